@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(sweepmap VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SWEEPMAP_ENGINE_ONLY "Build only src/engine, its tests and its benchmark, which need LibTorch alone" OFF)
+option(SWEEPMAP_TESTS "Build the tests and benchmarks" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/targets.cmake)
+
+# What a user runs, as against tests and benchmarks.
+add_custom_target(programs)
+
+add_subdirectory(src)
+if(SWEEPMAP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

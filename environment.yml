@@ -1,0 +1,42 @@
+name: sweepmap
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Building
+  - gxx=15
+  - cmake=4
+  - ninja=1
+  - ccache=4
+  - pkg-config=0.29
+  # The product
+  - libtorch=2.13.*=cpu_mkl*
+  - onednn=3
+  - openmpi=5.0
+  - hdf5=2.2.*=nompi*
+  - highfive=3.3
+  - yaml-cpp=0.8
+  - cli11=2
+  - nlohmann_json=3.12
+  - spdlog=1.17
+  - libutf8proc=2.11
+  - pcre2=10
+  - libcurl=8
+  - openssl=3
+  - zlib=1
+  # Tests and benchmarks, with their independent references
+  - gtest=1.18
+  - benchmark=1.9
+  - python=3.12
+  - pytorch=2.13.*=cpu_mkl*
+  - transformers=5.17
+  - tokenizers=0.23
+  - accelerate=1
+  - h5py=3.16
+  - scipy=1
+  - pytest=9
+  # Linters
+  - clang-tools=22
+  - shellcheck=0.11
+  - ruff=0.16
+  - mypy=1.20

@@ -1,0 +1,13 @@
+# Lowest level first: a folder uses only those above it here.
+add_subdirectory(engine)
+if(SWEEPMAP_ENGINE_ONLY)
+  return()
+endif()
+
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+
+add_subdirectory(common)
+add_subdirectory(text)
+add_subdirectory(hub)
+add_subdirectory(model)

@@ -1,0 +1,106 @@
+#include "common/files.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <random>
+#include <system_error>
+
+#include "common/error.hpp"
+
+namespace sweepmap {
+namespace {
+
+[[noreturn]] void fail_to_write(const fs::path& path, int code = errno) {
+  throw std::system_error(code, std::generic_category(), "cannot write " + path.string());
+}
+
+// Makes a rename last. Some file systems cannot sync a folder; the file is whole either way.
+void sync_folder(const fs::path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  ::fsync(descriptor);
+  ::close(descriptor);
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) { return std::string(MappedFile(path).bytes()); }
+
+PendingFile::PendingFile(fs::path target) : target_(std::move(target)) {
+  const fs::path folder = fs::absolute(target_).parent_path();
+  fs::create_directories(folder);
+  std::random_device entropy;
+  temporary_ = folder / std::format(".{:08x}{:08x}.part", entropy(), entropy());
+  descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail_to_write(target_);
+}
+
+PendingFile::~PendingFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void PendingFile::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail_to_write(target_);
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void PendingFile::commit() {
+  if (::fsync(descriptor_) != 0 || ::close(std::exchange(descriptor_, -1)) != 0) fail_to_write(target_);
+  if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write(target_);
+  sync_folder(std::exchange(temporary_, {}).parent_path());
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  PendingFile file(path);
+  file.append(bytes);
+  file.commit();
+}
+
+MappedFile::MappedFile(const fs::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) throw InputError("{}: cannot be read: {}", path.string(), std::strerror(errno));
+  struct stat status{};
+  const bool regular = ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+  const std::size_t size = regular ? status.st_size : 0;
+  void* address = size > 0 ? ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : nullptr;
+  const int code = errno;
+  ::close(descriptor);
+  if (!regular) throw InputError("{}: cannot be read: it is not a file", path.string());
+  if (address == MAP_FAILED) throw InputError("{}: cannot be read: {}", path.string(), std::strerror(code));
+  bytes_ = {static_cast<const char*>(address), size};
+}
+
+MappedFile::MappedFile(MappedFile&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
+
+MappedFile& MappedFile::operator=(MappedFile&& other) noexcept {
+  std::swap(bytes_, other.bytes_);
+  return *this;
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+std::optional<std::string> environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+}  // namespace sweepmap

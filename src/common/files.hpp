@@ -1,0 +1,57 @@
+// Written files never change: each is made under a temporary name, flushed to disk, and renamed into place.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sweepmap {
+
+namespace fs = std::filesystem;
+
+// Throws InputError, with the system's reason, if the file cannot be read.
+std::string read_file(const fs::path& path);
+
+// A file on its way to `target`, whose folder is made. Removed unless committed.
+class PendingFile {
+ public:
+  explicit PendingFile(fs::path target);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  // Where to write. The name is unique among the processes of all hosts.
+  [[nodiscard]] const fs::path& path() const { return temporary_; }
+  // Throws std::system_error if the disk is full or fails.
+  void append(std::string_view bytes);
+  void commit();
+
+ private:
+  fs::path target_;
+  fs::path temporary_;
+  int descriptor_ = -1;
+};
+
+void write_file(const fs::path& path, std::string_view bytes);
+
+// A whole file, read-only. Throws InputError if it cannot be opened.
+class MappedFile {
+ public:
+  explicit MappedFile(const fs::path& path);
+  MappedFile(MappedFile&& other) noexcept;
+  MappedFile& operator=(MappedFile&& other) noexcept;
+  ~MappedFile();
+
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
+};
+
+// Empty counts as unset.
+std::optional<std::string> environment_variable(const char* name);
+
+std::string host_name();
+
+}  // namespace sweepmap

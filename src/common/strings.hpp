@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sweepmap {
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+// Of ASCII white space and letters only.
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+// The whole text as a finite number, or nothing.
+std::optional<double> parse_number(std::string_view text);
+
+// "; did you mean 'x'?" for the choice nearest to `word`, or "" if none is near.
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& choices);
+
+// "1 run", "2 runs".
+std::string count_of(std::size_t count, std::string_view noun);
+// "45 s", "12 min", "3.5 h".
+std::string duration_text(double seconds);
+
+}  // namespace sweepmap

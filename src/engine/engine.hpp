@@ -1,0 +1,97 @@
+// An encoder, its heads and its optimiser. All that the rest of sweepmap sees of LibTorch.
+// Results depend only on the arguments, the device and the thread count: never on what was computed before.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/architecture.hpp"
+
+namespace sweepmap {
+
+// Sequences end to end, without padding: sequence i is tokens offsets[i] to offsets[i + 1].
+struct PackedTokens {
+  std::vector<std::int32_t> input_ids;
+  std::vector<std::int32_t> token_type_ids;
+  std::vector<std::int32_t> offsets{0};
+
+  [[nodiscard]] std::size_t sequences() const { return offsets.size() - 1; }
+};
+
+struct TrainingBatch {
+  PackedTokens tokens;
+  std::vector<std::int32_t> labels;
+  int head = 0;
+  // Multiplies the sum of the rows' cross-entropies: 1 / rows for a plain mean.
+  float loss_scale = 1;
+  // Dropout is keyed by seed, `step`, and each row's place in the step, of which this batch's first is `first_row`.
+  // So a step cut into smaller batches draws the masks of the whole.
+  std::int64_t step = 0;
+  std::int64_t first_row = 0;
+};
+
+struct AdamSettings {
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double eps = 1e-8;
+  double weight_decay = 0;
+  double clip = 1;  // Of the norm of all gradients; 0 for none.
+  bool bias_correction = true;
+  bool decay_all = false;  // false spares biases and LayerNorm.
+};
+
+// `padded` is the plain reference: padded batches, masked attention, autograd.
+enum class EnginePath { packed, padded };
+
+struct EngineSettings {
+  Architecture architecture;
+  std::vector<int> head_classes;
+  AdamSettings adam;
+  std::uint64_t seed = 1;
+  int threads = 1;
+  EnginePath path = EnginePath::packed;
+};
+
+enum class TensorRole { value, gradient, first_moment, second_moment };
+
+class Engine {
+ public:
+  // Every parameter must be set, by `write` or `randomize`, before the first batch.
+  explicit Engine(const EngineSettings& settings);
+  ~Engine();
+
+  // Parameters go by the names of parameter_shapes().
+  void write(const std::string& name, std::span<const float> values, TensorRole role = TensorRole::value);
+  [[nodiscard]] std::vector<float> read(const std::string& name, TensorRole role = TensorRole::value) const;
+  // As transformers initialises it, from the seed and the name alone.
+  void randomize(const std::string& name);
+
+  // Adds the batch's gradients to the step's. Returns its logits, [row, class], as trained on (with dropout).
+  std::vector<float> accumulate(const TrainingBatch& batch);
+  // Clips, updates and clears the gradients. As in PyTorch, a head that had no batch in this step is left alone.
+  // Returns the gradients' norm before clipping.
+  double step(double learning_rate);
+
+  // Updates so far: of the encoder, then of each head. With the values and moments, all that a checkpoint needs.
+  [[nodiscard]] std::vector<std::int64_t> update_counts() const;
+  void set_update_counts(const std::vector<std::int64_t>& counts);
+
+  // Logits, [row, class], without dropout.
+  std::vector<float> predict(const PackedTokens& tokens, int head);
+  // The last layer's output for every token, [token, hidden], without dropout.
+  std::vector<float> hidden_states(const PackedTokens& tokens);
+
+  // For provenance: "cpu (AMD EPYC, AVX512)", "fp32", "2.13.0".
+  [[nodiscard]] std::string device() const;
+  [[nodiscard]] std::string precision() const;
+  static std::string libtorch_version();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sweepmap

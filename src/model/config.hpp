@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "engine/architecture.hpp"
+
+namespace sweepmap {
+
+struct ModelConfig {
+  Architecture architecture;
+  std::vector<std::string> class_names;  // id2label in order; empty if the file has none.
+};
+
+// Reads a model's config.json. Throws InputError for anything but a plain BERT or RoBERTa encoder.
+ModelConfig read_model_config(const std::filesystem::path& folder);
+
+}  // namespace sweepmap

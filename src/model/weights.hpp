@@ -1,0 +1,34 @@
+// A checkpoint's tensors under the engine's names, whichever spelling its safetensors files use.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/architecture.hpp"
+
+namespace sweepmap {
+
+class Weights {
+ public:
+  // Reads only headers. Throws InputError, naming the tensor, if one of the encoder's is missing or misshapen.
+  // "pooler.dense" may be absent.
+  Weights(const std::filesystem::path& folder, const Architecture& architecture);
+  ~Weights();
+
+  // By the names of parameter_shapes(); a fine-tuned checkpoint's classifier is "classifier.weight" and ".bias".
+  [[nodiscard]] bool contains(const std::string& name) const;
+  [[nodiscard]] std::vector<float> read(const std::string& name) const;
+  // 0 without a classifier for sequences.
+  [[nodiscard]] int classifier_classes() const;
+
+  // SHA-256 of the names and contents of the tensors that `read` offers. Part of a run's id, so it must never change.
+  [[nodiscard]] std::string fingerprint() const;
+
+ private:
+  struct Index;
+  std::unique_ptr<Index> index_;
+};
+
+}  // namespace sweepmap

@@ -1,0 +1,1 @@
+sweepmap_test(common SOURCES common_test.cpp LINK sweepmap::common)
