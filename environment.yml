@@ -24,6 +24,8 @@ dependencies:
   - libcurl=8
   - openssl=3
   - zlib=1
+  - libboost-headers=1
+  - vl-convert-python=1.9
   # Tests and benchmarks, with their independent references
   - gtest=1.18
   - benchmark=1.9
@@ -37,6 +39,7 @@ dependencies:
   - pytest=9
   # Linters
   - clang-tools=22
+  - clang-22 # the built-in headers that clang-tidy reads
   - shellcheck=0.11
   - ruff=0.16
   - mypy=1.20
