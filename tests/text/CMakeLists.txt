@@ -1,0 +1,1 @@
+sweepmap_test_program(tokenizer_probe SOURCES tokenizer_probe.cpp LINK sweepmap::text sweepmap::common)

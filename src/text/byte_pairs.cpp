@@ -1,0 +1,81 @@
+#include "text/byte_pairs.hpp"
+
+#include <numeric>
+#include <queue>
+#include <string>
+#include <utility>
+
+#include "text/unicode.hpp"
+
+namespace sweepmap {
+namespace {
+
+std::uint64_t pair_key(TokenId left, TokenId right) {
+  return std::uint64_t{static_cast<std::uint32_t>(left)} << 32 | static_cast<std::uint32_t>(right);
+}
+
+}  // namespace
+
+BytePairs::BytePairs(const TokenizerSpec& spec) {
+  // A vocabulary spells each visible Latin-1 byte as itself, and the others as U+0100 and up.
+  char32_t stand_in = 0x100;
+  for (char32_t byte = 0; byte < byte_ids_.size(); ++byte) {
+    const bool visible = (byte > ' ' && byte <= '~') || (byte > 0xA0 && byte != 0xAD);
+    std::string spelling;
+    unicode::append(spelling, visible ? byte : stand_in++);
+    const auto found = spec.vocabulary.find(spelling);
+    byte_ids_[byte] = found == spec.vocabulary.end() ? spec.unknown : found->second;
+  }
+  rules_.reserve(spec.merges.size());
+  for (std::size_t rank = 0; rank < spec.merges.size(); ++rank) {
+    const Merge& merge = spec.merges[rank];
+    rules_[pair_key(merge.left, merge.right)] = {rank, merge.result};  // Of repeated merges the last counts.
+  }
+}
+
+const BytePairs::Rule* BytePairs::rule_for(TokenId left, TokenId right) const {
+  const auto found = rules_.find(pair_key(left, right));
+  return found == rules_.end() ? nullptr : &found->second;
+}
+
+std::vector<TokenId> BytePairs::encode(std::string_view word) const {
+  constexpr TokenId merged_away = -1;
+  std::vector<TokenId> ids;
+  for (const char byte : word) {
+    if (const auto id = byte_ids_[static_cast<unsigned char>(byte)]) ids.push_back(*id);
+  }
+
+  // A linked list and a heap keep a very long word from taking quadratic time.
+  const auto count = std::ssize(ids);
+  std::vector<std::ptrdiff_t> previous(count);
+  std::vector<std::ptrdiff_t> next(count);
+  std::iota(previous.begin(), previous.end(), -1);
+  std::iota(next.begin(), next.end(), 1);
+  const auto rule_at = [&](std::ptrdiff_t left) {
+    return left >= 0 && next[left] < count ? rule_for(ids[left], ids[next[left]]) : nullptr;
+  };
+  using RankAndPlace = std::pair<std::size_t, std::ptrdiff_t>;
+  std::priority_queue<RankAndPlace, std::vector<RankAndPlace>, std::greater<>> candidates;
+  const auto consider = [&](std::ptrdiff_t left) {
+    if (const Rule* rule = rule_at(left)) candidates.emplace(rule->rank, left);
+  };
+
+  for (std::ptrdiff_t left = 0; left < count; ++left) consider(left);
+  while (!candidates.empty()) {
+    const auto [rank, left] = candidates.top();
+    candidates.pop();
+    const Rule* rule = rule_at(left);
+    if (rule == nullptr || rule->rank != rank) continue;  // An earlier merge took one of the two.
+    const std::ptrdiff_t right = next[left];
+    ids[left] = rule->result;
+    ids[right] = merged_away;
+    next[left] = next[right];
+    if (next[left] < count) previous[next[left]] = left;
+    consider(previous[left]);
+    consider(left);
+  }
+  std::erase(ids, merged_away);
+  return ids;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,232 @@
+// Puts a folder's files together as transformers 5's AutoTokenizer does. The BERT and RoBERTa classes take only the
+// vocabulary and the added tokens from tokenizer.json, and all else from tokenizer_config.json or their own defaults.
+// The generic class takes tokenizer.json as it is.
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "text/json_file.hpp"
+#include "text/spec.hpp"
+#include "text/tokenizer_json.hpp"
+#include "text/vocabulary_files.hpp"
+
+namespace sweepmap {
+namespace {
+
+struct Files {
+  fs::path folder;
+  JsonFile tokenizer{folder / "tokenizer.json"};
+  JsonFile config{folder / "tokenizer_config.json"};
+  JsonFile model_config{folder / "config.json"};
+  // A config with added_tokens_decoder replaces the two older files.
+  bool legacy = !config.root().has("added_tokens_decoder");
+  JsonFile special_tokens{legacy ? folder / "special_tokens_map.json" : fs::path()};
+  JsonFile added_tokens{legacy ? folder / "added_tokens.json" : fs::path()};
+
+  [[nodiscard]] JsonValue token_setting(const std::string& key) const {
+    return special_tokens.root().has(key) ? special_tokens[key] : config[key];
+  }
+};
+
+enum class TokenizerClass { bert, roberta, generic };
+
+TokenizerClass class_of(const Files& files) {
+  for (const JsonValue& name : {files.config["tokenizer_class"], files.model_config["tokenizer_class"]}) {
+    if (name.is_null()) continue;
+    const std::string& text = name.text();
+    if (text == "BertTokenizer" || text == "BertTokenizerFast") return TokenizerClass::bert;
+    if (text == "RobertaTokenizer" || text == "RobertaTokenizerFast") return TokenizerClass::roberta;
+    if (text == "PreTrainedTokenizerFast" || text == "TokenizersBackend") return TokenizerClass::generic;
+    name.unsupported();
+  }
+  const std::string model_type = files.model_config["model_type"].text_or("");
+  if (model_type == "bert") return TokenizerClass::bert;
+  if (model_type == "roberta") return TokenizerClass::roberta;
+  if (files.tokenizer.exists()) return TokenizerClass::generic;
+  return is_present(files.folder / "vocab.txt") ? TokenizerClass::bert : TokenizerClass::roberta;
+}
+
+TokenizerSpec read_vocabulary(const Files& files, TokenizerClass type) {
+  const fs::path& folder = files.folder;
+  if (files.tokenizer.exists()) {
+    TokenizerSpec spec = read_text_pipeline(files.tokenizer);
+    const bool word_pieces = spec.algorithm == Algorithm::word_pieces;
+    if (type == (word_pieces ? TokenizerClass::roberta : TokenizerClass::bert)) {
+      throw InputError(
+          "{}: tokenizer.json holds {}, but the configuration asks for {}'s tokenizer; set "
+          "\"tokenizer_class\" in tokenizer_config.json to \"PreTrainedTokenizerFast\"",
+          folder.string(), word_pieces ? "WordPiece" : "BPE", word_pieces ? "RoBERTa" : "BERT");
+    }
+    return spec;
+  }
+  if (type == TokenizerClass::bert && is_present(folder / "vocab.txt")) {
+    return {.algorithm = Algorithm::word_pieces, .vocabulary = read_vocabulary_lines(folder / "vocab.txt")};
+  }
+  if (type == TokenizerClass::roberta && is_present(folder / "vocab.json")) {
+    TokenizerSpec spec{.algorithm = Algorithm::byte_pairs,
+                       .vocabulary = JsonFile(folder / "vocab.json").root().vocabulary()};
+    spec.merges = read_merge_lines(folder / "merges.txt", spec.vocabulary);
+    return spec;
+  }
+  throw InputError(
+      "{}: no tokenizer here: it needs tokenizer.json, or vocab.txt for BERT, or vocab.json with merges.txt for "
+      "RoBERTa. Save one beside the model with tokenizer.save_pretrained()",
+      folder.string());
+}
+
+// From a string, or an object with options.
+AddedToken read_token(const JsonValue& value, bool special) {
+  if (value.is_text()) return {.content = value.text()};
+  if (value["single_word"].flag_or(false)) value["single_word"].unsupported();
+  return {.content = value["content"].text(),
+          .takes_space_before = value["lstrip"].flag_or(false),
+          .takes_space_after = value["rstrip"].flag_or(false),
+          .normalized = value["normalized"].flag_or(!special && !value["special"].flag_or(false))};
+}
+
+struct SpecialTokens {
+  std::vector<AddedToken> all;  // In the order in which those that are new get their ids.
+  StringMap<std::string> by_role;
+};
+
+SpecialTokens read_special_tokens(const Files& files, TokenizerClass type) {
+  struct Role {
+    const char* key;
+    const char* bert;
+    const char* roberta;
+  };
+  constexpr Role roles[] = {{"bos_token", "", "<s>"},          {"eos_token", "", "</s>"},
+                            {"unk_token", "[UNK]", "<unk>"},   {"sep_token", "[SEP]", "</s>"},
+                            {"pad_token", "[PAD]", "<pad>"},   {"cls_token", "[CLS]", "<s>"},
+                            {"mask_token", "[MASK]", "<mask>"}};
+  SpecialTokens tokens;
+  for (const Role& role : roles) {
+    AddedToken token;
+    if (const JsonValue value = files.token_setting(role.key); !value.is_null()) {
+      token = read_token(value, true);
+    } else if (type != TokenizerClass::generic && !files.config.root().has(role.key)) {
+      token.content = type == TokenizerClass::bert ? role.bert : role.roberta;
+    }
+    tokens.by_role[role.key] = token.content;
+    tokens.all.push_back(token);
+  }
+  for (const std::string& key : files.config.root().keys()) {
+    if (key.ends_with("_token") && !tokens.by_role.contains(key) && files.config[key].is_text()) {
+      tokens.all.push_back(read_token(files.config[key], true));
+    }
+  }
+  for (const char* key : {"extra_special_tokens", "additional_special_tokens"}) {
+    const JsonValue extra = files.token_setting(key);
+    if (extra.is_object()) {
+      for (const std::string& name : extra.keys()) tokens.all.push_back(read_token(extra[name], true));
+    } else {
+      for (const JsonValue& item : extra.items()) tokens.all.push_back(read_token(item, true));
+    }
+  }
+  return tokens;
+}
+
+// The added tokens whose ids the files state.
+std::map<TokenId, AddedToken> read_numbered_tokens(const Files& files, TokenizerClass type,
+                                                   const SpecialTokens& special) {
+  std::map<TokenId, AddedToken> tokens;
+  for (const std::string& content : files.added_tokens.root().keys()) {
+    const bool ordinary = std::ranges::find(special.all, content, &AddedToken::content) == special.all.end();
+    tokens[files.added_tokens[content].id()] = {.content = content, .normalized = ordinary};
+  }
+  if (files.legacy || type == TokenizerClass::generic) {
+    for (const JsonValue& item : files.tokenizer["added_tokens"].items()) {
+      tokens[item["id"].id()] = read_token(item, false);
+    }
+  }
+  const JsonValue decoder = files.config["added_tokens_decoder"];
+  for (const std::string& key : decoder.keys()) {
+    TokenId id = 0;
+    const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), id);
+    if (error != std::errc{} || end != key.data() + key.size()) decoder[key].damaged("should be named by its id");
+    tokens[id] = read_token(decoder[key], false);
+  }
+  return tokens;
+}
+
+// A token outside the vocabulary gets the next id. `tokenizers` does so even where a file states another; we refuse
+// that, since the model was trained with one of the two and nothing says which.
+StringMap<TokenId> add_tokens(const Files& files, TokenizerClass type, const SpecialTokens& special,
+                              TokenizerSpec& spec) {
+  StringMap<TokenId> ids;
+  auto next_id = static_cast<TokenId>(spec.vocabulary.size());
+  const auto add = [&](AddedToken token) {
+    if (token.content.empty() || ids.contains(token.content)) return;
+    const auto known = spec.vocabulary.find(token.content);
+    token.id = known == spec.vocabulary.end() ? next_id++ : known->second;
+    ids[token.content] = token.id;
+    spec.added.push_back(std::move(token));
+  };
+  for (const auto& [stated_id, token] : read_numbered_tokens(files, type, special)) {
+    add(token);
+    if (!token.content.empty() && ids[token.content] != stated_id) {
+      throw InputError(
+          "{}: the added token '{}' is listed with id {}, but the vocabulary gives it {}. The tokenizer's "
+          "files do not belong together; download or save them again",
+          files.folder.string(), token.content, stated_id, ids[token.content]);
+    }
+  }
+  for (const AddedToken& token : special.all) add(token);
+  std::ranges::stable_sort(spec.added, {}, &AddedToken::id);
+  return ids;
+}
+
+void apply_class(const Files& files, TokenizerClass type, const SpecialTokens& special, const StringMap<TokenId>& ids,
+                 TokenizerSpec& spec) {
+  const auto id_of = [&](const std::string& role) {
+    const auto found = ids.find(special.by_role.at(role));
+    if (found == ids.end()) files.token_setting(role).unsupported();
+    return found->second;
+  };
+  spec.cls = id_of("cls_token");
+  spec.sep = id_of("sep_token");
+  spec.unknown.reset();
+  if (type == TokenizerClass::roberta) {
+    spec.layout = PairLayout::roberta;
+    spec.prefix_space = files.config["add_prefix_space"].flag_or(false);
+    return;
+  }
+  spec.layout = PairLayout::bert;
+  spec.normalizer.separate_chinese = files.config["tokenize_chinese_chars"].flag_or(true);
+  spec.normalizer.lower_case = files.config["do_lower_case"].flag_or(true);
+  spec.normalizer.strip_accents = files.config["strip_accents"].flag_or(spec.normalizer.lower_case);
+  const auto unknown = spec.vocabulary.find(special.by_role.at("unk_token"));
+  if (unknown != spec.vocabulary.end()) spec.unknown = unknown->second;
+}
+
+bool cuts_start(const Files& files) {
+  const JsonValue side = files.config["truncation_side"];
+  if (side.is_null()) return files.tokenizer["truncation"]["direction"].text_or("Right") == "Left";
+  if (side.text() != "left" && side.text() != "right") side.unsupported();
+  return side.text() == "left";
+}
+
+}  // namespace
+
+TokenizerSpec read_tokenizer_spec(const fs::path& folder) {
+  const Files files{folder};
+  const TokenizerClass type = class_of(files);
+  if (const JsonValue split = files.config["split_special_tokens"]; split.flag_or(false)) split.unsupported();
+
+  TokenizerSpec spec = read_vocabulary(files, type);
+  const SpecialTokens special = read_special_tokens(files, type);
+  const StringMap<TokenId> added_ids = add_tokens(files, type, special, spec);
+  if (type == TokenizerClass::generic) {
+    read_pair_layout(files.tokenizer, spec);
+  } else {
+    apply_class(files, type, special, added_ids, spec);
+  }
+  spec.cut_start = cuts_start(files);
+  if (spec.algorithm == Algorithm::word_pieces && !spec.unknown) {
+    throw InputError("{}: the vocabulary lacks the token for unknown words, usually [UNK]. {}", folder.string(),
+                     damage_advice);
+  }
+  return spec;
+}
+
+}  // namespace sweepmap
