@@ -1,0 +1,123 @@
+// Which files make a model whole. The same walk serves to look through the cache and to download.
+#include "hub/model_cache.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <system_error>
+
+#include "common/error.hpp"
+#include "common/files.hpp"
+#include "hub/hub_client.hpp"
+
+namespace sweepmap {
+namespace {
+
+// A snapshot, and the way to get at its files: by looking, or by downloading.
+struct Source {
+  fs::path folder;
+  std::function<FileState(const std::string&)> get;
+
+  [[nodiscard]] bool has(const std::string& file) const { return get(file) == FileState::present; }
+};
+
+// What a model lacks, in words; nothing if it is whole.
+using Lack = std::optional<std::string>;
+
+// Null unless the file is an object with that key.
+nlohmann::json read_member(const fs::path& path, const char* key) {
+  auto content = nlohmann::json::parse(read_file(path), nullptr, false);
+  return content.is_object() ? std::move(content[key]) : nullptr;
+}
+
+// The vocabulary comes last, so that an interrupted download never looks whole.
+Lack gather_tokenizer(const Source& source) {
+  // Where this file exists it decides the ids: without it, a cased BERT would lower-case its texts.
+  const FileState config = source.get("tokenizer_config.json");
+  if (config != FileState::present && config != FileState::absent) return "tokenizer_config.json";
+  // tokenizer.json repeats what these two say.
+  Lack beside_vocabulary;
+  for (const char* file : {"special_tokens_map.json", "added_tokens.json"}) {
+    if (source.get(file) == FileState::not_cached) beside_vocabulary = file;
+  }
+  if (source.has("tokenizer.json")) return std::nullopt;
+  if (source.has("vocab.txt") || (source.has("merges.txt") && source.has("vocab.json"))) return beside_vocabulary;
+  return "a tokenizer (tokenizer.json, vocab.txt, or vocab.json with merges.txt)";
+}
+
+Lack gather_weights(const Source& source) {
+  const std::string index = "model.safetensors.index.json";
+  if (source.has("model.safetensors")) return std::nullopt;
+  if (!source.has(index)) return "model.safetensors";
+
+  const nlohmann::json weight_map = read_member(source.folder / index, "weight_map");
+  const auto names_shard = [](const nlohmann::json& name) {
+    return name.is_string() && name.get<std::string>().ends_with(".safetensors");
+  };
+  if (!weight_map.is_object() || weight_map.empty() ||
+      !std::all_of(weight_map.begin(), weight_map.end(), names_shard)) {
+    throw InputError("{}: weight_map should name a .safetensors file for each tensor; the model needs saving again",
+                     (source.folder / index).string());
+  }
+  std::set<std::string> shards;
+  for (const auto& shard : weight_map) shards.insert(shard.get<std::string>());
+  for (const std::string& shard : shards) {
+    if (!source.has(shard)) return shard;
+  }
+  return std::nullopt;
+}
+
+Lack gather(const Source& source, bool weights) {
+  if (!source.has("config.json")) return "config.json";
+  // Another architecture will be refused by name, for which its configuration is enough.
+  const nlohmann::json type = read_member(source.folder / "config.json", "model_type");
+  if (type.is_string() && type != "bert" && type != "roberta") return std::nullopt;
+  if (Lack lack = gather_tokenizer(source)) return lack;
+  return weights ? gather_weights(source) : std::nullopt;
+}
+
+fs::path download_model(const HubModel& model, const RepositoryCache& cache) {
+  const HubClient client(hub_access(), model.id, cache);
+  const std::string commit = client.resolve(model.revision);
+  const Source hub{cache.snapshot(commit), [&](const std::string& file) { return client.fetch(commit, file); }};
+  const Lack lack = gather(hub, model.weights);
+  if (lack == "model.safetensors") {
+    throw InputError(
+        "{0}: has no model.safetensors, and other formats are not read. Convert it in Python and use the folder: "
+        "AutoModel.from_pretrained('{0}').save_pretrained('FOLDER'), and the same with AutoTokenizer",
+        model.id);
+  }
+  if (lack) throw InputError("{}: lacks {} at revision {}; choose another model", model.id, *lack, model.revision);
+  // Last, so that a failed download leaves the revision with the files it had.
+  cache.record_commit(model.revision, commit);
+  return hub.folder;
+}
+
+}  // namespace
+
+fs::path fetch_model(const HubModel& model) {
+  const fs::path root = hub_cache_folder();
+  const RepositoryCache cache(root, model.id);
+  Lack lack = "revision " + model.revision;
+  if (const auto commit = cache.commit_of(model.revision)) {
+    const Source cached{cache.snapshot(*commit), [&](const std::string& file) { return cache.state(*commit, file); }};
+    lack = gather(cached, model.weights);
+    if (!lack) return cached.folder;
+  }
+
+  const std::string situation = std::format("{}: the cache in {} lacks {}", model.id, root.string(), *lack);
+  constexpr std::string_view advice = "download it first on a machine that reaches the hub, with the same HF_HOME";
+  if (hub_is_offline()) throw InputError("{}, and HF_HUB_OFFLINE is set. Unset it, or {}", situation, advice);
+  try {
+    return download_model(model, cache);
+  } catch (const TransientError& error) {
+    throw InputError("{}, and the download failed: {}. Or {}", situation, error.what(), advice);
+  } catch (const std::system_error& error) {
+    throw InputError("{}, and {}. Set HF_HOME to a folder that you may write and that has room", situation,
+                     error.what());
+  }
+}
+
+}  // namespace sweepmap
