@@ -1,4 +1,5 @@
 find_package(OpenSSL REQUIRED)
 sweepmap_library(common
-  SOURCES files.cpp sha256.cpp strings.cpp
+  SOURCES files.cpp json.cpp sha256.cpp strings.cpp
+  PUBLIC nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto)

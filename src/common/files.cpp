@@ -97,6 +97,8 @@ std::optional<std::string> environment_variable(const char* name) {
   return value;
 }
 
+fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
 std::string host_name() {
   std::array<char, 256> name{};
   ::gethostname(name.data(), name.size() - 1);

@@ -52,6 +52,9 @@ class MappedFile {
 // Empty counts as unset.
 std::optional<std::string> environment_variable(const char* name);
 
+// The folder of the running program.
+fs::path program_folder();
+
 std::string host_name();
 
 }  // namespace sweepmap

@@ -1,0 +1,44 @@
+// What each column of a table is for.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "data/table.hpp"
+
+namespace sweepmap {
+
+struct ColumnRoles {
+  std::size_t text_a = 0;
+  std::optional<std::size_t> text_b, label, id;
+};
+
+// By the source's settings, else by well-known names.
+ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& source);
+
+// Keeps what a report may slice by: the short columns, and the height of the parse trees.
+class OtherColumns {
+ public:
+  OtherColumns(const std::vector<std::string>& header, const ColumnRoles& roles);
+
+  void add(const std::vector<std::string_view>& fields);
+  std::map<std::string, Column> finish();
+
+ private:
+  struct Kept {
+    std::size_t index;
+    std::string name;
+    std::vector<std::string> values;
+  };
+  std::vector<Kept> kept_;
+  std::vector<std::size_t> parses_;
+  std::vector<double> parse_height_;
+};
+
+// One value per line, in the dataset's order. Numbers if all of them are.
+Column read_side_file(const fs::path& path, std::size_t rows);
+
+}  // namespace sweepmap

@@ -1,0 +1,52 @@
+#include "data/dataset.hpp"
+
+#include <format>
+
+#include "common/sha256.hpp"
+
+namespace sweepmap {
+namespace {
+
+template <typename T>
+void add_list(Sha256& hash, const std::vector<T>& items) {
+  hash.add_field(std::to_string(items.size()));
+  for (const T& item : items) {
+    if constexpr (std::is_same_v<T, std::string>) {
+      hash.add_field(item);
+    } else {
+      hash.add_field(std::format("{}", item));
+    }
+  }
+}
+
+}  // namespace
+
+Rows Dataset::labelled_rows() const {
+  Rows rows;
+  for (std::size_t row = 0; row < size(); ++row) {
+    if (label[row] != unlabelled) rows.push_back(static_cast<std::int32_t>(row));
+  }
+  return rows;
+}
+
+std::string hash_texts_and_labels(const Dataset& dataset) {
+  Sha256 hash;
+  add_list(hash, dataset.text_a);
+  add_list(hash, dataset.text_b);
+  add_list(hash, dataset.labels.names);
+  add_list(hash, dataset.label);
+  return hash.hex();
+}
+
+std::string hash_whole(const Dataset& dataset) {
+  Sha256 hash;
+  hash.add_field(dataset.sha256).add_field(dataset.labels.task).add_field(dataset.labels.positive);
+  add_list(hash, dataset.id);
+  for (const auto& [name, column] : dataset.columns) {
+    hash.add_field(name);
+    std::visit([&](const auto& values) { add_list(hash, values); }, column);
+  }
+  return hash.hex();
+}
+
+}  // namespace sweepmap

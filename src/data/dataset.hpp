@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "data/labels.hpp"
+
+namespace sweepmap {
+
+// Row numbers, from 0, in file order.
+using Rows = std::vector<std::int32_t>;
+
+using Column = std::variant<std::vector<std::string>, std::vector<double>>;
+
+constexpr std::int32_t unlabelled = -1;
+
+struct Dataset {
+  std::vector<std::string> id;
+  std::vector<std::string> text_a;
+  std::vector<std::string> text_b;  // Empty for single sentences.
+  std::vector<std::int32_t> label;  // An index into labels.names, or `unlabelled`.
+  LabelSet labels;
+  std::map<std::string, Column> columns;
+  std::string sha256;
+
+  [[nodiscard]] std::size_t size() const { return label.size(); }
+  [[nodiscard]] std::optional<std::string_view> second_text(std::size_t row) const {
+    return text_b.empty() ? std::nullopt : std::optional<std::string_view>(text_b[row]);
+  }
+  [[nodiscard]] Rows labelled_rows() const;
+};
+
+// Of the texts and labels alone: all that a model's results depend on. Part of a run's id, so it must never change.
+std::string hash_texts_and_labels(const Dataset& dataset);
+// Of all that is stored, given `dataset.sha256`.
+std::string hash_whole(const Dataset& dataset);
+
+}  // namespace sweepmap

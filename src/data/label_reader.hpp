@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "data/table.hpp"
+
+namespace sweepmap {
+
+// Turns a column of labels as written into names, and settles the dataset's task.
+class LabelReader {
+ public:
+  static constexpr std::size_t most_labels = 1000;
+
+  LabelReader(const DatasetSource& source, std::string column);
+
+  void add(std::string_view field, const TableReader& table);
+  // Fills `label` and `labels`.
+  void finish(Dataset& dataset);
+
+ private:
+  struct Sighting {
+    std::string name, where;
+  };
+
+  int index_of_new_spelling(std::string_view field, const TableReader& table);
+  int index_of_name(const std::string& name);
+  void refuse_stranger() const;
+  [[nodiscard]] LabelSet settle_task() const;
+
+  const DatasetSource& source_;
+  std::string column_;
+  LabelSet seen_;
+  std::optional<Sighting> first_stranger_;
+  std::map<std::string, int, std::less<>> index_of_spelling_;
+  std::vector<std::int32_t> rows_;
+};
+
+}  // namespace sweepmap

@@ -1,0 +1,88 @@
+#include "data/labels.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+struct KnownLabel {
+  std::string_view key;
+  std::string_view task;
+  std::string_view positive;
+};
+
+constexpr std::array<KnownLabel, 10> known_labels{{
+    {"entailment", "nli", "entailment"},
+    {"not_entailment", "nli", "entailment"},
+    {"neutral", "nli", "entailment"},
+    {"contradiction", "nli", "entailment"},
+    {"paraphrase", "paraphrase", "paraphrase"},
+    {"not_paraphrase", "paraphrase", "paraphrase"},
+    {"duplicate", "paraphrase", "duplicate"},
+    {"not_duplicate", "paraphrase", "duplicate"},
+    {"equivalent", "paraphrase", "equivalent"},
+    {"not_equivalent", "paraphrase", "equivalent"},
+}};
+
+const KnownLabel* find_known(std::string_view name) {
+  const auto* found = std::ranges::find(known_labels, label_key(name), &KnownLabel::key);
+  return found == known_labels.end() ? nullptr : found;
+}
+
+}  // namespace
+
+int LabelSet::index_of(std::string_view name) const {
+  const auto found = std::ranges::find(names, label_key(name), label_key);
+  return found == names.end() ? -1 : static_cast<int>(found - names.begin());
+}
+
+std::string label_key(std::string_view name) {
+  std::string key = lower_case(trim(name));
+  // From the second character, so that -2 stays apart from _2.
+  for (std::size_t i = 1; i < key.size(); ++i) {
+    if (key[i] == '-' || key[i] == ' ') key[i] = '_';
+  }
+  if (key.starts_with("non_")) key[2] = 't';
+  return key;
+}
+
+bool is_well_known_label(std::string_view name) { return find_known(name) != nullptr; }
+
+LabelSet infer_label_set(std::vector<std::string> names) {
+  LabelSet set{.names = std::move(names)};
+  const KnownLabel* first = set.names.empty() ? nullptr : find_known(set.names.front());
+  const bool one_task = first != nullptr && std::ranges::all_of(set.names, [&](const std::string& name) {
+                          const KnownLabel* known = find_known(name);
+                          return known != nullptr && known->positive == first->positive;
+                        });
+  if (one_task) {
+    set.task = first->task;
+    const int positive = set.index_of(first->positive);
+    set.positive = positive >= 0 ? set.names[positive] : std::string(first->positive);
+  }
+  return set;
+}
+
+std::optional<std::vector<int>> match_classes(const LabelSet& head, const LabelSet& data) {
+  std::vector<int> labels;
+  labels.reserve(head.names.size());
+  for (const std::string& name : head.names) labels.push_back(data.index_of(name));
+
+  const bool same_task = head.task == data.task;
+  const bool both_have_positive = head.positive_index() >= 0 && data.positive_index() >= 0;
+  // Names such as 0 and 1 say nothing, so they yield to what the job says of task and positive label.
+  const bool names_mislead = (!same_task && head.task != "other" && data.task != "other") ||
+                             (both_have_positive && labels[head.positive_index()] != data.positive_index());
+  const bool has_every_label = std::ranges::all_of(data.names, [&](auto& name) { return head.index_of(name) >= 0; });
+  if (data.names.empty() || (has_every_label && !names_mislead)) return labels;
+
+  if (!same_task || data.task == "other" || !both_have_positive || data.names.size() != 2) return std::nullopt;
+  std::ranges::fill(labels, 1 - data.positive_index());
+  labels[head.positive_index()] = data.positive_index();
+  return labels;
+}
+
+}  // namespace sweepmap

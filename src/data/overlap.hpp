@@ -1,0 +1,24 @@
+// Word overlap, over BERT's basic tokens whatever the model. Each measure is 0 where it would divide by 0.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "data/dataset.hpp"
+
+namespace sweepmap {
+
+struct Overlap {
+  double overlap = 0;  // Tu et al.: the share of text_b's tokens, repeats counted, that are in text_a.
+  double m1 = 0;       // Adila and Kang: the share of text_a's distinct tokens that are in text_b.
+  double m2 = 0;       // The share of text_b's distinct tokens that are in text_a.
+};
+
+Overlap measure_overlap(std::string_view text_a, std::string_view text_b);
+std::vector<Overlap> measure_overlap(const Dataset& dataset);
+
+// A labelled row that is not positive although its words suggest so: all of text_b's are in text_a, and for a
+// paraphrase task the reverse too.
+bool is_minority(const Dataset& dataset, std::size_t row, const Overlap& overlap);
+
+}  // namespace sweepmap

@@ -1,0 +1,95 @@
+#include "data/read_dataset.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "common/strings.hpp"
+#include "data/columns.hpp"
+#include "data/label_reader.hpp"
+#include "data/table.hpp"
+
+namespace sweepmap {
+namespace {
+
+bool is_bytes_literal(std::string_view text) {
+  return text.size() >= 3 && text[0] == 'b' && (text[1] == '\'' || text[1] == '"') && text.back() == text[1];
+}
+
+// A spreadsheet or pandas wraps a field that holds a quote, and doubles the quote.
+bool is_csv_quoted(std::string_view text) {
+  return text.size() >= 4 && text.front() == '"' && text.back() == '"' &&
+         text.substr(1, text.size() - 2).find("\"\"") != std::string_view::npos;
+}
+
+void add_warnings(ReadDataset& read, const DatasetSource& source, const std::string& file) {
+  const Dataset& dataset = read.dataset;
+  const auto count_texts = [&](bool (*test)(std::string_view)) {
+    return std::ranges::count_if(dataset.text_a, test) + std::ranges::count_if(dataset.text_b, test);
+  };
+  if (read.skipped_rows > 0) {
+    read.warnings.push_back(std::format("{}: skipped {}.", file, count_of(read.skipped_rows, "malformed line")));
+  }
+  if (source.rows && *source.rows != dataset.size()) {
+    read.warnings.push_back(
+        std::format("{}: {}, but {} has {}.", file, count_of(dataset.size(), "row"), source.name, *source.rows));
+  }
+  if (const auto count = count_texts(is_bytes_literal); count > 0) {
+    read.warnings.push_back(std::format(
+        "{}: {} written as Python bytes, b'...'. The model will see the b and the quotes; decode them first.", file,
+        count_of(count, "text")));
+  }
+  if (const auto count = count_texts(is_csv_quoted); count > 0) {
+    read.warnings.push_back(
+        std::format("{}: {} with CSV quoting (\"\"), which is kept as text. Save the file without it.", file,
+                    count_of(count, "text")));
+  }
+}
+
+}  // namespace
+
+std::optional<fs::path> find_file(const DatasetSource& source) {
+  for (const fs::path& path : source.paths) {
+    for (const fs::path& candidate : {path, fs::path(path.string() + ".gz")}) {
+      if (std::error_code error; fs::is_regular_file(candidate, error)) return candidate;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string missing_file_message(const DatasetSource& source) {
+  const std::vector<std::string> tried(source.paths.begin(), source.paths.end());
+  const std::string advice = tried.empty() ? "Give the folder of your datasets with --data or SWEEPMAP_DATA"
+                                           : std::format("Looked for {}; correct the path or --data", join(tried));
+  return std::format("{}: no file for dataset '{}'. {}.{}", source.origin, source.name, advice,
+                     source.source.empty() ? "" : " Source: " + source.source);
+}
+
+ReadDataset read_dataset(const DatasetSource& source) {
+  const auto path = find_file(source);
+  if (!path) throw InputError("{}", missing_file_message(source));
+  TableReader table(*path, source);
+  const ColumnRoles roles = find_column_roles(table, source);
+  LabelReader labels(source, roles.label ? table.header()[*roles.label] : "");
+  OtherColumns others(table.header(), roles);
+
+  ReadDataset read;
+  Dataset& dataset = read.dataset;
+  for (std::vector<std::string_view> fields; table.next(fields);) {
+    dataset.id.push_back(roles.id ? std::string(fields[*roles.id]) : std::to_string(dataset.text_a.size()));
+    dataset.text_a.emplace_back(fields[roles.text_a]);
+    if (roles.text_b) dataset.text_b.emplace_back(fields[*roles.text_b]);
+    labels.add(roles.label ? fields[*roles.label] : "", table);
+    others.add(fields);
+  }
+  if (dataset.text_a.empty()) throw InputError("{}: there are no rows under the header.", path->string());
+
+  labels.finish(dataset);
+  dataset.columns = others.finish();
+  for (const auto& [name, file] : source.side_files) dataset.columns[name] = read_side_file(file, dataset.size());
+  dataset.sha256 = hash_texts_and_labels(dataset);
+  read.skipped_rows = table.skipped_rows();
+  add_warnings(read, source, path->string());
+  return read;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,27 @@
+// No row is dropped or relabelled silently: it is an error, or counted in a warning.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "data/source.hpp"
+
+namespace sweepmap {
+
+struct ReadDataset {
+  Dataset dataset;
+  std::size_t skipped_rows = 0;
+  std::vector<std::string> warnings;
+};
+
+// The first of the source's paths that exists, as it stands or with ".gz".
+std::optional<fs::path> find_file(const DatasetSource& source);
+// What to tell the user when there is none.
+std::string missing_file_message(const DatasetSource& source);
+
+// Label names come out sorted, so the order of rows or of a job's keys does not change them.
+ReadDataset read_dataset(const DatasetSource& source);
+
+}  // namespace sweepmap

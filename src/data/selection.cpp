@@ -1,0 +1,100 @@
+#include "data/selection.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "common/random.hpp"
+
+namespace sweepmap {
+namespace {
+
+// Each row draws its own lot, so its place among the others does not depend on which rows are in the pool.
+Rows in_random_order(Rows rows, RandomKey key) {
+  std::ranges::sort(rows, {}, [&](std::int32_t row) { return std::pair(key.bits(row), row); });
+  return rows;
+}
+
+Rows first_of(Rows rows, std::size_t count) {
+  if (count > rows.size()) throw std::logic_error("a row rule asks for more rows than there are");
+  rows.resize(count);
+  std::ranges::sort(rows);
+  return rows;
+}
+
+Rows without(const Rows& rows, const Rows& others) {
+  Rows rest;
+  std::ranges::set_difference(rows, others, std::back_inserter(rest));
+  return rest;
+}
+
+}  // namespace
+
+std::size_t rows_in_fraction(double fraction, std::size_t rows) {
+  return static_cast<std::size_t>(std::floor(fraction * static_cast<double>(rows) * (1 + 1e-14)));
+}
+
+const std::vector<Overlap>& RowSelector::overlaps() {
+  if (overlaps_.empty()) overlaps_ = measure_overlap(dataset_);
+  return overlaps_;
+}
+
+Selection RowSelector::before_removal(const RowRule& rule) const {
+  Selection selection{.trained = dataset_.labelled_rows()};
+  if (rule.hold_out > 0) {
+    selection.held_out = first_of(in_random_order(selection.trained, {rule.hold_out_seed, "hold out"}), rule.hold_out);
+    selection.trained = without(selection.trained, selection.held_out);
+  }
+  if (rule.subsample) {
+    selection.trained = first_of(in_random_order(selection.trained, {rule.seed, "subsample"}), *rule.subsample);
+  }
+  return selection;
+}
+
+Rows RowSelector::rank(Rows pool, const RowRule& rule) {
+  const Removal& removal = rule.removal;
+  switch (removal.by) {
+    case RemoveBy::overlap: {
+      const int positive = dataset_.labels.positive_index();
+      std::erase_if(pool, [&](std::int32_t row) { return dataset_.label[row] == positive; });
+      // Ties go by row number, so every seed removes the same rows.
+      std::ranges::stable_sort(pool, std::greater(),
+                               [&rows = overlaps()](std::int32_t row) { return rows[row].overlap; });
+      return pool;
+    }
+    case RemoveBy::minority:
+      std::erase_if(pool, [&](std::int32_t row) { return !is_minority(dataset_, row, overlaps()[row]); });
+      return pool;
+    case RemoveBy::file: {
+      Rows listed = removal.listed;
+      std::erase_if(listed, [&](std::int32_t row) { return !std::ranges::binary_search(pool, row); });
+      return listed;
+    }
+    case RemoveBy::random:
+      break;
+  }
+  pool = in_random_order(std::move(pool), {rule.seed, "remove"});
+  if (removal.count_by_label.empty()) return pool;
+  Rows matched;
+  std::vector<std::size_t> wanted = removal.count_by_label;
+  for (const std::int32_t row : pool) {
+    if (std::size_t& left = wanted[dataset_.label[row]]; left > 0) {
+      --left;
+      matched.push_back(row);
+    }
+  }
+  return matched;
+}
+
+Rows RowSelector::candidates(const RowRule& rule) { return rank(before_removal(rule).trained, rule); }
+
+Selection RowSelector::select(const RowRule& rule) {
+  Selection selection = before_removal(rule);
+  if (rule.removal.count > 0) {
+    selection.removed = first_of(rank(selection.trained, rule), rule.removal.count);
+    selection.trained = without(selection.trained, selection.removed);
+  }
+  return selection;
+}
+
+}  // namespace sweepmap

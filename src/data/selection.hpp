@@ -1,0 +1,57 @@
+// Which rows a run trains on: of the labelled rows some are held out, the rest are subsampled, then some are removed.
+// Each step takes the head of a fixed order, so a smaller choice lies inside a larger one.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "data/overlap.hpp"
+
+namespace sweepmap {
+
+enum class RemoveBy { overlap, minority, file, random };
+
+struct Removal {
+  RemoveBy by = RemoveBy::overlap;
+  std::size_t count = 0;
+  std::vector<std::size_t> count_by_label;  // Random only: how many of each label; empty for any.
+  Rows listed;                              // File only.
+};
+
+struct RowRule {
+  std::uint64_t seed = 0;
+  std::size_t hold_out = 0;
+  std::uint64_t hold_out_seed = 0;
+  std::optional<std::size_t> subsample;
+  Removal removal;
+};
+
+// Each in ascending order.
+struct Selection {
+  Rows trained, removed, held_out;
+};
+
+// floor(fraction x rows) as in decimal arithmetic: 29% of 100 is 29.
+std::size_t rows_in_fraction(double fraction, std::size_t rows);
+
+class RowSelector {
+ public:
+  explicit RowSelector(const Dataset& dataset) : dataset_(dataset) {}
+
+  // The rule's counts must not exceed what there is.
+  Selection select(const RowRule& rule);
+  // The rows that the rule's removal may take, in the order that it takes them.
+  Rows candidates(const RowRule& rule);
+  const std::vector<Overlap>& overlaps();
+
+ private:
+  [[nodiscard]] Selection before_removal(const RowRule& rule) const;
+  Rows rank(Rows pool, const RowRule& rule);
+
+  const Dataset& dataset_;
+  std::vector<Overlap> overlaps_;
+};
+
+}  // namespace sweepmap

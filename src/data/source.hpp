@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/files.hpp"
+
+namespace sweepmap {
+
+// Where a dataset is and how to read it. Whatever is left empty is inferred.
+struct DatasetSource {
+  std::string name;
+  std::string origin;           // Where it was declared or named: "jobs/mine.yaml:4".
+  std::vector<fs::path> paths;  // The first that exists is read.
+
+  std::vector<std::string> header;  // For a file that has none.
+  std::string id, text_a, text_b, label;
+  std::map<std::string, std::string> labels;  // From what the file says to a name.
+  std::string task, positive;
+  bool skip_bad_rows = false;
+  std::map<std::string, fs::path> side_files;  // More columns, each a file with a value per row.
+
+  std::optional<std::size_t> rows;  // The official count.
+  std::string authors, licence, source;
+
+  auto operator<=>(const DatasetSource&) const = default;
+};
+
+}  // namespace sweepmap

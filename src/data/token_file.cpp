@@ -1,0 +1,64 @@
+// The file is the SHA-256 of the rest, in hexadecimal; the number of offsets; the offsets; the ids; the types.
+#include "data/token_file.hpp"
+
+#include "common/error.hpp"
+#include "common/sha256.hpp"
+#include "text/tokenizer.hpp"
+
+namespace sweepmap {
+namespace {
+
+constexpr std::size_t checksum_size = 64;
+
+template <typename T>
+void append_bytes(std::string& bytes, const std::vector<T>& values) {
+  bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+}
+
+template <typename T>
+std::span<const T> take(std::string_view& bytes, std::size_t count) {
+  const std::span values(reinterpret_cast<const T*>(bytes.data()), count);
+  bytes.remove_prefix(values.size_bytes());
+  return values;
+}
+
+}  // namespace
+
+TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, int max_length) {
+  TokenisedDataset tokens;
+  for (std::size_t row = 0; row < dataset.size(); ++row) {
+    const Encoding encoding = tokenizer.encode(dataset.text_a[row], dataset.second_text(row), max_length);
+    tokens.input_ids.insert(tokens.input_ids.end(), encoding.input_ids.begin(), encoding.input_ids.end());
+    for (const std::int32_t type : encoding.token_type_ids)
+      tokens.token_type_ids.push_back(static_cast<std::uint8_t>(type));
+    tokens.offsets.push_back(std::ssize(tokens.input_ids));
+    tokens.truncated_rows += encoding.truncated;
+  }
+  return tokens;
+}
+
+void write_token_file(const fs::path& path, const TokenisedDataset& tokens) {
+  std::string bytes;
+  append_bytes(bytes, std::vector<std::uint64_t>{tokens.offsets.size()});
+  append_bytes(bytes, tokens.offsets);
+  append_bytes(bytes, tokens.input_ids);
+  append_bytes(bytes, tokens.token_type_ids);
+  PendingFile file(path);
+  file.append(sha256(bytes));
+  file.append(bytes);
+  file.commit();
+}
+
+TokenFile::TokenFile(const fs::path& path) : file_(path) {
+  std::string_view bytes = file_.bytes();
+  if (bytes.size() <= checksum_size || !bytes.starts_with(sha256(bytes.substr(checksum_size)))) {
+    throw InputError("{}: damaged. Run the sweep again to make it anew.", path.string());
+  }
+  bytes.remove_prefix(checksum_size);
+  const std::uint64_t offsets = take<std::uint64_t>(bytes, 1).front();
+  offsets_ = take<std::int64_t>(bytes, offsets);
+  input_ids_ = take<std::int32_t>(bytes, offsets_.back());
+  types_ = take<std::uint8_t>(bytes, offsets_.back());
+}
+
+}  // namespace sweepmap

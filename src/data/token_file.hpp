@@ -1,0 +1,43 @@
+// A dataset tokenised once, for every trainer to map into memory. A cache: it can be deleted between sweeps.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/files.hpp"
+#include "data/dataset.hpp"
+
+namespace sweepmap {
+
+class Tokenizer;
+
+struct TokenisedDataset {
+  std::vector<std::int64_t> offsets{0};
+  std::vector<std::int32_t> input_ids;
+  std::vector<std::uint8_t> token_type_ids;
+  std::size_t truncated_rows = 0;
+};
+
+TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, int max_length);
+void write_token_file(const fs::path& path, const TokenisedDataset& tokens);
+
+class TokenFile {
+ public:
+  // Throws InputError if the file is damaged.
+  explicit TokenFile(const fs::path& path);
+
+  [[nodiscard]] std::size_t rows() const { return offsets_.size() - 1; }
+  [[nodiscard]] std::size_t tokens() const { return input_ids_.size(); }
+  [[nodiscard]] std::size_t length(std::size_t row) const { return offsets_[row + 1] - offsets_[row]; }
+  [[nodiscard]] auto input_ids(std::size_t row) const { return input_ids_.subspan(offsets_[row], length(row)); }
+  [[nodiscard]] auto token_type_ids(std::size_t row) const { return types_.subspan(offsets_[row], length(row)); }
+
+ private:
+  MappedFile file_;
+  std::span<const std::int64_t> offsets_;
+  std::span<const std::int32_t> input_ids_;
+  std::span<const std::uint8_t> types_;
+};
+
+}  // namespace sweepmap

@@ -1,0 +1,84 @@
+#include "job/axis.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+const std::set<std::string> metrics_columns{"run", "epoch", "selected", "dataset", "slice", "metric", "value", "n"};
+
+Json label_of(const std::string& axis, const Assignments& assignments) {
+  if (!is_setting_group(axis)) return assignments.front().value;
+  Json label = Json::object();
+  for (const Assignment& assignment : assignments)
+    label[assignment.setting->key.substr(axis.size() + 1)] = assignment.value;
+  return label;
+}
+
+}  // namespace
+
+Axis read_axis(const YamlEntry& entry, Names& names) {
+  const std::string& name = entry.key;
+  if (metrics_columns.contains(name)) {
+    entry.at_key.fail("an axis cannot be called '{}', which is a column of metrics.csv{}", name,
+                      name == "epoch" ? "; did you mean 'epochs'?" : ". Rename it.");
+  }
+  Axis axis{.name = name, .origin = entry.at_key.where(), .is_named = entry.value.is_map()};
+  if (axis.is_named) {
+    for (const YamlEntry& option : entry.value.entries()) {
+      if (!option.value.is_map() && !option.value.is_none()) {
+        option.at_key.fail(
+            "'{0}' of the named axis '{1}' must be a map of settings. To sweep a setting, write {1}.{0}: [...].",
+            option.key, name);
+      }
+      axis.values.push_back({option.key, read_assignments(option.value, names)});
+    }
+  } else {
+    if (find_setting(name) == nullptr && !is_setting_group(name)) {
+      entry.at_key.fail("unknown setting '{}'{}", name, hint_for_setting(name));
+    }
+    std::set<std::string> seen;
+    for (const Yaml& item : entry.value.is_list() ? entry.value.items() : std::vector{entry.value}) {
+      Assignments assignments = read_assignments(YamlEntry{name, item, item}, names);
+      Json label = label_of(name, assignments);
+      if (!seen.insert(json_text(label)).second)
+        item.fail("axis '{}' lists {} twice. Keep one.", name, json_text(label));
+      axis.values.push_back({std::move(label), std::move(assignments)});
+    }
+  }
+  if (axis.values.empty()) entry.at_key.fail("axis '{}' has no values, so nothing would run.", name);
+  return axis;
+}
+
+Axis narrow_axis(Axis axis, const Yaml& wanted) {
+  std::vector<std::string> options;
+  options.reserve(axis.values.size());
+  for (const AxisValue& value : axis.values) options.push_back(value.label);
+  const std::vector<std::string> kept = wanted.is_list() ? wanted.texts() : std::vector{wanted.text()};
+  for (const std::string& option : kept) {
+    if (std::ranges::count(options, option) == 0) wanted.fail("axis '{}' has only {}.", axis.name, join(options));
+  }
+  if (kept.empty()) wanted.fail("axis '{}' has no values, so nothing would run.", axis.name);
+  std::erase_if(axis.values, [&](auto& value) { return std::ranges::count(kept, std::string(value.label)) == 0; });
+  return axis;
+}
+
+void check_axes_are_apart(const std::vector<Axis>& axes) {
+  std::map<std::string, const Axis*> setter;
+  for (const Axis& axis : axes) {
+    for (const AxisValue& value : axis.values) {
+      for (const Assignment& assignment : value.assignments) {
+        const Axis* first = setter.emplace(assignment.setting->subject(), &axis).first->second;
+        if (first == &axis) continue;
+        throw InputError("{}: axes '{}' and '{}' both set {}. Set it in one of them.", assignment.origin, first->name,
+                         axis.name, assignment.setting->key);
+      }
+    }
+  }
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,140 @@
+#include "job/catalog.hpp"
+
+#include <algorithm>
+
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+const std::vector<std::string> dataset_keys{"path",       "header", "id",      "text_a",   "text_b",
+                                            "label",      "labels", "task",    "positive", "bad_rows",
+                                            "side_files", "rows",   "authors", "licence",  "source"};
+
+std::vector<fs::path> yaml_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == ".yaml") files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+// Under the data folder first, then beside the file that names it.
+std::vector<fs::path> places(const Yaml& paths, const fs::path& data_folder) {
+  std::vector<fs::path> found;
+  for (const Yaml& path : paths.items()) {
+    if (!data_folder.empty() && data_folder / path.text() != path.path()) found.push_back(data_folder / path.text());
+  }
+  for (const Yaml& path : paths.items()) found.push_back(path.path());
+  return found;
+}
+
+std::map<std::string, std::string> read_labels(const Yaml& labels) {
+  std::map<std::string, std::string> names;
+  if (labels.is_map()) {
+    for (const YamlEntry& entry : labels.entries()) names[entry.key] = entry.value.text();
+  } else {
+    for (const std::string& name : labels.texts()) names[name] = name;
+  }
+  return names;
+}
+
+// A file of configs/datasets holds what its sets have in common, and the sets.
+void read_dataset_family(Catalog& catalog, const Yaml& file) {
+  std::vector<std::string> keys = dataset_keys;
+  keys.emplace_back("sets");
+  const auto entries = file.entries(keys);
+  const auto sets = std::ranges::find(entries, "sets", &YamlEntry::key);
+  if (sets == entries.end()) file.fail("there is no 'sets'.");
+  for (const YamlEntry& set : sets->value.entries()) {
+    for (const YamlEntry& common : entries) {
+      if (common.key != "sets") catalog.set_dataset_key(set.key, common);
+    }
+    catalog.declare_dataset(set.key, set.value);
+  }
+}
+
+ModelSource read_model(const fs::path& file) {
+  ModelSource model{.name = file.stem()};
+  for (const auto& [key, value, at_key] : Yaml::load(file).entries({"hub", "revision", "folder", "pretrained"})) {
+    if (key == "hub") model.hub_id = value.text();
+    if (key == "revision") model.revision = value.text();
+    if (key == "folder") model.folder = value.path();
+    if (key == "pretrained") model.pretrained = value.boolean();
+  }
+  return model;
+}
+
+}  // namespace
+
+bool is_plain_name(std::string_view name) {
+  const auto is_awkward = [](unsigned char c) { return c == '/' || c < ' '; };
+  return !name.empty() && name.size() <= 200 && !name.starts_with('.') && std::ranges::none_of(name, is_awkward);
+}
+
+void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
+  if (!is_plain_name(name)) entry.at_key.fail("'{}' cannot name a dataset. Leave out slashes and a leading dot.", name);
+  DatasetSource& source = datasets[name];
+  source.name = name;
+  source.origin = entry.at_key.where();
+  const std::map<std::string, std::string*> texts{
+      {"id", &source.id},           {"text_a", &source.text_a},     {"text_b", &source.text_b},
+      {"label", &source.label},     {"positive", &source.positive}, {"authors", &source.authors},
+      {"licence", &source.licence}, {"source", &source.source}};
+  const auto& [key, value, at_key] = entry;
+  if (texts.contains(key)) {
+    *texts.at(key) = value.is_none() && (key == "text_b" || key == "label") ? "none" : value.text();
+  } else if (key == "path") {
+    source.paths = places(value, data_folder);
+  } else if (key == "header") {
+    source.header = value.texts();
+  } else if (key == "labels") {
+    source.labels = read_labels(value);
+  } else if (key == "task") {
+    source.task = value.choice({"nli", "paraphrase", "other"});
+  } else if (key == "bad_rows") {
+    source.skip_bad_rows = value.choice({"error", "skip"}) == "skip";
+  } else if (key == "rows") {
+    source.rows = value.is_none() ? std::nullopt : std::optional<std::size_t>(value.integer());
+  } else if (key == "side_files") {
+    for (const YamlEntry& side : value.entries()) {
+      if (!is_plain_name(side.key)) side.at_key.fail("'{}' cannot name a column. Leave out slashes.", side.key);
+      const fs::path under_data = data_folder / side.value.text();
+      source.side_files[side.key] = !data_folder.empty() && fs::exists(under_data) ? under_data : side.value.path();
+    }
+  } else {
+    at_key.fail("unknown key '{}' of a dataset{}", key, did_you_mean(key, dataset_keys));
+  }
+}
+
+void Catalog::declare_dataset(const std::string& name, const Yaml& declaration) {
+  if (!declaration.is_map()) set_dataset_key(name, {"path", declaration, declaration});
+  if (declaration.is_map()) {
+    for (const YamlEntry& entry : declaration.entries(dataset_keys)) set_dataset_key(name, entry);
+  }
+  if (!datasets.contains(name) || datasets[name].paths.empty()) declaration.fail("dataset '{}' needs a path.", name);
+}
+
+Catalog load_catalog(fs::path data_folder) {
+  Catalog catalog{.data_folder = std::move(data_folder)};
+  if (catalog.data_folder.empty()) catalog.data_folder = environment_variable("SWEEPMAP_DATA").value_or("");
+  if (!catalog.data_folder.empty() && !fs::is_directory(catalog.data_folder)) {
+    throw InputError("{}: the data folder does not exist. Check --data or SWEEPMAP_DATA.",
+                     catalog.data_folder.string());
+  }
+  const fs::path configs = fs::canonical(program_folder() / "../share/sweepmap/configs");
+  for (const fs::path& file : yaml_files(configs / "datasets")) read_dataset_family(catalog, Yaml::load(file));
+  for (auto& [name, source] : catalog.datasets) {
+    source.origin.clear();  // A message should point at the job that names it.
+    // Only the toy data comes with the program, so no message should send a user to look there for the rest.
+    std::erase_if(source.paths, [&](const fs::path& path) {
+      return path.native().starts_with(configs.native()) && !fs::exists(path);
+    });
+  }
+  for (const fs::path& file : yaml_files(configs / "models")) catalog.models[file.stem()] = read_model(file);
+  for (const fs::path& file : yaml_files(configs / "recipes")) catalog.recipes[file.stem()] = file;
+  return catalog;
+}
+
+}  // namespace sweepmap

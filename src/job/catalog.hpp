@@ -1,0 +1,47 @@
+// The datasets, models and recipes that have names: those in configs/, and a job's own datasets.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "data/source.hpp"
+#include "job/yaml.hpp"
+
+namespace sweepmap {
+
+// On the hub or in a folder.
+struct ModelSource {
+  std::string name;
+  std::string origin;
+  std::string hub_id;
+  std::string revision = "main";
+  fs::path folder;
+  bool pretrained = true;
+};
+
+struct Catalog {
+  fs::path data_folder;  // Empty if none was given.
+  std::map<std::string, DatasetSource> datasets;
+  std::map<std::string, ModelSource> models;
+  std::map<std::string, fs::path> recipes;
+
+  // Adds a dataset, or changes what `declaration` says of a known one. A single value is its path.
+  void declare_dataset(const std::string& name, const Yaml& declaration);
+  void set_dataset_key(const std::string& name, const YamlEntry& entry);
+};
+
+// Reads the configs that came with the program. `data_folder` defaults to SWEEPMAP_DATA.
+Catalog load_catalog(fs::path data_folder = {});
+
+// Fit for a folder and for an HDF5 group.
+bool is_plain_name(std::string_view name);
+
+template <typename T>
+std::vector<std::string> keys_of(const std::map<std::string, T>& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.push_back(entry.first);
+  return keys;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,58 @@
+#include "job/grid.hpp"
+
+namespace sweepmap {
+namespace {
+
+std::size_t count_cells(const Job& job) {
+  double cells = 1;
+  for (const Axis& axis : job.axes) cells *= static_cast<double>(axis.values.size());
+  if (cells > most_cells) {
+    throw InputError("{}: the sweep has {:.0f} cells, and the limit is {}. Shorten an axis, or split the job.",
+                     job.file.string(), cells, most_cells);
+  }
+  return static_cast<std::size_t>(cells);
+}
+
+Settings combine(const Job& job, std::vector<const Assignments*> layers) {
+  Json recipe;
+  for (const Assignments* layer : layers) {
+    for (const Assignment& assignment : *layer) {
+      if (assignment.setting->key == "recipe") recipe = assignment.value;
+    }
+  }
+  if (!recipe.is_null()) layers.insert(layers.begin(), &job.recipes.at(recipe));
+
+  Settings settings;
+  settings.origins[""] = job.file.string();
+  for (const Assignments* layer : layers) {
+    for (const Assignment& assignment : *layer) {
+      assignment.setting->store(settings, assignment.value);
+      settings.origins[assignment.setting->subject()] = assignment.origin;
+    }
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::vector<Cell> expand_grid(const Job& job) {
+  std::vector<Cell> cells(count_cells(job));
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    std::vector<const Assignments*> layers{&job.run};
+    std::vector<const Assignments*> command_line;
+    cells[index].axes = Json::object();
+    std::size_t stride = cells.size();
+    for (const Axis& axis : job.axes) {
+      stride /= axis.values.size();
+      const AxisValue& value = axis.values[index / stride % axis.values.size()];
+      cells[index].axes[axis.name] = value.label;
+      (axis.from_command_line ? command_line : layers).push_back(&value.assignments);
+    }
+    layers.push_back(&job.overrides);
+    layers.insert(layers.end(), command_line.begin(), command_line.end());
+    cells[index].settings = combine(job, std::move(layers));
+  }
+  return cells;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,142 @@
+#include "job/job.hpp"
+
+#include <algorithm>
+
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+const std::vector<std::string> sections{"name", "datasets", "run", "sweep", "report"};
+
+YamlEntry parse_override(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0) throw InputError("--set {}: write KEY=VALUE, as in epochs=3.", text);
+  std::string key = text.substr(0, equals);
+  for (const std::string_view section : {"run.", "sweep."}) {
+    if (key.starts_with(section)) key.erase(0, section.size());
+  }
+  const Yaml value = Yaml::parse(text.substr(equals + 1), "--set " + text).named(key);
+  return {key, value, value};
+}
+
+void declare_datasets(Catalog& catalog, const YamlEntry& entry) {
+  const auto parts = split(entry.key, '.');
+  if (parts.size() == 1) {
+    for (const YamlEntry& dataset : entry.value.entries()) catalog.declare_dataset(dataset.key, dataset.value);
+    return;
+  }
+  const std::string name(parts[1]);
+  if (parts.size() == 2) return catalog.declare_dataset(name, entry.value);
+  const std::string key = entry.key.substr(parts[0].size() + name.size() + 2);
+  if (!catalog.datasets.contains(name) && key != "path") {
+    entry.at_key.fail("unknown dataset '{}'{}", name, did_you_mean(name, keys_of(catalog.datasets)));
+  }
+  catalog.set_dataset_key(name, {key, entry.value.named(key), entry.at_key});
+}
+
+bool is_about_datasets(const YamlEntry& entry) { return entry.key == "datasets" || entry.key.starts_with("datasets."); }
+
+bool is_several_values(const YamlEntry& entry) {
+  const Setting* setting = find_setting(entry.key);
+  if (!entry.value.is_list()) return false;
+  return setting == nullptr || !setting->takes_list || std::ranges::any_of(entry.value.items(), &Yaml::is_list);
+}
+
+// An axis that sweeps what the command line sets gives way to it, and keeps its place among the columns.
+void replace_axis(Job& job, Axis axis, bool add_if_new) {
+  const auto subject = [](const std::string& name) {
+    return find_setting(name) ? find_setting(name)->subject() : name;
+  };
+  const auto old =
+      std::ranges::find_if(job.axes, [&](auto& other) { return subject(other.name) == subject(axis.name); });
+  axis.from_command_line = true;
+  if (old != job.axes.end()) {
+    *old = std::move(axis);
+  } else if (add_if_new) {
+    job.axes.push_back(std::move(axis));
+  }
+}
+
+void apply_override(Job& job, const YamlEntry& entry, Names& names) {
+  const auto axis = std::ranges::find(job.axes, entry.key, &Axis::name);
+  const bool is_setting = find_setting(entry.key) != nullptr || is_setting_group(entry.key);
+  const auto names_an_option = [&](const Yaml& item) {
+    return !item.is_map() && !item.is_list() && !item.is_none() &&
+           std::ranges::count(axis->values, Json(item.text()), &AxisValue::label) > 0;
+  };
+  if (axis != job.axes.end() && axis->is_named && !entry.value.is_map() &&
+      (!is_setting || std::ranges::any_of(entry.value.items(), names_an_option))) {
+    *axis = narrow_axis(*axis, entry.value);
+  } else if (axis != job.axes.end() && !is_setting) {
+    *axis = read_axis(entry, names);
+  } else if (is_several_values(entry)) {
+    replace_axis(job, read_axis(entry, names), true);
+    std::erase_if(job.overrides, [&](const Assignment& earlier) { return earlier.setting->key == entry.key; });
+  } else {
+    if (axis != job.axes.end() && is_setting_group(entry.key)) job.axes.erase(axis);
+    for (const Assignment& assignment : read_assignments(entry, names)) {
+      replace_axis(job, {assignment.setting->key, assignment.origin, {{assignment.value, {assignment}}}}, false);
+      job.overrides.push_back(assignment);
+    }
+  }
+}
+
+Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const std::vector<YamlEntry>& overrides,
+             Names& names) {
+  Job job{.file = file};
+  for (const auto& [key, value, at_key] : entries) {
+    if (key == "name") job.name = value.text();
+    if (key == "report") job.report = value;
+    if (key == "run") job.run = read_assignments(value, names);
+    if (key != "sweep") continue;
+    for (const YamlEntry& axis : value.entries()) job.axes.push_back(read_axis(axis, names));
+  }
+  check_axes_are_apart(job.axes);
+  for (const YamlEntry& entry : overrides) {
+    if (entry.key == "name") {
+      job.name = entry.value.text();
+    } else if (entry.key == "report") {
+      job.report = entry.value;
+    } else if (!is_about_datasets(entry)) {
+      apply_override(job, entry, names);
+    }
+  }
+  if (job.name.empty()) job.name = file.stem();
+  if (!is_plain_name(job.name) || job.name == "runs" || job.name == "datasets") {
+    throw InputError("{}: '{}' cannot name the folder of a job's results. Give the job another name, with no slash.",
+                     file.string(), job.name);
+  }
+  for (const auto& [name, path] : names.sources().recipes) {
+    for (const Assignment& assignment : job.recipes[name] = read_assignments(Yaml::load(path), names)) {
+      if (assignment.setting->key == "recipe") throw InputError("{}: a recipe cannot name another.", assignment.origin);
+    }
+  }
+  job.sources = names.sources();
+  return job;
+}
+
+}  // namespace
+
+Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::string>& overrides) {
+  const Yaml document = Yaml::load(file).named("a job");
+  for (const YamlEntry& entry : document.entries()) {
+    if (find_setting(entry.key) || is_setting_group(entry.key))
+      entry.at_key.fail("'{}' belongs under run or sweep.", entry.key);
+  }
+  const std::vector<YamlEntry> entries = document.entries(sections);
+  std::vector<YamlEntry> changes;
+  std::ranges::transform(overrides, std::back_inserter(changes), parse_override);
+  for (const auto& list : {entries, changes}) {
+    for (const YamlEntry& entry : list) {
+      if (is_about_datasets(entry)) declare_datasets(catalog, entry);
+    }
+  }
+
+  Names names(std::move(catalog));
+  read_job(file, entries, changes, names);
+  names.start_second_reading();
+  return read_job(file, entries, changes, names);
+}
+
+}  // namespace sweepmap

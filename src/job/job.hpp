@@ -1,0 +1,32 @@
+// A job file and the command line's changes to it, checked.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job/axis.hpp"
+#include "job/names.hpp"
+
+namespace sweepmap {
+
+struct Job {
+  std::string name;
+  fs::path file;
+  Sources sources;
+  // Later wins: the recipe, `run`, the axes, the command line.
+  std::map<std::string, Assignments> recipes;
+  Assignments run;
+  std::vector<Axis> axes;
+  Assignments overrides;
+  std::optional<Yaml> report;
+};
+
+// `overrides` are the KEY=VALUE of --set.
+Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::string>& overrides = {});
+
+// The job as it was run, as YAML, with names in place of paths.
+std::string resolved_job(const Job& job);
+
+}  // namespace sweepmap

@@ -1,0 +1,104 @@
+#include "job/names.hpp"
+
+#include <algorithm>
+
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+// For data/rte/train.tsv.gz: train, rte_train, data_rte_train, and last, for files that differ only in their endings,
+// rte_train.tsv.gz and so on.
+std::vector<std::string> possible_names(const fs::path& path, bool is_folder) {
+  const fs::path file = path.extension() == ".gz" ? path.stem() : path.filename();
+  std::vector<std::string> names;
+  for (std::string name : {(is_folder ? path.filename() : file.stem()).string(), path.filename().string()}) {
+    for (fs::path folder = path.parent_path();; folder = folder.parent_path()) {
+      if (is_plain_name(name)) names.push_back(name);
+      if (!folder.has_filename()) break;
+      name = folder.filename().string() + "_" + name;
+    }
+  }
+  return names;
+}
+
+bool looks_like_path(const Yaml& reference) {
+  return reference.text().find_first_of("/.") != std::string::npos || fs::is_regular_file(reference.path());
+}
+
+}  // namespace
+
+std::string Names::Family::name(const fs::path& path, bool is_folder) {
+  fs::path whole = fs::absolute(path).lexically_normal();
+  if (!whole.has_filename()) whole = whole.parent_path();
+  paths.insert(whole);
+  std::set<std::string> others = taken;
+  for (const fs::path& other : paths) {
+    if (other != whole) std::ranges::copy(possible_names(other, is_folder), std::inserter(others, others.end()));
+  }
+  for (const std::string& name : possible_names(whole, is_folder)) {
+    if (!others.contains(name)) return name;
+  }
+  throw InputError("{}: no name tells it from the job's other files. Rename it.", path.string());
+}
+
+std::string Names::dataset(const Yaml& reference) {
+  DatasetSource source;
+  if (const auto known = catalog_.datasets.find(reference.text()); known != catalog_.datasets.end()) {
+    source = known->second;
+    datasets_.taken.insert(source.name);
+  } else if (looks_like_path(reference)) {
+    source = {.name = datasets_.name(reference.path(), false), .paths = {reference.path()}};
+    if (!catalog_.data_folder.empty() && fs::path(reference.text()).is_relative()) {
+      source.paths.push_back(catalog_.data_folder / reference.text());
+    }
+  } else {
+    // A file that the job gives by its path may be mentioned again by its name.
+    for (const fs::path& path : datasets_.paths) {
+      if (datasets_.name(path, false) == reference.text()) return reference.text();
+    }
+    if (first_reading_) return reference.text();
+    const std::string hint = did_you_mean(reference.text(), keys_of(catalog_.datasets));
+    reference.fail("unknown dataset '{}'{}", reference.text(),
+                   hint.empty() ? ". Declare it under datasets, or give a file's path." : hint);
+  }
+  if (source.origin.empty()) source.origin = reference.where();
+  return sources_.datasets.emplace(source.name, source).first->first;
+}
+
+std::string Names::model(const Yaml& reference) {
+  const std::string text = reference.text();
+  ModelSource source{.name = text};
+  if (const auto known = catalog_.models.find(text); known != catalog_.models.end()) {
+    source = known->second;
+  } else if (fs::exists(reference.path()) || text.find_first_of("/.~") == 0 || std::ranges::count(text, '/') > 1) {
+    source = {.name = models_.name(reference.path(), true), .folder = reference.path()};
+  } else if (const std::string hint = did_you_mean(text, keys_of(catalog_.models)); !hint.empty()) {
+    reference.fail("unknown model '{}'{} (A model on the hub can be given as owner/name.)", text, hint);
+  } else {
+    const auto parts = split(text, '@');
+    source.hub_id = parts.front();
+    if (parts.size() > 1) source.revision = text.substr(parts.front().size() + 1);
+  }
+  if (source.name == text && source.folder != reference.path()) models_.taken.insert(text);
+  source.origin = reference.where();
+  return sources_.models.emplace(source.name, source).first->first;
+}
+
+std::string Names::row_list(const Yaml& reference) {
+  return sources_.row_lists.emplace(row_lists_.name(reference.path(), false), reference.path()).first->first;
+}
+
+std::string Names::recipe(const Yaml& reference) {
+  if (const auto known = catalog_.recipes.find(reference.text()); known != catalog_.recipes.end()) {
+    recipes_.taken.insert(known->first);
+    return sources_.recipes.insert(*known).first->first;
+  }
+  if (!fs::is_regular_file(reference.path())) {
+    reference.fail("unknown recipe '{}'. Give a file's path, or one of {}.", reference.text(),
+                   join(keys_of(catalog_.recipes)));
+  }
+  return sources_.recipes.emplace(recipes_.name(reference.path(), false), reference.path()).first->first;
+}
+
+}  // namespace sweepmap

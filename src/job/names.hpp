@@ -1,0 +1,52 @@
+// Gives a name to every dataset, model and row list that a job mentions, so that no path travels further.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "job/catalog.hpp"
+
+namespace sweepmap {
+
+// What the names in a job's settings stand for.
+struct Sources {
+  std::map<std::string, DatasetSource> datasets;
+  std::map<std::string, ModelSource> models;
+  std::map<std::string, fs::path> row_lists;
+  std::map<std::string, fs::path> recipes;
+};
+
+// A path is named by its stem, with as many folders before it as tell it from the others. That depends on all of
+// them, so a job is read twice: the first reading finds the paths, and the second gets their final names.
+class Names {
+ public:
+  explicit Names(Catalog catalog) : catalog_(std::move(catalog)) {}
+
+  std::string dataset(const Yaml& reference);
+  std::string model(const Yaml& reference);
+  std::string row_list(const Yaml& reference);
+  std::string recipe(const Yaml& reference);
+
+  [[nodiscard]] const Sources& sources() const { return sources_; }
+  void start_second_reading() {
+    sources_ = {};
+    first_reading_ = false;
+  }
+
+ private:
+  // The paths of one kind, and the names that things of that kind have of their own.
+  struct Family {
+    std::set<fs::path> paths;
+    std::set<std::string> taken;
+
+    std::string name(const fs::path& path, bool is_folder);
+  };
+
+  Catalog catalog_;
+  Sources sources_;
+  bool first_reading_ = true;
+  Family datasets_, models_, row_lists_, recipes_;
+};
+
+}  // namespace sweepmap

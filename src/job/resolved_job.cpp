@@ -1,0 +1,70 @@
+#include <yaml-cpp/yaml.h>
+
+#include "job/job.hpp"
+
+namespace sweepmap {
+namespace {
+
+YAML::Node to_yaml(const Json& value) {
+  if (value.is_null()) return {};
+  if (value.is_string()) return YAML::Node(value.get<std::string>());
+  if (value.is_primitive()) {
+    std::string text = value.dump();
+    // PyYAML takes 2e-05 for text, and 2.0e-05 for a number.
+    if (value.is_number() && text.find('.') == std::string::npos && text.find('e') != std::string::npos) {
+      text.insert(text.find('e'), ".0");
+    }
+    return YAML::Node(text);
+  }
+  YAML::Node node(value.is_array() ? YAML::NodeType::Sequence : YAML::NodeType::Map);
+  for (const auto& [key, item] : value.items()) {
+    if (value.is_array()) {
+      node.push_back(to_yaml(item));
+    } else {
+      node[key] = to_yaml(item);
+    }
+  }
+  if (value.is_array()) node.SetStyle(YAML::EmitterStyle::Flow);
+  return node;
+}
+
+// In their groups, and without those that a later one replaces.
+Json nested(const Assignments& assignments) {
+  std::map<std::string, const Assignment*> last;
+  for (const Assignment& assignment : assignments) last[assignment.setting->subject()] = &assignment;
+  Json settings = Json::object();
+  for (const Assignment& assignment : assignments) {
+    if (last.at(assignment.setting->subject()) != &assignment) continue;
+    std::string pointer = "/" + assignment.setting->key;
+    std::ranges::replace(pointer, '.', '/');
+    settings[Json::json_pointer(pointer)] = assignment.value;
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::string resolved_job(const Job& job) {
+  Assignments run = job.run;
+  run.insert(run.end(), job.overrides.begin(), job.overrides.end());
+  const Json recipe = nested(run).value("recipe", Json());
+  if (!recipe.is_null() && job.recipes.size() == 1) {
+    run.insert(run.begin(), job.recipes.at(recipe).begin(), job.recipes.at(recipe).end());
+  }
+
+  Json sweep = Json::object();
+  for (const Axis& axis : job.axes) {
+    for (const AxisValue& value : axis.values) {
+      if (axis.is_named) {
+        sweep[axis.name][std::string(value.label)] = nested(value.assignments);
+      } else {
+        sweep[axis.name].push_back(value.label);
+      }
+    }
+  }
+  YAML::Node document = to_yaml({{"name", job.name}, {"run", nested(run)}, {"sweep", sweep}});
+  if (job.report) document["report"] = YAML::Clone(job.report->node());
+  return YAML::Dump(document) + "\n";
+}
+
+}  // namespace sweepmap

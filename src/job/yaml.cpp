@@ -1,0 +1,135 @@
+#include "job/yaml.hpp"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "common/strings.hpp"
+#include "data/lines.hpp"
+
+namespace sweepmap {
+
+Yaml::Yaml(std::shared_ptr<const Document> document, const YAML::Node& node, std::string name, int line)
+    : document_(std::move(document)), node_(std::make_shared<YAML::Node>(node)), name_(std::move(name)), line_(line) {}
+
+Yaml Yaml::read(const std::string& text, Document document) {
+  const auto shared = std::make_shared<const Document>(std::move(document));
+  try {
+    std::vector<YAML::Node> parts;
+    std::ranges::copy_if(YAML::LoadAll(text), std::back_inserter(parts), [](auto& part) { return !part.IsNull(); });
+    if (parts.size() > 1)
+      Yaml(shared, {}, "", parts[1].Mark().line).fail("a second YAML document. Keep one to a file.");
+    return {shared, parts.empty() ? YAML::Node() : parts.front(), "the file", 0};
+  } catch (const YAML::Exception& error) {
+    Yaml(shared, {}, "", error.mark.line)
+        .fail("not valid YAML: {}. Check indentation (no tabs) and brackets.", error.msg);
+  }
+}
+
+Yaml Yaml::load(const fs::path& file) {
+  std::string text;
+  LineReader lines(file);
+  for (std::string line; lines.next(line);) text += line + '\n';
+  return read(text, {.origin = file.string(), .folder = file.parent_path(), .is_file = true});
+}
+
+Yaml Yaml::parse(const std::string& text, std::string origin) {
+  return read(text, {.origin = std::move(origin), .is_file = false});
+}
+
+std::string Yaml::where() const {
+  return document_->is_file ? std::format("{}:{}", document_->origin, line_ + 1) : document_->origin;
+}
+
+Yaml Yaml::named(std::string name) const { return {document_, node(), std::move(name), line_}; }
+
+Yaml Yaml::child(const YAML::Node& node, std::string name, int line_if_empty) const {
+  // yaml-cpp places an empty value on the line of whatever follows it.
+  return {document_, node, std::move(name), node.IsNull() ? line_if_empty : node.Mark().line};
+}
+
+void Yaml::fail_to_be(std::string_view expected) const {
+  const std::string found = is_map()          ? "a map"
+                            : is_list()       ? "a list"
+                            : node().IsNull() ? "empty"
+                                              : std::format("'{}'", node().Scalar());
+  fail("{} must be {}, but is {}.", name_, expected, found);
+}
+
+bool Yaml::is_map() const { return node().IsMap(); }
+bool Yaml::is_list() const { return node().IsSequence(); }
+bool Yaml::is_none() const { return node().IsNull() || (node().IsScalar() && lower_case(node().Scalar()) == "none"); }
+
+std::vector<YamlEntry> Yaml::entries(const std::vector<std::string>& keys) const {
+  if (!is_map() && !is_none()) fail_to_be("a map of key: value");
+  std::vector<YamlEntry> entries;
+  if (!is_map()) return entries;
+  std::set<std::string> seen;
+  for (const auto& entry : node()) {
+    const Yaml at_key = child(entry.first, "a key", line_);
+    const std::string key = at_key.text();
+    if (!seen.insert(key).second) at_key.fail("'{}' is given twice. Keep one.", key);
+    if (!keys.empty() && std::ranges::find(keys, key) == keys.end()) {
+      const std::string hint = did_you_mean(key, keys);
+      at_key.fail("unknown key '{}'{}", key, hint.empty() ? "; the keys here are " + join(keys) + "." : hint);
+    }
+    entries.push_back({key, child(entry.second, key, at_key.line_), at_key});
+  }
+  return entries;
+}
+
+std::vector<Yaml> Yaml::items() const {
+  if (is_none()) return {};
+  if (!is_list()) return {*this};
+  std::vector<Yaml> items;
+  for (const auto& item : node()) items.push_back(child(item, name_, line_));
+  return items;
+}
+
+std::string Yaml::text() const {
+  if (!node().IsScalar() || node().Scalar().empty()) fail_to_be("a single value");
+  return node().Scalar();
+}
+
+std::vector<std::string> Yaml::texts() const {
+  std::vector<std::string> texts;
+  for (const Yaml& item : items()) texts.push_back(item.text());
+  return texts;
+}
+
+std::string Yaml::choice(const std::vector<std::string>& choices) const {
+  const std::string word = node().IsNull() ? "none" : lower_case(text());
+  if (std::ranges::find(choices, word) == choices.end()) fail_to_be("one of " + join(choices));
+  return word;
+}
+
+bool Yaml::boolean() const {
+  bool value = false;
+  if (!YAML::convert<bool>::decode(node(), value)) fail_to_be("true or false");
+  return value;
+}
+
+double Yaml::number() const {
+  std::string digits = node().IsScalar() ? node().Scalar() : "";
+  // Read as one decimal, 1.1% is the very number 0.011, which 1.1 / 100 is not.
+  if (digits.ends_with('%')) digits = std::string(trim(digits.substr(0, digits.size() - 1))) + "e-2";
+  const auto value = parse_number(digits);
+  if (!value) fail_to_be("a number");
+  return *value + 0.0;  // -0 becomes 0.
+}
+
+std::int64_t Yaml::integer() const {
+  const double value = number();
+  if (value != std::floor(value) || std::abs(value) >= 0x1p53) fail_to_be("a whole number");
+  return static_cast<std::int64_t>(value);
+}
+
+fs::path Yaml::path() const {
+  const std::string written = text();
+  const auto home = environment_variable("HOME");
+  return written.starts_with("~/") && home ? fs::path(*home) / written.substr(2) : document_->folder / written;
+}
+
+}  // namespace sweepmap

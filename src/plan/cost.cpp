@@ -1,0 +1,44 @@
+#include "plan/cost.hpp"
+
+#include <algorithm>
+
+#include "spec/schedule.hpp"
+
+namespace sweepmap {
+namespace {
+
+std::size_t rows_to_predict(const RunSpec& spec, const RecordedSet& set, const LoadedDataset& dataset) {
+  if (set.rows == RecordedRows::all && !set.during) return dataset.rows;
+  const TrainingSet& target = spec.train.front();
+  if (set.rows == RecordedRows::held_out) return target.rule.hold_out;
+  const std::size_t unlabelled_rows = dataset.rows - dataset.labelled_rows;
+  return unlabelled_rows + target.rule.hold_out + target.rule.removal.count + (set.during ? 0 : target.rows);
+}
+
+}  // namespace
+
+Cost estimate_cost(const PlannedRun& run, Inputs& inputs) {
+  const RunSpec& spec = run.spec;
+  const double recordings = std::max(spec.epochs, 1);
+  Cost cost{.steps = steps_per_epoch(spec) * spec.epochs};
+  for (std::size_t i = 0; i < spec.train.size(); ++i) {
+    const LoadedDataset& dataset = *run.datasets.at(spec.train[i].data);
+    cost.trained_tokens +=
+        spec.epochs * rows_per_epoch(spec, i) * inputs.mean_tokens(dataset, *run.model, spec.max_length);
+  }
+  for (const RecordedSet& set : spec.record) {
+    const LoadedDataset& dataset = *run.datasets.at(set.data);
+    const auto rows = static_cast<double>(rows_to_predict(spec, set, dataset));
+    cost.scored_tokens += recordings * rows * inputs.mean_tokens(dataset, *run.model, spec.max_length);
+    cost.logit_bytes += recordings * static_cast<double>(dataset.rows * spec.heads[set.head].size() * sizeof(float));
+  }
+  // A weight costs 2 operations a token forward, and 4 more backward. Of the last layer, only keys and values are
+  // computed for every token.
+  const Architecture& model = spec.model.architecture;
+  const double hidden = model.hidden_size;
+  const double weights = (model.layers - 1) * hidden * (4 * hidden + 2 * model.intermediate_size) + 2 * hidden * hidden;
+  cost.flops = weights * (6 * cost.trained_tokens + 2 * cost.scored_tokens);
+  return cost;
+}
+
+}  // namespace sweepmap

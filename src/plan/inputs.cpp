@@ -1,0 +1,117 @@
+#include "plan/inputs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "data/read_dataset.hpp"
+#include "data/row_list.hpp"
+#include "hub/model_cache.hpp"
+#include "model/weights.hpp"
+
+namespace sweepmap {
+namespace {
+
+void add_once(std::vector<std::string>& messages, const std::string& message) {
+  if (std::ranges::find(messages, message) == messages.end()) messages.push_back(message);
+}
+
+void stand_in(LoadedDataset& dataset, const DatasetSource& source) {
+  constexpr std::size_t rows_if_unknown = 1'000'000;  // Enough to keep different fractions apart.
+  dataset.missing = true;
+  dataset.key = dataset.data.sha256 = "missing " + source.name;
+  dataset.rows = dataset.labelled_rows = source.rows.value_or(rows_if_unknown);
+  std::set<std::string> names;
+  for (const auto& [written, name] : source.labels) names.insert(name);
+  dataset.data.labels.names.assign(names.begin(), names.end());
+}
+
+}  // namespace
+
+void Inputs::warn(const std::string& message) { add_once(warnings, message); }
+
+LoadedDataset& Inputs::dataset(const DatasetSource& source) {
+  DatasetSource key = source;
+  key.origin.clear();
+  const auto [entry, is_new] = datasets_.try_emplace(std::move(key));
+  LoadedDataset& dataset = entry->second;
+  if (!is_new) return dataset;
+  if (!find_file(source)) {
+    missing.push_back(missing_file_message(source));
+    stand_in(dataset, source);
+    return dataset;
+  }
+  ReadDataset read = read_dataset(source);
+  for (const std::string& warning : read.warnings) warn(warning);
+  dataset.data = std::move(read.dataset);
+  dataset.key = hash_whole(dataset.data).substr(0, 16);
+  dataset.rows = dataset.data.size();
+  dataset.labelled_rows = dataset.data.labelled_rows().size();
+  dataset.skipped_rows = read.skipped_rows;
+  return dataset;
+}
+
+void Inputs::load(LoadedModel& model, const ModelSource& source, bool pretrained) {
+  // Gigabytes are not fetched for a sweep that cannot start.
+  const bool with_weights = pretrained && download_weights_ && missing.empty();
+  try {
+    model.folder = source.hub_id.empty() ? source.folder : fetch_model({source.hub_id, source.revision, with_weights});
+    if (!fs::is_directory(model.folder)) throw InputError("there is no folder {}.", model.folder.string());
+  } catch (const InputError& error) {
+    return add_once(missing, std::format("{}: model '{}': {}", source.origin, source.name, error.what()));
+  }
+  model.config = read_model_config(model.folder);
+  const Architecture& architecture = model.config.architecture;
+  const Tokenizer& tokenizer = model.tokenizer.emplace(model.folder);
+  model.tokenizer_fingerprint = tokenizer.fingerprint();
+  if (tokenizer.vocabulary_size() > architecture.vocabulary_size ||
+      tokenizer.token_types() > architecture.token_types) {
+    throw InputError(
+        "{}: the tokenizer has {} tokens and {} token types, but the model only {} and {}. Use the model's own.",
+        model.folder.string(), tokenizer.vocabulary_size(), tokenizer.token_types(), architecture.vocabulary_size,
+        architecture.token_types);
+  }
+  if (!pretrained) return;
+  if (!source.hub_id.empty() && !with_weights && !fs::exists(model.folder / "model.safetensors") &&
+      !fs::exists(model.folder / "model.safetensors.index.json")) {
+    return add_once(not_downloaded, source.name);
+  }
+  const Weights weights(model.folder, architecture);
+  model.weights_fingerprint = weights.fingerprint();
+  model.classifier_classes = weights.classifier_classes();
+}
+
+const LoadedModel& Inputs::model(const ModelSource& source, bool pretrained) {
+  const auto [entry, is_new] = models_.try_emplace({source.hub_id, source.revision, source.folder, pretrained});
+  LoadedModel& model = entry->second;
+  if (is_new) {
+    model.tokenizer_fingerprint = "missing " + source.name;
+    if (pretrained) model.weights_fingerprint = "missing " + source.name;
+    load(model, source, pretrained);
+  }
+  return model;
+}
+
+const Rows& Inputs::row_list(const fs::path& path, const LoadedDataset& dataset) {
+  const auto [entry, is_new] = row_lists_.try_emplace({path, &dataset});
+  if (is_new && !fs::exists(path)) {
+    add_once(missing, std::format("{}: there is no such list of rows.", path.string()));
+  } else if (is_new && !dataset.missing) {
+    entry->second = read_row_list(path, dataset.data);
+  }
+  return entry->second;
+}
+
+double Inputs::mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length) {
+  if (dataset.missing || !model.tokenizer) return 0;
+  const auto [entry, is_new] = mean_tokens_.try_emplace({&dataset, model.tokenizer_fingerprint, max_length});
+  const std::size_t sample = std::min<std::size_t>(dataset.rows, 2000);
+  for (std::size_t i = 0; is_new && i < sample; ++i) {
+    const std::size_t row = i * dataset.rows / sample;
+    const Encoding encoding =
+        model.tokenizer->encode(dataset.data.text_a[row], dataset.data.second_text(row), max_length);
+    entry->second += static_cast<double>(encoding.input_ids.size()) / static_cast<double>(sample);
+  }
+  return entry->second;
+}
+
+}  // namespace sweepmap

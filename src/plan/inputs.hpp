@@ -1,0 +1,66 @@
+// The datasets and models of a sweep, each read once. One that is missing gets a stand-in, so that planning can go on
+// to find the others, and still count the runs.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "data/selection.hpp"
+#include "job/catalog.hpp"
+#include "model/config.hpp"
+#include "text/tokenizer.hpp"
+
+namespace sweepmap {
+
+struct LoadedDataset {
+  Dataset data;
+  RowSelector selector{data};
+  bool missing = false;
+  std::string key;  // Names its file in the output folder.
+  std::size_t rows = 0;
+  std::size_t labelled_rows = 0;
+  std::size_t skipped_rows = 0;
+};
+
+struct LoadedModel {
+  fs::path folder;
+  ModelConfig config;
+  std::optional<Tokenizer> tokenizer;  // Absent if the model is missing.
+  std::string tokenizer_fingerprint;
+  std::string weights_fingerprint;        // Empty for random weights.
+  std::optional<int> classifier_classes;  // Absent if the weights are not at hand.
+};
+
+class Inputs {
+ public:
+  // Without `download_weights`, only a model's config and tokenizer are fetched.
+  explicit Inputs(bool download_weights) : download_weights_(download_weights) {}
+
+  LoadedDataset& dataset(const DatasetSource& source);
+  const LoadedModel& model(const ModelSource& source, bool pretrained);
+  const Rows& row_list(const fs::path& path, const LoadedDataset& dataset);
+  // From a sample of the rows.
+  double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
+
+  // Each is said once.
+  void warn(const std::string& message);
+
+  std::vector<std::string> missing;
+  std::vector<std::string> not_downloaded;
+  std::vector<std::string> warnings;
+
+ private:
+  void load(LoadedModel& model, const ModelSource& source, bool pretrained);
+
+  bool download_weights_;
+  std::map<DatasetSource, LoadedDataset> datasets_;
+  std::map<std::tuple<std::string, std::string, fs::path, bool>, LoadedModel> models_;
+  std::map<std::pair<fs::path, const LoadedDataset*>, Rows> row_lists_;
+  std::map<std::tuple<const LoadedDataset*, std::string, int>, double> mean_tokens_;
+};
+
+}  // namespace sweepmap

@@ -1,0 +1,88 @@
+#include "plan/plan.hpp"
+
+#include <algorithm>
+
+#include "common/strings.hpp"
+#include "job/grid.hpp"
+
+namespace sweepmap {
+namespace {
+
+void check_names_differ(const std::vector<Job>& jobs) {
+  for (auto job = jobs.begin(); job != jobs.end(); ++job) {
+    if (const auto twin = std::ranges::find(jobs.begin(), job, job->name, &Job::name); twin != job) {
+      throw InputError("{} and {} are both called '{}', so they would share one results.h5. Rename one.",
+                       twin->file.string(), job->file.string(), job->name);
+    }
+  }
+}
+
+// A weight or a head for a set that no cell has is most likely meant for another.
+void check_multitask_names(const Settings& settings, const PlannedJob& job) {
+  const auto require = [&](const std::string& key, const std::string& name) {
+    if (job.datasets.contains(name) || settings.aux.empty()) return;
+    throw InputError("{}: {} names {}, which no run of this job uses.", settings.where(key), key, name);
+  };
+  for (const auto& [name, weight] : settings.weights) require("multitask.weights", name);
+  for (const auto& [name, other] : settings.heads) require("multitask.heads", name);
+}
+
+void warn_of_idle_axes(const PlannedJob& job, Inputs& inputs) {
+  std::size_t stride = job.cells.size();
+  for (const Axis& axis : job.job.axes) {
+    const std::size_t size = axis.values.size();
+    stride /= size;
+    bool has_effect = size == 1;
+    for (std::size_t i = 0; i < job.cells.size() && !has_effect; ++i) {
+      const PlannedCell& first = job.cells[i - i / stride % size * stride];
+      has_effect = job.cells[i].run != first.run || job.cells[i].roles.dev != first.roles.dev;
+    }
+    if (!has_effect)
+      inputs.warn(std::format("{}: every value of axis '{}' gives the same runs.", axis.origin, axis.name));
+  }
+}
+
+}  // namespace
+
+Plan make_plan(std::vector<Job> jobs, Inputs& inputs) {
+  check_names_differ(jobs);
+  Plan plan;
+  std::vector<std::vector<Cell>> grids;
+  std::ranges::transform(jobs, std::back_inserter(grids), expand_grid);
+  // All data is read first, so that a mistake in it costs no download.
+  for (std::size_t j = 0; j < jobs.size(); ++j) {
+    PlannedJob& job = plan.jobs.emplace_back(std::move(jobs[j]));
+    for (const Cell& cell : grids[j]) {
+      const Roles& roles = job.cells.emplace_back(cell.axes, resolve_roles(cell.settings), cell.settings.model).roles;
+      for (const auto& names : {roles.trained(), roles.scored()}) {
+        for (const std::string& name : names) job.datasets[name] = &inputs.dataset(job.job.sources.datasets.at(name));
+      }
+    }
+  }
+
+  RowResolver rows(inputs);
+  std::map<std::string, std::size_t> index_of_id;
+  for (std::size_t j = 0; j < jobs.size(); ++j) {
+    PlannedJob& job = plan.jobs[j];
+    for (std::size_t i = 0; i < job.cells.size(); ++i) {
+      const Settings& settings = grids[j][i].settings;
+      check_multitask_names(settings, job);
+      PlannedRun run = resolve_run(settings, job.cells[i].roles, job.job.sources, inputs, rows);
+      const auto [entry, is_new] = index_of_id.emplace(run.id, plan.runs.size());
+      job.cells[i].run = entry->second;
+      if (!is_new) continue;
+      plan.costs.push_back(estimate_cost(run, inputs));
+      plan.runs.push_back(std::move(run));
+    }
+    warn_of_idle_axes(job, inputs);
+  }
+  return plan;
+}
+
+std::string describe_axes(const Json& axes) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : axes.items()) parts.push_back(name + "=" + plain_text(value));
+  return join(parts, " ");
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,84 @@
+#include "plan/resolve_model.hpp"
+
+#include <algorithm>
+
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+std::vector<std::string> classifier_names(const Settings& settings, const LoadedModel& model) {
+  const auto classes = static_cast<std::size_t>(model.classifier_classes.value_or(0));
+  if (settings.classes.empty()) {
+    return model.config.class_names.size() == classes ? model.config.class_names : std::vector<std::string>();
+  }
+  if (model.classifier_classes && settings.classes.size() != classes) {
+    throw InputError("{}: classes has {}, but the classifier of {} has {}.", settings.where("classes"),
+                     count_of(settings.classes.size(), "name"), settings.model, classes);
+  }
+  return settings.classes;
+}
+
+std::vector<int> rows_of_kept_classifier(const Settings& settings, const LoadedModel& model, const LabelSet& target,
+                                         Inputs& inputs) {
+  const LabelSet checkpoint{.names = classifier_names(settings, model)};
+  if (model.classifier_classes.value_or(0) == 0) return {};
+  std::vector<int> rows;
+  rows.reserve(target.names.size());
+  for (const std::string& name : target.names) rows.push_back(checkpoint.index_of(name));
+  if (rows.size() == checkpoint.names.size() && std::ranges::count(rows, -1) == 0) return rows;
+  inputs.warn(std::format("{}: its classifier ({}) is not for the labels of {} ({}), so a new head is trained.",
+                          settings.model, checkpoint.names.empty() ? "unnamed classes" : join(checkpoint.names),
+                          settings.train, join(target.names)));
+  return {};
+}
+
+}  // namespace
+
+LabelSet checkpoint_classes(const Settings& settings, const LoadedModel& model) {
+  if (model.weights_fingerprint.empty() || model.classifier_classes == 0) {
+    throw InputError(
+        "{}: epochs: 0 scores a fine-tuned checkpoint, but {} has no classifier. Train for an epoch or more.",
+        settings.where("epochs"), settings.model);
+  }
+  std::vector<std::string> names = classifier_names(settings, model);
+  if (model.classifier_classes && (names.empty() || names.front().starts_with("LABEL_"))) {
+    throw InputError("{}: {} does not name its classes. List them, in the checkpoint's order, with classes.",
+                     settings.where("model"), settings.model);
+  }
+  for (std::string& name : names) {
+    if (is_well_known_label(name)) name = lower_case(name);
+  }
+  return infer_label_set(std::move(names));
+}
+
+ModelSpec resolve_model(const Settings& settings, const LoadedModel& model, const LabelSet* target, Inputs& inputs) {
+  ModelSpec spec{model.config.architecture, model.tokenizer_fingerprint, model.weights_fingerprint};
+  Architecture& architecture = spec.architecture;
+  if (model.tokenizer && settings.max_length > architecture.longest_input()) {
+    throw InputError("{}: max_length is {}, but {} takes at most {} tokens. Lower it.", settings.where("max_length"),
+                     settings.max_length, settings.model, architecture.longest_input());
+  }
+  if (const auto dropout = target != nullptr ? settings.dropout : 0.0) {
+    architecture.hidden_dropout = architecture.attention_dropout = architecture.classifier_dropout = *dropout;
+  }
+  if (target != nullptr) {
+    spec.classifier = rows_of_kept_classifier(settings, model, *target, inputs);
+  } else {
+    for (int row = 0; row < model.classifier_classes.value_or(0); ++row) spec.classifier.push_back(row);
+  }
+  return spec;
+}
+
+int value_for_model(const std::map<std::string, int>& values, const std::string& key, const Settings& settings,
+                    const Sources& sources) {
+  if (values.contains(settings.model)) return values.at(settings.model);
+  const std::string& hub_id = sources.models.at(settings.model).hub_id;
+  for (const auto& [name, value] : values) {
+    if (name != "default" && !hub_id.empty() && sources.models.at(name).hub_id == hub_id) return value;
+  }
+  if (values.contains("default")) return values.at("default");
+  throw InputError("{}: {} has no value for {}. Add it, or a default.", settings.where(key), key, settings.model);
+}
+
+}  // namespace sweepmap

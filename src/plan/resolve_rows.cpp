@@ -1,0 +1,150 @@
+#include "plan/resolve_rows.hpp"
+
+#include <algorithm>
+
+#include "common/sha256.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+bool applies(const RowChange& change, const Settings& settings, const std::string& name) {
+  return (change.from.empty() ? settings.train : change.from) == name;
+}
+
+std::size_t rows_in(const Amount& amount, std::size_t rows) {
+  return amount.fraction ? rows_in_fraction(*amount.fraction, rows) : amount.count;
+}
+
+RemoveBy removal_kind(const Settings& settings) {
+  const std::string& by = settings.remove_by;
+  if (by == "file" || (by.empty() && !settings.remove_rows.empty())) return RemoveBy::file;
+  return by == "minority" ? RemoveBy::minority : by == "random" ? RemoveBy::random : RemoveBy::overlap;
+}
+
+void check_removal_is_possible(const Settings& settings, RemoveBy by, const LoadedDataset& dataset,
+                               const std::string& name) {
+  const std::string& where = settings.where(settings.remove_by.empty() ? "remove.fraction" : "remove.by");
+  if (by == RemoveBy::file && settings.remove_rows.empty()) {
+    throw InputError("{}: removing by file needs remove.rows, the file that lists the rows.", where);
+  }
+  if ((by != RemoveBy::overlap && by != RemoveBy::minority) || dataset.missing) return;
+  if (dataset.data.text_b.empty()) throw InputError("{}: {} has single sentences, which have no overlap.", where, name);
+  if (dataset.data.labels.positive.empty()) {
+    throw InputError(
+        "{}: this removal needs to know which label of {} ({}) high overlap suggests. Declare the dataset under "
+        "datasets, with positive and task.",
+        where, name, join(dataset.data.labels.names));
+  }
+}
+
+std::string hash_rows(const Rows& rows) {
+  Sha256 hash;
+  for (const std::int32_t row : rows) hash.add_field(std::to_string(row));
+  return hash.hex();
+}
+
+}  // namespace
+
+const Rows& RowResolver::candidates(LoadedDataset& dataset, const RowRule& rule, const std::string& list) {
+  const std::string key =
+      std::format("{} {} {} {} {} {} {}", dataset.key, static_cast<int>(rule.removal.by), rule.hold_out,
+                  rule.hold_out_seed, rule.subsample.value_or(0), rule.subsample ? rule.seed : 0, list);
+  if (cached_rows_ > 100'000'000) {
+    candidates_.clear();
+    cached_rows_ = 0;
+  }
+  const auto [entry, is_new] = candidates_.try_emplace(key);
+  if (is_new) cached_rows_ += (entry->second = dataset.selector.candidates(rule)).size();
+  return entry->second;
+}
+
+void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, const Sources& sources,
+                                  const std::string& name) {
+  LoadedDataset& dataset = inputs_.dataset(sources.datasets.at(name));
+  const std::optional<Amount>& amount = settings.remove.amount;
+  const std::string& where = settings.where(amount ? "remove.fraction" : "remove.by");
+  Removal& removal = set.rule.removal;
+  removal.by = removal_kind(settings);
+  if (!amount && removal.by != RemoveBy::minority && removal.by != RemoveBy::file) {
+    if (settings.remove_by.empty()) return;
+    throw InputError("{}: removing by {} needs remove.fraction or remove.count.", where, settings.remove_by);
+  }
+  if (amount && (removal.count = rows_in(*amount, set.rows)) == 0) {
+    if (amount->fraction > 0)
+      inputs_.warn(std::format("{}: {} of {} rows is none.", where, *amount->fraction, set.rows));
+    return;
+  }
+  check_removal_is_possible(settings, removal.by, dataset, name);
+  if (removal.by == RemoveBy::random) return;
+
+  const fs::path list = removal.by == RemoveBy::file ? sources.row_lists.at(settings.remove_rows) : "";
+  if (!list.empty()) removal.listed = inputs_.row_list(list, dataset);
+  Rows chosen;
+  if (dataset.missing || (!list.empty() && !fs::exists(list))) {
+    // One row stands for however many there would be.
+    removal.count = std::max<std::size_t>(removal.count, 1);
+    set.ranking = list.string();
+  } else {
+    const Rows& ranked = candidates(dataset, set.rule, list.string());
+    if (removal.count > ranked.size()) {
+      throw InputError("{}: cannot remove {} from {}, which has only {}. Ask for fewer.", where,
+                       count_of(removal.count, "row"), name, count_of(ranked.size(), "candidate"));
+    }
+    if (!amount) removal.count = ranked.size();
+    if (ranked.empty()) inputs_.warn(std::format("{}: {} has no such rows, so none is removed.", where, name));
+    const LabelSet& labels = dataset.data.labels;
+    set.ranking =
+        labels.positive + (removal.by == RemoveBy::minority && labels.task == "paraphrase" ? ", both ways" : "");
+    if (!list.empty() || settings.remove_control == "same_labels") {
+      chosen.assign(ranked.begin(), ranked.begin() + static_cast<std::ptrdiff_t>(removal.count));
+    }
+    if (!list.empty()) {
+      std::ranges::sort(removal.listed = chosen);
+      set.ranking = hash_rows(removal.listed);
+    }
+  }
+
+  if (settings.remove_control == "none") return;
+  removal = {.by = RemoveBy::random, .count = removal.count};
+  set.ranking.clear();
+  if (settings.remove_control == "same_labels") {
+    removal.count_by_label.resize(std::max<std::size_t>(dataset.data.labels.names.size(), 1));
+    for (const std::int32_t row : chosen) ++removal.count_by_label[dataset.data.label[row]];
+  }
+}
+
+TrainingSet RowResolver::resolve(const Settings& settings, const Sources& sources, const std::string& name) {
+  const LoadedDataset& dataset = inputs_.dataset(sources.datasets.at(name));
+  TrainingSet set{.data = dataset.data.sha256, .rule = {.seed = settings.seed}, .rows = dataset.labelled_rows};
+  const auto leave = [&](std::size_t asked, std::size_t left, const std::string& key) {
+    if (asked > set.rows || left == 0) {
+      throw InputError("{}: asks for {} of the {} that {} has, {}.", settings.where(key), asked,
+                       count_of(set.rows, "row"), name,
+                       asked > set.rows ? "which is too many" : "which leaves none to train on");
+    }
+    set.rows = left;
+  };
+  if (set.rows == 0) {
+    throw InputError("{}: {} has no labelled row to train on. Name its column of labels with label, under datasets.",
+                     settings.where(name == settings.train ? "train" : "aux"), name);
+  }
+
+  if (settings.hold_out.amount && applies(settings.hold_out, settings, name)) {
+    set.rule.hold_out = rows_in(*settings.hold_out.amount, set.rows);
+    set.rule.hold_out_seed = settings.hold_out_seed.value_or(settings.seed);
+    leave(set.rule.hold_out, set.rows - set.rule.hold_out, "hold_out.fraction");
+  }
+  if (settings.subsample.amount && applies(settings.subsample, settings, name)) {
+    const std::size_t count = rows_in(*settings.subsample.amount, set.rows);
+    if (count != set.rows) set.rule.subsample = count;
+    leave(count, count, "subsample.fraction");
+  }
+  if (settings.remove_by != "none" && applies(settings.remove, settings, name)) {
+    resolve_removal(set, settings, sources, name);
+    leave(set.rule.removal.count, set.rows - set.rule.removal.count, "remove.fraction");
+  }
+  return set;
+}
+
+}  // namespace sweepmap

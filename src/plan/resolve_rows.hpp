@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "job/names.hpp"
+#include "job/settings.hpp"
+#include "plan/inputs.hpp"
+#include "spec/spec.hpp"
+
+namespace sweepmap {
+
+// Turns the settings that change a training set's rows into counts, and checks that there are that many.
+class RowResolver {
+ public:
+  explicit RowResolver(Inputs& inputs) : inputs_(inputs) {}
+
+  // Fills `data`, `rule`, `ranking` and `rows`.
+  TrainingSet resolve(const Settings& settings, const Sources& sources, const std::string& name);
+
+ private:
+  void resolve_removal(TrainingSet& set, const Settings& settings, const Sources& sources, const std::string& name);
+  const Rows& candidates(LoadedDataset& dataset, const RowRule& rule, const std::string& list);
+
+  Inputs& inputs_;
+  std::map<std::string, Rows> candidates_;  // Ranking takes long, and most cells share theirs.
+  std::size_t cached_rows_ = 0;
+};
+
+}  // namespace sweepmap

@@ -1,0 +1,152 @@
+#include "plan/resolve_run.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/strings.hpp"
+#include "plan/resolve_heads.hpp"
+#include "plan/resolve_model.hpp"
+#include "spec/schedule.hpp"
+
+namespace sweepmap {
+namespace {
+
+bool has(const std::vector<std::string>& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
+
+void resolve_optimizer(RunSpec& spec, const Settings& settings) {
+  spec.seed = settings.seed;
+  spec.shuffle = settings.shuffle;
+  spec.learning_rate = settings.learning_rate;
+  spec.linear_decay = settings.schedule == "linear";
+  spec.adam = settings.adam;
+  if (spec.adam.weight_decay == 0) spec.adam.decay_all = false;
+  if (spec.train.size() > 1 && settings.multitask != "proportional") {
+    spec.multitask = settings.multitask == "paired" ? Multitask::paired : Multitask::in_turn;
+  }
+  // Rounded as transformers does.
+  const auto steps = static_cast<double>(steps_per_epoch(spec) * spec.epochs);
+  spec.warmup_steps = static_cast<std::int64_t>(std::ceil(settings.warmup * (settings.warmup < 1 ? steps : 1)));
+}
+
+// What the settings ask to be recorded of the target.
+std::optional<RecordedSet> record_of_target(const TrainingSet& target, const Settings& settings, const Roles& roles) {
+  const bool has_held_out_rows = target.rule.hold_out > 0;
+  if (has(roles.scored(), roles.train) && !has_held_out_rows) return RecordedSet{.data = target.data};
+  if (settings.record_train != "none") {
+    return RecordedSet{.data = target.data,
+                       .rows = target.rule.subsample ? RecordedRows::sampled : RecordedRows::all,
+                       .during = settings.record_train == "during"};
+  }
+  if (has_held_out_rows) return RecordedSet{.data = target.data, .rows = RecordedRows::held_out};
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> Roles::trained() const {
+  std::vector<std::string> names = aux;
+  if (!train.empty()) names.insert(names.begin(), train);
+  return names;
+}
+
+std::vector<std::string> Roles::scored() const {
+  std::vector<std::string> names = eval;
+  if (!dev.empty()) names.insert(names.begin(), dev);
+  return names;
+}
+
+Roles resolve_roles(const Settings& settings) {
+  if (settings.model.empty())
+    throw InputError("{}: no model. Add one under run, as in model: minilm.", settings.where(""));
+  Roles roles;
+  for (const auto& names : {settings.dev, settings.eval}) {
+    for (const std::string& name : names) {
+      if (!settings.dev.empty() && name == settings.dev.front()) {
+        roles.dev = name;
+      } else if (!has(roles.eval, name)) {
+        roles.eval.push_back(name);
+      }
+    }
+  }
+  if (settings.epochs == 0) {
+    // Nothing is trained, so a training set is one more to score.
+    if (!settings.train.empty() && settings.record_train != "none" && !has(roles.scored(), settings.train)) {
+      roles.eval.push_back(settings.train);
+    }
+    return roles;
+  }
+  if (settings.train.empty())
+    throw InputError("{}: no training set. Add one under run, with train.", settings.where(""));
+  roles.train = settings.train;
+  std::ranges::copy_if(settings.aux, std::back_inserter(roles.aux),
+                       [&](auto& name) { return !has(settings.leave_out, name); });
+
+  const auto require = [&](const std::string& key, const std::string& name, const std::vector<std::string>& among) {
+    if (name.empty() || has(among, name)) return;
+    throw InputError("{}: {} names {}, which is not among [{}].", settings.where(key), key, name, join(among));
+  };
+  for (const std::string& name : settings.leave_out) require("leave_out", name, settings.aux);
+  require("hold_out.from", settings.hold_out.from, roles.trained());
+  require("subsample.from", settings.subsample.from, roles.trained());
+  require("remove.from", settings.remove.from, roles.trained());
+  return roles;
+}
+
+PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sources& sources, Inputs& inputs,
+                       RowResolver& rows) {
+  const ModelSource& source = sources.models.at(settings.model);
+  PlannedRun run{.spec = {.max_length = settings.max_length, .epochs = settings.epochs},
+                 .model = &inputs.model(source, settings.pretrained.value_or(source.pretrained))};
+  RunSpec& spec = run.spec;
+  Heads heads(settings, sources, inputs);
+  const auto use = [&](const std::string& name) -> const Dataset& {
+    LoadedDataset& dataset = inputs.dataset(sources.datasets.at(name));
+    run.datasets.emplace(dataset.data.sha256, &dataset);
+    return dataset.data;
+  };
+
+  std::map<std::string, RecordedSet> record;
+  if (spec.epochs == 0) {
+    heads.add_checkpoint(checkpoint_classes(settings, *run.model));
+  } else {
+    std::vector<std::string> trained = roles.trained();
+    std::ranges::sort(trained.begin() + 1, trained.end(), {}, [&](auto& name) { return use(name).sha256; });
+    use(roles.train);
+    if (run.datasets.size() != trained.size()) {
+      throw InputError("{}: two of {} hold the same rows. Train on each once.", settings.where("aux"), join(trained));
+    }
+    for (const std::string& name : trained) {
+      TrainingSet& set = spec.train.emplace_back(rows.resolve(settings, sources, name));
+      if (trained.size() > 1 && settings.weights.contains(name)) set.weight = settings.weights.at(name);
+    }
+    heads.assign(trained, spec.train);
+    spec.batch_size = value_for_model(settings.batch_size, "batch_size", settings, sources);
+    run.micro_batch = value_for_model(settings.micro_batch, "micro_batch", settings, sources);
+    resolve_optimizer(spec, settings);
+    if (const auto target = record_of_target(spec.train.front(), settings, roles)) record[target->data] = *target;
+  }
+
+  for (const std::string& name : roles.scored()) {
+    if (name == roles.train) continue;
+    const RecordedSet set{.data = use(name).sha256, .head = heads.for_scoring(name)};
+    if (record.contains(set.data) && record[set.data].head != set.head) {
+      throw InputError("{}: {} is scored twice, by different heads. Keep one.", settings.where("multitask.heads"),
+                       name);
+    }
+    record[set.data] = set;
+  }
+  if (record.empty())
+    throw InputError("{}: nothing would be recorded. Name a set with dev or eval.", settings.where(""));
+  if (!roles.dev.empty() && inputs.dataset(sources.datasets.at(roles.dev)).labelled_rows == 0) {
+    throw InputError("{}: {} has no labels, so it cannot select the epoch. List it under eval.", settings.where("dev"),
+                     roles.dev);
+  }
+  for (const auto& [data, set] : record) spec.record.push_back(set);
+
+  spec.heads = heads.classes();
+  spec.model = resolve_model(settings, *run.model, spec.epochs == 0 ? nullptr : &use(roles.train).labels, inputs);
+  run.id = run_id(spec);
+  return run;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,29 @@
+// Which rows each step trains on, and at what rate. A pure function of the spec, so any step can be found again.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "spec/spec.hpp"
+
+namespace sweepmap {
+
+struct Batch {
+  std::size_t set;  // An index into RunSpec::train.
+  Rows rows;
+};
+
+// The batches whose losses are added for one update.
+using Step = std::vector<Batch>;
+
+std::int64_t steps_per_epoch(const RunSpec& spec);
+// How many of the set's rows an epoch trains on, on average.
+double rows_per_epoch(const RunSpec& spec, std::size_t set);
+
+// `trained` has the rows of each set. Epochs count from 1.
+std::vector<Step> steps_of_epoch(const RunSpec& spec, const std::vector<Rows>& trained, int epoch);
+
+// As transformers schedules it. Steps count from 0.
+double learning_rate_at(const RunSpec& spec, std::int64_t step);
+
+}  // namespace sweepmap

@@ -1,0 +1,76 @@
+// A run is a pure function of its spec. A spec holds no path and no name, and nothing that is without effect.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+#include "data/selection.hpp"
+#include "engine/engine.hpp"
+
+namespace sweepmap {
+
+// Rises with every change that makes a spec give other logits. It is in provenance and not in the id, so that an
+// upgrade discards nothing.
+constexpr int engine_revision = 1;
+
+struct ModelSpec {
+  Architecture architecture;  // With the run's dropout.
+  std::string tokenizer;      // Fingerprints. No weights means random ones.
+  std::string weights;
+  std::vector<int> classifier;  // For each class of head 0, its row in the checkpoint's classifier. Empty: a new head.
+};
+
+struct TrainingSet {
+  std::string data;  // Dataset::sha256
+  int head = 0;
+  std::vector<int> class_of_label;
+  double weight = 1;
+  RowRule rule;
+  std::string ranking;   // What else decides the rows that the rule removes: the positive label, or a list's hash.
+  std::size_t rows = 0;  // Left to train on.
+};
+
+// `sampled` is all rows but those that a subsample left out.
+enum class RecordedRows { all, sampled, held_out };
+
+struct RecordedSet {
+  std::string data;
+  int head = 0;
+  RecordedRows rows = RecordedRows::all;
+  bool during = false;  // Trained rows are recorded as they are trained on.
+};
+
+enum class Multitask { proportional, in_turn, paired };
+
+struct RunSpec {
+  ModelSpec model;
+  std::vector<std::vector<std::string>> heads;  // The classes of each.
+  std::vector<TrainingSet> train;               // The target, then the auxiliary sets by hash.
+  std::vector<RecordedSet> record;              // By hash.
+  int max_length = 0;
+  int epochs = 0;
+
+  // Without effect if there are no epochs.
+  std::uint64_t seed = 0;
+  int batch_size = 0;
+  bool shuffle = true;
+  Multitask multitask = Multitask::proportional;
+  double learning_rate = 0;
+  std::int64_t warmup_steps = 0;
+  bool linear_decay = true;
+  AdamSettings adam;
+
+  // A run that only evaluates is stored as epoch 0.
+  [[nodiscard]] int first_epoch() const { return epochs == 0 ? 0 : 1; }
+};
+
+// A setting that a later release adds must be left out here at its default, so that no old id changes.
+// The rows of a list are left out too: `ranking` stands for them.
+Json spec_to_json(const RunSpec& spec);
+RunSpec spec_from_json(const Json& json);
+
+std::string run_id(const RunSpec& spec);
+
+}  // namespace sweepmap
