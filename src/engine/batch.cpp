@@ -1,0 +1,84 @@
+#include "engine/batch.hpp"
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace sweepmap::engine {
+namespace {
+
+void check_ids(std::span<const std::int32_t> ids, int limit, const std::string& kind) {
+  for (const std::int32_t id : ids) {
+    if (id >= 0 && id < limit) continue;
+    throw std::invalid_argument(kind + " " + std::to_string(id) + ", but the model has only " + std::to_string(limit) +
+                                "; is the tokenizer the model's own?");
+  }
+}
+
+double dropout_rate(const Architecture& architecture, Site site) {
+  switch (site) {
+    case Site::attention:
+      return architecture.attention_dropout;
+    case Site::pooler_input:
+      return architecture.family == Family::roberta ? architecture.classifier_dropout : 0;
+    case Site::head_input:
+      return architecture.classifier_dropout;
+    default:
+      return architecture.hidden_dropout;
+  }
+}
+
+}  // namespace
+
+Batch::Batch(const Architecture& architecture, const PackedTokens& packed, std::size_t first, std::size_t last)
+    : architecture_(&architecture) {
+  const std::int32_t start = packed.offsets[first];
+  input_ids = std::span(packed.input_ids).subspan(start, packed.offsets[last] - start);
+  token_type_ids = std::span(packed.token_type_ids).subspan(start, input_ids.size());
+  position_ids.reserve(input_ids.size());
+  tokens.places.reserve(input_ids.size());
+  for (std::int32_t sequence = 0; std::cmp_less(sequence, last - first); ++sequence) {
+    const std::int32_t begin = tokens.offsets.back();
+    const std::int32_t end = packed.offsets[first + sequence + 1] - start;
+    std::int32_t next_position = architecture.first_position();
+    for (std::int32_t token = begin; token < end; ++token) {
+      // RoBERTa does not count a padding token, even one written out in the text.
+      const bool skipped = architecture.family == Family::roberta && input_ids[token] == architecture.pad_token_id;
+      position_ids.push_back(skipped ? architecture.pad_token_id : next_position++);
+      tokens.places.push_back({sequence, token - begin});
+    }
+    tokens.offsets.push_back(end);
+    first_tokens.places.push_back({sequence, 0});
+    first_tokens.offsets.push_back(sequence + 1);
+  }
+}
+
+Batch::Batch(const Architecture& architecture, const TrainingBatch& batch, std::uint64_t seed)
+    : Batch(architecture, batch.tokens, 0, batch.tokens.sequences()) {
+  training_ = true;
+  key_ = RandomKey(seed, "dropout").with(batch.step);
+  first_row_ = batch.first_row;
+}
+
+Dropout Batch::dropout(Site site, std::size_t layer) const {
+  const double rate = training_ ? dropout_rate(*architecture_, site) : 0;
+  return {key_.with(static_cast<std::uint64_t>(site)).with(layer), rate, first_row_};
+}
+
+void check_tokens(const Architecture& architecture, const PackedTokens& tokens) {
+  if (tokens.offsets.empty() || tokens.offsets.front() != 0 ||
+      std::cmp_not_equal(tokens.offsets.back(), tokens.input_ids.size()) ||
+      tokens.token_type_ids.size() != tokens.input_ids.size()) {
+    throw std::invalid_argument("a batch's offsets, token ids and token types disagree in length");
+  }
+  for (std::size_t sequence = 0; sequence < tokens.sequences(); ++sequence) {
+    const std::int64_t length = std::int64_t{tokens.offsets[sequence + 1]} - tokens.offsets[sequence];
+    if (length >= 1 && length <= architecture.longest_input()) continue;
+    throw std::invalid_argument("a sequence of " + std::to_string(length) + " tokens, but the model takes 1 to " +
+                                std::to_string(architecture.longest_input()));
+  }
+  check_ids(tokens.input_ids, architecture.vocabulary_size, "token id");
+  check_ids(tokens.token_type_ids, architecture.token_types, "token type");
+}
+
+}  // namespace sweepmap::engine

@@ -1,0 +1,50 @@
+// A batch as both paths take it: checked, with its positions worked out and its dropout keyed.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/dropout.hpp"
+#include "engine/engine.hpp"
+
+namespace sweepmap::engine {
+
+// Which token each row of a matrix stands for.
+struct Rows {
+  std::vector<std::int32_t> offsets{0};  // Sequence i is rows offsets[i] to offsets[i + 1].
+  std::vector<TokenPlace> places;
+
+  [[nodiscard]] std::int64_t count() const { return std::ssize(places); }
+  [[nodiscard]] std::int64_t sequences() const { return std::ssize(offsets) - 1; }
+  [[nodiscard]] std::int64_t length(std::int64_t sequence) const { return offsets[sequence + 1] - offsets[sequence]; }
+};
+
+enum class Site { embeddings, attention, attention_output, feed_forward, pooler_input, head_input };
+
+class Batch {
+ public:
+  // Sequences `first` to `last` of tokens that have passed check_tokens, without dropout.
+  Batch(const Architecture& architecture, const PackedTokens& packed, std::size_t first, std::size_t last);
+  Batch(const Architecture& architecture, const TrainingBatch& batch, std::uint64_t seed);
+
+  [[nodiscard]] bool training() const { return training_; }
+  [[nodiscard]] Dropout dropout(Site site, std::size_t layer = 0) const;
+
+  std::span<const std::int32_t> input_ids;
+  std::span<const std::int32_t> token_type_ids;
+  std::vector<std::int32_t> position_ids;
+  Rows tokens;
+  Rows first_tokens;
+
+ private:
+  const Architecture* architecture_;
+  bool training_ = false;
+  RandomKey key_{0, "dropout"};
+  std::int64_t first_row_ = 0;
+};
+
+// Throws std::invalid_argument for anything that would index outside a table.
+void check_tokens(const Architecture& architecture, const PackedTokens& tokens);
+
+}  // namespace sweepmap::engine

@@ -1,0 +1,59 @@
+// Views of memory that someone else owns. Making one costs nothing, so a step can make thousands.
+#pragma once
+
+#include <cstdint>
+
+namespace sweepmap::engine {
+
+struct Matrix {
+  float* data = nullptr;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t stride = columns;
+
+  [[nodiscard]] float* row(std::int64_t index) const { return data + index * stride; }
+  [[nodiscard]] Matrix row_range(std::int64_t first, std::int64_t count) const {
+    return {row(first), count, columns, stride};
+  }
+  [[nodiscard]] Matrix column_range(std::int64_t first, std::int64_t count) const {
+    return {data + first, rows, count, stride};
+  }
+};
+
+// A matrix as one side of a product.
+struct Factor {
+  Matrix matrix;
+  bool is_transposed = false;
+
+  [[nodiscard]] std::int64_t rows() const { return is_transposed ? matrix.columns : matrix.rows; }
+  [[nodiscard]] std::int64_t columns() const { return is_transposed ? matrix.rows : matrix.columns; }
+};
+
+inline Factor plain(Matrix matrix) { return {matrix, false}; }
+inline Factor transposed(Matrix matrix) { return {matrix, true}; }
+
+// A vector is a matrix of one row.
+struct Parameter {
+  Matrix value;
+  Matrix gradient;
+};
+
+// y = x weightᵀ + bias
+struct Linear {
+  Parameter weight;
+  Parameter bias;
+
+  // The layer that gives only these columns of y.
+  [[nodiscard]] Linear outputs(std::int64_t first, std::int64_t count) const {
+    return {{weight.value.row_range(first, count), weight.gradient.row_range(first, count)},
+            {bias.value.column_range(first, count), bias.gradient.column_range(first, count)}};
+  }
+};
+
+struct LayerNorm {
+  Parameter scale;
+  Parameter shift;
+  float eps = 0;
+};
+
+}  // namespace sweepmap::engine

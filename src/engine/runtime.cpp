@@ -1,0 +1,48 @@
+#include "engine/runtime.hpp"
+
+#include <ATen/Parallel.h>
+#include <c10/core/CPUAllocator.h>
+#include <omp.h>
+#include <sys/mman.h>
+#include <torch/version.h>
+
+#include <fstream>
+
+namespace sweepmap::engine {
+
+Floats allocate(std::int64_t count) {
+  std::size_t bytes = count * sizeof(float);
+  const auto owner = std::make_shared<c10::DataPtr>(c10::GetCPUAllocator()->allocate(bytes));
+  // Huge pages spare most page faults at the start and most TLB misses after it. Only advice, so it may fail.
+  constexpr std::size_t huge_page = 2 << 20;
+  void* first_page = owner->get();
+  if (std::align(huge_page, huge_page, first_page, bytes) != nullptr) {
+    ::madvise(first_page, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+  return {owner, static_cast<float*>(owner->get())};
+}
+
+void use_threads(int threads) {
+  if (at::get_num_threads() != threads) at::set_num_threads(threads);
+  // LibTorch may have been built against another OpenMP library than oneDNN and this file.
+  omp_set_num_threads(threads);
+}
+
+int thread_count() { return at::get_num_threads(); }
+
+void run_in_parallel(std::int64_t count, std::int64_t grain, const RangeTask& task) {
+  at::parallel_for(0, count, grain, task);
+}
+
+std::string libtorch_version() { return TORCH_VERSION; }
+
+std::string processor_name() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "unknown processor";
+}
+
+}  // namespace sweepmap::engine

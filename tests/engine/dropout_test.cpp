@@ -1,0 +1,134 @@
+// Statistical bounds are five standard errors, and the draws are fixed, so no test here passes or fails by chance.
+#include "engine/dropout.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "engine/batch.hpp"
+#include "engine/ops.hpp"
+#include "tests/engine/fixtures.hpp"
+
+namespace sweepmap::engine {
+namespace {
+
+constexpr int draws = 200'000;
+const double five_errors = 5 / std::sqrt(draws);
+
+Dropout dropout_at(double rate, std::uint64_t seed = 1, std::int64_t step = 0, Site site = Site::feed_forward,
+                   std::size_t layer = 0) {
+  const Architecture architecture = tiny_settings(Family::roberta, rate).architecture;
+  return Batch(architecture, batch_of({4}, step), seed).dropout(site, layer);
+}
+
+// Of two functions from a draw's number to its factor, both dropping at `rate`.
+double correlation(const std::function<float(int)>& a, const std::function<float(int)>& b, double rate) {
+  double sum = 0;
+  for (int i = 0; i < draws; ++i) sum += ((a(i) == 0 ? 1 : 0) - rate) * ((b(i) == 0 ? 1 : 0) - rate);
+  return sum / draws / (rate * (1 - rate));
+}
+
+// Runs through columns, tokens and sequences as a batch does, moved by the given amounts.
+std::function<float(int)> factors(Dropout dropout, int sequence = 0, int token = 0, int column = 0) {
+  return [=](int i) { return dropout.mask(i / 4096 + sequence, i / 128 % 32 + token)(i % 128 + column); };
+}
+
+TEST(Dropout, DropsAtItsRateAndScalesTheRest) {
+  for (const double rate : {0.0, 0.01, 0.1, 0.5, 0.9}) {
+    std::vector<float> numbers(draws, 2);
+    std::vector<TokenPlace> places;
+    places.reserve(draws / 100);
+    for (int row = 0; row < draws / 100; ++row) places.push_back({row / 20, row % 20});
+    const Matrix x{numbers.data(), draws / 100, 100};
+    drop(x, {dropout_at(rate), places}, x);
+
+    const auto dropped = std::ranges::count(numbers, 0.0F);
+    EXPECT_NEAR(static_cast<double>(dropped) / draws, rate, five_errors * std::sqrt(rate * (1 - rate)));
+    EXPECT_EQ(std::ranges::count(numbers, static_cast<float>(2 / (1 - rate))), draws - dropped);
+  }
+}
+
+TEST(Dropout, MasksAreIndependent) {
+  for (const double rate : {0.1, 0.5}) {
+    const Dropout base = dropout_at(rate);
+    const std::map<std::string, std::function<float(int)>> neighbours = {
+        {"seed", factors(dropout_at(rate, 2))},
+        {"step", factors(dropout_at(rate, 1, 1))},
+        {"site", factors(dropout_at(rate, 1, 0, Site::attention_output))},
+        {"layer", factors(dropout_at(rate, 1, 0, Site::feed_forward, 1))},
+        {"sequence", factors(base, 1)},
+        {"token", factors(base, 0, 1)},
+        {"next column", factors(base, 0, 0, 1)},
+        {"column after next", factors(base, 0, 0, 2)},
+        {"next vector", factors(base, 0, 0, 16)},
+        {"next key", factors(base, 0, 0, static_cast<int>(attention_index(0, 1)))}};
+    EXPECT_NEAR(correlation(factors(base), factors(base), rate), 1, 0.05);
+    for (const auto& [name, neighbour] : neighbours) {
+      EXPECT_NEAR(correlation(factors(base), neighbour, rate), 0, five_errors) << name;
+    }
+  }
+}
+
+TEST(Dropout, EachSiteHasItsOwnRate) {
+  for (const Family family : {Family::bert, Family::roberta}) {
+    Architecture architecture = tiny_settings(family).architecture;
+    architecture.hidden_dropout = 0.2;
+    architecture.attention_dropout = 0.5;
+    architecture.classifier_dropout = 0.75;
+    const TrainingBatch rows = batch_of({4});
+    const auto scale = [&](Site site) { return Batch(architecture, rows, 1).dropout(site).mask(0, 0).scale; };
+    EXPECT_EQ(scale(Site::embeddings), 1.25F);
+    EXPECT_EQ(scale(Site::attention_output), 1.25F);
+    EXPECT_EQ(scale(Site::feed_forward), 1.25F);
+    EXPECT_EQ(scale(Site::attention), 2);
+    EXPECT_EQ(scale(Site::head_input), 4);
+    EXPECT_EQ(scale(Site::pooler_input), family == Family::roberta ? 4 : 1);
+  }
+}
+
+TEST(Dropout, IsOffInEvaluationAndNewForEachStepAndRow) {
+  const auto engine = random_engine(tiny_settings(Family::bert, 0.3));
+  TrainingBatch batch = batch_of({12, 7});
+  std::set<std::vector<float>> outcomes = {engine->predict(batch.tokens, 0), engine->accumulate(batch)};
+  EXPECT_TRUE(outcomes.contains(random_engine(tiny_settings())->predict(batch.tokens, 0)));
+  EXPECT_TRUE(outcomes.contains(engine->accumulate(batch)));
+  batch.step = 1;
+  outcomes.insert(engine->accumulate(batch));
+  batch.first_row = 1;
+  outcomes.insert(engine->accumulate(batch));
+  EXPECT_EQ(outcomes.size(), 4U);
+}
+
+double loss_of(Engine& engine, const TrainingBatch& batch) {
+  const std::vector<float> logits = engine.accumulate(batch);
+  double loss = 0;
+  for (std::size_t row = 0; row < batch.labels.size(); ++row) {
+    const float* z = &logits[3 * row];
+    loss += std::log(std::exp(double{z[0]}) + std::exp(double{z[1]}) + std::exp(double{z[2]})) - z[batch.labels[row]];
+  }
+  return loss * batch.loss_scale;
+}
+
+// Along its own direction, a gradient's norm is the slope of the loss.
+TEST(Dropout, GradientIsTheSlopeOfTheLossUnderTheSameMasks) {
+  const EngineSettings settings = tiny_settings(Family::roberta, 0.3);
+  const auto engine = random_engine(settings);
+  const TrainingBatch batch = batch_of({12, 7, 20});
+  engine->accumulate(batch);
+  for (const auto& [name, gradient] : read_all(*engine, settings, TensorRole::gradient)) {
+    if (name.ends_with("key.bias")) continue;
+    const std::vector<float> start = engine->read(name);
+    const double norm = norm_of(gradient);
+    const auto loss_at = [&](double distance) {
+      std::vector<float> moved = start;
+      for (std::size_t i = 0; i < moved.size(); ++i) moved[i] += static_cast<float>(distance * gradient[i] / norm);
+      engine->write(name, moved);
+      return loss_of(*engine, batch);
+    };
+    EXPECT_NEAR((loss_at(0.01) - loss_at(-0.01)) / 0.02, norm, 0.005 * norm) << name;
+    engine->write(name, start);
+  }
+}
+
+}  // namespace
+}  // namespace sweepmap::engine

@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+
+#include "tests/engine/fixtures.hpp"
+
+namespace sweepmap {
+namespace {
+
+void train(Engine& engine, int first_step, int last_step) {
+  for (int step = first_step; step < last_step; ++step) {
+    engine.accumulate(batch_of(std::vector<int>(16, 20 + 17 * step % 50), step));
+    engine.step(1e-3);
+  }
+}
+
+TEST(Engine, AccumulatedBatchesEqualTheLargeOneWithDropoutOn) {
+  const EngineSettings settings = tiny_settings(Family::roberta, 0.2);
+  const auto whole = random_engine(settings);
+  const std::vector<float> expected = whole->accumulate(batch_of({5, 30, 17, 8, 21}, 4));
+
+  const auto parts = random_engine(settings);
+  std::vector<float> logits;
+  for (TrainingBatch part : {batch_of({5, 30}, 4, 0), batch_of({17}, 4, 2), batch_of({8, 21}, 4, 3)}) {
+    part.loss_scale = 1.0F / 5;
+    for (const float logit : parts->accumulate(part)) logits.push_back(logit);
+  }
+  EXPECT_LT(relative_error(logits, expected), 1e-5);
+  expect_same_gradients(read_all(*parts, settings, TensorRole::gradient),
+                        read_all(*whole, settings, TensorRole::gradient));
+}
+
+TEST(Engine, HeadsAddTheirGradientsInTheEncoder) {
+  EngineSettings settings = tiny_settings();
+  settings.head_classes = {3, 2};
+  std::vector<TrainingBatch> batches = {batch_of({5, 12}), batch_of({9, 3, 7}, 0, 2)};
+  batches[1].head = 1;
+  const auto gradients = [&](const std::vector<TrainingBatch>& given) {
+    const auto engine = random_engine(settings);
+    for (const TrainingBatch& batch : given) engine->accumulate(batch);
+    return read_all(*engine, settings, TensorRole::gradient);
+  };
+  Tensors sum = gradients({batches[0]});
+  EXPECT_EQ(norm_of(sum.at("heads.1.weight")), 0);
+  for (const auto& [name, second] : gradients({batches[1]})) {
+    std::ranges::transform(sum.at(name), second, sum.at(name).begin(), std::plus());
+  }
+  EXPECT_GT(norm_of(sum.at("heads.1.weight")), 0);
+  expect_same_gradients(gradients(batches), sum);
+}
+
+TEST(Engine, RestoredStateGoesOnBitForBit) {
+  for (const int threads : {1, 2}) {
+    EngineSettings settings = tiny_settings(Family::bert, 0.5);
+    settings.threads = threads;
+    const auto unbroken = random_engine(settings);
+    train(*unbroken, 0, 3);
+
+    Engine resumed(settings);
+    for (const TensorRole role : {TensorRole::value, TensorRole::first_moment, TensorRole::second_moment}) {
+      for (const auto& [name, values] : read_all(*unbroken, settings, role)) resumed.write(name, values, role);
+    }
+    resumed.set_update_counts(unbroken->update_counts());
+    train(*unbroken, 3, 6);
+    train(resumed, 3, 6);
+    EXPECT_TRUE(read_all(resumed, settings) == read_all(*unbroken, settings)) << threads << " threads";
+  }
+}
+
+TEST(Engine, EvaluationBetweenStepsChangesNothing) {
+  const EngineSettings settings = tiny_settings(Family::bert, 0.1);
+  const auto plain = random_engine(settings);
+  const auto interrupted = random_engine(settings);
+  train(*plain, 0, 2);
+  train(*interrupted, 0, 1);
+  interrupted->predict(batch_of(std::vector<int>(40, 77)).tokens, 0);
+  train(*interrupted, 1, 2);
+  EXPECT_TRUE(read_all(*interrupted, settings) == read_all(*plain, settings));
+}
+
+TEST(Engine, ALargeEvaluationBatchGivesEachRowItsOwnLogits) {
+  const auto engine = random_engine(tiny_settings());
+  std::vector<int> lengths;
+  std::vector<float> expected;
+  for (int row = 0; row < 130; ++row) {
+    lengths.push_back(1 + 29 * row % 80);
+    for (const float z : engine->predict(batch_of({lengths.back()}, 0, row).tokens, 0)) expected.push_back(z);
+  }
+  EXPECT_LT(relative_error(engine->predict(batch_of(lengths).tokens, 0), expected), 1e-5);
+  EXPECT_TRUE(engine->predict({}, 0).empty());
+}
+
+TEST(Engine, AModelFromScratchStartsAsInTransformers) {
+  const EngineSettings settings = tiny_settings(Family::roberta);
+  Engine engine(settings);
+  for (const auto& [name, shape] : shapes_of(settings)) {
+    engine.randomize(name);
+    std::vector<float> values = engine.read(name);
+    if (shape.size() == 1) {
+      EXPECT_EQ(values, std::vector<float>(shape[0], name.ends_with("LayerNorm.weight") ? 1 : 0)) << name;
+      continue;
+    }
+    if (name.ends_with("word_embeddings.weight") || name.ends_with("position_embeddings.weight")) {
+      EXPECT_EQ(norm_of({values.begin() + 42, values.begin() + 84}), 0) << "the padding row of " << name;
+      values.erase(values.begin() + 42, values.begin() + 84);
+    }
+    const auto count = static_cast<double>(values.size());
+    const double five_errors = 5 * 0.15 / std::sqrt(count);
+    EXPECT_NEAR(std::accumulate(values.begin(), values.end(), 0.0) / count, 0, five_errors) << name;
+    EXPECT_NEAR(norm_of(values) / std::sqrt(count), 0.15, five_errors / std::sqrt(2)) << name;
+  }
+}
+
+TEST(Engine, RandomWeightsDependOnSeedAndNameAlone) {
+  EngineSettings settings = tiny_settings();
+  const Tensors first = read_all(*random_engine(settings), settings);
+  EXPECT_NE(first.at("encoder.layer.0.attention.self.key.weight"),
+            first.at("encoder.layer.1.attention.self.key.weight"));
+  settings.architecture.layers = 1;
+  settings.head_classes = {3, 2};
+  EXPECT_EQ(random_engine(settings)->read("heads.0.weight"), first.at("heads.0.weight"));
+  settings.seed = 2;
+  EXPECT_NE(random_engine(settings)->read("heads.0.weight"), first.at("heads.0.weight"));
+}
+
+TEST(Engine, RefusesABatchThatDoesNotFitTheModel) {
+  const auto engine = random_engine(tiny_settings(Family::roberta));
+  std::vector<TrainingBatch> bad(7, batch_of({4, 6}));
+  bad[0].tokens.input_ids[3] = 50;
+  bad[1].tokens.token_type_ids[3] = 2;
+  bad[2].tokens.offsets.back() = 11;
+  bad[3].labels[1] = -1;
+  bad[4].labels[1] = 3;
+  bad[5].labels.pop_back();
+  bad[6].head = 1;
+  bad.push_back(batch_of({79}));
+  bad.push_back(batch_of({4, 0}));
+  for (std::size_t i = 0; i < bad.size(); ++i) EXPECT_THROW(engine->accumulate(bad[i]), std::invalid_argument) << i;
+}
+
+TEST(Engine, RefusesMissingOrMisshapenParameters) {
+  Engine engine(tiny_settings());
+  EXPECT_THROW(engine.predict(batch_of({4}).tokens, 0), std::logic_error);
+  EXPECT_THROW(engine.write("heads.0.bias", std::vector<float>(4)), std::invalid_argument);
+  EXPECT_THROW(engine.randomize("heads.1.bias"), std::invalid_argument);
+  EXPECT_THROW(Engine(tiny_settings(Family::bert, 1)), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace sweepmap

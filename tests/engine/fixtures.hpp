@@ -1,0 +1,97 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/random.hpp"
+#include "engine/engine.hpp"
+
+namespace sweepmap {
+
+using Tensors = std::map<std::string, std::vector<float>>;
+
+// No size is a multiple of a vector's width, so every kernel's tail is used.
+inline EngineSettings tiny_settings(Family family = Family::bert, double dropout = 0) {
+  return {.architecture = {.family = family,
+                           .vocabulary_size = 50,
+                           .hidden_size = 42,
+                           .layers = 3,
+                           .attention_heads = 2,
+                           .intermediate_size = 70,
+                           .max_positions = 80,
+                           .token_types = 2,
+                           .pad_token_id = family == Family::roberta ? 1 : 0,
+                           .initializer_range = 0.15,
+                           .hidden_dropout = dropout,
+                           .attention_dropout = dropout,
+                           .classifier_dropout = dropout},
+          .head_classes = {3}};
+}
+
+inline std::vector<ParameterShape> shapes_of(const EngineSettings& settings) {
+  return parameter_shapes(settings.architecture, settings.head_classes);
+}
+
+// Biases and LayerNorm are moved off 0 and 1, where a mistake in them would not show.
+inline std::unique_ptr<Engine> random_engine(const EngineSettings& settings) {
+  auto engine = std::make_unique<Engine>(settings);
+  for (const auto& [name, shape] : shapes_of(settings)) {
+    engine->randomize(name);
+    if (shape.size() > 1) continue;
+    std::vector<float> values = engine->read(name);
+    const RandomKey key(0, name);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(key.below(401, i)) / 1000 - 0.2F;
+    engine->write(name, values);
+  }
+  return engine;
+}
+
+// Rows `first_row` onwards of an endless dataset, whose tokens include the padding token.
+inline TrainingBatch batch_of(const std::vector<int>& lengths, std::int64_t step = 0, std::int64_t first_row = 0) {
+  TrainingBatch batch{.loss_scale = 1 / static_cast<float>(lengths.size()), .step = step, .first_row = first_row};
+  for (std::size_t row = 0; row < lengths.size(); ++row) {
+    const RandomKey key = RandomKey(step, "tokens").with(first_row + row);
+    for (int i = 0; i < lengths[row]; ++i) {
+      batch.tokens.input_ids.push_back(static_cast<std::int32_t>(key.below(50, i)));
+      batch.tokens.token_type_ids.push_back(2 * i >= lengths[row] ? 1 : 0);
+    }
+    batch.tokens.offsets.push_back(batch.tokens.offsets.back() + lengths[row]);
+    batch.labels.push_back(static_cast<std::int32_t>(key.below(2, 1000)));
+  }
+  return batch;
+}
+
+inline Tensors read_all(const Engine& engine, const EngineSettings& settings, TensorRole role = TensorRole::value) {
+  Tensors tensors;
+  for (const ParameterShape& parameter : shapes_of(settings))
+    tensors[parameter.name] = engine.read(parameter.name, role);
+  return tensors;
+}
+
+inline double norm_of(const std::vector<float>& values) {
+  double sum = 0;
+  for (const double value : values) sum += value * value;
+  return std::sqrt(sum);
+}
+
+// The distance as a share of the expected norm.
+inline double relative_error(std::vector<float> found, const std::vector<float>& expected) {
+  if (found.size() != expected.size()) return INFINITY;
+  for (std::size_t i = 0; i < found.size(); ++i) found[i] -= expected[i];
+  return norm_of(found) == 0 ? 0 : norm_of(found) / norm_of(expected);
+}
+
+inline void expect_same_gradients(const Tensors& found, const Tensors& expected) {
+  for (const auto& [name, gradient] : expected) {
+    // The softmax ignores what is added to all of a query's scores, so this gradient is only rounding.
+    if (name.ends_with("key.bias")) continue;
+    EXPECT_LT(relative_error(found.at(name), gradient), 1e-4) << name;
+  }
+}
+
+}  // namespace sweepmap
