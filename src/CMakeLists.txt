@@ -6,6 +6,7 @@ endif()
 
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_subdirectory(common)
 add_subdirectory(text)
@@ -14,3 +15,5 @@ add_subdirectory(model)
 add_subdirectory(data)
 add_subdirectory(job)
 add_subdirectory(spec)
+add_subdirectory(plan)
+add_subdirectory(store)

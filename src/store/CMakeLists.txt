@@ -1,0 +1,11 @@
+find_package(HighFive REQUIRED)
+sweepmap_library(store
+  SOURCES
+    dataset_file.cpp
+    file_stamp.cpp
+    hdf5.cpp
+    results_writer.cpp
+    run_state.cpp
+    shard.cpp
+  PUBLIC sweepmap::data
+  PRIVATE HighFive::HighFive ZLIB::ZLIB)

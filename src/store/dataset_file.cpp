@@ -1,0 +1,71 @@
+#include "store/dataset_file.hpp"
+
+#include "common/error.hpp"
+#include "store/hdf5.hpp"
+
+namespace sweepmap {
+
+void write_dataset_group(HighFive::Group& group, const Dataset& dataset) {
+  write_names(group, "labels", dataset.labels.names);
+  group.createAttribute("sha256", dataset.sha256);
+  group.createAttribute("task", dataset.labels.task);
+  group.createAttribute("positive", dataset.labels.positive);
+  group.createDataSet("id", dataset.id);
+  if (!dataset.text_a.empty()) group.createDataSet("text_a", dataset.text_a);
+  if (!dataset.text_b.empty()) group.createDataSet("text_b", dataset.text_b);
+  group.createDataSet("label", dataset.label);
+  for (const auto& [name, column] : dataset.columns) {
+    std::visit([&](const auto& values) { group.createDataSet("columns/" + name, values); }, column);
+  }
+}
+
+Dataset read_dataset_group(const HighFive::Group& group) {
+  const auto attribute = [&](const char* name, auto& value) {
+    if (group.hasAttribute(name) && group.getAttribute(name).getSpace().getElementCount() > 0) {
+      group.getAttribute(name).read(value);
+    }
+  };
+  const auto texts = [&](const char* name, std::vector<std::string>& values) {
+    if (group.exist(name)) group.getDataSet(name).read(values);
+  };
+  Dataset dataset;
+  attribute("labels", dataset.labels.names);
+  attribute("task", dataset.labels.task);
+  attribute("positive", dataset.labels.positive);
+  attribute("sha256", dataset.sha256);
+  texts("id", dataset.id);
+  texts("text_a", dataset.text_a);
+  texts("text_b", dataset.text_b);
+  group.getDataSet("label").read(dataset.label);
+  if (!group.exist("columns")) return dataset;
+  for (const std::string& name : group.getGroup("columns").listObjectNames()) {
+    const HighFive::DataSet column = group.getDataSet("columns/" + name);
+    if (column.getDataType().getClass() == HighFive::DataTypeClass::String) {
+      dataset.columns[name] = column.read<std::vector<std::string>>();
+    } else {
+      dataset.columns[name] = column.read<std::vector<double>>();
+    }
+  }
+  return dataset;
+}
+
+void store_dataset(const fs::path& path, const Dataset& dataset, Check check) {
+  const fs::path stamp_path = fs::path(path).replace_extension(".json");
+  try {
+    FileStamp stamp = Json::parse(read_file(stamp_path));
+    if (is_intact(path, stamp, check)) return;
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): with no stamp to go by, it is written anew.
+  }
+  write_hdf5(path, [&](HighFive::Group& root) { write_dataset_group(root, dataset); });
+  write_file(stamp_path, json_text(stamp_of(path)));
+}
+
+Dataset load_dataset(const fs::path& path) {
+  Dataset dataset = read_dataset_group(open_hdf5(path).getGroup("/"));
+  if (hash_texts_and_labels(dataset) != dataset.sha256) {
+    throw InputError("{}: damaged. Run the sweep again with --verify to make it anew.", path.string());
+  }
+  return dataset;
+}
+
+}  // namespace sweepmap

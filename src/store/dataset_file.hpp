@@ -1,0 +1,23 @@
+// A dataset as it is stored: once per output folder, whatever the jobs call it.
+#pragma once
+
+#include "data/dataset.hpp"
+#include "store/file_stamp.hpp"
+
+namespace HighFive {
+class Group;
+}
+
+namespace sweepmap {
+
+// Does nothing if the file is there and intact.
+void store_dataset(const fs::path& path, const Dataset& dataset, Check check);
+
+// Throws InputError unless it holds the texts and labels that it was written with.
+Dataset load_dataset(const fs::path& path);
+
+// For the files of this folder. Reading takes whatever the group has: an import may lack the texts.
+void write_dataset_group(HighFive::Group& group, const Dataset& dataset);
+Dataset read_dataset_group(const HighFive::Group& group);
+
+}  // namespace sweepmap

@@ -1,0 +1,35 @@
+// Where everything stands in an output folder. docs/results.md describes each file.
+#pragma once
+
+#include <format>
+#include <string>
+
+#include "common/files.hpp"
+
+namespace sweepmap {
+
+// Of results.h5, and of the files that it links to.
+constexpr int format_version = 1;
+
+struct RunFolder {
+  fs::path path;
+
+  [[nodiscard]] fs::path state() const { return path / "state.json"; }
+  [[nodiscard]] fs::path rows() const { return path / "rows.h5"; }
+  [[nodiscard]] fs::path shard(int epoch) const { return path / std::format("epoch-{}.h5", epoch); }
+  [[nodiscard]] fs::path log() const { return path / "log.txt"; }
+  [[nodiscard]] fs::path checkpoints() const { return path / "checkpoints"; }
+};
+
+struct OutputFolder {
+  fs::path path;
+
+  [[nodiscard]] RunFolder run(const std::string& id) const { return {path / "runs" / id}; }
+  [[nodiscard]] fs::path dataset(const std::string& key) const { return path / "datasets" / (key + ".h5"); }
+  [[nodiscard]] fs::path tokens(const std::string& key) const { return path / "datasets" / (key + ".tokens"); }
+  [[nodiscard]] fs::path results(const std::string& job) const { return path / job / "results.h5"; }
+  [[nodiscard]] fs::path report(const std::string& job) const { return path / job / "report"; }
+  [[nodiscard]] fs::path status(const std::string& job) const { return path / job / "status.json"; }
+};
+
+}  // namespace sweepmap

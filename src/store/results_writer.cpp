@@ -1,0 +1,81 @@
+#include "store/results_writer.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "common/error.hpp"
+#include "store/hdf5.hpp"
+
+namespace sweepmap {
+namespace {
+
+const OutputFolder from_job_folder{".."};
+
+void write_epoch(HighFive::Group& epochs, const IndexedRun& run, const EpochRecord& record) {
+  HighFive::Group group = epochs.createGroup(std::to_string(record.epoch));
+  group.createAttribute("steps", record.steps);
+  group.createAttribute("lr", record.lr);
+  group.createAttribute("seconds", record.seconds);
+  if (!record.train_loss.empty()) group.createAttribute("train_loss", record.train_loss);
+  const std::string shard = from_job_folder.run(run.id).shard(record.epoch);
+  for (const auto& [name, data] : run.recorded) group.createExternalLink(name, shard, "/" + data);
+}
+
+void write_run(HighFive::Group& runs, const IndexedRun& run) {
+  const RunState& state = *run.state;
+  Json provenance = state.provenance;
+  if (state.status == RunStatus::failed) provenance["error"] = state.error;
+  HighFive::Group group = runs.createGroup(run.id);
+  group.createAttribute("spec", run.spec);
+  group.createAttribute("status", Json(state.status).get<std::string>());
+  group.createAttribute("provenance", json_text(provenance));
+  for (const std::string kind : {"removed/", "trained/", "held_out/"}) {
+    for (const auto& [name, data] : run.trained) {
+      if (std::ranges::count(state.row_lists, kind + data) == 0) continue;
+      group.createExternalLink(kind + name, from_job_folder.run(run.id).rows(), "/" + kind + data);
+    }
+  }
+  HighFive::Group epochs = group.createGroup("epochs");
+  for (const EpochRecord& record : state.epochs) write_epoch(epochs, run, record);
+}
+
+bool would_drop_results(const fs::path& path, const JobIndex& index) {
+  std::set<std::string> kept;
+  for (const IndexedRun& run : index.runs) kept.insert(run.id);
+  try {
+    const HighFive::Group runs = open_hdf5(path).getGroup("runs");
+    return std::ranges::any_of(runs.listObjectNames(), [&](const std::string& id) {
+      return !kept.contains(id) && runs.getGroup(id + "/epochs").getNumberObjects() > 0;
+    });
+  } catch (const std::exception&) {
+    return true;  // Whatever it is, it is not ours to overwrite.
+  }
+}
+
+}  // namespace
+
+void publish_results(const OutputFolder& out, const JobIndex& index) {
+  write_hdf5(out.results(index.name), [&](HighFive::Group& root) {
+    root.createAttribute("format_version", format_version);
+    root.createAttribute("job", index.job);
+    root.createDataSet("cells", index.cells);
+    HighFive::Group datasets = root.createGroup("datasets");
+    for (const auto& [name, key] : index.dataset_keys)
+      datasets.createExternalLink(name, from_job_folder.dataset(key), "/");
+    HighFive::Group runs = root.createGroup("runs");
+    for (const IndexedRun& run : index.runs) write_run(runs, run);
+  });
+}
+
+std::optional<fs::path> keep_earlier_results(const OutputFolder& out, const JobIndex& index) {
+  const fs::path path = out.results(index.name);
+  if (!fs::exists(path) || !would_drop_results(path, index)) return std::nullopt;
+  fs::path copy;
+  for (int number = 1; copy.empty() || fs::exists(copy); ++number) {
+    copy = path.parent_path() / std::format("results.{}.h5", number);
+  }
+  write_file(copy, read_file(path));
+  return copy;
+}
+
+}  // namespace sweepmap

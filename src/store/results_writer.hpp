@@ -1,0 +1,32 @@
+// results.h5: a job's grid, with relative links to the datasets and shards of its output folder.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "store/run_state.hpp"
+
+namespace sweepmap {
+
+struct IndexedRun {
+  std::string id;
+  std::string spec;
+  std::map<std::string, std::string> trained, recorded;  // The hash of each dataset, by name.
+  const RunState* state = nullptr;
+};
+
+struct JobIndex {
+  std::string name;
+  std::string job;
+  std::vector<std::string> cells;
+  std::map<std::string, std::string> dataset_keys;  // By name.
+  std::vector<IndexedRun> runs;
+};
+
+void publish_results(const OutputFolder& out, const JobIndex& index);
+
+// If the job's results.h5 has results that `index` would drop, copies it to a new name beside it, which is returned.
+std::optional<fs::path> keep_earlier_results(const OutputFolder& out, const JobIndex& index);
+
+}  // namespace sweepmap

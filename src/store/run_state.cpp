@@ -1,0 +1,48 @@
+#include "store/run_state.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+
+namespace sweepmap {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochRecord, epoch, steps, lr, seconds, train_loss, shard)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, status, error, diverged, provenance, row_lists, rows, epochs,
+                                                saved_steps, dev_accuracy, examples_per_second)
+
+RunState read_run_state(const RunFolder& folder) {
+  if (!fs::exists(folder.state())) return {};
+  try {
+    const Json json = Json::parse(read_file(folder.state()));
+    if (const int version = json.at("format_version"); version > format_version) {
+      throw InputError("{}: written in format {} by a later sweepmap, and this one reads {}. Upgrade it.",
+                       folder.state().string(), version, format_version);
+    }
+    return json;
+  } catch (const Json::exception&) {
+    return {};
+  }
+}
+
+void write_run_state(const RunFolder& folder, const RunState& state) {
+  Json json = state;
+  json["format_version"] = format_version;
+  write_file(folder.state(), json_text(json) + "\n");
+}
+
+RunState read_intact_state(const RunFolder& folder, Check check, std::vector<fs::path>& damaged) {
+  RunState state = read_run_state(folder);
+  const auto is_damaged = [&](const fs::path& path, FileStamp& stamp) {
+    if (is_intact(path, stamp, check)) return false;
+    damaged.push_back(path);
+    state.status = RunStatus::pending;
+    state.saved_steps = 0;
+    return true;
+  };
+  if (!state.row_lists.empty() && is_damaged(folder.rows(), state.rows)) state.row_lists.clear();
+  const auto is_lost = [&](EpochRecord& record) { return is_damaged(folder.shard(record.epoch), record.shard); };
+  state.epochs.erase(std::ranges::find_if(state.epochs, is_lost), state.epochs.end());
+  return state;
+}
+
+}  // namespace sweepmap

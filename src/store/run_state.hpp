@@ -1,0 +1,53 @@
+// What a run has stored so far. A file counts only once the state lists it, so a crash in between costs nothing else.
+// The run's trainer writes it; the coordinator does only while there is none.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/file_stamp.hpp"
+#include "store/layout.hpp"
+
+namespace sweepmap {
+
+enum class RunStatus { pending, running, done, failed };
+
+NLOHMANN_JSON_SERIALIZE_ENUM(RunStatus, {{RunStatus::pending, "pending"},
+                                         {RunStatus::running, "running"},
+                                         {RunStatus::done, "done"},
+                                         {RunStatus::failed, "failed"}})
+
+struct EpochRecord {
+  int epoch = 0;
+  std::int64_t steps = 0;          // Since the run began.
+  double lr = 0;                   // Of the last step.
+  double seconds = 0;              // Training and recording.
+  std::vector<double> train_loss;  // The mean over the rows trained on, by head.
+  FileStamp shard;
+};
+
+struct RunState {
+  RunStatus status = RunStatus::pending;  // Never `running`: no file could know that it still is.
+  std::string error;                      // Of a failed run.
+  bool diverged = false;                  // It would fail again.
+  Json provenance = Json::object();
+
+  std::vector<std::string> row_lists;  // What rows.h5 holds.
+  FileStamp rows;
+  std::vector<EpochRecord> epochs;
+  std::int64_t saved_steps = 0;  // Up to the newest checkpoint, or all of a finished run.
+
+  std::optional<double> dev_accuracy;
+  double examples_per_second = 0;
+};
+
+// Of a run that has not started, if there is no state or a damaged one. Throws InputError for a later format.
+RunState read_run_state(const RunFolder& folder);
+void write_run_state(const RunFolder& folder, const RunState& state);
+
+// Reads the state, less whatever a damaged file has spoiled, which `damaged` is told of.
+RunState read_intact_state(const RunFolder& folder, Check check, std::vector<fs::path>& damaged);
+
+}  // namespace sweepmap
