@@ -157,13 +157,14 @@ HttpResponse follow(const HttpRequest& first, std::size_t offset, const Receiver
     Exchange exchange(request, offset, receive);
     HttpResponse response = exchange.perform();
     const std::string next = exchange.next_url();
-    if (next.empty() || response.headers.contains(enough)) return response;
+    const bool leaves_host = origin_of(next) != origin_of(request.url);
+    if (next.empty() || (leaves_host && response.headers.contains(enough))) return response;
     if (url_part(request.url, CURLUPART_SCHEME) == "https" && url_part(next, CURLUPART_SCHEME) != "https") {
       throw InputError("{}: redirects to {}, which is not encrypted", url_for_display(first.url),
                        url_for_display(next));
     }
     request.url = next;
-    if (origin_of(next) != origin_of(first.url)) request.token.clear();
+    if (leaves_host) request.token.clear();
   }
   throw InputError("{}: redirects more than {} times", url_for_display(first.url), most_redirects);
 }

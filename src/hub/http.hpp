@@ -34,7 +34,7 @@ struct HttpResponse {
 // Each makes one attempt and follows redirects. A status that is worth another attempt (408, 429, 5xx) throws
 // TransientError, as does a broken connection; any other status is returned.
 
-// Stops at a redirect that has the header `enough`.
+// Stops at a redirect to another host that has the header `enough`.
 HttpResponse http_head(const HttpRequest& request, const std::string& enough);
 
 // Asks for the bytes from `offset` on. `receive` gets those of a successful answer with their place in the file,

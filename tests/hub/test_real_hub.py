@@ -1,0 +1,40 @@
+"""Downloads from huggingface.co into an empty cache, against huggingface_hub's."""
+
+import filecmp
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from huggingface_hub import constants, try_to_load_from_cache
+from support import missing
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@pytest.mark.parametrize(
+    ("name", "full_name", "weights"),
+    [
+        (MINILM, MINILM, True),
+        ("bert-base-uncased", "google-bert/bert-base-uncased", False),
+        ("bert-base-cased", "google-bert/bert-base-cased", False),
+        ("FacebookAI/roberta-base", "FacebookAI/roberta-base", False),
+    ],
+)
+def test_files_equal_pythons_and_serve_offline(hub_model, tmp_path, name, full_name, weights):
+    if constants.HF_HUB_OFFLINE:
+        missing("HF_HUB_OFFLINE is set")
+    reference = hub_model(full_name, weights=weights)
+
+    def fetch(**variables):
+        command = ["hub_probe", "model", name, "main", "weights" if weights else "no-weights"]
+        environment = {**os.environ, "HF_HUB_CACHE": str(tmp_path), **variables}
+        return Path(subprocess.check_output(command, env=environment, text=True))
+
+    folder = fetch()
+    assert folder.name == reference.name
+    assert (folder / "model.safetensors").exists() == weights
+    for file in ["config.json", "tokenizer_config.json", "tokenizer.json"] + ["model.safetensors"] * weights:
+        assert filecmp.cmp(folder / file, reference / file, shallow=False), file
+        assert try_to_load_from_cache(name, file, cache_dir=tmp_path) == str(folder / file)
+    assert fetch(HF_HUB_OFFLINE="1") == folder
