@@ -1,5 +1,17 @@
 find_package(OpenSSL REQUIRED)
 sweepmap_library(common
-  SOURCES files.cpp json.cpp sha256.cpp strings.cpp
+  SOURCES files.cpp json.cpp sha256.cpp signals.cpp strings.cpp
   PUBLIC nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto)
+
+# A library of its own, so that a new commit relinks only the programs that name it.
+execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --git-path logs/HEAD
+  OUTPUT_VARIABLE head_log OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT EXISTS "${head_log}")
+  set(head_log "")
+endif()
+add_custom_command(OUTPUT version.cpp
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION} -DOUTPUT=version.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/write_version.cmake
+  DEPENDS ${head_log} ${PROJECT_SOURCE_DIR}/CMakeLists.txt VERBATIM)
+sweepmap_library(version SOURCES ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)

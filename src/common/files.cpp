@@ -66,6 +66,19 @@ void write_file(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
+void remove_pending_files(const fs::path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.') && name.ends_with(".part")) fs::remove(entry.path(), ignored);
+  }
+}
+
+bool is_full_disk(const std::exception& error) {
+  const auto* failure = dynamic_cast<const std::system_error*>(&error);
+  return failure != nullptr && (failure->code().value() == ENOSPC || failure->code().value() == EDQUOT);
+}
+
 MappedFile::MappedFile(const fs::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) throw InputError("{}: cannot be read: {}", path.string(), std::strerror(errno));

@@ -35,6 +35,12 @@ class PendingFile {
 
 void write_file(const fs::path& path, std::string_view bytes);
 
+// Removes what killed writers left in a folder. Only for one that nobody else is writing to.
+void remove_pending_files(const fs::path& folder);
+
+// Also over quota.
+bool is_full_disk(const std::exception& error);
+
 // A whole file, read-only. Throws InputError if it cannot be opened.
 class MappedFile {
  public:

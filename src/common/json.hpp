@@ -2,6 +2,19 @@
 
 #include <nlohmann/json.hpp>
 
+#include <optional>
+
+// An empty optional is null. The library's own support for this is switched off in version 3.12.
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(auto& json, const std::optional<T>& value) {
+    if (value) json = *value;
+  }
+  static void from_json(const auto& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.template get<T>());
+  }
+};
+
 namespace sweepmap {
 
 // Keeps keys in the order that they were added, as a job's axes need.

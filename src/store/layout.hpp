@@ -19,6 +19,7 @@ struct RunFolder {
   [[nodiscard]] fs::path shard(int epoch) const { return path / std::format("epoch-{}.h5", epoch); }
   [[nodiscard]] fs::path log() const { return path / "log.txt"; }
   [[nodiscard]] fs::path checkpoints() const { return path / "checkpoints"; }
+  [[nodiscard]] fs::path last_weights() const { return path / "last.safetensors"; }
 };
 
 struct OutputFolder {
@@ -30,6 +31,8 @@ struct OutputFolder {
   [[nodiscard]] fs::path results(const std::string& job) const { return path / job / "results.h5"; }
   [[nodiscard]] fs::path report(const std::string& job) const { return path / job / "report"; }
   [[nodiscard]] fs::path status(const std::string& job) const { return path / job / "status.json"; }
+  [[nodiscard]] fs::path lock() const { return path / ".lock"; }
+  [[nodiscard]] fs::path holder() const { return path / ".holder.json"; }
 };
 
 }  // namespace sweepmap

@@ -8,7 +8,10 @@ namespace sweepmap {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochRecord, epoch, steps, lr, seconds, train_loss, shard)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, status, error, diverged, provenance, row_lists, rows, epochs,
-                                                saved_steps, dev_accuracy, examples_per_second)
+                                                saved, dev_accuracy, examples_per_second)
+
+void to_json(Json& json, const RunState& state) { to_json<Json>(json, state); }
+void from_json(const Json& json, RunState& state) { from_json<Json>(json, state); }
 
 RunState read_run_state(const RunFolder& folder) {
   if (!fs::exists(folder.state())) return {};
@@ -30,19 +33,19 @@ void write_run_state(const RunFolder& folder, const RunState& state) {
   write_file(folder.state(), json_text(json) + "\n");
 }
 
-RunState read_intact_state(const RunFolder& folder, Check check, std::vector<fs::path>& damaged) {
-  RunState state = read_run_state(folder);
+std::vector<fs::path> drop_damaged(const RunFolder& folder, RunState& state, Check check) {
+  std::vector<fs::path> damaged;
   const auto is_damaged = [&](const fs::path& path, FileStamp& stamp) {
     if (is_intact(path, stamp, check)) return false;
     damaged.push_back(path);
     state.status = RunStatus::pending;
-    state.saved_steps = 0;
+    state.saved = 0;
     return true;
   };
   if (!state.row_lists.empty() && is_damaged(folder.rows(), state.rows)) state.row_lists.clear();
   const auto is_lost = [&](EpochRecord& record) { return is_damaged(folder.shard(record.epoch), record.shard); };
   state.epochs.erase(std::ranges::find_if(state.epochs, is_lost), state.epochs.end());
-  return state;
+  return damaged;
 }
 
 }  // namespace sweepmap

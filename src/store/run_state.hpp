@@ -37,17 +37,20 @@ struct RunState {
   std::vector<std::string> row_lists;  // What rows.h5 holds.
   FileStamp rows;
   std::vector<EpochRecord> epochs;
-  std::int64_t saved_steps = 0;  // Up to the newest checkpoint, or all of a finished run.
+  double saved = 0;  // The share of the run that is in its newest checkpoint; 1 once it is done.
 
   std::optional<double> dev_accuracy;
   double examples_per_second = 0;
 };
 
+void to_json(Json& json, const RunState& state);
+void from_json(const Json& json, RunState& state);
+
 // Of a run that has not started, if there is no state or a damaged one. Throws InputError for a later format.
 RunState read_run_state(const RunFolder& folder);
 void write_run_state(const RunFolder& folder, const RunState& state);
 
-// Reads the state, less whatever a damaged file has spoiled, which `damaged` is told of.
-RunState read_intact_state(const RunFolder& folder, Check check, std::vector<fs::path>& damaged);
+// Takes out of the state whatever a damaged file has spoiled, and returns those files.
+std::vector<fs::path> drop_damaged(const RunFolder& folder, RunState& state, Check check);
 
 }  // namespace sweepmap

@@ -54,4 +54,6 @@ FileStamp write_row_lists(const fs::path& path, const std::map<std::string, Rows
   return stamp_of(path);
 }
 
+std::string hdf5_version() { return H5_VERSION; }
+
 }  // namespace sweepmap

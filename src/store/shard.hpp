@@ -23,4 +23,7 @@ FileStamp write_shard(const fs::path& path, const std::map<std::string, Logits>&
 // Lists of rows, by their place in the file: "removed/<dataset>".
 FileStamp write_row_lists(const fs::path& path, const std::map<std::string, Rows>& lists);
 
+// Of the library that writes them.
+std::string hdf5_version();
+
 }  // namespace sweepmap

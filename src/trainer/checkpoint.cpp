@@ -1,0 +1,105 @@
+// The file is a line of JSON; the logits; each parameter's value and two moments; the CRC-32 of all that.
+#include "trainer/checkpoint.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
+
+#include "store/file_stamp.hpp"
+#include "store/layout.hpp"
+
+namespace sweepmap {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, epoch, task, seconds, loss_sums, loss_rows)
+
+namespace {
+
+constexpr std::array roles{TensorRole::value, TensorRole::first_moment, TensorRole::second_moment};
+
+template <typename T>
+std::string_view bytes_of(const T* values, std::size_t count) {
+  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
+}
+
+std::vector<float> take_floats(std::string_view& bytes, std::size_t count) {
+  std::vector<float> values(count);
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(values.data()), count * sizeof(float)));
+  return values;
+}
+
+// Leaves `bytes` at the first parameter.
+Json take_header(std::string_view& bytes, std::vector<std::vector<float>>& logits) {
+  const std::size_t end = bytes.find('\n');
+  Json header = Json::parse(bytes.substr(0, end));
+  bytes.remove_prefix(end + 1);
+  for (const std::size_t count : header.at("logits")) logits.push_back(take_floats(bytes, count));
+  return header;
+}
+
+}  // namespace
+
+void save_checkpoint(const fs::path& folder, const Position& position, const Engine& engine,
+                     const EngineSettings& settings) {
+  Json header = position;
+  header["format_version"] = format_version;
+  header["updates"] = engine.update_counts();
+  for (const std::vector<float>& logits : position.logits) header["logits"].push_back(logits.size());
+
+  PendingFile file(folder / std::format("{:06}-{:012}.checkpoint", position.epoch, position.task));
+  std::uint32_t crc = 0;
+  const auto append = [&](std::string_view bytes) {
+    crc = crc32_of(bytes, crc);
+    file.append(bytes);
+  };
+  append(json_text(header) + "\n");
+  for (const std::vector<float>& logits : position.logits) append(bytes_of(logits.data(), logits.size()));
+  for (const ParameterShape& parameter : parameter_shapes(settings.architecture, settings.head_classes)) {
+    for (const TensorRole role : roles) {
+      const std::vector<float> values = engine.read(parameter.name, role);
+      append(bytes_of(values.data(), values.size()));
+    }
+  }
+  file.append(bytes_of(&crc, 1));
+  file.commit();
+
+  const std::vector<fs::path> all = list_checkpoints(folder);
+  for (std::size_t i = 2; i < all.size(); ++i) fs::remove(all[i]);
+}
+
+std::vector<fs::path> list_checkpoints(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder, absent)) {
+    if (entry.path().extension() == ".checkpoint") files.push_back(entry.path());
+  }
+  std::ranges::sort(files, std::greater());
+  return files;
+}
+
+std::optional<Position> read_position(const fs::path& checkpoint) {
+  const MappedFile file(checkpoint);
+  std::string_view bytes = file.bytes();
+  if (bytes.size() <= sizeof(std::uint32_t)) return std::nullopt;
+  const std::uint32_t crc = crc32_of(bytes.substr(0, bytes.size() - sizeof(std::uint32_t)));
+  if (!bytes.ends_with(bytes_of(&crc, 1))) return std::nullopt;
+  Position position;
+  const Json header = take_header(bytes, position.logits);
+  if (header.at("format_version") != format_version) return std::nullopt;
+  header.get_to(position);
+  return position;
+}
+
+void restore_engine(const fs::path& checkpoint, Engine& engine, const EngineSettings& settings) {
+  const MappedFile file(checkpoint);
+  std::string_view bytes = file.bytes();
+  std::vector<std::vector<float>> logits;
+  const Json header = take_header(bytes, logits);
+  for (const auto& [name, shape] : parameter_shapes(settings.architecture, settings.head_classes)) {
+    const std::int64_t count = std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+    for (const TensorRole role : roles) engine.write(name, take_floats(bytes, count), role);
+  }
+  engine.set_update_counts(header.at("updates"));
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,34 @@
+// All that a run needs to go on as if it had never stopped. Random draws need no state: they are keyed by position.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "common/files.hpp"
+#include "engine/engine.hpp"
+
+namespace sweepmap {
+
+// An epoch is a list of tasks: its steps, then its scoring batches.
+struct Position {
+  int epoch = 0;
+  std::size_t task = 0;                      // The next.
+  double seconds = 0;                        // This and the rest are of the epoch so far.
+  std::vector<double> loss_sums, loss_rows;  // By head.
+  std::vector<std::vector<float>> logits;    // By recorded set.
+};
+
+// Keeps the one before it too, in case this one is damaged later.
+void save_checkpoint(const fs::path& folder, const Position& position, const Engine& engine,
+                     const EngineSettings& settings);
+
+// The latest first.
+std::vector<fs::path> list_checkpoints(const fs::path& folder);
+
+// Nothing if the file is damaged. Another's format counts as damage.
+std::optional<Position> read_position(const fs::path& checkpoint);
+// Of a file whose position could be read.
+void restore_engine(const fs::path& checkpoint, Engine& engine, const EngineSettings& settings);
+
+}  // namespace sweepmap

@@ -1,0 +1,47 @@
+// The work of one epoch, a task at a time. Between any two, the position and the engine are the run's whole state.
+#pragma once
+
+#include <stdexcept>
+
+#include "spec/schedule.hpp"
+#include "trainer/checkpoint.hpp"
+#include "trainer/run_data.hpp"
+
+namespace sweepmap {
+
+// The loss, a gradient or a logit is no longer a number.
+struct Diverged : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+Position start_of_epoch(int epoch, const RunSpec& spec, const RunData& data);
+
+class Epoch {
+ public:
+  Epoch(const Order& order, const RunData& data, Engine& engine, Position& position);
+
+  [[nodiscard]] bool finished() const { return position_.task == steps_.size() + data_.scoring.size(); }
+  // Returns how many rows it trained on. Throws Diverged.
+  std::size_t do_task();
+
+  // The share of the whole run that is behind.
+  [[nodiscard]] double run_done() const;
+  // Without its shard.
+  [[nodiscard]] EpochRecord record() const;
+
+ private:
+  std::size_t train(const Step& step);
+  void learn(std::size_t set, std::span<const std::int32_t> rows, TrainingBatch& batch);
+  void score(const ScoringBatch& batch);
+  void keep(std::size_t set, std::span<const std::int32_t> rows, const std::vector<float>& logits);
+  [[nodiscard]] std::int64_t steps_before() const { return std::max(position_.epoch - 1, 0) * std::ssize(steps_); }
+
+  const Order& order_;
+  const RunData& data_;
+  Engine& engine_;
+  Position& position_;
+  std::vector<Step> steps_;
+  std::vector<double> work_before_{0};  // Each task, and then the end.
+};
+
+}  // namespace sweepmap

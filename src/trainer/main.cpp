@@ -1,0 +1,64 @@
+// sweepmap-trainer: started by sweepmap for each run, never by hand. Its standard error is the run's log.
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <iostream>
+
+#include "common/signals.hpp"
+#include "trainer/run.hpp"
+#include "trainer/timing.hpp"
+
+namespace sweepmap {
+namespace {
+
+void log(const TrainerMessage& message, std::size_t& logged_epochs) {
+  if (const auto* note = std::get_if<Note>(&message)) std::cerr << note->text << '\n';
+  if (const auto* end = std::get_if<Outcome>(&message); end != nullptr && !end->cause.empty()) {
+    std::cerr << end->cause << '\n';
+  }
+  const auto* state = std::get_if<RunState>(&message);
+  if (state == nullptr || std::exchange(logged_epochs, state->epochs.size()) >= state->epochs.size()) return;
+  const EpochRecord& epoch = state->epochs.back();
+  std::cerr << std::format("epoch {}: {:.1f} s, training loss {}, dev accuracy {}\n", epoch.epoch, epoch.seconds,
+                           json_text(epoch.train_loss), json_text(state->dev_accuracy));
+}
+
+int serve() {
+  catch_stop_signals({SIGTERM, SIGUSR1, SIGINT});
+  // Whatever a library prints goes to the log, and not among the messages.
+  std::FILE* messages = ::fdopen(::dup(STDOUT_FILENO), "w");
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::size_t logged_epochs = SIZE_MAX;
+  const Tell tell = [&](const TrainerMessage& message) {
+    log(message, logged_epochs);
+    std::fputs((json_text(message_to_json(message)) + "\n").c_str(), messages);
+    std::fflush(messages);
+  };
+  try {
+    const Json request = Json::parse(std::cin);
+    if (request.contains("time_rows_of")) {
+      tell(Outcome{Outcome::Kind::done, json_text(time_engine(request, request["time_rows_of"]))});
+    } else {
+      tell(carry_out(request, tell));
+    }
+  } catch (const std::bad_alloc&) {
+    tell(Outcome{Outcome::Kind::crashed, "out of memory. Ask for more, or set micro_batch."});
+  } catch (const std::exception& error) {
+    tell(Outcome{is_full_disk(error) ? Outcome::Kind::disk_full : Outcome::Kind::crashed, error.what()});
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace sweepmap
+
+int main() {
+  if (::isatty(STDIN_FILENO) != 0) {
+    std::cerr << "sweepmap-trainer is started by `sweepmap run`, not by hand.\n";
+    return 2;
+  }
+  std::ios::sync_with_stdio(false);
+  // Everything is stored and said by now, and LibTorch is slow to unload.
+  std::_Exit(sweepmap::serve());
+}

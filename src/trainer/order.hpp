@@ -1,0 +1,67 @@
+// What a rank and its trainer say to each other: an order on standard input, then a line of JSON per message back.
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "spec/spec.hpp"
+#include "store/run_state.hpp"
+
+namespace sweepmap {
+
+// A dataset's files in the output folder, by their keys.
+struct DatasetKeys {
+  std::string dataset;
+  std::string tokens;
+};
+
+// Nothing here but the spec and the threads may change a result.
+struct Order {
+  std::string id;
+  RunSpec spec;
+  fs::path out;
+  fs::path model;
+  std::map<std::string, DatasetKeys> datasets;  // By Dataset::sha256.
+  std::string dev;                              // The set whose accuracy is shown as the run goes; may be empty.
+  std::vector<int> dev_label_of_class;
+  int micro_batch = 0;
+  bool keep_weights = false;
+  double checkpoint_seconds = 0;
+  int threads = 1;
+  Json provenance = Json::object();
+
+  [[nodiscard]] RunFolder folder() const { return OutputFolder{out}.run(id); }
+};
+
+void to_json(Json& json, const Order& order);
+void from_json(const Json& json, Order& order);
+
+// Why a finished run is not what would be trained now, or "" if it is.
+std::string shortcoming(const RunFolder& folder, const RunState& state, bool keep_weights);
+
+struct Progress {
+  int epoch = 0;
+  double done = 0;  // The share of the run.
+  double examples_per_second = 0;
+};
+
+// For the user.
+struct Note {
+  std::string text;
+};
+
+struct Outcome {
+  enum class Kind { done, stopped, diverged, disk_full, crashed };
+  Kind kind = Kind::crashed;
+  std::string cause;
+};
+
+// The state is sent whenever it has been stored, and the outcome last.
+using TrainerMessage = std::variant<Progress, Note, RunState, Outcome>;
+
+Json message_to_json(const TrainerMessage& message);
+TrainerMessage message_from_json(const Json& json);
+
+}  // namespace sweepmap

@@ -1,0 +1,29 @@
+#include "trainer/provenance.hpp"
+
+#include "common/version.hpp"
+#include "store/shard.hpp"
+
+namespace sweepmap {
+
+Json provenance_of(const Order& order, const Engine& engine, Json earlier) {
+  Json now{{"sweepmap", version()},
+           {"commit", commit()},
+           {"engine_revision", engine_revision},
+           {"libtorch", Engine::libtorch_version()},
+           {"hdf5", hdf5_version()},
+           {"device", engine.device()},
+           {"precision", engine.precision()},
+           {"threads", order.threads},
+           {"micro_batch", order.micro_batch},
+           {"host", host_name()},
+           {"gpu", environment_variable("CUDA_VISIBLE_DEVICES")},
+           {"slurm_job_id", environment_variable("SLURM_JOB_ID")}};
+  now.update(order.provenance);
+  Json history = earlier.value("resumed_from", Json::array());
+  earlier.erase("resumed_from");
+  if (!earlier.empty() && earlier != now) history.push_back(earlier);
+  if (!history.empty()) now["resumed_from"] = history;
+  return now;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,121 @@
+#include "trainer/run_data.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+
+#include "store/dataset_file.hpp"
+
+namespace sweepmap {
+namespace {
+
+// About as long as a training step, so that a run can stop as promptly while it scores.
+constexpr std::size_t scoring_tokens = 4096;
+
+Rows all_rows(std::size_t count) {
+  Rows rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+// `target` and `labels` are those of the first training set, the only one that is ever recorded in part.
+Rows rows_to_score(const RecordedSet& set, Rows rows, const Selection& target,
+                   const std::vector<std::int32_t>& labels) {
+  if (set.rows == RecordedRows::held_out) return target.held_out;
+  std::erase_if(rows, [&](std::int32_t row) {
+    const auto among = [&](const Rows& others) { return std::ranges::binary_search(others, row); };
+    if (among(target.trained)) return set.during;
+    return set.rows == RecordedRows::sampled && labels[row] != unlabelled && !among(target.removed) &&
+           !among(target.held_out);
+  });
+  return rows;
+}
+
+}  // namespace
+
+RunData::RunData(const Order& order) : order_(order) {
+  const OutputFolder out{order.out};
+  for (const auto& [data, keys] : order.datasets) tokens_.emplace(data, out.tokens(keys.tokens));
+  const auto load = [&](const std::string& data) {
+    Dataset dataset = load_dataset(out.dataset(order.datasets.at(data).dataset));
+    labels_[data] = dataset.label;
+    return dataset;
+  };
+
+  Selection target;
+  for (const TrainingSet& set : order.spec.train) {
+    const Dataset dataset = load(set.data);
+    const Selection selection = RowSelector(dataset).select(set.rule);
+    if (selection.trained.size() != set.rows) throw std::logic_error("the rows to train on are not those planned");
+    if (trained.empty()) target = selection;
+    trained.push_back(selection.trained);
+    if (set.rows != dataset.size()) row_lists["trained/" + set.data] = selection.trained;
+    if (!selection.removed.empty()) row_lists["removed/" + set.data] = selection.removed;
+    if (!selection.held_out.empty()) row_lists["held_out/" + set.data] = selection.held_out;
+  }
+
+  for (std::size_t i = 0; i < order.spec.record.size(); ++i) {
+    const RecordedSet& set = order.spec.record[i];
+    const bool whole = set.rows == RecordedRows::all && !set.during;
+    const Rows every = all_rows(rows(set.data));
+    add_scoring(i, whole ? every : rows_to_score(set, every, target, labels_.at(set.data)));
+  }
+
+  if (order.dev.empty()) return;
+  const auto held_out = row_lists.find("held_out/" + order.dev);
+  dev_rows_ = held_out != row_lists.end() ? held_out->second : load(order.dev).labelled_rows();
+}
+
+// Rows of like length go together. That changes no result, as no row sees another.
+void RunData::add_scoring(std::size_t set, Rows rows) {
+  const TokenFile& file = tokens_.at(order_.spec.record[set].data);
+  std::ranges::stable_sort(rows, {}, [&](std::int32_t row) { return file.length(row); });
+  std::size_t tokens = scoring_tokens;
+  for (const std::int32_t row : rows) {
+    if (tokens + file.length(row) > scoring_tokens) {
+      scoring.push_back({set, {}});
+      tokens = 0;
+    }
+    scoring.back().rows.push_back(row);
+    tokens += file.length(row);
+  }
+}
+
+std::size_t RunData::tokens(const std::string& data, std::span<const std::int32_t> rows) const {
+  const TokenFile& file = tokens_.at(data);
+  std::size_t count = 0;
+  for (const std::int32_t row : rows) count += file.length(row);
+  return count;
+}
+
+PackedTokens RunData::pack(const std::string& data, std::span<const std::int32_t> rows) const {
+  const TokenFile& file = tokens_.at(data);
+  PackedTokens packed;
+  for (const std::int32_t row : rows) {
+    std::ranges::copy(file.input_ids(row), std::back_inserter(packed.input_ids));
+    std::ranges::copy(file.token_type_ids(row), std::back_inserter(packed.token_type_ids));
+    packed.offsets.push_back(static_cast<std::int32_t>(packed.input_ids.size()));
+  }
+  return packed;
+}
+
+std::vector<std::int32_t> RunData::classes(std::size_t set, std::span<const std::int32_t> rows) const {
+  const TrainingSet& source = order_.spec.train[set];
+  const std::vector<std::int32_t>& labels = labels_.at(source.data);
+  std::vector<std::int32_t> classes;
+  classes.reserve(rows.size());
+  for (const std::int32_t row : rows) classes.push_back(source.class_of_label.at(labels[row]));
+  return classes;
+}
+
+double RunData::dev_accuracy(const std::vector<float>& logits) const {
+  const std::vector<int>& label_of_class = order_.dev_label_of_class;
+  const std::vector<std::int32_t>& labels = labels_.at(order_.dev);
+  const auto right = std::ranges::count_if(dev_rows_, [&](std::int32_t row) {
+    const auto own = std::span(logits).subspan(row * label_of_class.size(), label_of_class.size());
+    return label_of_class[std::ranges::max_element(own) - own.begin()] == labels[row];
+  });
+  return static_cast<double>(right) / static_cast<double>(dev_rows_.size());
+}
+
+}  // namespace sweepmap

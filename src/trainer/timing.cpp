@@ -1,0 +1,45 @@
+#include "trainer/timing.hpp"
+
+#include <algorithm>
+
+#include "common/clock.hpp"
+#include "common/random.hpp"
+#include "trainer/start_weights.hpp"
+
+namespace sweepmap {
+namespace {
+
+template <typename Work>
+double seconds_for(Work work) {
+  work();  // The first time also makes room in memory.
+  const Stopwatch stopwatch;
+  double times = 0;
+  for (; stopwatch.seconds() < 1; ++times) work();
+  return stopwatch.seconds() / times;
+}
+
+}  // namespace
+
+Json time_engine(const Order& order, int row_tokens) {
+  const EngineSettings settings = engine_settings(order);
+  Engine engine(settings);
+  for (const ParameterShape& parameter : parameter_shapes(settings.architecture, settings.head_classes)) {
+    engine.randomize(parameter.name);
+  }
+  const int rows = order.spec.epochs > 0 ? order.spec.batch_size : 32;
+  const int tokens = rows * row_tokens;
+  TrainingBatch batch{.labels = std::vector<std::int32_t>(rows), .loss_scale = 1 / static_cast<float>(rows)};
+  const RandomKey key(0, "timing");
+  for (int i = 0; i < tokens; ++i) {
+    batch.tokens.input_ids.push_back(static_cast<std::int32_t>(key.below(settings.architecture.vocabulary_size, i)));
+    batch.tokens.token_type_ids.push_back(0);
+    if ((i + 1) % row_tokens == 0) batch.tokens.offsets.push_back(i + 1);
+  }
+  const double step = seconds_for([&] {
+    engine.accumulate(batch);
+    engine.step(0);
+  });
+  return {{"trained", step / tokens}, {"scored", seconds_for([&] { engine.predict(batch.tokens, 0); }) / tokens}};
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "trainer/order.hpp"
+
+namespace sweepmap {
+
+// Trains and scores made-up rows of `row_tokens` tokens with random weights, for a few seconds, and stores nothing.
+// Gives the seconds per token, as "trained" and "scored".
+Json time_engine(const Order& order, int row_tokens);
+
+}  // namespace sweepmap
