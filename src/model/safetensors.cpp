@@ -79,6 +79,12 @@ std::set<std::string> shard_names(const fs::path& index_path) {
   return names;
 }
 
+std::string shell_word(const std::string& text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
+  return word + "'";
+}
+
 }  // namespace
 
 std::vector<float> StoredTensor::floats() const {
@@ -108,10 +114,10 @@ Safetensors::Safetensors(const fs::path& folder) {
     for (const std::string& name : shard_names(folder / "model.safetensors.index.json")) add_file(folder / name);
   } else if (has("pytorch_model.bin") || has("pytorch_model.bin.index.json")) {
     throw InputError(
-        "{0}: the weights are a pickle (pytorch_model.bin), and sweepmap reads safetensors. To convert them:\n"
-        "  python -c \"import transformers as t; d = '{0}'; names = t.AutoConfig.from_pretrained(d).architectures; "
-        "getattr(t, (names or ['AutoModel'])[0]).from_pretrained(d).save_pretrained(d)\"",
-        folder.string());
+        "{}: the weights are a pickle (pytorch_model.bin), and sweepmap reads safetensors. To convert them:\n"
+        "  python -c \"import sys, transformers as t; d = sys.argv[1]; c = t.AutoConfig.from_pretrained(d); "
+        "getattr(t, (c.architectures or ['AutoModel'])[0]).from_pretrained(d).save_pretrained(d)\" {}",
+        folder.string(), shell_word(folder.string()));
   } else {
     throw InputError("{}: no model.safetensors; set pretrained: false to train from random weights", folder.string());
   }

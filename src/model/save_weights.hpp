@@ -1,0 +1,21 @@
+// A trained model as a folder that transformers' AutoModelForSequenceClassification, and sweepmap, can load.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/config.hpp"
+
+namespace sweepmap {
+
+// From a name of parameter_shapes() to that parameter's values: Engine::read.
+using ParameterReader = std::function<std::vector<float>(const std::string& name)>;
+
+// Writes folder/config.json and then folder/model.safetensors, each whole or not at all. The engine's head `head`,
+// whose classes are config.class_names, becomes the classifier. The tokenizer's files are the caller's to copy.
+void save_weights(const std::filesystem::path& folder, const ModelConfig& config, int head,
+                  const ParameterReader& read);
+
+}  // namespace sweepmap
