@@ -1,0 +1,71 @@
+"""What the sections of compare.py share."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True)
+class Options:
+    threads: int
+    data: Path
+    scratch: Path  # An empty folder, removed when the section ends.
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Our figure beside another from the same run. The targets bound ours / theirs."""
+
+    what: str
+    unit: str
+    ours: float
+    theirs: float
+    against: str
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.theirs
+
+    @property
+    def missed(self) -> bool:
+        too_low = self.at_least is not None and not self.ratio >= self.at_least
+        return too_low or (self.at_most is not None and not self.ratio <= self.at_most)
+
+
+class CannotRun(Exception):
+    """A section lacks something from outside the checkout, or one of its programs failed."""
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def run_json(command: Sequence[object], threads: int) -> Any:
+    """Runs a program with this many threads for every library, and parses what it prints."""
+    limits = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], str(threads))
+    words = [str(word) for word in command]
+    done = subprocess.run(words, env=os.environ | limits, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise CannotRun(f"{' '.join(words)} ended with status {done.returncode}:\n{done.stderr}")
+    return json.loads(done.stdout)
+
+
+def google_benchmark(program: str, *arguments: object, threads: int, only: str = ".") -> list[dict[str, Any]]:
+    """The results of a Google Benchmark program's benchmarks whose names match `only`."""
+    command = [program, *arguments, f"--benchmark_filter={only}", "--benchmark_format=json"]
+    results: list[dict[str, Any]] = run_json(command, threads)["benchmarks"]
+    return results
+
+
+def python_script(name: str, *arguments: object, threads: int) -> Any:
+    """Runs a script of tests/bench/peers in a process of its own, so that its memory is its own."""
+    return run_json([sys.executable, ROOT / "tests" / "bench" / "peers" / name, *arguments], threads)
