@@ -1,0 +1,2 @@
+sweepmap_test_program(engine_probe SOURCES engine_probe.cpp LINK sweepmap::engine sweepmap::model sweepmap::common)
+target_compile_options(engine_probe PRIVATE -O0)

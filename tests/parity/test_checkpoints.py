@@ -1,0 +1,113 @@
+"""Checkpoints as transformers writes them are read, and ours are read by transformers."""
+
+import subprocess
+
+import pytest
+import torch
+import transformers
+from parity.probe import Refused
+from parity.reference import Reference, engine_name, read_checkpoint
+from parity.tiny import FAMILIES, random_batch, tiny_model
+from safetensors.torch import load_file, save_file
+
+both_families = pytest.mark.parametrize("family", FAMILIES)
+
+
+def assert_loads_as(probe, folder, expected):
+    found = probe.load(folder).read(expected)
+    assert [name for name in expected if not torch.equal(found[name], expected[name].float().flatten())] == []
+
+
+def tensors_of(model):
+    return {engine_name(name): value.detach() for name, value in model.named_parameters()}
+
+
+@both_families
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("shard_size", ["1GB", "40KB"])
+def test_every_number_is_read_exactly(probe, tmp_path, family, dtype, shard_size):
+    model = tiny_model(family).to(dtype)
+    model.save_pretrained(tmp_path, max_shard_size=shard_size)
+    assert (len(list(tmp_path.glob("*.safetensors"))) > 1) == (shard_size == "40KB")
+    assert_loads_as(probe, tmp_path, tensors_of(model))
+
+
+def test_every_half_precision_number_is_read_exactly(probe, tmp_path):
+    model = tiny_model("bert", vocab_size=2048, hidden_size=32).half()
+    halves = torch.arange(-(2**15), 2**15).short().view(torch.float16)
+    model.bert.embeddings.word_embeddings.weight.data = halves.view(2048, 32)
+    model.save_pretrained(tmp_path)
+    (found,) = probe.load(tmp_path).read(["embeddings.word_embeddings.weight"]).values()
+    torch.testing.assert_close(found, halves.float(), rtol=0, atol=0, equal_nan=True)
+
+
+@both_families
+@pytest.mark.parametrize("kind", ["AutoModel", "AutoModelForMaskedLM", "AutoModelForTokenClassification"])
+def test_the_encoder_is_taken_from_any_kind_of_model_and_its_head_is_not(probe, tmp_path, family, kind):
+    model = tiny_model(family, getattr(transformers, kind))
+    model.save_pretrained(tmp_path)
+    encoder = dict(model.base_model.named_parameters())
+    # transformers' RoBERTa classifier does not use the pooler either.
+    assert_loads_as(probe, tmp_path, {k: v for k, v in encoder.items() if family == "bert" or "pooler" not in k})
+    new = ["heads.0.bias"] + ["pooler.dense.bias"] * (family == "roberta" or kind != "AutoModel")
+    assert not any(bias.any() for bias in probe.read(new).values())
+
+
+@pytest.mark.parametrize("model_type", ["distilbert", "electra", "xlm-roberta", "deberta-v2", "gpt2", "modernbert"])
+def test_another_architecture_is_refused_by_name(probe, tmp_path, model_type):
+    transformers.AutoConfig.for_model(model_type).save_pretrained(tmp_path)
+    with pytest.raises(Refused, match=f'model_type is "{model_type}".*"bert" and "roberta"'):
+        probe.load(tmp_path)
+
+
+def test_the_advice_for_a_pickle_works(probe, tmp_path):
+    folder = tmp_path / 'Zoë\'s "best" $model'
+    model = tiny_model("bert", architectures=["BertForSequenceClassification"])
+    model.config.save_pretrained(folder)
+    torch.save(model.state_dict(), folder / "pytorch_model.bin")
+    with pytest.raises(Refused, match="pickle") as refusal:
+        probe.load(folder)
+    subprocess.run(str(refusal.value).splitlines()[-1], shell=True, check=True)
+    assert_loads_as(probe, folder, tensors_of(model))
+
+
+@both_families
+def test_settings_left_out_of_the_config_have_transformers_defaults(probe, tmp_path, family):
+    tiny_model(family, type_vocab_size=2, max_position_embeddings=512).save_pretrained(tmp_path)
+    (tmp_path / "config.json").write_text(
+        f'{{"model_type": "{family}", "vocab_size": 300, "hidden_size": 48, "num_hidden_layers": 3,'
+        '"intermediate_size": 100}'
+    )
+    # Embeddings so small that LayerNorm's epsilon shows.
+    tensors = load_file(tmp_path / "model.safetensors")
+    small = {name: tensor * 1e-3 for name, tensor in tensors.items() if name.endswith("_embeddings.weight")}
+    save_file(tensors | small, tmp_path / "model.safetensors")
+    batch = random_batch(family, 1)
+    expected = Reference(tmp_path).hidden_states(batch)
+    torch.testing.assert_close(probe.load(tmp_path).hidden_states(batch), expected, rtol=0, atol=1e-4)
+
+
+@both_families
+@pytest.mark.parametrize("head", [0, 1])
+def test_transformers_loads_what_we_save(probe, tmp_path, family, head):
+    start = tiny_model(family, attention_probs_dropout_prob=0.2, classifier_dropout=0.3)
+    start.save_pretrained(tmp_path / "start")
+    classes = [["yes", "maybe", 'a "quoted" no'], ["same", "différent"]][head]
+    batch = random_batch(family, 1, head=head, classes=2)
+    probe.load(tmp_path / "start", heads=(3, 2)).accumulate(batch)
+    probe.step(0.01)
+    logits = probe.predict(batch)
+    probe.call("save", folder=str(tmp_path / "saved"), head=head, classes=classes)
+
+    model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
+        tmp_path / "saved", output_loading_info=True
+    )
+    assert not any(report.values())
+    assert model.config.id2label == dict(enumerate(classes))
+    differing = {key for key, value in start.config.to_dict().items() if model.config.to_dict()[key] != value}
+    assert differing <= {"id2label", "label2id", "_name_or_path"}
+    saved = Reference(tmp_path / "saved", heads=[len(classes)])
+    as_first_head = random_batch(family, 1)
+    torch.testing.assert_close(saved.predict(as_first_head), logits, rtol=0, atol=1e-5)
+    assert read_checkpoint(tmp_path / "saved").keys() == saved.parameters.keys()
+    assert torch.equal(probe.load(tmp_path / "saved", heads=[len(classes)]).predict(as_first_head), logits)

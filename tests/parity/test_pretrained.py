@@ -1,0 +1,50 @@
+"""The published models, on real text, against transformers."""
+
+import pytest
+import torch
+from parity.reference import Batch, Reference, assert_same_tensors
+from tokenizers import Tokenizer
+
+MODELS = ["google-bert/bert-base-uncased", "FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2"]
+NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+PAIRS = [
+    ("The doctor near the lawyer thanked the judges.", "The lawyer thanked the judges."),
+    ("Yes.", ""),
+    ("How do I learn C++ in 21 days?", "What's the quickest way to pick up C++ (from scratch)?"),
+    ("Le café de Zoë coûte 3,50 € à Montréal.", "東京 is far; a [PAD] or <pad> is only text here."),
+    ("After the storm had passed, the harbour master counted the boats again, and found two missing. " * 5, "No."),
+]
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def folder(request, hub_model):
+    return hub_model(request.param)
+
+
+@pytest.fixture(scope="module")
+def reference(folder):
+    return Reference(folder)
+
+
+@pytest.fixture(scope="module")
+def batch(folder):
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    rows = [tokenizer.encode(*pair) for pair in PAIRS]
+    return Batch([row.ids for row in rows], [row.type_ids for row in rows], [0, 1, 2, 1, 0])
+
+
+@pytest.mark.parametrize("path", ["packed", "padded"])
+def test_hidden_states_match(probe, folder, reference, batch, path):
+    found = probe.load(folder, path=path).hidden_states(batch)
+    torch.testing.assert_close(found, reference.hidden_states(batch), rtol=0, atol=1e-4)
+
+
+def test_every_gradient_matches(probe, folder, reference, batch, tmp_path):
+    reference.model.config.__class__.from_pretrained(folder, **NO_DROPOUT).save_pretrained(tmp_path)
+    (tmp_path / "model.safetensors").symlink_to(folder / "model.safetensors")
+    probe.load(tmp_path)
+    new = ("heads.", "pooler.") if reference.model.config.model_type == "roberta" else "heads."
+    reference.write(probe.read(name for name in reference.parameters if name.startswith(new)))
+    torch.testing.assert_close(probe.accumulate(batch[:4]), reference.accumulate(batch[:4]), rtol=0, atol=1e-4)
+    assert_same_tensors(probe.read(reference.parameters, "gradient"), reference.gradients())
