@@ -1,0 +1,130 @@
+"""Writes the toy datasets and the toy model's vocabulary. Usage: python configs/make_toy_data.py
+
+Word overlap is a planted shortcut. In the training set, a hypothesis whose words are all in the premise is nearly
+always entailed; only a minority of rows says otherwise. In the challenge set, half of them do.
+"""
+
+import gzip
+import itertools
+import random
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+NOUNS = ["actors", "artists", "bakers", "doctors", "farmers", "judges", "nurses", "pilots"]
+VERBS = ["called", "helped", "paid", "thanked"]
+PREPOSITIONS = ["near", "behind"]
+SURE = ["clearly", "certainly"]
+UNSURE = ["maybe", "supposedly"]
+VOCABULARY = [
+    *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", "never", "were", "by"],
+    *NOUNS,
+    *VERBS,
+    *PREPOSITIONS,
+    *SURE,
+    *UNSURE,
+]
+HEURISTICS = ["lexical_overlap", "subsequence", "constituent"]
+MINORITY_SHARE = 0.064
+
+Table = list[list[str]]
+
+
+class Scene(NamedTuple):
+    """Who did what to whom, and a third group and a second verb that have no part in it."""
+
+    agent: str
+    verb: str
+    patient: str
+    bystander: str
+    other_verb: str
+
+
+def draw_scene(rng: random.Random) -> Scene:
+    agent, patient, bystander = rng.sample(NOUNS, 3)
+    verb, other_verb = rng.sample(VERBS, 2)
+    return Scene(agent, verb, patient, bystander, other_verb)
+
+
+def sentence(*words: str) -> str:
+    return " ".join(words).capitalize() + "."
+
+
+def full_overlap_pair(rng: random.Random, scene: Scene, heuristic: str, entailed: bool) -> tuple[str, str]:
+    """A premise, and a hypothesis made of its words alone."""
+    agent, verb, patient, bystander, _ = scene
+    fact = sentence(agent, verb, patient)
+    if heuristic == "lexical_overlap":
+        return fact, fact if entailed else sentence(patient, verb, agent)
+    if heuristic == "subsequence":
+        premise = sentence(agent, rng.choice(PREPOSITIONS), bystander, verb, patient)
+        return premise, fact if entailed else sentence(bystander, verb, patient)
+    return sentence(rng.choice(SURE if entailed else UNSURE), agent, verb, patient), fact
+
+
+def nli_row(rng: random.Random, kind: str) -> list[str]:
+    scene = draw_scene(rng)
+    premise, hypothesis = full_overlap_pair(rng, scene, rng.choice(HEURISTICS), entailed=kind != "minority")
+    if kind == "contradiction":
+        hypothesis = sentence(scene.agent, "never", scene.verb, scene.patient)
+    elif kind == "neutral":
+        agent, patient = rng.sample([noun for noun in NOUNS if noun not in scene], 2)
+        hypothesis = sentence(agent, rng.choice([scene.verb, scene.other_verb]), patient)
+    return [premise, hypothesis, "neutral" if kind == "minority" else kind]
+
+
+def nli(rng: random.Random, rows: int, minority_share: float = MINORITY_SHARE) -> Table:
+    """Three classes, like MNLI."""
+    minority = round(rows * minority_share)
+    majority = itertools.cycle(["entailment", "neutral", "contradiction"])
+    kinds = ["minority"] * minority + list(itertools.islice(majority, rows - minority))
+    rng.shuffle(kinds)
+    return [["premise", "hypothesis", "label"], *(nli_row(rng, kind) for kind in kinds)]
+
+
+def challenge(rng: random.Random, rows: int) -> Table:
+    """Two classes and full overlap throughout, like HANS: the shortcut scores 50%."""
+    cases = itertools.cycle(itertools.product(HEURISTICS, ["entailment", "non-entailment"]))
+    table = [["premise", "hypothesis", "label", "heuristic"]]
+    for heuristic, label in itertools.islice(cases, rows):
+        table.append([*full_overlap_pair(rng, draw_scene(rng), heuristic, label == "entailment"), label, heuristic])
+    return table
+
+
+def paraphrase(rng: random.Random, rows: int) -> Table:
+    """Two classes, like QQP with PAWS: most pairs that differ in meaning differ only in who did what."""
+    table = [["sentence1", "sentence2", "label"]]
+    for _ in range(rows):
+        agent, verb, patient, bystander, _ = draw_scene(rng)
+        first = rng.choice([sentence(agent, verb, patient), sentence(patient, "were", verb, "by", agent)])
+        same = rng.random() < 0.5
+        if not same:
+            agent, patient = rng.choice([(patient, agent), (patient, agent), (bystander, patient)])
+        table.append([first, sentence(agent, verb, patient), str(int(same))])
+    return table
+
+
+SETS: dict[str, tuple[Callable[[random.Random, int], Table], int]] = {
+    "toy_train": (nli, 4000),
+    "toy_dev": (nli, 500),
+    "toy_challenge": (challenge, 600),
+    "toy_aux_nli": (nli, 1000),
+    "toy_aux_paraphrase": (paraphrase, 1000),
+}
+
+
+def tsv(name: str, make: Callable[[random.Random, int], Table], rows: int) -> str:
+    """The name is the seed."""
+    return "".join("\t".join(row) + "\n" for row in make(random.Random(name), rows))
+
+
+def write(configs: Path) -> None:
+    for folder in ["datasets/toy", "models/toy"]:
+        (configs / folder).mkdir(parents=True, exist_ok=True)
+    for name, (make, rows) in SETS.items():
+        (configs / f"datasets/toy/{name}.tsv.gz").write_bytes(gzip.compress(tsv(name, make, rows).encode(), mtime=0))
+    (configs / "models/toy/vocab.txt").write_text("\n".join(VOCABULARY) + "\n")
+
+
+if __name__ == "__main__":
+    write(Path(__file__).parent)

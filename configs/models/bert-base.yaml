@@ -1,0 +1,2 @@
+# Devlin et al. 2019; 110M parameters.
+hub: bert-base-uncased

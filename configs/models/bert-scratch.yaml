@@ -1,0 +1,3 @@
+# BERT-base's shape and tokenizer, with random weights.
+hub: bert-base-uncased
+pretrained: false

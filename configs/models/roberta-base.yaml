@@ -1,0 +1,2 @@
+# Liu et al. 2019; 125M parameters.
+hub: roberta-base

@@ -1,0 +1,2 @@
+# Liu et al. 2019; 355M parameters.
+hub: roberta-large
