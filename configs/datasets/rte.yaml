@@ -7,4 +7,4 @@ labels: {0: entailment, 1: not_entailment} # Names as published; numbers as on t
 sets:
   rte_train: {path: [RTE/train.tsv, rte/train.tsv], rows: 2490}
   rte_dev: {path: [RTE/dev.tsv, rte/dev.tsv], rows: 277}
-  rte_test: {path: [RTE/test.tsv, rte/test.tsv], rows: 3000}
+  rte_test: {path: [RTE/test.tsv, rte/test.tsv], label: none, rows: 3000}

@@ -21,6 +21,14 @@ bool is_csv_quoted(std::string_view text) {
          text.substr(1, text.size() - 2).find("\"\"") != std::string_view::npos;
 }
 
+// PAWS-QQP is distributed as positions of words in Quora's questions, under the very names of the finished files.
+void refuse_token_positions(const Dataset& dataset, const std::string& file) {
+  const auto is_positions = [](std::string_view text) { return text.find_first_not_of("0123456789/(),") == text.npos; };
+  if (!dataset.columns.contains("qid1") || !std::ranges::all_of(dataset.text_a, is_positions)) return;
+  throw InputError("{}: holds word positions, not text. Make the text with qqp_generate_data.py from the PAWS authors.",
+                   file);
+}
+
 void add_warnings(ReadDataset& read, const DatasetSource& source, const std::string& file) {
   const Dataset& dataset = read.dataset;
   const auto count_texts = [&](bool (*test)(std::string_view)) {
@@ -29,7 +37,8 @@ void add_warnings(ReadDataset& read, const DatasetSource& source, const std::str
   if (read.skipped_rows > 0) {
     read.warnings.push_back(std::format("{}: skipped {}.", file, count_of(read.skipped_rows, "malformed line")));
   }
-  if (source.rows && *source.rows != dataset.size()) {
+  // The official counts of SNLI and MultiNLI leave out the rows on which the annotators disagreed.
+  if (source.rows && *source.rows != dataset.size() && *source.rows != dataset.labelled_rows().size()) {
     read.warnings.push_back(
         std::format("{}: {}, but {} has {}.", file, count_of(dataset.size(), "row"), source.name, *source.rows));
   }
@@ -85,10 +94,15 @@ ReadDataset read_dataset(const DatasetSource& source) {
 
   labels.finish(dataset);
   dataset.columns = others.finish();
+  refuse_token_positions(dataset, path->string());
   for (const auto& [name, file] : source.side_files) dataset.columns[name] = read_side_file(file, dataset.size());
   dataset.sha256 = hash_texts_and_labels(dataset);
   read.skipped_rows = table.skipped_rows();
   add_warnings(read, source, path->string());
+  if (!roles.label && source.label != "none") {
+    read.warnings.push_back(std::format("{}: no column of labels among {}. Name it with label, or set label: none.",
+                                        path->string(), join(table.header())));
+  }
   return read;
 }
 

@@ -96,12 +96,16 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
   } else if (key == "bad_rows") {
     source.skip_bad_rows = value.choice({"error", "skip"}) == "skip";
   } else if (key == "rows") {
+    if (!value.is_none() && value.integer() < 1) value.fail("rows must be 1 or more, but is {}.", value.text());
     source.rows = value.is_none() ? std::nullopt : std::optional<std::size_t>(value.integer());
   } else if (key == "side_files") {
+    source.side_files.clear();
     for (const YamlEntry& side : value.entries()) {
       if (!is_plain_name(side.key)) side.at_key.fail("'{}' cannot name a column. Leave out slashes.", side.key);
-      const fs::path under_data = data_folder / side.value.text();
-      source.side_files[side.key] = !data_folder.empty() && fs::exists(under_data) ? under_data : side.value.path();
+      const std::vector<fs::path> paths = places(side.value, data_folder);
+      if (paths.empty()) continue;
+      const auto found = std::ranges::find_if(paths, [](const fs::path& path) { return fs::exists(path); });
+      source.side_files[side.key] = found == paths.end() ? paths.front() : *found;
     }
   } else {
     at_key.fail("unknown key '{}' of a dataset{}", key, did_you_mean(key, dataset_keys));
@@ -109,11 +113,16 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
 }
 
 void Catalog::declare_dataset(const std::string& name, const Yaml& declaration) {
-  if (!declaration.is_map()) set_dataset_key(name, {"path", declaration, declaration});
+  const bool is_new = !datasets.contains(name);
+  const std::string hint = is_new ? did_you_mean(name, keys_of(datasets)) : "";
   if (declaration.is_map()) {
     for (const YamlEntry& entry : declaration.entries(dataset_keys)) set_dataset_key(name, entry);
+  } else {
+    set_dataset_key(name, {"path", declaration, declaration});
   }
-  if (!datasets.contains(name) || datasets[name].paths.empty()) declaration.fail("dataset '{}' needs a path.", name);
+  if (is_new && datasets[name].paths.empty()) {
+    declaration.fail("dataset '{}' is new, so it needs a path{}", name, hint.empty() ? "." : hint);
+  }
 }
 
 Catalog load_catalog(fs::path data_folder) {

@@ -13,9 +13,7 @@ YamlEntry parse_override(const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos || equals == 0) throw InputError("--set {}: write KEY=VALUE, as in epochs=3.", text);
   std::string key = text.substr(0, equals);
-  for (const std::string_view section : {"run.", "sweep."}) {
-    if (key.starts_with(section)) key.erase(0, section.size());
-  }
+  if (key.starts_with("run.")) key.erase(0, std::string_view("run.").size());
   const Yaml value = Yaml::parse(text.substr(equals + 1), "--set " + text).named(key);
   return {key, value, value};
 }
@@ -58,7 +56,9 @@ void replace_axis(Job& job, Axis axis, bool add_if_new) {
   }
 }
 
-void apply_override(Job& job, const YamlEntry& entry, Names& names) {
+void apply_override(Job& job, YamlEntry entry, Names& names) {
+  const bool is_axis = entry.key.starts_with("sweep.");
+  if (is_axis) entry.key.erase(0, std::string_view("sweep.").size());
   const auto axis = std::ranges::find(job.axes, entry.key, &Axis::name);
   const bool is_setting = find_setting(entry.key) != nullptr || is_setting_group(entry.key);
   const auto names_an_option = [&](const Yaml& item) {
@@ -70,7 +70,8 @@ void apply_override(Job& job, const YamlEntry& entry, Names& names) {
     *axis = narrow_axis(*axis, entry.value);
   } else if (axis != job.axes.end() && !is_setting) {
     *axis = read_axis(entry, names);
-  } else if (is_several_values(entry)) {
+    axis->from_command_line = true;
+  } else if (is_axis || is_several_values(entry)) {
     replace_axis(job, read_axis(entry, names), true);
     std::erase_if(job.overrides, [&](const Assignment& earlier) { return earlier.setting->key == entry.key; });
   } else {

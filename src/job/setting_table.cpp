@@ -135,7 +135,7 @@ std::vector<Setting> make_table() {
       {"optimizer.clip", or_none(not_negative), [](S s, V v) { s.adam.clip = maybe<double>(v).value_or(0); }},
       {"aux", datasets, [](S s, V v) { s.aux = v; }, true},
       {"leave_out", datasets, [](S s, V v) { s.leave_out = v; }, true},
-      {"multitask.schedule", choice({"proportional", "in_turn", "paired"}), [](S s, V v) { s.multitask = v; }},
+      {"multitask.schedule", choice({"proportional", "in_turn", "paired", "none"}), [](S s, V v) { s.multitask = v; }},
       {"multitask.weights", by_dataset(positive), [](S s, V v) { v.get_to(s.weights); }},
       {"multitask.heads", by_dataset(dataset), [](S s, V v) { v.get_to(s.heads); }},
       {"hold_out.fraction", fraction, [](S s, V v) { s.hold_out.amount = as_fraction(v); }},

@@ -35,12 +35,19 @@ LoadedDataset& Inputs::dataset(const DatasetSource& source) {
   const auto [entry, is_new] = datasets_.try_emplace(std::move(key));
   LoadedDataset& dataset = entry->second;
   if (!is_new) return dataset;
+  DatasetSource present = source;
+  for (const auto& [column, file] : source.side_files) {
+    if (fs::exists(file)) continue;
+    missing.push_back(std::format("{}: there is no file {} for column '{}' of {}. Write it, with one value per row.",
+                                  source.origin, file.string(), column, source.name));
+    present.side_files.erase(column);
+  }
   if (!find_file(source)) {
     missing.push_back(missing_file_message(source));
     stand_in(dataset, source);
     return dataset;
   }
-  ReadDataset read = read_dataset(source);
+  ReadDataset read = read_dataset(present);
   for (const std::string& warning : read.warnings) warn(warning);
   dataset.data = std::move(read.dataset);
   dataset.key = hash_whole(dataset.data).substr(0, 16);

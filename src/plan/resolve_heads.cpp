@@ -77,7 +77,7 @@ int Heads::for_scoring(const std::string& name) const {
   };
   int head = 0;
   if (settings_.heads.contains(name) && settings_.epochs > 0) {
-    head = told_head(name);
+    head = head_of_set_.contains(name) ? head_of_set_.at(name) : told_head(name);
   } else if (!can_score(0) && head_of_set_.contains(name)) {
     head = head_of_set_.at(name);
   }

@@ -79,7 +79,7 @@ Roles resolve_roles(const Settings& settings) {
     throw InputError("{}: no training set. Add one under run, with train.", settings.where(""));
   roles.train = settings.train;
   std::ranges::copy_if(settings.aux, std::back_inserter(roles.aux),
-                       [&](auto& name) { return !has(settings.leave_out, name); });
+                       [&](auto& name) { return settings.multitask != "none" && !has(settings.leave_out, name); });
 
   const auto require = [&](const std::string& key, const std::string& name, const std::vector<std::string>& among) {
     if (name.empty() || has(among, name)) return;
@@ -110,8 +110,8 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
     heads.add_checkpoint(checkpoint_classes(settings, *run.model));
   } else {
     std::vector<std::string> trained = roles.trained();
+    for (const std::string& name : trained) use(name);
     std::ranges::sort(trained.begin() + 1, trained.end(), {}, [&](auto& name) { return use(name).sha256; });
-    use(roles.train);
     if (run.datasets.size() != trained.size()) {
       throw InputError("{}: two of {} hold the same rows. Train on each once.", settings.where("aux"), join(trained));
     }
