@@ -1,5 +1,7 @@
 #include "store/hdf5.hpp"
 
+#include <H5FDcore.h>
+
 #include "common/error.hpp"
 
 namespace sweepmap {
