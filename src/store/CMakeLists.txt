@@ -4,6 +4,7 @@ sweepmap_library(store
     dataset_file.cpp
     file_stamp.cpp
     hdf5.cpp
+    results_reader.cpp
     results_writer.cpp
     run_state.cpp
     shard.cpp

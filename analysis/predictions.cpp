@@ -1,0 +1,110 @@
+#include "analysis/predictions.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "common/error.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+bool has_same_names(const LabelSet& labels, const Words& classes) {
+  return labels.names.size() == classes.size() &&
+         std::ranges::all_of(classes, [&](const std::string& name) { return labels.index_of(name) >= 0; });
+}
+
+// For a gold label so far behind that its probability is 0 in a double.
+double log_of_share(std::span<const float> logits, const std::vector<int>& labels, int gold) {
+  double top = -std::numeric_limits<double>::infinity();
+  for (std::size_t c = 0; c < logits.size(); ++c) top = labels[c] == gold ? std::max<double>(top, logits[c]) : top;
+  if (std::isinf(top)) return top;
+  double sum = 0;
+  for (std::size_t c = 0; c < logits.size(); ++c) sum += labels[c] == gold ? std::exp(logits[c] - top) : 0;
+  return top + std::log(sum);
+}
+
+// The prediction is the head's best class, the first of equals, and only then put in the dataset's labels.
+void from_logits(const std::vector<float>& all_logits, const std::vector<int>& labels,
+                 const std::vector<std::int32_t>& gold, Predictions& out) {
+  const std::size_t classes = labels.size();
+  for (std::size_t row = 0; row < gold.size(); ++row) {
+    const std::span<const float> logits(&all_logits[row * classes], classes);
+    std::size_t best = 0;
+    for (std::size_t c = 1; c < classes; ++c) best = logits[c] > logits[best] ? c : best;
+    const double top = logits[best];
+    double total = 1;
+    double share = labels[best] == gold[row] ? 1 : 0;
+    for (std::size_t other = 0; other + 1 < classes; ++other) {
+      const std::size_t c = other + (other >= best ? 1 : 0);
+      const double weight = std::exp(logits[c] - top);
+      total += weight;
+      share += labels[c] == gold[row] ? weight : 0;
+    }
+    out.label[row] = std::isnan(total) || !std::isfinite(top) ? not_recorded : labels[best];
+    out.probability[row] = share / total;
+    if (out.loss.empty()) continue;
+    out.loss[row] = share > 1e-300 ? -std::log(out.probability[row])
+                                   : top + std::log(total) - log_of_share(logits, labels, gold[row]);
+  }
+}
+
+// A list of predictions need not use every class, so each name is matched by itself.
+std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data) {
+  std::vector<int> labels;
+  for (const std::string& name : names) {
+    int label = data.index_of(name);
+    const LabelSet known = infer_label_set({name});
+    if (label < 0 && known.task != "other" && known.task == data.task && data.names.size() == 2 &&
+        data.positive_index() >= 0) {
+      label = known.positive_index() == 0 ? data.positive_index() : 1 - data.positive_index();
+    }
+    if (label < 0 && !data.names.empty()) return std::nullopt;
+    labels.push_back(label);
+  }
+  return labels;
+}
+
+}  // namespace
+
+// Only the names of a head's classes are stored. Its task and positive label are those of the set that it learnt.
+LabelSet PredictionReader::head_of(const Cell& cell, const std::string& dataset) {
+  Words teachers = outputs_.head == 0 ? Words{cell.train} : cell.aux;
+  if (outputs_.head != 0 && has(cell.aux, dataset)) teachers.insert(teachers.begin(), dataset);
+  for (const std::string& name : teachers) {
+    if (!has(sweep_.dataset_names(), name)) continue;
+    const LabelSet& labels = sweep_.examples(name).labels();
+    if (has_same_names(labels, outputs_.classes)) return {outputs_.classes, labels.task, labels.positive};
+  }
+  return infer_label_set(outputs_.classes);
+}
+
+const Predictions& PredictionReader::read(const Cell& cell, int epoch, const std::string& dataset) {
+  const Examples& examples = sweep_.examples(dataset);
+  const std::size_t rows = examples.size();
+  sweep_.file().read_outputs(cell.run->id, epoch, dataset, rows, outputs_);
+  if (outputs_.classes.empty()) outputs_.classes = examples.labels().names;
+
+  const bool has_logits = !outputs_.logits.empty();
+  const auto labels = has_logits ? match_classes(head_of(cell, dataset), examples.labels())
+                                 : match_names(outputs_.classes, examples.labels());
+  const auto refuse = [&](const std::string& found) {
+    throw InputError("{}: run {} predicts {} for {}, whose labels are [{}]. Name the classes as the dataset does.",
+                     sweep_.file().path().string(), cell.run->id, found, dataset, join(examples.labels().names));
+  };
+  if (!labels) refuse("[" + join(outputs_.classes) + "]");
+
+  predictions_.label.resize(rows);
+  predictions_.probability.resize(has_logits ? rows : 0);
+  predictions_.loss.resize(has_logits && loss_ == Loss::wanted ? rows : 0);
+  if (has_logits) from_logits(outputs_.logits, *labels, examples.gold(), predictions_);
+  for (std::size_t row = 0; row < outputs_.predicted.size(); ++row) {
+    const std::int32_t predicted = outputs_.predicted[row];
+    if (predicted >= std::ssize(*labels)) refuse(std::format("class number {}", predicted));
+    predictions_.label[row] = predicted < 0 ? not_recorded : (*labels)[predicted];
+  }
+  return predictions_;
+}
+
+}  // namespace sweepmap::analysis

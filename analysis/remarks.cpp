@@ -1,0 +1,54 @@
+#include "analysis/remarks.hpp"
+
+#include <format>
+
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+std::string fault_of(const Sample& sample) {
+  const Run& run = *sample.cell->run;
+  if (!sample.is_counted) {
+    if (!run.is_done()) return "Left out, " + state_of(run);
+    if (!sample.epoch) return "Left out, no such epoch";
+    return sample.measured.unrecorded > 0 ? "Left out, its logits are NaN" : "Left out, no such rows or metric";
+  }
+  if (!sample.is_final) return "Provisional, unfinished";
+  if (!sample.collapse.empty()) return "Collapsed but counted, " + sample.collapse;
+  if (sample.measured.unrecorded > 0) return "Counted without rows whose logits are NaN";
+  return "";
+}
+
+}  // namespace
+
+std::string state_of(const Run& run) {
+  if (run.status == "running" || run.status == "pending") return run.epochs.empty() ? "not started" : "unfinished";
+  return run.status;
+}
+
+std::string remark_on(const Entry& entry, const Item& item) {
+  std::map<std::string, Words> runs_by_fault;
+  std::vector<double> sound;
+  for (const Sample& sample : entry.samples) {
+    if (const std::string fault = fault_of(sample); !fault.empty()) runs_by_fault[fault].push_back(sample.replicate);
+    if (sample.is_counted && sample.collapse.empty()) sound.push_back(sample.measured.value);
+  }
+  if (runs_by_fault.empty()) return "";
+
+  const std::string& metric = entry.at.at("metric");
+  const Statistics& all = entry.statistics;
+  std::string remark = std::format("n = {} of {}", all.count, count_of(entry.samples.size(), "run"));
+  if (all.count > 1) {
+    remark +=
+        std::format(", range {} to {}", shown_number(all.least, metric, item), shown_number(all.most, metric, item));
+  }
+  remark += ".";
+  for (const auto& [fault, runs] : runs_by_fault) remark += std::format(" {}: {}.", fault, join(runs, "; "));
+  if (!sound.empty() && sound.size() < all.count) {
+    remark += std::format(" Without the collapsed: {}.", mean_and_deviation(statistics_of(sound), metric, item));
+  }
+  return remark;
+}
+
+}  // namespace sweepmap::analysis

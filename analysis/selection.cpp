@@ -1,0 +1,67 @@
+#include "analysis/selection.hpp"
+
+#include <algorithm>
+#include <format>
+
+namespace sweepmap::analysis {
+namespace {
+
+// On a small set two standard errors would reach a good score.
+constexpr double widest_chance_margin = 0.1;
+constexpr double far_below_chance = 0.15;
+
+}  // namespace
+
+Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const EpochRule& rule) {
+  if (cell.run->epochs.empty()) return {};
+  std::vector<SetInRole> sets = sweep.sets_of(cell, {rule.dataset});
+  if (rule.dataset == "dev" && !cell.dev.empty()) sets.assign(1, {cell.dev, true});
+  if (rule.is_last || (sets.empty() && rule.dataset == "dev")) return {cell.run->epochs.back(), "the last epoch"};
+  if (sets.empty()) return {};
+
+  const SetInRole& set = sets.front();
+  const SetScores& by_epoch = scores.of(cell, set.name);
+  if (by_epoch.epochs.empty() || scores.slices(set.name).of(rule.slice).empty()) return {};
+  const std::size_t slice = scores.slices(set.name).of(rule.slice).front();
+  const Part part = scores.part_of(cell, set, rule.slice);
+
+  Choice choice;
+  Measured best;
+  for (const int epoch : cell.run->epochs) {
+    const PartScores* found = by_epoch.find(epoch, part);
+    const Measured measured = found == nullptr ? Measured() : found->measure(slice, rule.metric);
+    const bool is_better = is_share(rule.metric) ? measured.value > best.value : measured.value < best.value;
+    if (std::isnan(measured.value) || (choice.epoch && !is_better)) continue;
+    best = measured;
+    choice.epoch = epoch;
+  }
+  if (!choice.epoch) return choice;
+  const std::string rows = slice_name(part, scores.slices(set.name).all()[slice].terms);
+  choice.reason = std::format("the epoch with the best {} on {}", rule.metric, set.name);
+  if (rows != "all") choice.reason += std::format(" ({}, n = {})", rows, best.rows);
+  if (set.name != cell.dev && has(cell.eval, set.name)) {
+    choice.reason += ", an EVALUATION set, whose scores are therefore optimistic";
+  }
+  return choice;
+}
+
+std::string sign_of_collapse(Scores& scores, const Cell& cell, int epoch, const SetInRole& shown) {
+  const auto whole = [&](const SetInRole& set) {
+    return scores.of(cell, set.name).find(epoch, scores.part_of(cell, set, {}));
+  };
+  const SetInRole home{cell.dev.empty() ? cell.train : cell.dev, true};
+  const PartScores* at_home = whole(home);
+  const PartScores* here = whole(shown);
+  if (at_home != nullptr && at_home->predicts_one_class) return "predicts one class on " + home.name;
+  if (here != nullptr && here->predicts_one_class) return "predicts one class on " + shown.name;
+
+  const PartScores* judged = at_home == nullptr ? here : at_home;
+  if (judged == nullptr) return "";
+  if (judged->lead_over_chance < -std::max(far_below_chance, 3 * judged->chance_error)) {
+    return std::format("is far below chance on {} (are its labels swapped?)", (judged == at_home ? home : shown).name);
+  }
+  const bool guesses = judged->lead_over_chance <= std::min(2 * judged->chance_error, widest_chance_margin);
+  return judged == at_home && guesses ? "is at chance on " + home.name : "";
+}
+
+}  // namespace sweepmap::analysis

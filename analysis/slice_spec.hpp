@@ -1,0 +1,40 @@
+// How a report asks for rows: `all`, `minority`, `label=neutral`, `heuristic & label`, `held_out & length`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sweepmap::analysis {
+
+// What a run did with a row. In a set that it did not train on, every row is in `all`.
+enum class Part : unsigned char { all, removed, held_out, unused };
+constexpr std::size_t scored_parts = 3;
+
+struct Bins {
+  std::vector<double> edges;  // Each opens a bin.
+  int count = 0;              // Or so many bins of about equal size.
+
+  auto operator<=>(const Bins&) const = default;
+};
+
+struct Term {
+  std::string feature;
+  std::optional<std::string> value;  // Nothing for a slice per value.
+  Bins bins;
+
+  auto operator<=>(const Term&) const = default;
+};
+
+struct SliceSpec {
+  std::optional<Part> part;
+  std::vector<Term> terms;
+};
+
+// Nothing if a term is empty, or two name a part.
+std::optional<SliceSpec> parse_slice(const std::string& text);
+
+// As in metrics.csv: `all`, `label=neutral`, `held_out`, `held_out&label=neutral`.
+std::string slice_name(Part part, const std::string& terms);
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,289 @@
+#include "analysis/table_layout.hpp"
+
+#include <algorithm>
+#include <format>
+#include <functional>
+
+#include "analysis/escape.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+// The place of each of some dimensions' values, which orders rows and columns.
+using Key = std::vector<std::size_t>;
+
+// One of the things that can be said of an entry, in a column of its own.
+struct Aspect {
+  std::string heading;
+  std::function<std::string(const Entry&)> text;  // Empty if there is nothing to say.
+};
+
+std::string range_text(std::size_t least, std::size_t most) {
+  return least == most ? std::to_string(least) : std::format("{} to {}", least, most);
+}
+
+std::string rows_text(const std::vector<const Entry*>& entries) {
+  std::vector<std::int32_t> counts;
+  for (const Entry* entry : entries) {
+    if (entry->statistics.count > 0) counts.insert(counts.end(), {entry->least_rows, entry->most_rows});
+  }
+  return counts.empty() ? "-" : range_text(std::ranges::min(counts), std::ranges::max(counts));
+}
+
+std::vector<Aspect> aspects_of(const Item& item) {
+  const auto number = [&item](double value, const Entry& entry) {
+    return shown_number(value, entry.at.at("metric"), item);
+  };
+  const auto interval = [=](const Statistics& statistics, const Entry& entry) {
+    return statistics.count < 2
+               ? ""
+               : std::format("[{}, {}]", number(statistics.low, entry), number(statistics.high, entry));
+  };
+  std::vector<Aspect> aspects;
+  aspects.emplace_back("mean", [&item](const Entry& entry) {
+    return mean_and_deviation(entry.statistics, entry.at.at("metric"), item);
+  });
+  if (has(item.show, "range")) {
+    aspects.emplace_back("range", [=](const Entry& entry) {
+      const Statistics& all = entry.statistics;
+      return all.count < 2 ? "" : number(all.least, entry) + " to " + number(all.most, entry);
+    });
+  }
+  if (has(item.show, "interval")) {
+    aspects.emplace_back("95% interval", [=](const Entry& entry) { return interval(entry.statistics, entry); });
+  }
+  aspects.emplace_back("difference", [=](const Entry& entry) -> std::string {
+    if (!entry.difference) return "";
+    const Statistics& paired = entry.difference->paired;
+    const std::string pairs = paired.count == entry.samples.size() ? "" : " (" + count_of(paired.count, "pair") + ")";
+    return std::string(
+               trim((paired.mean < 0 ? "" : "+") + number(paired.mean, entry) + " " + interval(paired, entry))) +
+           pairs;
+  });
+  aspects.emplace_back("p", [](const Entry& entry) -> std::string {
+    if (!entry.difference || std::isnan(entry.difference->corrected_p)) return "";
+    return entry.difference->corrected_p < 0.001 ? "<0.001" : std::format("{:.3f}", entry.difference->corrected_p);
+  });
+  aspects.emplace_back("published", [](const Entry& entry) -> std::string {
+    if (entry.published == nullptr) return "";
+    const auto written = [](double value) { return std::format("{:.{}f}", value, 1); };
+    const auto exact = [&](double value) {
+      return parse_number(written(value)) == value ? written(value) : csv_number(value);
+    };
+    const auto& deviation = entry.published->deviation;
+    return exact(entry.published->value) + (deviation ? " (" + exact(*deviation) + ")" : "");
+  });
+  return aspects;
+}
+
+class Layout {
+ public:
+  Layout(const Summary& summary, const Item& item) : summary_(summary), item_(item) {
+    const auto is_known = [&](const std::string& dimension) { return has(summary.dimensions, dimension); };
+    std::ranges::copy_if(item.rows, std::back_inserter(down_), is_known);
+    std::ranges::copy_if(item.columns, std::back_inserter(across_), is_known);
+    for (const std::string& dimension : summary.dimensions) {
+      if (has(down_ + across_, dimension)) continue;
+      const bool goes_across = has({"dataset", "slice", "metric"}, dimension);
+      const bool is_needed = summary.varies(dimension) || (item.columns.empty() && dimension == "dataset") ||
+                             (item.rows.empty() && !goes_across);
+      (!is_needed ? unplaced_ : goes_across ? across_ : down_).push_back(dimension);
+    }
+    for (const Entry& entry : summary.entries) {
+      rows_[key_of(entry, down_)].push_back(&entry);
+      columns_[key_of(entry, across_)].push_back(&entry);
+    }
+  }
+
+  Table make() {
+    table_ = {.name = item_.name, .title = item_.title.empty() ? item_.name : item_.title};
+    table_.rows.resize(rows_.size());
+    table_.footer.resize(1);
+    add_row_labels();
+    for (const auto& [key, entries] : columns_) add_columns(entries);
+    place_row_counts();
+    even_out_headings();
+    add_notes();
+    return std::move(table_);
+  }
+
+ private:
+  [[nodiscard]] Key key_of(const Entry& entry, const Words& dimensions) const {
+    Key key;
+    for (const std::string& dimension : dimensions) {
+      const Words& values = summary_.values.at(dimension);
+      key.push_back(std::ranges::find(values, entry.at.at(dimension)) - values.begin());
+    }
+    return key;
+  }
+
+  [[nodiscard]] Words headings_of(const Entry& entry, const std::string& dimension, bool is_across) const {
+    const std::string& value = entry.at.at(dimension);
+    if (dimension == "metric") return {metric_heading(value, item_)};
+    Words headings = dimension == "slice" ? summary_.headings_of_slice.at(value) : Words{value};
+    for (std::string& heading : headings) heading = item_.shown(heading);
+    if (is_across && parse_number(headings.front()) && !has({"slice", "dataset"}, dimension)) {
+      return {item_.shown(dimension) + " " + headings.front()};
+    }
+    return headings;
+  }
+
+  void add_row_labels() {
+    for (const std::string& dimension : down_) {
+      table_.headings.push_back({item_.shown(dimension)});
+      auto row = table_.rows.begin();
+      for (const auto& [key, entries] : rows_)
+        (row++)->emplace_back(join(headings_of(*entries.front(), dimension, false)));
+    }
+    if (down_.empty()) {
+      table_.headings.push_back({""});
+      table_.rows.front().emplace_back();
+    }
+    table_.text_columns = table_.headings.size();
+    table_.footer.front().resize(table_.text_columns);
+    table_.footer.front().front().text = "n";
+  }
+
+  void add_columns(const std::vector<const Entry*>& entries) {
+    Words headings;
+    for (const std::string& dimension : across_) headings = headings + headings_of(*entries.front(), dimension, true);
+    std::vector<Aspect> aspects = aspects_of(item_);
+    std::erase_if(aspects, [&](const Aspect& aspect) {
+      return std::ranges::all_of(entries, [&](const Entry* entry) { return aspect.text(*entry).empty(); });
+    });
+    for (const Aspect& aspect : aspects) {
+      const bool is_mean = &aspect == &aspects.front();
+      table_.headings.push_back(headings);
+      aspect_headings_[table_.headings.size() - 1] = aspect.heading;
+      table_.footer.front().emplace_back(is_mean ? rows_text(entries) : "");
+      for (auto& row : table_.rows) row.emplace_back();
+      for (const Entry* entry : entries) {
+        TableCell& cell = table_.rows[std::distance(rows_.begin(), rows_.find(key_of(*entry, down_)))].back();
+        cell.text = aspect.text(*entry);
+        if (is_mean) cell.entry = static_cast<int>(entry - summary_.entries.data());
+      }
+    }
+  }
+
+  // n stands under each column, or beside each row if it is the rows that differ in it.
+  void place_row_counts() {
+    const auto ranges_in = [](const auto& lines) {
+      return std::ranges::count_if(lines,
+                                   [](auto& line) { return rows_text(line.second).find(' ') != std::string::npos; });
+    };
+    if (ranges_in(columns_) == 0 || (ranges_in(rows_) > 0 && columns_.size() > 1)) return;
+    table_.footer.clear();
+    table_.headings.push_back({"n"});
+    auto row = table_.rows.begin();
+    for (const auto& [key, entries] : rows_) (row++)->emplace_back(rows_text(entries));
+  }
+
+  void even_out_headings() {
+    std::size_t depth = 1;
+    for (const Words& headings : table_.headings) depth = std::max(depth, headings.size());
+    const bool has_aspects = aspect_headings_.size() > columns_.size() || across_.empty();
+    if (across_.empty()) depth = 0;
+    for (std::size_t i = 0; i < table_.headings.size(); ++i) {
+      Words& headings = table_.headings[i];
+      if (aspect_headings_.contains(i)) {
+        headings.resize(depth);
+        if (has_aspects) headings.push_back(aspect_headings_.at(i));
+      } else {
+        headings.insert(headings.begin(), depth + (has_aspects ? 1 : 0) - 1, "");
+      }
+    }
+  }
+
+  void add_notes() {
+    const std::string spread = item_.sample_deviation ? "mean (sample std)" : "mean (population std)";
+    table_.notes = Words{caption_of(summary_, item_, unplaced_, spread) + " n counts rows."};
+    const auto& entries = summary_.entries;
+    if (std::ranges::any_of(entries, [](const Entry& entry) { return entry.difference.has_value(); })) {
+      table_.notes.push_back(
+          std::format("Differences from {} are paired by {}, with a 95% interval; p is from Student's t, "
+                      "Holm-corrected over the table.",
+                      describe(item_.baseline, summary_.dimensions), join(item_.over)));
+    }
+    if (!item_.source.empty() && std::ranges::any_of(entries, &Entry::published)) {
+      table_.notes.push_back("Published: " + item_.source);
+    }
+    table_.notes = table_.notes + summary_.notes;
+
+    Words remarks;
+    for (auto& row : table_.rows) {
+      for (TableCell& cell : row) {
+        if (cell.entry < 0 || entries[cell.entry].remark.empty()) continue;
+        const std::size_t place = add_once(remarks, entries[cell.entry].remark);
+        cell.mark = static_cast<char>('a' + place % 26) + (place < 26 ? "" : std::to_string(place / 26));
+        if (table_.footnotes.size() < remarks.size()) table_.footnotes.push_back({cell.mark, remarks.back()});
+      }
+    }
+  }
+
+  const Summary& summary_;
+  const Item& item_;
+  Words down_, across_, unplaced_;
+  std::map<Key, std::vector<const Entry*>> rows_, columns_;
+  std::map<std::size_t, std::string> aspect_headings_;  // By column.
+  Table table_;
+};
+
+}  // namespace
+
+Table lay_out_table(const Summary& summary, const Item& item) { return Layout(summary, item).make(); }
+
+std::string summary_csv(const Summary& summary, const Item& item) {
+  std::string text = csv_line(summary.dimensions + Words{"mean", "std", "runs", "min", "max", "low", "high", "n",
+                                                         "difference", "difference_low", "difference_high", "pairs",
+                                                         "p", "p_holm", "published", "remark"});
+  for (const Entry& entry : summary.entries) {
+    Words fields;
+    for (const std::string& dimension : summary.dimensions) fields.push_back(entry.at.at(dimension));
+    const Statistics& all = entry.statistics;
+    const Difference difference = entry.difference.value_or(Difference());
+    const Statistics& paired = difference.paired;
+    const double unit = in_shown_unit(1, entry.at.at("metric"));
+    for (const double value :
+         {all.mean, deviation_of(all, item), static_cast<double>(all.count), all.least, all.most, all.low, all.high}) {
+      fields.push_back(csv_number(value));
+    }
+    fields.push_back(std::to_string(entry.least_rows));
+    for (const double value :
+         {paired.mean, paired.low, paired.high, entry.difference ? static_cast<double>(paired.count) : NAN, paired.p,
+          difference.corrected_p}) {
+      fields.push_back(csv_number(value));
+    }
+    fields.push_back(entry.published == nullptr ? "" : std::format("{:.12g}", entry.published->value / unit));
+    fields.push_back(entry.remark);
+    text += csv_line(fields);
+  }
+  return text;
+}
+
+std::string metric_heading(const std::string& metric, const Item& item) {
+  static const std::map<std::string, std::string> headings{{"accuracy", "Accuracy (%)"},
+                                                           {"loss", "Loss"},
+                                                           {"f1", "F1 (%)"},
+                                                           {"macro_f1", "Macro F1 (%)"},
+                                                           {"worst_group_accuracy", "Worst-group accuracy (%)"}};
+  return item.names.contains(metric) ? item.names.at(metric) : headings.at(metric);
+}
+
+std::string caption_of(const Summary& summary, const Item& item, const Words& unplaced, const std::string& spread) {
+  const Coordinates& at = summary.entries.front().at;
+  std::string text = summary.varies("metric") ? "Scores" : metric_heading(at.at("metric"), item);
+  if (has(unplaced, "dataset")) text += " on " + item.shown(at.at("dataset"));
+  for (const std::string& dimension : unplaced) {
+    if (dimension == "dataset" || dimension == "metric" || (dimension == "slice" && at.at("slice") == "all")) continue;
+    text += std::format(", {} {}", item.shown(dimension), item.shown(at.at(dimension)));
+  }
+  const auto runs = [](const Entry& entry) { return entry.samples.size(); };
+  const auto [least, most] = std::ranges::minmax_element(summary.entries, {}, runs);
+  text += runs(*most) == 1 ? ": one run each"
+                           : std::format(": {} over {} runs", spread, range_text(runs(*least), runs(*most)));
+  if (!summary.epoch_reasons.empty()) text += ", at " + join(summary.epoch_reasons, ", or ");
+  return text + ".";
+}
+
+}  // namespace sweepmap::analysis

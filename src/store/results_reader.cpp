@@ -1,0 +1,230 @@
+#include "store/results_reader.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "common/error.hpp"
+#include "common/strings.hpp"
+#include "store/hdf5.hpp"
+#include "store/layout.hpp"
+
+namespace sweepmap {
+namespace {
+
+template <typename Stored>
+bool holds_text(const Stored& stored) {
+  return stored.getDataType().getClass() == HighFive::DataTypeClass::String;
+}
+
+// Strings of fixed length come with their padding.
+template <typename Stored>
+std::vector<std::string> read_texts(const Stored& stored) {
+  if (stored.getSpace().getElementCount() == 0) return {};
+  auto texts = stored.getSpace().getNumberDimensions() == 0 ? std::vector{stored.template read<std::string>()}
+                                                            : stored.template read<std::vector<std::string>>();
+  if (stored.getDataType().isFixedLenStr()) {
+    for (std::string& text : texts) text.erase(text.find_last_not_of('\0') + 1);
+  }
+  return texts;
+}
+
+template <typename Owner>
+std::vector<std::string> texts_of(const Owner& owner, const std::string& attribute) {
+  return owner.hasAttribute(attribute) ? read_texts(owner.getAttribute(attribute)) : std::vector<std::string>();
+}
+
+template <typename Owner>
+std::string text_of(const Owner& owner, const std::string& attribute) {
+  return join(texts_of(owner, attribute), "");
+}
+
+// HDF5 converts from whatever width was stored, where HighFive's `read` would print a warning.
+template <typename T>
+void read_numbers(const HighFive::DataSet& stored, std::vector<T>& values) {
+  values.resize(stored.getElementCount());
+  if (!values.empty()) stored.read_raw(values.data());
+}
+
+void require_rows(std::size_t found, std::size_t rows, const std::string& what) {
+  if (found != rows) throw std::length_error(std::format("{} has {} rows, but its dataset has {}", what, found, rows));
+}
+
+// The file that an external link on the way to `place` names, if that link leads nowhere.
+std::optional<std::string> broken_link(const HighFive::File& file, const std::string& place) {
+  std::string prefix;
+  for (const std::string_view step : split(place, '/')) {
+    prefix += "/" + std::string(step);
+    H5L_info2_t link;
+    if (H5Lget_info2(file.getId(), prefix.c_str(), &link, H5P_DEFAULT) < 0) break;
+    if (link.type != H5L_TYPE_EXTERNAL || H5Oexists_by_name(file.getId(), prefix.c_str(), H5P_DEFAULT) > 0) continue;
+    std::string value(link.u.val_size, '\0');
+    const char* target = "";
+    H5Lget_val(file.getId(), prefix.c_str(), value.data(), value.size(), H5P_DEFAULT);
+    H5Lunpack_elink_val(value.data(), value.size(), nullptr, &target, nullptr);
+    return target;
+  }
+  return std::nullopt;
+}
+
+void read_predicted_names(const HighFive::DataSet& stored, StoredOutputs& outputs) {
+  std::map<std::string, int> index{{"", -1}};
+  outputs.classes.clear();
+  for (const std::string& name : read_texts(stored)) {
+    const auto [entry, is_new] = index.emplace(name, static_cast<int>(outputs.classes.size()));
+    if (is_new) outputs.classes.push_back(name);
+    outputs.predicted.push_back(entry->second);
+  }
+}
+
+}  // namespace
+
+template <typename Read>
+auto ResultsReader::reading(const std::string& place, const Read& read) const {
+  try {
+    return read();
+  } catch (const std::length_error& error) {
+    throw InputError("{}: in {}, {}.", path_.string(), place, error.what());
+  } catch (const HighFive::Exception& error) {
+    if (const auto target = broken_link(*file_, place)) {
+      throw InputError(
+          "{}: {} is a link to {}, which is missing or damaged. To copy results, copy the whole output folder, with "
+          "runs/ and datasets/. If they are there, `sweepmap run --verify` makes the file anew.",
+          path_.string(), place, *target);
+    }
+    throw InputError(
+        "{}: {} is damaged, or not laid out as results are ({}). `sweepmap run --verify` makes damaged files anew.",
+        path_.string(), place, error.what());
+  }
+}
+
+ResultsReader::ResultsReader(fs::path path)
+    : path_(std::move(path)), file_(std::make_unique<HighFive::File>(open_hdf5(path_))) {
+  if (!file_->hasAttribute("format_version") || !file_->exist("cells")) {
+    throw InputError("{}: not a file of results, which has format_version and cells. Give a job's results.h5.",
+                     path_.string());
+  }
+  const auto version = reading("format_version", [&] { return file_->getAttribute("format_version").read<long>(); });
+  if (version != format_version) {
+    throw InputError("{}: format_version is {}, and this release reads {}. Upgrade sweepmap.", path_.string(), version,
+                     format_version);
+  }
+}
+
+ResultsReader::~ResultsReader() = default;
+
+std::string ResultsReader::job() const {
+  return reading("job", [&] { return text_of(*file_, "job"); });
+}
+
+std::vector<std::string> ResultsReader::cells() const {
+  return reading("cells", [&] { return read_texts(file_->getDataSet("cells")); });
+}
+
+std::vector<std::string> ResultsReader::dataset_names() const {
+  return reading("datasets", [&] { return file_->getGroup("datasets").listObjectNames(); });
+}
+
+Dataset ResultsReader::dataset(const std::string& name) const {
+  const std::string place = "datasets/" + name;
+  return reading(place, [&] {
+    const HighFive::Group group = file_->getGroup(place);
+    Dataset dataset{.labels = infer_label_set(texts_of(group, "labels")), .sha256 = text_of(group, "sha256")};
+    if (group.hasAttribute("task")) dataset.labels.task = text_of(group, "task");
+    if (group.hasAttribute("positive")) dataset.labels.positive = text_of(group, "positive");
+    read_numbers(group.getDataSet("label"), dataset.label);
+    for (const std::int32_t label : dataset.label) {
+      if (label >= unlabelled && label < std::ssize(dataset.labels.names)) continue;
+      throw std::length_error(std::format("label {} is not an index into [{}]", label, join(dataset.labels.names)));
+    }
+    if (!group.exist("columns")) return dataset;
+    for (const std::string& column : group.getGroup("columns").listObjectNames()) {
+      const HighFive::DataSet stored = group.getDataSet("columns/" + column);
+      require_rows(stored.getElementCount(), dataset.size(), "column " + column);
+      if (holds_text(stored)) {
+        dataset.columns[column] = read_texts(stored);
+      } else {
+        read_numbers(stored, dataset.columns[column].emplace<std::vector<double>>());
+      }
+    }
+    return dataset;
+  });
+}
+
+void ResultsReader::add_texts(const std::string& name, Dataset& dataset) const {
+  const std::string place = "datasets/" + name;
+  reading(place, [&] {
+    const HighFive::Group group = file_->getGroup(place);
+    for (const auto& [field, texts] :
+         {std::pair{"id", &dataset.id}, {"text_a", &dataset.text_a}, {"text_b", &dataset.text_b}}) {
+      if (!group.exist(field)) continue;
+      *texts = read_texts(group.getDataSet(field));
+      require_rows(texts->size(), dataset.size(), field);
+    }
+  });
+}
+
+std::optional<StoredRun> ResultsReader::run(const std::string& id) const {
+  const std::string place = "runs/" + id;
+  return reading(place, [&]() -> std::optional<StoredRun> {
+    if (id.empty() || !file_->exist(place)) return std::nullopt;
+    const HighFive::Group group = file_->getGroup(place);
+    StoredRun run{text_of(group, "spec"), text_of(group, "status"), text_of(group, "provenance")};
+    if (!group.exist("epochs")) return run;
+    for (const std::string& name : group.getGroup("epochs").listObjectNames()) {
+      const double epoch = parse_number(name).value_or(-1);
+      if (epoch < 0 || epoch > 1e9 || std::to_string(static_cast<int>(epoch)) != name) {
+        throw std::length_error(std::format("'{}' is not the number of an epoch", name));
+      }
+      run.epochs.push_back(static_cast<int>(epoch));
+    }
+    std::ranges::sort(run.epochs);
+    return run;
+  });
+}
+
+std::vector<std::string> ResultsReader::recorded_sets(const std::string& run, int epoch) const {
+  const std::string place = std::format("runs/{}/epochs/{}", run, epoch);
+  return reading(place, [&] { return file_->getGroup(place).listObjectNames(); });
+}
+
+std::optional<Rows> ResultsReader::row_list(const std::string& run, const std::string& kind, const std::string& dataset,
+                                            std::size_t rows) const {
+  const std::string folder = std::format("runs/{}/{}", run, kind);
+  return reading(folder + "/" + dataset, [&]() -> std::optional<Rows> {
+    if (!file_->exist(folder) || !file_->getGroup(folder).exist(dataset)) return std::nullopt;
+    Rows list;
+    read_numbers(file_->getGroup(folder).getDataSet(dataset), list);
+    for (const std::int32_t row : list) {
+      if (row >= 0 && std::cmp_less(row, rows)) continue;
+      throw std::length_error(std::format("row {} is not among the dataset's {}, which count from 0", row, rows));
+    }
+    return list;
+  });
+}
+
+void ResultsReader::read_outputs(const std::string& run, int epoch, const std::string& dataset, std::size_t rows,
+                                 StoredOutputs& outputs) const {
+  const std::string place = std::format("runs/{}/epochs/{}/{}", run, epoch, dataset);
+  reading(place, [&] {
+    const HighFive::Group group = file_->getGroup(place);
+    const bool has_logits = !group.exist("predicted") || group.exist("logits");
+    const HighFive::DataSet stored = group.getDataSet(has_logits ? "logits" : "predicted");
+    outputs.classes = texts_of(stored, "classes");
+    const bool has_head = stored.hasAttribute("head") && !holds_text(stored.getAttribute("head"));
+    outputs.head = has_head ? static_cast<int>(stored.getAttribute("head").read<long>()) : 0;
+    outputs.predicted.clear();
+    if (!has_logits) {
+      require_rows(stored.getElementCount(), rows, "predicted");
+      outputs.logits.clear();
+      return holds_text(stored) ? read_predicted_names(stored, outputs) : read_numbers(stored, outputs.predicted);
+    }
+    const std::vector<std::size_t> shape = stored.getDimensions();
+    if (shape.size() != 2 || shape[1] != outputs.classes.size() || shape[1] == 0) {
+      throw std::length_error("logits must be [row, class], with a name for each class in the attribute classes");
+    }
+    require_rows(shape[0], rows, "logits");
+    read_numbers(stored, outputs.logits);
+  });
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,62 @@
+// Reads any file with the layout of results.h5, linked or not, whoever wrote it. Every fault is an InputError.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/files.hpp"
+#include "data/dataset.hpp"
+
+namespace HighFive {
+class File;
+}
+
+namespace sweepmap {
+
+struct StoredRun {
+  std::string spec, status, provenance;
+  std::vector<int> epochs;  // Ascending.
+};
+
+// What a run said of one dataset at one epoch: either logits or predictions.
+struct StoredOutputs {
+  std::vector<std::string> classes;  // Predictions without them index the dataset's labels.
+  std::vector<float> logits;
+  std::vector<std::int32_t> predicted;  // Negative if not recorded.
+  int head = 0;
+};
+
+class ResultsReader {
+ public:
+  explicit ResultsReader(fs::path path);
+  ~ResultsReader();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] std::string job() const;
+  [[nodiscard]] std::vector<std::string> cells() const;
+  [[nodiscard]] std::vector<std::string> dataset_names() const;
+
+  // Without ids and texts, which most questions do not need.
+  [[nodiscard]] Dataset dataset(const std::string& name) const;
+  void add_texts(const std::string& name, Dataset& dataset) const;
+
+  [[nodiscard]] std::optional<StoredRun> run(const std::string& id) const;
+  [[nodiscard]] std::vector<std::string> recorded_sets(const std::string& run, int epoch) const;
+  // `kind` is removed, trained or held_out.
+  [[nodiscard]] std::optional<Rows> row_list(const std::string& run, const std::string& kind,
+                                             const std::string& dataset, std::size_t rows) const;
+  // Into `outputs`, whose memory is used again.
+  void read_outputs(const std::string& run, int epoch, const std::string& dataset, std::size_t rows,
+                    StoredOutputs& outputs) const;
+
+ private:
+  template <typename Read>
+  auto reading(const std::string& place, const Read& read) const;
+
+  fs::path path_;
+  std::unique_ptr<HighFive::File> file_;
+};
+
+}  // namespace sweepmap
