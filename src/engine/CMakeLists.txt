@@ -3,23 +3,14 @@ sweepmap_library(architecture SOURCES architecture.cpp)
 set(kineto_LIBRARY unused)  # Torch warns if it cannot find its profiler as a library of its own; nothing here links it.
 find_package(Torch REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(dnnl CONFIG QUIET)
 
-if(dnnl_FOUND)
-  set(product_source cpu/product_onednn.cpp)
-  set(product_library DNNL::dnnl)
-else()
-  message(STATUS "oneDNN not found: matrix products will go through ATen")
-  set(product_source cpu/product_aten.cpp)
-endif()
-
-set(kernel_sources cpu/adamw.cpp cpu/attention.cpp cpu/rows.cpp cpu/norm.cpp cpu/small_product.cpp)
+set(kernel_sources cpu/adamw.cpp cpu/attention.cpp cpu/norm.cpp cpu/product.cpp cpu/rows.cpp)
 # What loops need in order to vectorise. Not -ffast-math: a NaN must stay a NaN.
 set_source_files_properties(${kernel_sources} PROPERTIES
   COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math;-ffp-contract=fast")
 
 sweepmap_library(engine
   SOURCES batch.cpp engine.cpp optimizer.cpp packed.cpp padded.cpp parameters.cpp runtime.cpp workspace.cpp
-          ${kernel_sources} ${product_source}
+          ${kernel_sources}
   PUBLIC sweepmap::architecture
-  PRIVATE torch OpenMP::OpenMP_CXX ${product_library})
+  PRIVATE torch OpenMP::OpenMP_CXX)

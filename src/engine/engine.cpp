@@ -155,8 +155,8 @@ std::vector<float> Engine::hidden_states(const PackedTokens& tokens) {
 }
 
 std::string Engine::device() const {
-  const std::string products = state_->settings.path == EnginePath::packed ? engine::product_library() : "ATen";
-  return "cpu (" + engine::processor_name() + ", " + engine::vector_instructions() + ", " + products + ")";
+  const std::string kernels = state_->settings.path == EnginePath::packed ? engine::vector_instructions() : "ATen";
+  return "cpu (" + engine::processor_name() + ", " + kernels + ")";
 }
 
 std::string Engine::precision() const { return "fp32"; }

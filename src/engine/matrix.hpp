@@ -27,6 +27,12 @@ struct Factor {
 
   [[nodiscard]] std::int64_t rows() const { return is_transposed ? matrix.columns : matrix.rows; }
   [[nodiscard]] std::int64_t columns() const { return is_transposed ? matrix.rows : matrix.columns; }
+  [[nodiscard]] Factor row_range(std::int64_t first, std::int64_t count) const {
+    return {is_transposed ? matrix.column_range(first, count) : matrix.row_range(first, count), is_transposed};
+  }
+  [[nodiscard]] Factor column_range(std::int64_t first, std::int64_t count) const {
+    return {is_transposed ? matrix.row_range(first, count) : matrix.column_range(first, count), is_transposed};
+  }
 };
 
 inline Factor plain(Matrix matrix) { return {matrix, false}; }

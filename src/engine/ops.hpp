@@ -17,8 +17,7 @@ enum class Write { replace, add };
 
 // out = a b, or out += a b
 void multiply(Factor a, Factor b, Matrix out, Write write);
-// For provenance: "oneDNN 3.13.4" or "ATen", and "AVX512", "AVX2" or "SSE2".
-std::string product_library();
+// For provenance: "AVX512", "AVX2" or "128-bit vectors".
 std::string vector_instructions();
 
 void add_bias(Matrix x, Matrix bias);

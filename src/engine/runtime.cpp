@@ -24,7 +24,7 @@ Floats allocate(std::int64_t count) {
 
 void use_threads(int threads) {
   if (at::get_num_threads() != threads) at::set_num_threads(threads);
-  // LibTorch may have been built against another OpenMP library than oneDNN and this file.
+  // LibTorch may have been built against another OpenMP library than this file.
   omp_set_num_threads(threads);
 }
 

@@ -1,25 +1,24 @@
 #include "engine/workspace.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace sweepmap::engine {
 
 Matrix Workspace::take(std::int64_t rows, std::int64_t columns) {
   constexpr std::int64_t cache_line = 16;
-  const std::int64_t start = taken_;
-  taken_ += (rows * columns + cache_line - 1) / cache_line * cache_line;
-  if (taken_ <= capacity_) return {block_.get() + start, rows, columns};
-  return {overflow_.emplace_back(allocate(rows * columns)).get(), rows, columns};
+  const std::int64_t size = (rows * columns + cache_line - 1) / cache_line * cache_line;
+  auto block = std::ranges::find_if(blocks_, [&](const Block& b) { return b.taken + size <= b.capacity; });
+  if (block == blocks_.end()) {
+    // Doubling keeps the blocks few. What is spare is only address space until a larger batch writes to it.
+    const std::int64_t capacity = 2 * std::max(size, blocks_.empty() ? cache_line : blocks_.back().capacity);
+    block = blocks_.insert(block, {allocate(capacity), capacity});
+  }
+  return {block->floats.get() + std::exchange(block->taken, block->taken + size), rows, columns};
 }
 
 Workspace& Workspace::reset() {
-  if (taken_ > capacity_) {
-    overflow_.clear();
-    block_.reset();
-    capacity_ = 0;
-    // The spare half is only address space until a larger batch writes to it.
-    block_ = allocate(2 * taken_);
-    capacity_ = 2 * taken_;
-  }
-  taken_ = 0;
+  for (Block& block : blocks_) block.taken = 0;
   return *this;
 }
 

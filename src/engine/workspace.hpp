@@ -7,7 +7,8 @@
 
 namespace sweepmap::engine {
 
-// Hands out matrices and takes them all back at once. Once it has seen the largest batch it allocates no more.
+// Hands out matrices and takes them all back at once. It keeps its memory, so once it has seen the largest batch it
+// allocates no more.
 class Workspace {
  public:
   // Uninitialised, and always aligned alike, so that no result depends on where a matrix lies.
@@ -16,10 +17,13 @@ class Workspace {
   Workspace& reset();
 
  private:
-  Floats block_;
-  std::int64_t capacity_ = 0;
-  std::int64_t taken_ = 0;
-  std::vector<Floats> overflow_;  // What did not fit in the block, until the next reset makes a larger one.
+  struct Block {
+    Floats floats;
+    std::int64_t capacity;
+    std::int64_t taken = 0;
+  };
+
+  std::vector<Block> blocks_;
 };
 
 }  // namespace sweepmap::engine

@@ -67,6 +67,16 @@ TEST(Engine, RestoredStateGoesOnBitForBit) {
   }
 }
 
+TEST(Engine, TheThreadCountChangesNoBit) {
+  EngineSettings settings = tiny_settings(Family::roberta, 0.1);
+  const auto alone = random_engine(settings);
+  train(*alone, 0, 2);
+  settings.threads = 3;
+  const auto shared = random_engine(settings);
+  train(*shared, 0, 2);
+  EXPECT_TRUE(read_all(*shared, settings) == read_all(*alone, settings));
+}
+
 TEST(Engine, EvaluationBetweenStepsChangesNothing) {
   const EngineSettings settings = tiny_settings(Family::bert, 0.1);
   const auto plain = random_engine(settings);

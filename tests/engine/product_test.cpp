@@ -1,0 +1,108 @@
+// The products against three plain loops. The compiler spells out vectors that the processor lacks, so the tiles of
+// every width are tested on any processor.
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <vector>
+
+#include "common/random.hpp"
+#include "engine/cpu/blocked_product.hpp"
+#include "engine/cpu/small_product.hpp"
+
+namespace sweepmap::engine {
+namespace {
+
+using Multiply = std::function<void(Factor a, Factor b, Matrix out, Write write)>;
+
+struct Sizes {
+  std::int64_t rows;
+  std::int64_t depth;
+  std::int64_t columns;
+};
+
+// Of small whole numbers, so that every sum is exact. Each row is followed by numbers that are not the matrix's.
+struct Operand {
+  Operand(std::int64_t rows, std::int64_t columns, bool is_transposed, std::string_view name) {
+    if (is_transposed) std::swap(rows, columns);
+    numbers.resize(rows * (columns + 3));
+    const RandomKey key(1, name);
+    for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<float>(key.below(15, i)) - 7;
+    factor = {{numbers.data(), rows, columns, columns + 3}, is_transposed};
+  }
+
+  [[nodiscard]] float& at(std::int64_t row, std::int64_t column) const {
+    return factor.is_transposed ? factor.matrix.row(column)[row] : factor.matrix.row(row)[column];
+  }
+
+  std::vector<float> numbers;
+  Factor factor;
+};
+
+void expect_exact(const Multiply& product, Sizes sizes, bool transpose_a, bool transpose_b, Write write) {
+  const auto [rows, depth, columns] = sizes;
+  const Operand a(rows, depth, transpose_a, "a");
+  const Operand b(depth, columns, transpose_b, "b");
+  const Operand found(rows, columns, false, "out");
+  const Operand expected(rows, columns, false, "out");
+  for (std::int64_t row = 0; row < rows; ++row) {
+    for (std::int64_t column = 0; column < columns; ++column) {
+      float& sum = expected.at(row, column);
+      if (write == Write::replace) sum = 0;
+      for (std::int64_t k = 0; k < depth; ++k) sum += a.at(row, k) * b.at(k, column);
+    }
+  }
+  product(a.factor, b.factor, found.factor.matrix, write);
+  EXPECT_TRUE(found.numbers == expected.numbers) << rows << " x " << depth << " x " << columns << ", transposed "
+                                                 << transpose_a << transpose_b << ", added " << (write == Write::add);
+}
+
+void expect_exact_in_every_layout(const Multiply& product, const std::vector<Sizes>& all_sizes) {
+  for (const Sizes sizes : all_sizes) {
+    for (int layout = 0; layout < 4; ++layout) {
+      for (const Write write : {Write::replace, Write::add}) {
+        expect_exact(product, sizes, layout / 2 == 1, layout % 2 == 1, write);
+      }
+    }
+  }
+}
+
+template <std::int64_t Width>
+void blocked_product(Factor a, Factor b, Matrix out, Write write) {
+  static std::vector<float> scratch(BlockedProduct::scratch_size);
+  BlockedProduct{a, b, out, write, scratch.data()}.run<Width>();
+}
+
+template <std::int64_t Width>
+void small_product(Factor a, Factor b, Matrix out, Write) {
+  SmallProduct{a, b.matrix, out}.run<Width>();
+}
+
+// Less than a tile, whole tiles, and more than a block in each direction.
+const std::vector<Sizes> edges = {{1, 1, 1}, {24, 16, 64}, {1550, 3, 35}, {13, 790, 33}, {14, 9, 401}};
+
+TEST(Product, IsExactAtEveryEdgeForEveryWidth) {
+  for (const Multiply& product : std::vector<Multiply>{blocked_product<4>, blocked_product<8>, blocked_product<16>}) {
+    expect_exact_in_every_layout(product, edges);
+  }
+}
+
+TEST(Product, IsExactOnAnyNumberOfThreads) {
+  use_threads(1);
+  expect_exact_in_every_layout(multiply, edges);
+  for (const int threads : {2, 3, 4}) {
+    use_threads(threads);
+    expect_exact(multiply, {131, 130, 129}, false, true, Write::add);
+    expect_exact(multiply, {20, 2700, 40}, true, false, Write::replace);
+  }
+}
+
+TEST(Product, OfSmallMatricesIsExactForEveryWidth) {
+  for (const Multiply& product : std::vector<Multiply>{small_product<4>, small_product<8>, small_product<16>}) {
+    for (std::int64_t rows = 1; rows < 16; ++rows) {
+      for (const bool transpose : {false, true}) expect_exact(product, {rows, 5, 63}, transpose, false, Write::replace);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace sweepmap::engine
