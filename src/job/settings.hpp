@@ -32,6 +32,7 @@ struct Settings {
   std::vector<std::string> dev;  // The first selects the epoch.
   std::vector<std::string> eval;
   std::string record_train = "after_epoch";
+  std::string keep_weights = "none";
 
   std::uint64_t seed = 1;
   int epochs = 3;

@@ -70,7 +70,10 @@ Plan make_plan(std::vector<Job> jobs, Inputs& inputs) {
       PlannedRun run = resolve_run(settings, job.cells[i].roles, job.job.sources, inputs, rows);
       const auto [entry, is_new] = index_of_id.emplace(run.id, plan.runs.size());
       job.cells[i].run = entry->second;
-      if (!is_new) continue;
+      if (!is_new) {
+        plan.runs[entry->second].keep_weights |= run.keep_weights;
+        continue;
+      }
       plan.costs.push_back(estimate_cost(run, inputs));
       plan.runs.push_back(std::move(run));
     }

@@ -122,6 +122,7 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
     heads.assign(trained, spec.train);
     spec.batch_size = value_for_model(settings.batch_size, "batch_size", settings, sources);
     run.micro_batch = value_for_model(settings.micro_batch, "micro_batch", settings, sources);
+    run.keep_weights = settings.keep_weights == "last";
     resolve_optimizer(spec, settings);
     if (const auto target = record_of_target(spec.train.front(), settings, roles)) record[target->data] = *target;
   }

@@ -23,6 +23,7 @@ struct PlannedRun {
   std::string id;
   RunSpec spec;
   int micro_batch = 0;
+  bool keep_weights = false;
   const LoadedModel* model = nullptr;
   std::map<std::string, LoadedDataset*> datasets;  // By Dataset::sha256.
 };

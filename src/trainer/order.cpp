@@ -25,7 +25,8 @@ void from_json(const Json& json, Order& order) {
 
 std::string shortcoming(const RunFolder& folder, const RunState& state, bool keep_weights) {
   if (state.provenance.value("engine_revision", 0) != engine_revision) return "trained by another engine revision";
-  if (keep_weights && !fs::exists(folder.last_weights())) return "trained without keeping the weights";
+  if (keep_weights && !fs::exists(folder.last_weights() / "model.safetensors"))
+    return "trained without keeping the weights";
   return "";
 }
 

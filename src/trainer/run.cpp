@@ -4,6 +4,7 @@
 #include "common/signals.hpp"
 #include "store/shard.hpp"
 #include "trainer/epoch.hpp"
+#include "trainer/kept_weights.hpp"
 #include "trainer/provenance.hpp"
 #include "trainer/start_weights.hpp"
 
@@ -66,7 +67,7 @@ class Run {
       state_ = {};
       position_ = start_of_epoch(order_.spec.first_epoch(), order_.spec, data_);
       set_start_weights(engine_, order_);
-      fs::remove(folder_.last_weights());
+      fs::remove_all(folder_.last_weights());
     }
     // Epochs past the checkpoint are trained again: on other hardware they would not be the same.
     state_.epochs.resize(position_.epoch - order_.spec.first_epoch());
@@ -122,6 +123,7 @@ class Run {
     state_.epochs.push_back(epoch.record());
     state_.epochs.back().shard = write_shard(folder_.shard(position_.epoch), logits);
     if (position_.epoch == spec.epochs) {
+      if (order_.keep_weights) keep_weights(folder_.last_weights(), engine_, order_);
       state_.status = RunStatus::done;
       state_.saved = 1;
     }

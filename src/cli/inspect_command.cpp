@@ -1,0 +1,84 @@
+#include <iostream>
+
+#include "cli/audit_text.hpp"
+#include "cli/planning.hpp"
+#include "cli/terminal.hpp"
+#include "cluster/exit_status.hpp"
+#include "common/strings.hpp"
+#include "data/token_file.hpp"
+
+namespace sweepmap {
+namespace {
+
+// Quoted, so that a path is never read as YAML.
+Yaml as_reference(const std::string& text, const std::string& origin) { return Yaml::parse(json_text(text), origin); }
+
+void print_rows(LoadedDataset& dataset, const Tokenizer* tokenizer, int max_length) {
+  const Dataset& data = dataset.data;
+  for (std::size_t row = 0; row < data.size(); ++row) {
+    const Overlap overlap = data.text_b.empty() ? Overlap() : dataset.selector.overlaps()[row];
+    Json line{{"id", data.id[row]},
+              {"text_a", data.text_a[row]},
+              {"text_b", data.second_text(row)},
+              {"label", data.label[row] == unlabelled ? Json() : Json(data.labels.names[data.label[row]])},
+              {"overlap", overlap.overlap},
+              {"m1", overlap.m1},
+              {"m2", overlap.m2}};
+    if (tokenizer != nullptr) {
+      const Encoding encoding = tokenizer->encode(data.text_a[row], data.second_text(row), max_length);
+      line["input_ids"] = encoding.input_ids;
+      line["token_type_ids"] = encoding.token_type_ids;
+    }
+    std::cout << json_text(line) << '\n';
+  }
+}
+
+void print_summary(const std::string& name, LoadedDataset& dataset, const Tokenizer* tokenizer,
+                   const InspectArguments& arguments) {
+  const Dataset& data = dataset.data;
+  DatasetAudit audit = audit_dataset(name, dataset);
+  if (tokenizer != nullptr) {
+    audit.truncated[std::format("{} at {}", arguments.model, arguments.max_length)] =
+        tokenise(data, *tokenizer, arguments.max_length).truncated_rows;
+  }
+  print_audit(audit);
+  std::cout << '\n';
+  std::vector<std::vector<std::string>> lines{{"task", data.labels.task}};
+  if (!data.labels.positive.empty()) lines.push_back({"positive", data.labels.positive});
+  if (!data.columns.empty()) lines.push_back({"columns", join(keys_of(data.columns))});
+  lines.push_back({"sha256", data.sha256});
+  lines.push_back({"first text_a", json_text(data.text_a.front())});
+  if (!data.text_b.empty()) lines.push_back({"first text_b", json_text(data.text_b.front())});
+  if (data.label.front() != unlabelled) lines.push_back({"first label", data.labels.names[data.label.front()]});
+  print_columns(lines);
+}
+
+}  // namespace
+
+int inspect_command(const InspectArguments& arguments) {
+  Catalog catalog = load_catalog(arguments.data);
+  if (!arguments.job.empty()) {
+    const Job job = load_job(arguments.job, catalog);
+    for (const auto& [name, source] : job.sources.datasets) catalog.datasets[name] = source;
+  }
+  Names names(catalog);
+  const std::string name = names.dataset(as_reference(arguments.dataset, "inspect"));
+  Inputs inputs(false);
+  LoadedDataset& dataset = inputs.dataset(names.sources().datasets.at(name));
+  const Tokenizer* tokenizer = nullptr;
+  if (!arguments.model.empty()) {
+    const std::string model = names.model(as_reference(arguments.model, "--model"));
+    const std::optional<Tokenizer>& found = inputs.model(names.sources().models.at(model), false).tokenizer;
+    if (found) tokenizer = &*found;
+  }
+  for (const std::string& warning : inputs.warnings) say("warning: " + warning);
+  require_inputs(inputs);
+  if (arguments.rows) {
+    print_rows(dataset, tokenizer, arguments.max_length);
+  } else {
+    print_summary(name, dataset, tokenizer, arguments);
+  }
+  return exit_status::done;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,84 @@
+#include <iostream>
+
+#include "cli/audit_text.hpp"
+#include "cli/planning.hpp"
+#include "cli/terminal.hpp"
+#include "cluster/exit_status.hpp"
+#include "cluster/forecast.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+Json grid_to_json(const Plan& plan) {
+  Json grid = Json::array();
+  for (const PlannedJob& job : plan.jobs) {
+    for (const PlannedCell& cell : job.cells) {
+      grid.push_back({{"job", job.job.name}, {"axes", cell.axes}, {"run", plan.runs[cell.run].id}});
+    }
+  }
+  return grid;
+}
+
+void print_forecast(std::size_t cells, const Forecast& forecast, bool is_complete) {
+  const auto count = [](std::size_t number) { return with_commas(static_cast<double>(number)); };
+  std::vector<std::vector<std::string>> lines{
+      {"cells", count(cells)}, {"runs", count(forecast.runs)}, {"done", count(forecast.done)}};
+  lines.push_back({"to train", count(forecast.to_train)});
+  lines.push_back({"steps", with_commas(forecast.steps)});
+  if (is_complete) {
+    lines.push_back({"tokens", std::format("about {} trained on and {} scored", with_commas(forecast.trained_tokens),
+                                           with_commas(forecast.scored_tokens))});
+  }
+  lines.push_back({"disk", std::format("{} of logits, {} of kept weights; for each slot up to {} of checkpoints",
+                                       bytes_text(forecast.logit_bytes), bytes_text(forecast.weight_bytes),
+                                       bytes_text(forecast.checkpoint_bytes_per_slot))});
+  if (forecast.hours) {
+    lines.push_back({"time", std::format("about {} on one slot, from {}", duration_text(*forecast.hours * 3600),
+                                         forecast.hours_from)});
+  } else if (is_complete && forecast.to_train > 0) {
+    lines.push_back({"time", "not known until a run has finished; --time measures it on this machine"});
+  }
+  print_columns(lines);
+}
+
+}  // namespace
+
+int plan_command(const PlanArguments& arguments) {
+  const SweepOptions& options = arguments.sweep.options;
+  Inputs inputs(false);
+  const Plan plan = plan_jobs(arguments.sweep, inputs);
+  const std::vector<StoredRun> stored = survey(plan, {options.out}, options.verify ? Check::thorough : Check::quick);
+  std::vector<std::string> warnings = describe_shortcomings(stored);
+  for (const StoredRun& run : stored) {
+    for (const fs::path& file : run.damaged) warnings.push_back(file.string() + " is damaged or gone.");
+  }
+  if (!inputs.not_downloaded.empty()) {
+    warnings.push_back(
+        std::format("the weights of {} are not here yet; run and submit download them. Until then their runs have no "
+                    "final id, and count as not done.",
+                    join(inputs.not_downloaded)));
+  }
+  for (const std::string& warning : warnings) say("warning: " + warning);
+
+  const bool is_complete = inputs.missing.empty();
+  const Forecast forecast = make_forecast(plan, stored, options, arguments.time && is_complete);
+  const Audit audit = audit_plan(plan);
+  const Json grid = grid_to_json(plan);
+  if (arguments.json) {
+    warnings.insert(warnings.begin(), inputs.warnings.begin(), inputs.warnings.end());
+    Json json{{"cells", grid.size()}};
+    json.update(Json(forecast));
+    json.update({{"audit", audit}, {"missing", inputs.missing}, {"warnings", warnings}, {"grid", grid}});
+    std::cout << json_text(json, 2) << '\n';
+  } else {
+    print_forecast(grid.size(), forecast, is_complete);
+    std::cout << '\n';
+    print_audit(audit);
+  }
+  std::cout.flush();
+  require_inputs(inputs);
+  return exit_status::done;
+}
+
+}  // namespace sweepmap

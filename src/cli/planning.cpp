@@ -1,0 +1,28 @@
+#include "cli/planning.hpp"
+
+#include "analysis/report.hpp"
+#include "cli/terminal.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap {
+
+Plan plan_jobs(const SweepArguments& arguments, Inputs& inputs) {
+  const Catalog catalog = load_catalog(arguments.data);
+  std::vector<Job> jobs;
+  jobs.reserve(arguments.jobs.size());
+  for (const fs::path& file : arguments.jobs) jobs.push_back(load_job(file, catalog, arguments.overrides));
+  Plan plan = make_plan(std::move(jobs), inputs);
+  for (const PlannedJob& planned : plan.jobs) {
+    std::vector<std::string> axes;
+    for (const auto& axis : planned.cells.front().axes.items()) axes.push_back(axis.key());
+    if (planned.job.report) analysis::check_report(*planned.job.report, axes, keys_of(planned.datasets));
+  }
+  for (const std::string& warning : inputs.warnings) say("warning: " + warning);
+  return plan;
+}
+
+void require_inputs(const Inputs& inputs) {
+  if (!inputs.missing.empty()) throw InputError("{}", join(inputs.missing, "\n"));
+}
+
+}  // namespace sweepmap

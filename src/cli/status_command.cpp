@@ -1,0 +1,61 @@
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "cluster/exit_status.hpp"
+#include "cluster/sweep_status.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+std::vector<std::string> line_of(const Json& run) {
+  const auto text = [&](const char* key) { return run[key].is_null() ? "" : plain_text(run[key]); };
+  const double speed = run["examples_per_second"];
+  return {text("id"),
+          text("state"),
+          text("epoch") + "/" + text("epochs"),
+          run["dev_accuracy"].is_null() ? "" : std::format("{:.1f}", 100 * run["dev_accuracy"].get<double>()),
+          speed > 0 ? std::format("{:.1f}", speed) : "",
+          text("host") + (run["gpu"].is_null() ? "" : " GPU " + text("gpu")),
+          plain_text(run["jobs"][0]) + " " + text("name")};
+}
+
+void print_status(const Json& status) {
+  std::vector<std::vector<std::string>> lines{{"run", "state", "epoch", "dev %", "examples/s", "host", "cell"}};
+  for (const Json& run : status["runs"]) lines.push_back(line_of(run));
+  print_columns(lines);
+  std::cout << '\n';
+  for (const Json& run : status["runs"]) {
+    if (run["error"].is_null()) continue;
+    std::cout << std::format("{} failed: {} Its log is {}\n", plain_text(run["id"]), plain_text(run["error"]),
+                             plain_text(run["log"]));
+  }
+  std::cout << std::format("{} done, {} running, {} pending, {} failed. ", status["done"].dump(),
+                           status["running"].dump(), status["pending"].dump(), status["failed"].dump());
+  if (status["holder"].is_null()) {
+    std::cout << "No sweep is running.\n";
+  } else {
+    const Json& left = status["seconds_left"];
+    std::cout << "The sweep is " << plain_text(status["holder"])
+              << (left.is_null() ? "" : ", with about " + duration_text(left) + " left") << ".\n";
+  }
+}
+
+}  // namespace
+
+int status_command(const StatusArguments& arguments) {
+  const Json status = read_sweep_status(arguments.folder);
+  if (arguments.saved) {
+    double saved = 0;
+    for (const Json& run : status["runs"]) saved += run["saved"].get<double>();
+    std::cout << std::format("{}\n", saved);
+  } else if (arguments.json) {
+    std::cout << json_text(status, 2) << '\n';
+  } else {
+    print_status(status);
+  }
+  return exit_status::done;
+}
+
+}  // namespace sweepmap

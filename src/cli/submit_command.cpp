@@ -1,0 +1,65 @@
+#include <iostream>
+
+#include "cli/planning.hpp"
+#include "cli/terminal.hpp"
+#include "cluster/batch_script.hpp"
+#include "cluster/child_process.hpp"
+#include "cluster/exit_status.hpp"
+#include "store/layout.hpp"
+
+namespace sweepmap {
+namespace {
+
+std::vector<std::string> arguments_for_run(const SweepArguments& sweep) {
+  const SweepOptions& options = sweep.options;
+  const SweepOptions defaults;
+  std::vector<std::string> words;
+  const auto add = [&](bool is_given, const char* name, const std::string& value) {
+    if (is_given) words.push_back(std::format("--{}={}", name, value));
+  };
+  const auto seconds = [](double value) { return std::format("{:.3f}s", value); };
+  add(true, "out", options.out);
+  const fs::path data = sweep.data.empty() ? fs::path(environment_variable("SWEEPMAP_DATA").value_or("")) : sweep.data;
+  add(!data.empty(), "data", data);
+  for (const std::string& change : sweep.overrides) add(true, "set", change);
+  add(options.slots > 0, "slots", std::to_string(options.slots));
+  add(options.threads > 0, "threads", std::to_string(options.threads));
+  add(options.time_limit.has_value(), "time-limit", seconds(options.time_limit.value_or(0)));
+  add(options.checkpoint_seconds != defaults.checkpoint_seconds, "checkpoint-every",
+      seconds(options.checkpoint_seconds));
+  add(options.hang_seconds != defaults.hang_seconds, "hang-after", seconds(options.hang_seconds));
+  if (options.redo) words.emplace_back("--redo");
+  if (options.verify) words.emplace_back("--verify");
+  for (const fs::path& job : sweep.jobs) words.push_back(job.string().starts_with('-') ? "." / job : job);
+  return words;
+}
+
+}  // namespace
+
+int submit_command(const SubmitArguments& arguments) {
+  const Site site = load_site(arguments.site);
+  Inputs inputs(true);
+  const Plan plan = plan_jobs(arguments.sweep, inputs);
+  require_inputs(inputs);
+
+  const fs::path& out = arguments.sweep.options.out;
+  const fs::path folder = OutputFolder{out}.results(plan.jobs.front().job.name).parent_path();
+  const std::string script = batch_script({site, out, folder, arguments_for_run(arguments.sweep)});
+  if (arguments.dry_run) {
+    std::cout << script;
+    return exit_status::done;
+  }
+  const fs::path file = folder / "job.sbatch";
+  write_file(file, script);
+  const auto answer = output_of({.words = {"sbatch", "--parsable"}, .input = script});
+  if (!answer || answer->empty()) {
+    throw InputError("sbatch did not take {}. Submit from a login node, and check {} against what sbatch says above.",
+                     file.string(), arguments.site.string());
+  }
+  const std::string id = answer->back().substr(0, answer->back().find(';'));
+  std::cout << "Submitted batch job " << id << '\n';
+  print_columns({{"Script:", file}, {"Log:", folder / ("slurm-" + id + ".log")}});
+  return exit_status::done;
+}
+
+}  // namespace sweepmap

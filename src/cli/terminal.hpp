@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace sweepmap {
+
+// A line on standard error, in one write, so that other processes cannot cut into it.
+void say(const std::string& text);
+
+// What the action returns; or, having printed why it threw, the exit status for that.
+int status_of(const std::function<int()>& action);
+
+// In aligned columns, on standard output.
+void print_columns(const std::vector<std::vector<std::string>>& lines);
+
+// "392,702"
+std::string with_commas(double count);
+// "19.2 GB"
+std::string bytes_text(double bytes);
+
+}  // namespace sweepmap

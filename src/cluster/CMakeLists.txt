@@ -1,0 +1,15 @@
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+
+# All that decides and computes, apart from MPI, so that tests and benchmarks can use it without.
+sweepmap_library(scheduling
+  SOURCES child_process.cpp pace.cpp placement.cpp scheduler.cpp time_limit.cpp
+  PUBLIC sweepmap::common)
+
+sweepmap_library(cluster
+  SOURCES batch_script.cpp coordinator.cpp folder_lock.cpp forecast.cpp orders.cpp publisher.cpp site.cpp survey.cpp
+    sweep.cpp sweep_status.cpp worker.cpp world.cpp
+  PUBLIC sweepmap::scheduling sweepmap::plan sweepmap::order Threads::Threads
+  PRIVATE MPI::MPI_C)
+
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/slurm ${PROJECT_BINARY_DIR}/share/sweepmap/slurm SYMBOLIC)

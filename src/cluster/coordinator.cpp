@@ -1,0 +1,259 @@
+#include "cluster/coordinator.hpp"
+
+#include <csignal>
+
+#include "cluster/orders.hpp"
+#include "cluster/pace.hpp"
+#include "cluster/protocol.hpp"
+#include "cluster/scheduler.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+// A task is a run that this start has to train: an index into Sweep::to_train.
+struct Attempt {
+  std::size_t task = 0;
+  double saved_at_start = 0;
+};
+
+Pace starting_pace(const Sweep& sweep) {
+  std::vector<double> costs;
+  std::vector<double> done;
+  for (const std::size_t run : sweep.to_train) {
+    const RunState& state = sweep.stored[run].state;
+    costs.push_back(sweep.plan.costs[run].flops);
+    done.push_back(state.status == RunStatus::done ? 0 : state.saved);
+  }
+  return {costs, done};
+}
+
+std::string describe(const Slot& slot) {
+  return std::format("rank {} on {}{}", slot.rank, slot.host, slot.gpu.empty() ? "" : ", GPU " + slot.gpu);
+}
+
+class Coordinator {
+ public:
+  Coordinator(const Sweep& sweep, World& world, Worker& worker, Publisher& publisher)
+      : sweep_(sweep),
+        world_(world),
+        worker_(worker),
+        publisher_(publisher),
+        orders_(make_orders(sweep.plan, {sweep.options.out}, sweep.options.checkpoint_seconds)),
+        names_(run_names(sweep.plan)),
+        pace_(starting_pace(sweep)),
+        silence_(world.size()) {
+    for (const StoredRun& run : sweep.stored)
+      standings_.push_back({run.state.status, run.state.saved, run.state.error});
+    for (const std::size_t run : sweep.to_train) {
+      if (standings_[run].status == RunStatus::done) standings_[run].saved = 0;
+      standings_[run].status = RunStatus::pending;
+    }
+  }
+
+  SweepResult run() {
+    while (!is_over()) {
+      if (const std::string reason = sweep_.reason_to_stop(); !reason.empty()) stop(reason);
+      worker_.look_after_trainers();
+      while (const std::optional<Message> message = world_.receive()) take(*message);
+      if (since_progress_.seconds() >= 0.5) {
+        check_on_ranks(since_progress_.lap());
+        sweep_.listener.progress(progress());
+      }
+      pause_briefly();
+    }
+    result_.progress = progress();
+    if (result_.progress.done + result_.progress.failed == standings_.size()) result_.stopped_because.clear();
+    for (std::size_t run = 0; run < standings_.size(); ++run) {
+      if (standings_[run].status != RunStatus::failed) continue;
+      result_.failures.push_back(std::format("{}: {} Its log is {}", names_[run], standings_[run].error,
+                                             OutputFolder{sweep_.options.out}.run(orders_[run].id).log().string()));
+    }
+    return result_;
+  }
+
+ private:
+  struct Standing {
+    RunStatus status;
+    double saved;
+    std::string error;
+  };
+
+  [[nodiscard]] bool is_stopping() const { return !result_.stopped_because.empty(); }
+
+  [[nodiscard]] bool is_over() const {
+    return sweep_.to_train.empty() || result_.lost_a_rank || (is_stopping() && attempts_.empty()) ||
+           (scheduler_ && scheduler_->all_over());
+  }
+
+  void take(const Message& message) {
+    silence_[message.from].restart();
+    const Json& body = message.body;
+    switch (body.at("kind").get<MessageKind>()) {
+      case MessageKind::hello:
+        resources_[message.from] = body.at("resources");
+        if (std::ssize(resources_) == world_.size()) begin();
+        break;
+      case MessageKind::alive:
+        break;
+      case MessageKind::signalled:
+        stop(body.at("signal") == SIGINT    ? "interrupted"
+             : body.at("signal") == SIGTERM ? "signal TERM"
+                                            : "signal USR1");
+        break;
+      case MessageKind::trainer:
+        std::visit([&](const auto& news) { hear(body.at("slot"), news); }, message_from_json(body.at("message")));
+        break;
+      default:
+        worker_.obey(body);
+    }
+  }
+
+  void begin() {
+    std::vector<Resources> ranks;
+    for (const auto& [rank, resources] : resources_) ranks.push_back(resources);
+    slots_ = place_slots(ranks, sweep_.options.slots, sweep_.options.threads);
+    std::vector<std::string> hosts;
+    for (const Slot& slot : slots_) hosts.push_back(slot.host);
+    std::vector<double> costs;
+    for (const std::size_t run : sweep_.to_train)
+      costs.push_back(sweep_.plan.costs[run].flops * (1 - standings_[run].saved));
+    scheduler_.emplace(costs, hosts);
+    sweep_.listener.note(std::format("training {} of {} on {} with {} each", costs.size(),
+                                     count_of(standings_.size(), "run"), count_of(slots_.size(), "slot"),
+                                     count_of(slots_.front().threads, "thread")));
+    dispatch();
+  }
+
+  void dispatch() {
+    if (is_stopping()) return;
+    for (const auto [index, task] : scheduler_->assign()) {
+      const std::size_t run = sweep_.to_train[task];
+      const Slot& slot = slots_[index];
+      orders_[run].threads = slot.threads;
+      attempts_[index] = {task, standings_[run].saved};
+      pace_.start(task);
+      publisher_.set_running(run, Running{slot.host, slot.gpu});
+      world_.send(slot.rank,
+                  {{"kind", MessageKind::start}, {"slot", index}, {"gpu", slot.gpu}, {"order", orders_[run]}});
+    }
+  }
+
+  void stop(const std::string& reason) {
+    if (is_stopping()) return;
+    result_.stopped_because = reason;
+    sweep_.listener.note("saving and stopping: " + reason);
+    for (int rank = 0; rank < world_.size(); ++rank) world_.send(rank, {{"kind", MessageKind::stop}});
+  }
+
+  // A launcher notices a rank that dies, but not always a host that only stops answering.
+  void check_on_ranks(double since_last_check) {
+    const double patience = std::max(sweep_.options.hang_seconds, 10.0);
+    for (int rank = 0; rank < world_.size(); ++rank) {
+      if (since_last_check > patience / 2) silence_[rank].restart();  // The whole job was suspended.
+      if (silence_[rank].seconds() < patience) continue;
+      result_.stopped_because = std::format("rank {} has not answered for {}", rank, duration_text(patience));
+      result_.lost_a_rank = true;
+    }
+  }
+
+  [[nodiscard]] std::size_t run_on(std::size_t slot) const { return sweep_.to_train[attempts_.at(slot).task]; }
+
+  void hear(std::size_t slot, const Progress& progress) {
+    pace_.advance(attempts_.at(slot).task, progress.done);
+    publisher_.set_running(run_on(slot), Running{slots_[slot].host, slots_[slot].gpu, progress});
+  }
+
+  void hear(std::size_t slot, const Note& note) { sweep_.listener.note(names_[run_on(slot)] + ": " + note.text); }
+
+  void hear(std::size_t slot, const RunState& state) {
+    standings_[run_on(slot)] = {state.status, state.saved};
+    publisher_.set_state(run_on(slot), state);
+  }
+
+  void hear(std::size_t slot, const Outcome& outcome) {
+    const std::size_t run = run_on(slot);
+    const Attempt attempt = attempts_.extract(slot).mapped();
+    publisher_.set_running(run, std::nullopt);
+    if (outcome.kind == Outcome::Kind::disk_full) stop(full_disk_message(outcome.cause));
+    if (outcome.kind == Outcome::Kind::done || outcome.kind == Outcome::Kind::diverged) {
+      scheduler_->finish(slot);
+      if (outcome.kind == Outcome::Kind::diverged) mark_failed(run, outcome.cause, true);
+    } else if (!is_stopping()) {
+      const std::string cause = outcome.cause.empty() ? "the trainer was told to stop" : outcome.cause;
+      retry(slot, run, cause, standings_[run].saved > attempt.saved_at_start);
+    }
+    pace_.end(attempt.task, standings_[run].status == RunStatus::pending ? standings_[run].saved : 1);
+    dispatch();
+  }
+
+  void retry(std::size_t slot, std::size_t run, const std::string& cause, bool saved_new_work) {
+    const Scheduler::Verdict verdict = scheduler_->fail(slot, saved_new_work);
+    const std::string account = std::format("{} ({})", cause, describe(slots_[slot]));
+    if (verdict.gave_up) {
+      return mark_failed(run, std::format("{} attempts failed, the last thus: {}.", Scheduler::most_attempts, account),
+                         false);
+    }
+    sweep_.listener.note(std::format("{}: {}; it will be tried again", names_[run], account));
+    if (verdict.retired) sweep_.listener.note(describe(slots_[slot]) + " fails every run, so that slot is retired");
+  }
+
+  void mark_failed(std::size_t run, const std::string& cause, bool diverged) {
+    sweep_.listener.note(names_[run] + " failed: " + cause);
+    standings_[run] = {RunStatus::failed, 0, cause};
+    RunState state = read_run_state(orders_[run].folder());
+    if (state.status == RunStatus::done) return;  // A failed --redo takes nothing away.
+    state.status = RunStatus::failed;
+    state.error = cause;
+    state.diverged = diverged;
+    publisher_.set_state(run, state);
+    try {
+      write_run_state(orders_[run].folder(), state);
+    } catch (const std::system_error& error) {
+      if (is_full_disk(error)) return stop(full_disk_message(error.what()));
+      sweep_.listener.note(error.what());
+    }
+  }
+
+  SweepProgress progress() {
+    const auto count = [&](RunStatus status) -> std::size_t {
+      return std::ranges::count(standings_, status, &Standing::status);
+    };
+    const SweepProgress progress{.runs = standings_.size(),
+                                 .done = count(RunStatus::done),
+                                 .running = attempts_.size(),
+                                 .failed = count(RunStatus::failed),
+                                 .share_done = pace_.share_done(),
+                                 .seconds_left = pace_.seconds_left(scheduler_ ? scheduler_->slots_in_service() : 1)};
+    publisher_.set_seconds_left(progress.seconds_left);
+    return progress;
+  }
+
+  const Sweep& sweep_;
+  World& world_;
+  Worker& worker_;
+  Publisher& publisher_;
+  std::vector<Order> orders_;  // This and the next two are by the plan's runs.
+  std::vector<std::string> names_;
+  std::vector<Standing> standings_;
+  Pace pace_;
+  std::map<int, Resources> resources_;  // By rank.
+  std::vector<Stopwatch> silence_;
+  std::vector<Slot> slots_;
+  std::optional<Scheduler> scheduler_;       // Once every rank has said hello.
+  std::map<std::size_t, Attempt> attempts_;  // By slot.
+  Stopwatch since_progress_;
+  SweepResult result_;
+};
+
+}  // namespace
+
+SweepResult coordinate(const Sweep& sweep, World& world, Worker& worker, Publisher& publisher) {
+  return Coordinator(sweep, world, worker, publisher).run();
+}
+
+std::string full_disk_message(const std::string& cause) {
+  return std::format("the disk is full ({}). Nothing is damaged; make room first", cause);
+}
+
+}  // namespace sweepmap

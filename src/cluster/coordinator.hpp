@@ -1,0 +1,25 @@
+// Carries the scheduler's assignments to the ranks, and their news back to it, to the publisher and to the user.
+#pragma once
+
+#include "cluster/folder_lock.hpp"
+#include "cluster/publisher.hpp"
+#include "cluster/sweep.hpp"
+
+namespace sweepmap {
+
+struct Sweep {
+  const Plan& plan;
+  const SweepOptions& options;
+  const std::vector<StoredRun>& stored;
+  const std::vector<std::size_t>& to_train;  // Indices into the plan's runs.
+  const SweepListener& listener;
+  std::function<std::string()> reason_to_stop;  // Asked often; empty to go on.
+};
+
+// Returns when every run is over, or when the sweep has stopped and every trainer has saved.
+// `worker` is this rank's own, which works like any other.
+SweepResult coordinate(const Sweep& sweep, World& world, Worker& worker, Publisher& publisher);
+
+std::string full_disk_message(const std::string& cause);
+
+}  // namespace sweepmap

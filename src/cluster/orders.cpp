@@ -1,0 +1,89 @@
+#include "cluster/orders.hpp"
+
+#include <set>
+
+#include "cluster/world.hpp"
+#include "common/error.hpp"
+#include "common/sha256.hpp"
+#include "data/token_file.hpp"
+#include "store/dataset_file.hpp"
+
+namespace sweepmap {
+namespace {
+
+std::string tokens_key(const PlannedRun& run, const std::string& data) {
+  return sha256(std::format("{} {} {} {}", data, run.spec.model.tokenizer, run.spec.max_length, engine_revision))
+      .substr(0, 16);
+}
+
+bool are_tokens_whole(const fs::path& path) {
+  try {
+    return TokenFile(path).rows() > 0;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void set_dev(Order& order, const PlannedRun& run, const Dataset& dev) {
+  const auto set = std::ranges::find(order.spec.record, dev.sha256, &RecordedSet::data);
+  if (set == order.spec.record.end()) return;
+  // A head that was not trained here has only its names to say what it is for.
+  LabelSet head = infer_label_set(order.spec.heads[set->head]);
+  for (const TrainingSet& trained : order.spec.train) {
+    const LabelSet& own = run.datasets.at(trained.data)->data.labels;
+    if (trained.head == set->head && own.names == head.names) head = own;
+  }
+  if (const auto labels = match_classes(head, dev.labels)) {
+    order.dev = dev.sha256;
+    order.dev_label_of_class = *labels;
+  }
+}
+
+}  // namespace
+
+void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out, Check check) {
+  remove_pending_files(out.dataset("").parent_path());
+  std::set<std::string> seen;
+  for (const PlannedJob& job : plan.jobs) {
+    for (const auto& [name, dataset] : job.datasets) {
+      if (seen.insert(dataset->key).second) store_dataset(out.dataset(dataset->key), dataset->data, check);
+    }
+  }
+  for (const std::size_t index : runs) {
+    const PlannedRun& run = plan.runs[index];
+    for (const auto& [data, dataset] : run.datasets) {
+      const std::string key = tokens_key(run, data);
+      if (!seen.insert(key).second || are_tokens_whole(out.tokens(key))) continue;
+      write_token_file(out.tokens(key), tokenise(dataset->data, *run.model->tokenizer, run.spec.max_length));
+    }
+  }
+}
+
+std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double checkpoint_seconds) {
+  std::vector<Order> orders;
+  const std::string mpi = World::library_version();
+  for (const PlannedRun& run : plan.runs) {
+    Order& order = orders.emplace_back(Order{.id = run.id,
+                                             .spec = run.spec,
+                                             .out = fs::absolute(out.path),
+                                             .model = fs::absolute(run.model->folder),
+                                             .micro_batch = run.micro_batch,
+                                             .keep_weights = run.keep_weights,
+                                             .checkpoint_seconds = checkpoint_seconds,
+                                             .provenance = {{"mpi", mpi}}});
+    for (const auto& [data, dataset] : run.datasets) {
+      order.datasets[data] = {dataset->key, tokens_key(run, data)};
+      order.provenance["data"].push_back(data);
+    }
+  }
+  for (const PlannedJob& job : plan.jobs) {
+    for (const PlannedCell& cell : job.cells) {
+      if (!cell.roles.dev.empty() && orders[cell.run].dev.empty()) {
+        set_dev(orders[cell.run], plan.runs[cell.run], job.datasets.at(cell.roles.dev)->data);
+      }
+    }
+  }
+  return orders;
+}
+
+}  // namespace sweepmap

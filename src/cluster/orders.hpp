@@ -1,0 +1,17 @@
+// From a plan to what trainers need: the datasets and their tokens as files, made once for all runs, and the orders.
+#pragma once
+
+#include <vector>
+
+#include "plan/plan.hpp"
+#include "trainer/order.hpp"
+
+namespace sweepmap {
+
+// Every dataset of the plan, and the tokens that the given runs read. Files that are there and whole are left.
+void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out, Check check);
+
+// One for each of the plan's runs, lacking only what depends on the slot.
+std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double checkpoint_seconds);
+
+}  // namespace sweepmap

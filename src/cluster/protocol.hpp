@@ -1,0 +1,25 @@
+// What the coordinator and the ranks say to each other. Every message is a JSON object with a "kind".
+#pragma once
+
+#include "cluster/placement.hpp"
+#include "common/json.hpp"
+
+namespace sweepmap {
+
+constexpr int coordinator_rank = 0;
+
+enum class MessageKind {
+  // From a rank.
+  hello,      // "resources"
+  alive,      // Every few seconds.
+  signalled,  // "signal"
+  trainer,    // "slot", "message"
+  // From the coordinator.
+  start,    // "slot", "gpu", "order"
+  stop,     // Have every trainer save and end.
+  dismiss,  // Leave.
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, host, cores, core_limit, gpus)
+
+}  // namespace sweepmap

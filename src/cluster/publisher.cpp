@@ -1,0 +1,143 @@
+#include "cluster/publisher.hpp"
+
+#include <condition_variable>
+#include <set>
+
+#include "cluster/folder_lock.hpp"
+#include "common/clock.hpp"
+
+namespace sweepmap {
+namespace {
+
+Json cell_to_json(const PlannedCell& cell, const std::string& run) {
+  const Roles& roles = cell.roles;
+  return {{"axes", cell.axes},
+          {"run", run},
+          {"roles", {{"train", roles.train}, {"dev", roles.dev}, {"eval", roles.eval}, {"aux", roles.aux}}}};
+}
+
+// Gives the run's datasets the names that this cell knows them by.
+void name_datasets(IndexedRun& indexed, const RunSpec& spec, const Roles& roles, const PlannedJob& job) {
+  const auto hash = [&](const std::string& name) -> const std::string& { return job.datasets.at(name)->data.sha256; };
+  for (const std::string& name : roles.trained()) indexed.trained[name] = hash(name);
+  for (const auto& names : {roles.trained(), roles.scored()}) {
+    for (const std::string& name : names) {
+      if (std::ranges::count(spec.record, hash(name), &RecordedSet::data) > 0) indexed.recorded[name] = hash(name);
+    }
+  }
+}
+
+}  // namespace
+
+Publisher::Publisher(const Plan& plan, OutputFolder out, const std::vector<StoredRun>& stored)
+    : out_(std::move(out)), running_(stored.size()) {
+  for (const StoredRun& run : stored) stored_.push_back(run.state);
+  shown_ = stored_;
+  for (const PlannedJob& job : plan.jobs) add_job(plan, job);
+  publish();
+  thread_ = std::jthread([this](const std::stop_token& stop) { keep_publishing(stop); });
+}
+
+void Publisher::add_job(const Plan& plan, const PlannedJob& planned) {
+  PublishedJob& job = jobs_.emplace_back();
+  job.index = {.name = planned.job.name, .job = resolved_job(planned.job)};
+  job.status = {.name = planned.job.name, .sweep = describe_holder(out_).value_or("")};
+  for (const auto& [name, dataset] : planned.datasets) job.index.dataset_keys[name] = dataset->key;
+  for (const PlannedCell& cell : planned.cells) {
+    const PlannedRun& run = plan.runs[cell.run];
+    job.index.cells.push_back(json_text(cell_to_json(cell, run.id)));
+    const auto [place, is_new] = job.place_of_run.emplace(cell.run, job.index.runs.size());
+    if (is_new) {
+      job.index.runs.push_back({.id = run.id, .spec = json_text(spec_to_json(run.spec)), .state = &shown_[cell.run]});
+      job.status.runs.push_back({run.id, describe_axes(cell.axes), run.spec.epochs});
+    }
+    name_datasets(job.index.runs[place->second], run.spec, cell.roles, planned);
+  }
+  remove_pending_files(out_.results(job.index.name).parent_path());
+  if (const auto kept = keep_earlier_results(out_, job.index)) kept_results_.push_back(*kept);
+}
+
+void Publisher::set_state(std::size_t run, RunState state) {
+  const std::scoped_lock lock(mutex_);
+  news_.states[run] = std::move(state);
+}
+
+void Publisher::set_running(std::size_t run, std::optional<Running> running) {
+  const std::scoped_lock lock(mutex_);
+  news_.running[run] = std::move(running);
+}
+
+void Publisher::set_seconds_left(std::optional<double> seconds) {
+  const std::scoped_lock lock(mutex_);
+  news_.seconds_left = seconds;
+}
+
+std::exception_ptr Publisher::failure() {
+  const std::scoped_lock lock(mutex_);
+  return failure_;
+}
+
+void Publisher::take_news() {
+  News news;
+  {
+    const std::scoped_lock lock(mutex_);
+    news = std::exchange(news_, {.seconds_left = news_.seconds_left});
+  }
+  std::set<std::size_t> changed;
+  for (auto& [run, state] : news.states) {
+    stored_[run] = std::move(state);
+    changed.insert(run);
+  }
+  for (const auto& [run, running] : news.running) {
+    if (running_[run] != running.has_value()) changed.insert(run);
+    running_[run] = running.has_value();
+  }
+  for (const std::size_t run : changed) {
+    shown_[run] = stored_[run];
+    if (running_[run] && stored_[run].status != RunStatus::done) shown_[run].status = RunStatus::running;
+  }
+  for (PublishedJob& job : jobs_) {
+    job.status.seconds_left = news.seconds_left;
+    for (const std::size_t run : changed) job.results_are_stale |= job.place_of_run.contains(run);
+    for (const auto& [run, running] : news.running) {
+      if (job.place_of_run.contains(run)) job.status.runs[job.place_of_run.at(run)].running = running;
+    }
+  }
+}
+
+void Publisher::publish() {
+  take_news();
+  for (PublishedJob& job : jobs_) {
+    if (job.results_are_stale) publish_results(out_, job.index);
+    job.results_are_stale = false;
+    write_job_status(out_, job.status);
+  }
+}
+
+void Publisher::keep_publishing(const std::stop_token& stop) {
+  std::condition_variable_any never;
+  std::unique_lock lock(mutex_);
+  // However large the sweep, publishing takes at most a twentieth of a core.
+  for (double pause = 1;
+       !never.wait_for(lock, stop, std::chrono::duration<double>(pause), [&] { return stop.stop_requested(); });) {
+    lock.unlock();
+    const Stopwatch took;
+    std::exception_ptr failure;
+    try {
+      publish();
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+    pause = std::max(2.0, 20 * took.seconds());
+    lock.lock();
+    failure_ = failure;
+  }
+}
+
+void Publisher::finish() {
+  thread_ = {};
+  set_seconds_left(std::nullopt);
+  publish();
+}
+
+}  // namespace sweepmap

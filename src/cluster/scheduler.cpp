@@ -1,0 +1,108 @@
+#include "cluster/scheduler.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+namespace sweepmap {
+
+Scheduler::Scheduler(const std::vector<double>& costs, const std::vector<std::string>& hosts)
+    : fresh_(costs.size()), failed_on_(costs.size()) {
+  for (const std::string& host : hosts) slots_.push_back({.host = host});
+  std::iota(fresh_.rbegin(), fresh_.rend(), 0);
+  std::ranges::stable_sort(fresh_, {}, [&](std::size_t run) { return costs[run]; });
+}
+
+// Nothing if the best slot is busy: it is worth waiting for.
+std::optional<std::size_t> Scheduler::slot_for_retry(std::size_t run) const {
+  const std::vector<std::size_t>& failed_on = failed_on_[run];
+  const bool is_last_attempt = failed_on.size() + 1 == most_attempts;
+  const auto doubts = [&](std::size_t index) {
+    const SlotState& slot = slots_[index];
+    const auto on_its_host = [&](std::size_t other) { return slots_[other].host == slot.host; };
+    return std::tuple(slot.retired, is_last_attempt && !slot.has_worked,
+                      slot.failures.size() - slot.failures.count(run), std::ranges::count(failed_on, index),
+                      std::ranges::any_of(failed_on, on_its_host), slot.run.has_value());
+  };
+  std::size_t best = 0;
+  for (std::size_t slot = 1; slot < slots_.size(); ++slot) {
+    if (doubts(slot) < doubts(best)) best = slot;
+  }
+  const bool another_may_yet_work = is_last_attempt && !slots_[best].has_worked && busy_ > 0;
+  if (slots_[best].run || another_may_yet_work) return std::nullopt;
+  return best;
+}
+
+std::vector<Scheduler::Assignment> Scheduler::assign() {
+  std::vector<Assignment> assignments;
+  const auto give = [&](std::size_t slot, std::size_t run) {
+    slots_[slot].run = run;
+    ++busy_;
+    assignments.push_back({slot, run});
+  };
+  for (const std::size_t run : std::exchange(retries_, {})) {
+    if (const auto slot = slot_for_retry(run)) {
+      give(*slot, run);
+    } else {
+      retries_.push_back(run);
+    }
+  }
+  for (std::size_t slot = 0; slot < slots_.size() && !fresh_.empty(); ++slot) {
+    if (slots_[slot].run || slots_[slot].retired) continue;
+    give(slot, fresh_.back());
+    fresh_.pop_back();
+  }
+  return assignments;
+}
+
+std::size_t Scheduler::release(SlotState& slot) {
+  --busy_;
+  return std::exchange(slot.run, std::nullopt).value();
+}
+
+void Scheduler::finish(std::size_t slot) {
+  release(slots_[slot]);
+  slots_[slot].failures.clear();
+  slots_[slot].has_worked = true;
+}
+
+Scheduler::Verdict Scheduler::fail(std::size_t slot, bool saved_new_work) {
+  SlotState& state = slots_[slot];
+  const std::size_t run = release(state);
+  if (saved_new_work) {
+    failed_on_[run].clear();
+    state.failures.clear();
+    state.has_worked = true;
+  }
+  failed_on_[run].push_back(slot);
+  state.failures.insert(run);
+
+  if (failed_on_[run].size() == most_attempts) {
+    for (SlotState& other : slots_) {
+      if (other.failures.erase(run) > 0) other.retired = false;
+    }
+    return {.gave_up = true};
+  }
+  retries_.push_back(run);
+  const auto does_better = [&](const SlotState& other) {
+    return !other.retired && other.failures.size() < state.failures.size();
+  };
+  state.retired = state.failures.size() >= failures_to_retire && std::ranges::any_of(slots_, does_better);
+  return {.retired = state.retired};
+}
+
+std::size_t Scheduler::slots_in_service() const { return std::ranges::count(slots_, false, &SlotState::retired); }
+
+double finishing_time(std::vector<double> slots, std::vector<double> waiting) {
+  std::ranges::sort(waiting, std::greater());
+  std::ranges::make_heap(slots, std::greater());
+  for (const double run : waiting) {
+    std::ranges::pop_heap(slots, std::greater());
+    slots.back() += run;
+    std::ranges::push_heap(slots, std::greater());
+  }
+  return std::ranges::max(slots);
+}
+
+}  // namespace sweepmap

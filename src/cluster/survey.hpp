@@ -1,0 +1,31 @@
+// What an output folder already holds of a plan. Reads no logits, unless told to be thorough.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/plan.hpp"
+#include "store/run_state.hpp"
+
+namespace sweepmap {
+
+struct StoredRun {
+  RunState state;                 // Less what is damaged.
+  std::vector<fs::path> damaged;  // The files.
+  bool differs_from_file = false;
+  std::string shortcoming;  // Of a finished run that --redo would train again.
+
+  // A crash may not happen again, so it is tried at every start; a NaN would.
+  [[nodiscard]] bool needs_training(bool redo) const;
+};
+
+// One for each of the plan's runs.
+std::vector<StoredRun> survey(const Plan& plan, const OutputFolder& out, Check check);
+
+// "3 finished runs were trained by another engine revision. ...", for each kind of shortcoming.
+std::vector<std::string> describe_shortcomings(const std::vector<StoredRun>& stored);
+
+// What people call each run: the axes of its first cell, after the job's name if there are several jobs.
+std::vector<std::string> run_names(const Plan& plan);
+
+}  // namespace sweepmap

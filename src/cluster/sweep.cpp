@@ -1,0 +1,82 @@
+#include "cluster/sweep.hpp"
+
+#include <csignal>
+
+#include "cluster/coordinator.hpp"
+#include "cluster/orders.hpp"
+#include "cluster/protocol.hpp"
+#include "cluster/time_limit.hpp"
+#include "common/signals.hpp"
+
+namespace sweepmap {
+namespace {
+
+// By `age`.
+std::optional<double> time_to_stop(const SweepOptions& options, const Stopwatch& age) {
+  std::optional<double> limit = options.time_limit;
+  if (const auto left = slurm_seconds_left(); left && (!limit || *left + age.seconds() < *limit)) {
+    limit = *left + age.seconds();
+  }
+  return limit ? std::optional(seconds_before_stopping(*limit)) : std::nullopt;
+}
+
+// Returns the runs to train.
+std::vector<std::size_t> take_stock(const Plan& plan, const std::vector<StoredRun>& stored, const SweepOptions& options,
+                                    const SweepListener& listener) {
+  std::vector<std::size_t> to_train;
+  for (std::size_t run = 0; run < stored.size(); ++run) {
+    for (const fs::path& file : stored[run].damaged)
+      listener.note(file.string() + " is damaged or gone, and will be made again.");
+    if (stored[run].differs_from_file)
+      write_run_state(OutputFolder{options.out}.run(plan.runs[run].id), stored[run].state);
+    if (stored[run].needs_training(options.redo)) to_train.push_back(run);
+  }
+  if (!options.redo) std::ranges::for_each(describe_shortcomings(stored), listener.note);
+  return to_train;
+}
+
+}  // namespace
+
+SweepResult run_sweep(const Plan& plan, const SweepOptions& options, World& world, Worker& worker,
+                      const SweepListener& listener, const Stopwatch& age) {
+  const OutputFolder out{options.out};
+  const Check check = options.verify ? Check::thorough : Check::quick;
+  const FolderLock lock(out, options.wait_seconds);
+  const std::vector<StoredRun> stored = survey(plan, out, check);
+  const std::vector<std::size_t> to_train = take_stock(plan, stored, options, listener);
+  store_inputs(plan, to_train, out, check);
+
+  // Until here there was nothing to save.
+  catch_stop_signals({SIGTERM, SIGINT});
+  Publisher publisher(plan, out, stored);
+  for (const fs::path& kept : publisher.kept_results()) {
+    listener.note("the job no longer has some of its earlier runs; its results until now are kept as " + kept.string());
+  }
+  const std::optional<double> stop_at = time_to_stop(options, age);
+  const auto reason_to_stop = [&]() -> std::string {
+    if (stop_at && age.seconds() >= *stop_at) return "the time limit is near";
+    if (lock.lost()) return out.path.string() + " was moved, or taken over by another sweep";
+    try {
+      if (const std::exception_ptr failure = publisher.failure()) std::rethrow_exception(failure);
+    } catch (const std::exception& error) {
+      return is_full_disk(error) ? full_disk_message(error.what()) : error.what();
+    }
+    return "";
+  };
+  SweepResult result =
+      coordinate({plan, options, stored, to_train, listener, reason_to_stop}, world, worker, publisher);
+  try {
+    if (!lock.lost()) publisher.finish();
+  } catch (const std::system_error& error) {
+    if (result.stopped_because.empty()) {
+      result.stopped_because = is_full_disk(error) ? full_disk_message(error.what()) : error.what();
+    }
+  }
+  return result;
+}
+
+void dismiss_ranks(World& world) {
+  for (int rank = 1; rank < world.size(); ++rank) world.send(rank, {{"kind", MessageKind::dismiss}});
+}
+
+}  // namespace sweepmap

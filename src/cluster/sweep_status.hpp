@@ -1,0 +1,38 @@
+// How far a sweep is, for `sweepmap status`. A run's own state says what is stored; each job's status.json adds
+// what only the coordinator knows, which counts only while that lives.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trainer/order.hpp"
+
+namespace sweepmap {
+
+struct Running {
+  std::string host;
+  std::string gpu;
+  Progress progress;
+};
+
+struct RunEntry {
+  std::string id;
+  std::string name;
+  int epochs = 0;
+  std::optional<Running> running;
+};
+
+struct JobStatus {
+  std::string name;
+  std::string sweep;  // Its coordinator, as describe_holder names it.
+  std::vector<RunEntry> runs;
+  std::optional<double> seconds_left;  // Of the whole sweep.
+};
+
+void write_job_status(const OutputFolder& out, const JobStatus& status);
+
+// What `status --json` prints. `folder` is an output folder or a job's in one. Throws InputError if it is neither.
+Json read_sweep_status(const fs::path& folder);
+
+}  // namespace sweepmap

@@ -1,0 +1,114 @@
+#include "cluster/worker.hpp"
+
+#include <sys/wait.h>
+
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+#include "cluster/protocol.hpp"
+#include "common/signals.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+std::string cause_of_death(int status) {
+  if (!WIFSIGNALED(status)) return std::format("the trainer exited with status {}", WEXITSTATUS(status));
+  if (WTERMSIG(status) == SIGKILL) return "the trainer was killed, as happens when memory runs out";
+  return std::format("the trainer died of signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status)));
+}
+
+}  // namespace
+
+fs::path trainer_program() { return program_folder() / "sweepmap-trainer"; }
+
+void pause_briefly() { std::this_thread::sleep_for(std::chrono::milliseconds(10)); }
+
+Worker::Worker(World& world, double hang_seconds) : world_(world), hang_seconds_(hang_seconds) {
+  std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, no child's status can be had.
+  world_.send(coordinator_rank, {{"kind", MessageKind::hello}, {"resources", own_resources()}});
+}
+
+bool Worker::obey(const Json& message) {
+  const MessageKind kind = message.at("kind");
+  if (kind == MessageKind::start) start(message);
+  if (kind == MessageKind::stop) {
+    for (auto& [slot, trainer] : trainers_) trainer.process.signal(SIGUSR1);
+  }
+  return kind != MessageKind::dismiss;
+}
+
+void Worker::start(const Json& message) {
+  const std::size_t slot = message.at("slot");
+  const Order order = message.at("order");
+  Command command{.words = {trainer_program(), order.id},  // The id is there for people who read `ps`.
+                  .input = json_text(message.at("order")),
+                  .log = order.folder().log(),
+                  .environment = {{"OMP_NUM_THREADS", std::to_string(order.threads)},
+                                  {"MKL_NUM_THREADS", std::to_string(order.threads)}},
+                  .block_stop_signals = true};
+  if (const std::string gpu = message.at("gpu"); !gpu.empty()) command.environment["CUDA_VISIBLE_DEVICES"] = gpu;
+  try {
+    fs::create_directories(order.folder().path);
+    trainers_.try_emplace(slot, command);
+  } catch (const std::system_error& error) {
+    pass_on(slot, Outcome{is_full_disk(error) ? Outcome::Kind::disk_full : Outcome::Kind::crashed, error.what()});
+  }
+}
+
+void Worker::pass_on(std::size_t slot, const TrainerMessage& message) {
+  world_.send(coordinator_rank,
+              {{"kind", MessageKind::trainer}, {"slot", slot}, {"message", message_to_json(message)}});
+}
+
+// The outcome is held back until the process is gone, so that a slot never has two, nor a run.
+std::optional<Outcome> Worker::look_after(std::size_t slot, Trainer& trainer) {
+  const std::optional<int> status = trainer.process.status();
+  for (const std::string& line : trainer.process.read_lines()) {
+    const Json json = Json::parse(line, nullptr, false);
+    if (!json.is_object()) continue;  // A library spoke before the trainer could turn it to the log.
+    trainer.silence.restart();
+    const TrainerMessage message = message_from_json(json);
+    if (const auto* outcome = std::get_if<Outcome>(&message)) {
+      trainer.outcome = *outcome;
+    } else {
+      pass_on(slot, message);
+    }
+  }
+  if (status) return trainer.outcome.value_or(Outcome{Outcome::Kind::crashed, cause_of_death(*status)});
+  if (trainer.silence.seconds() < hang_seconds_) return std::nullopt;
+  return trainer.outcome.value_or(
+      Outcome{Outcome::Kind::crashed,
+              std::format("the trainer hung: no word for {} (see --hang-after)", duration_text(hang_seconds_))});
+}
+
+void Worker::look_after_trainers() {
+  if (stop_signal() != 0 && !std::exchange(has_passed_on_signal_, true)) {
+    world_.send(coordinator_rank, {{"kind", MessageKind::signalled}, {"signal", stop_signal()}});
+  }
+  if (since_alive_.every(2)) world_.send(coordinator_rank, {{"kind", MessageKind::alive}});
+  // If this rank was suspended, so were its trainers.
+  const bool was_suspended = since_look_.lap() > 10;
+  for (auto entry = trainers_.begin(); entry != trainers_.end();) {
+    const auto current = entry++;
+    const std::size_t slot = current->first;
+    if (was_suspended) current->second.silence.restart();
+    if (const std::optional<Outcome> outcome = look_after(slot, current->second)) {
+      trainers_.erase(current);
+      pass_on(slot, *outcome);
+    }
+  }
+}
+
+void Worker::serve() {
+  while (true) {
+    while (const std::optional<Message> message = world_.receive()) {
+      if (!obey(message->body)) return;
+    }
+    look_after_trainers();
+    pause_briefly();
+  }
+}
+
+}  // namespace sweepmap
