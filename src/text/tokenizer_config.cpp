@@ -126,12 +126,29 @@ SpecialTokens read_special_tokens(const Files& files, TokenizerClass type) {
   return tokens;
 }
 
+// Whether a token of added_tokens.json is matched as written. For transformers 5, neither a class's default tokens
+// nor the additional_special_tokens of special_tokens_map.json count here.
+bool is_named_special(const Files& files, const SpecialTokens& special, const std::string& content) {
+  for (const auto& [role, token] : special.by_role) {
+    if (token == content && !files.token_setting(role).is_null()) return true;
+  }
+  const char* key =
+      files.config.root().has("extra_special_tokens") ? "extra_special_tokens" : "additional_special_tokens";
+  for (const JsonValue& list : {files.config[key], files.special_tokens["extra_special_tokens"]}) {
+    if (list.is_object()) continue;
+    for (const JsonValue& item : list.items()) {
+      if (read_token(item, true).content == content) return true;
+    }
+  }
+  return false;
+}
+
 // The added tokens whose ids the files state.
 std::map<TokenId, AddedToken> read_numbered_tokens(const Files& files, TokenizerClass type,
                                                    const SpecialTokens& special) {
   std::map<TokenId, AddedToken> tokens;
   for (const std::string& content : files.added_tokens.root().keys()) {
-    const bool ordinary = std::ranges::find(special.all, content, &AddedToken::content) == special.all.end();
+    const bool ordinary = !is_named_special(files, special, content);
     tokens[files.added_tokens[content].id()] = {.content = content, .normalized = ordinary};
   }
   if (files.legacy || type == TokenizerClass::generic) {

@@ -34,6 +34,12 @@ FOLDERS = {
             "special_tokens_map.json": {"additional_special_tokens": ["<e1>"]},
         },
     ),
+    "older added tokens, special by the config": (
+        UNCASED,
+        BERT_FILES,
+        {"additional_special_tokens": ["<e1>"]},
+        {"added_tokens.json": {"covid19": 30522, "<e1>": 30523}},
+    ),
     "generic cased BERT": (CASED, JSON, {**GENERIC, "do_lower_case": True}, {}),
     "vocab.json": (ROBERTA, ROBERTA_FILES, None, {}),
     "mask in the map": (ROBERTA, ROBERTA_FILES, None, {"special_tokens_map.json": {"mask_token": SPACED_MASK}}),
