@@ -52,6 +52,10 @@ bool TableReader::fit_to_header(std::vector<std::string_view>& fields) const {
 bool TableReader::next(std::vector<std::string_view>& fields) {
   while (next_filled_line()) {
     fields = split(line_, '\t');
+    if (std::ranges::equal(fields, header_)) {
+      throw InputError("{}: the header again, as if files were joined or it were also set with header. Keep one.",
+                       where());
+    }
     if (fit_to_header(fields)) return true;
     if (!skip_bad_rows_) {
       throw InputError("{}: {}, but the header has {}. A text may hold a {}; set bad_rows: skip to drop such rows.",

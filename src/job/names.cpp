@@ -32,6 +32,7 @@ std::string Names::Family::name(const fs::path& path, bool is_folder) {
   fs::path whole = fs::absolute(path).lexically_normal();
   if (!whole.has_filename()) whole = whole.parent_path();
   paths.insert(whole);
+  if (!is_complete) return whole;
   std::set<std::string> others = taken;
   for (const fs::path& other : paths) {
     if (other != whole) std::ranges::copy(possible_names(other, is_folder), std::inserter(others, others.end()));
@@ -40,6 +41,11 @@ std::string Names::Family::name(const fs::path& path, bool is_folder) {
     if (!others.contains(name)) return name;
   }
   throw InputError("{}: no name tells it from the job's other files. Rename it.", path.string());
+}
+
+void Names::start_second_reading() {
+  sources_ = {};
+  for (Family* family : {&datasets_, &models_, &row_lists_, &recipes_}) family->is_complete = true;
 }
 
 std::string Names::dataset(const Yaml& reference) {
@@ -57,7 +63,7 @@ std::string Names::dataset(const Yaml& reference) {
     for (const fs::path& path : datasets_.paths) {
       if (datasets_.name(path, false) == reference.text()) return reference.text();
     }
-    if (first_reading_) return reference.text();
+    if (!datasets_.is_complete) return reference.text();
     const std::string hint = did_you_mean(reference.text(), keys_of(catalog_.datasets));
     reference.fail("unknown dataset '{}'{}", reference.text(),
                    hint.empty() ? ". Declare it under datasets, or give a file's path." : hint);

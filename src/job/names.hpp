@@ -29,23 +29,20 @@ class Names {
   std::string recipe(const Yaml& reference);
 
   [[nodiscard]] const Sources& sources() const { return sources_; }
-  void start_second_reading() {
-    sources_ = {};
-    first_reading_ = false;
-  }
+  void start_second_reading();
 
  private:
   // The paths of one kind, and the names that things of that kind have of their own.
   struct Family {
     std::set<fs::path> paths;
     std::set<std::string> taken;
+    bool is_complete = false;  // Until then a path is its own name, so that no two are taken for one.
 
     std::string name(const fs::path& path, bool is_folder);
   };
 
   Catalog catalog_;
   Sources sources_;
-  bool first_reading_ = true;
   Family datasets_, models_, row_lists_, recipes_;
 };
 

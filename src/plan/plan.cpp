@@ -1,6 +1,7 @@
 #include "plan/plan.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "common/strings.hpp"
 #include "job/grid.hpp"
@@ -18,13 +19,20 @@ void check_names_differ(const std::vector<Job>& jobs) {
 }
 
 // A weight or a head for a set that no cell has is most likely meant for another.
-void check_multitask_names(const Settings& settings, const PlannedJob& job) {
-  const auto require = [&](const std::string& key, const std::string& name) {
-    if (job.datasets.contains(name) || settings.aux.empty()) return;
-    throw InputError("{}: {} names {}, which no run of this job uses.", settings.where(key), key, name);
-  };
-  for (const auto& [name, weight] : settings.weights) require("multitask.weights", name);
-  for (const auto& [name, other] : settings.heads) require("multitask.heads", name);
+void check_multitask_names(const Settings& settings, const PlannedJob& job, const std::set<std::string>& trained) {
+  if (settings.aux.empty() || settings.epochs == 0) return;
+  for (const auto& [name, weight] : settings.weights) {
+    if (trained.contains(name)) continue;
+    throw InputError("{}: multitask.weights names {}, which no run of this job trains on.",
+                     settings.where("multitask.weights"), name);
+  }
+  for (const auto& [name, other] : settings.heads) {
+    for (const std::string& set : {name, other}) {
+      if (trained.contains(set) || (set == name && job.datasets.contains(name))) continue;
+      throw InputError("{}: multitask.heads names {}, which no run of this job {}.", settings.where("multitask.heads"),
+                       set, set == name ? "uses" : "trains on");
+    }
+  }
 }
 
 void warn_of_idle_axes(const PlannedJob& job, Inputs& inputs) {
@@ -64,9 +72,15 @@ Plan make_plan(std::vector<Job> jobs, Inputs& inputs) {
   std::map<std::string, std::size_t> index_of_id;
   for (std::size_t j = 0; j < jobs.size(); ++j) {
     PlannedJob& job = plan.jobs[j];
+    // Sets that are left out count too, so that narrowing an axis makes no new mistake.
+    std::set<std::string> trained;
+    for (const Cell& cell : grids[j]) {
+      trained.insert(cell.settings.train);
+      trained.insert(cell.settings.aux.begin(), cell.settings.aux.end());
+    }
     for (std::size_t i = 0; i < job.cells.size(); ++i) {
       const Settings& settings = grids[j][i].settings;
-      check_multitask_names(settings, job);
+      check_multitask_names(settings, job, trained);
       PlannedRun run = resolve_run(settings, job.cells[i].roles, job.job.sources, inputs, rows);
       const auto [entry, is_new] = index_of_id.emplace(run.id, plan.runs.size());
       job.cells[i].run = entry->second;

@@ -1,6 +1,7 @@
 #include "plan/resolve_model.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "common/strings.hpp"
 
@@ -46,7 +47,12 @@ LabelSet checkpoint_classes(const Settings& settings, const LoadedModel& model) 
     throw InputError("{}: {} does not name its classes. List them, in the checkpoint's order, with classes.",
                      settings.where("model"), settings.model);
   }
+  std::set<std::string> seen;
   for (std::string& name : names) {
+    if (!seen.insert(label_key(name)).second) {
+      throw InputError("{}: two classes of {} are called '{}'. Name each with classes.", settings.where("classes"),
+                       settings.model, name);
+    }
     if (is_well_known_label(name)) name = lower_case(name);
   }
   return infer_label_set(std::move(names));

@@ -1,0 +1,1 @@
+sweepmap_test(job SOURCES job_test.cpp LINK sweepmap::job)

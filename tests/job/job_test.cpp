@@ -1,0 +1,171 @@
+#include "job/job.hpp"
+
+#include "job/grid.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace sweepmap {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using Texts = std::vector<std::string>;
+
+class JobFile : public testing::Test {
+ protected:
+  Job load(const std::string& text, const Texts& overrides = {}) {
+    return load_job(scratch.write("mine.yaml", text), load_catalog(), overrides);
+  }
+  std::vector<Cell> cells(const std::string& text, const Texts& overrides = {}) {
+    return expand_grid(load(text, overrides));
+  }
+  Settings first(const std::string& text, const Texts& overrides = {}) { return cells(text, overrides)[0].settings; }
+  Texts axes(const std::string& text, const Texts& overrides = {}) {
+    Texts all;
+    for (const Cell& cell : cells(text, overrides)) all.push_back(cell.axes.dump());
+    return all;
+  }
+  std::string error(const std::string& text, const Texts& overrides = {}) {
+    return refusal([&] { cells(text, overrides); });
+  }
+
+  Scratch scratch;
+};
+
+TEST_F(JobFile, DefaultsAreThoseOfHuggingFaceTrainer) {
+  const Settings s = first("run: {}");
+  EXPECT_EQ(std::tuple(s.learning_rate, s.warmup, s.schedule, s.epochs), std::tuple(5e-5, 0, "linear", 3));
+  EXPECT_EQ(std::tuple(s.adam.weight_decay, s.adam.eps, s.adam.clip), std::tuple(0, 1e-8, 1));
+  EXPECT_EQ(std::tuple(s.adam.bias_correction, s.adam.decay_all, s.dropout), std::tuple(true, false, std::nullopt));
+  EXPECT_EQ(std::tuple(s.batch_size.at("default"), s.max_length, s.seed), std::tuple(32, 128, 1U));
+}
+
+TEST_F(JobFile, LaterWinsFromRecipeToRunToAxisToCommandLine) {
+  const std::string axis = "sweep: {epochs: [4]}\nrun: {epochs: 5, recipe: tu2020}";
+  EXPECT_EQ(first("run: {recipe: tu2020}").epochs, 20);
+  EXPECT_EQ(first("run: {epochs: 5, recipe: tu2020}").epochs, 5);
+  EXPECT_EQ(first(axis).epochs, 4);
+  EXPECT_EQ(first(axis, {"epochs=2"}).epochs, 2);
+  EXPECT_EQ(first("sweep: {size: {long: {epochs: 9}}}", {"epochs=2"}).epochs, 2);
+}
+
+TEST_F(JobFile, AGroupChangesOnlyWhatItNames) {
+  const Settings s = first("run: {recipe: tu2020-code, optimizer: {lr: 1e-3}}");
+  EXPECT_EQ(std::tuple(s.learning_rate, s.adam.eps, s.adam.bias_correction), std::tuple(1e-3, 1e-6, false));
+}
+
+TEST_F(JobFile, ACountReplacesAFractionAndAPercentageIsExact) {
+  EXPECT_EQ(first("run: {remove.fraction: 1.1%}").remove.amount->fraction, 0.011);
+  const Amount amount = *first("sweep: {remove.fraction: [0.1, 0.2]}", {"remove.count=7"}).remove.amount;
+  EXPECT_EQ(std::tuple(amount.fraction, amount.count), std::tuple(std::nullopt, 7U));
+}
+
+TEST_F(JobFile, TheGridIsTheProductOfTheAxesWithTheLastFastest) {
+  const std::string job = "sweep:\n  seed: [2, 1]\n  mix:\n    stl:\n    mtl: {aux: [snli_train, qqp_train]}";
+  EXPECT_THAT(axes(job), ElementsAre(R"({"seed":2,"mix":"stl"})", R"({"seed":2,"mix":"mtl"})",
+                                     R"({"seed":1,"mix":"stl"})", R"({"seed":1,"mix":"mtl"})"));
+  EXPECT_THAT(cells(job)[1].settings.aux, ElementsAre("snli_train", "qqp_train"));
+  EXPECT_THAT(cells(job)[2].settings.aux, ElementsAre());
+}
+
+TEST_F(JobFile, TheCommandLineReplacesNarrowsAndAddsAxes) {
+  const std::string job = "sweep: {seed: [1, 2], mix: {a: {epochs: 1}, b: {epochs: 2}}}";
+  EXPECT_THAT(axes(job, {"seed=7", "mix=b"}), ElementsAre(R"({"seed":7,"mix":"b"})"));
+  EXPECT_THAT(axes(job, {"seed=[3, 4]", "mix=a"}), ElementsAre(R"({"seed":3,"mix":"a"})", R"({"seed":4,"mix":"a"})"));
+  EXPECT_THAT(axes("", {"dropout=[0, 0.5]"}), ElementsAre(R"({"dropout":0.0})", R"({"dropout":0.5})"));
+  EXPECT_THAT(axes("", {"sweep.size={a: {epochs: 1}}"}), ElementsAre(R"({"size":"a"})"));
+  EXPECT_THAT(first("", {"eval=[rte_dev, wnli_dev]"}).eval, ElementsAre("rte_dev", "wnli_dev"));
+  EXPECT_THAT(axes("", {"sweep.eval=[rte_dev, wnli_dev]"}),
+              ElementsAre(R"({"eval":["rte_dev"]})", R"({"eval":["wnli_dev"]})"));
+}
+
+TEST_F(JobFile, FilesAreNamedByStemAndByFolderWhereStemsClash) {
+  const Job job = load("run: {train: rte/train.tsv, dev: [a/matched.tsv.gz, a/mismatched.tsv], eval: wnli/train.tsv}");
+  EXPECT_THAT(keys_of(job.sources.datasets), ElementsAre("matched", "mismatched", "rte_train", "wnli_train"));
+  EXPECT_EQ(job.sources.datasets.at("wnli_train").paths.front(), scratch.path() / "wnli/train.tsv");
+  EXPECT_THAT(first("run: {eval: [a/dev.tsv, a/dev.txt]}").eval, ElementsAre("dev.tsv", "dev.txt"));
+  EXPECT_THAT(first("run: {eval: [new/rte_dev.tsv, rte_dev]}").eval, ElementsAre("new_rte_dev", "rte_dev"));
+}
+
+TEST_F(JobFile, AJobChangesOnlyWhatItSaysOfAKnownDataset) {
+  const Job job = load("datasets: {wnli_train: {bad_rows: skip}}\nrun: {train: wnli_train}");
+  EXPECT_TRUE(job.sources.datasets.at("wnli_train").skip_bad_rows);
+  EXPECT_EQ(job.sources.datasets.at("wnli_train").labels.at("1"), "entailment");
+  const Job moved = load("run: {train: rte_train}", {"datasets.rte_train.path=here.tsv"});
+  EXPECT_EQ(moved.sources.datasets.at("rte_train").paths.back(), "here.tsv");
+  EXPECT_EQ(moved.sources.datasets.at("rte_train").labels.at("0"), "entailment");
+}
+
+TEST_F(JobFile, AModelIsANameAHubIdOrAFolder) {
+  const auto models = load("sweep: {model: [bert-scratch, owner/name@v2, ./tuned]}").sources.models;
+  EXPECT_FALSE(models.at("bert-scratch").pretrained);
+  EXPECT_EQ(std::pair(models.at("owner/name@v2").hub_id, models.at("owner/name@v2").revision),
+            std::pair(std::string("owner/name"), std::string("v2")));
+  EXPECT_EQ(models.at("tuned").folder.lexically_normal(), scratch.path() / "tuned");
+}
+
+TEST_F(JobFile, EachMistakeIsReportedWithFileLineAndCause) {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"run:\n  optimiser:\n    lr: 1", "3: unknown setting 'optimiser.lr'; did you mean 'optimizer.lr'?"},
+      {"run:\n  learning_rate: 1", "2: unknown setting 'learning_rate'; did you mean 'optimizer.lr'?"},
+      {"run:\n  colour: red", "2: unknown setting 'colour'; docs/jobs.md lists the settings."},
+      {"name: x\nswep: {}", "2: unknown key 'swep'; did you mean 'sweep'?"},
+      {"name: x\nepochs: 3", "2: 'epochs' belongs under run or sweep."},
+      {"run:\n  seed: 1\n  seed: 2", "3: 'seed' is given twice."},
+      {"run:\n  epochs:\n\n  seed: 2", "2: epochs must be a number, but is empty."},
+      {"run:\n  epochs: 2.5", "2: epochs must be a whole number, but is '2.5'."},
+      {"run:\n  batch_size: 0", "2: batch_size must be from 1 to"},
+      {"run:\n  optimizer.lr: .nan", "2: optimizer.lr must be a number"},
+      {"run:\n  remove: {fraction: 6.4}", "2: remove.fraction must be from 0 to 1, as 0.064 or 6.4%, but is 6.4."},
+      {"run:\n  remove:\n    fraction: 0.1\n    count: 3", "4: remove.count is already decided by remove.fraction"},
+      {"run:\n  remove: overlap", "2: remove is a group of settings."},
+      {"run:\n  shuffle: maybe", "2: shuffle must be true or false"},
+      {"run:\n  seed: [1, 2]", "2: seed takes one value here. To try several, list them under sweep."},
+      {"run:\n  train: mnli_trian", "2: unknown dataset 'mnli_trian'; did you mean 'mnli_train'?"},
+      {"run:\n  model: bert-bsae", "2: unknown model 'bert-bsae'; did you mean 'bert-base'?"},
+      {"run:\n  recipe: tu", "2: unknown recipe 'tu'."},
+      {"datasets:\n  rte_trian: {bad_rows: skip}", "2: dataset 'rte_trian' is new, so it needs a path; did you mean"},
+      {"datasets:\n  mine: {path: a.tsv, lable: x}", "2: unknown key 'lable'; did you mean 'label'?"},
+      {"sweep:\n  seed: []", "2: axis 'seed' has no values"},
+      {"sweep:\n  seed: [1, 1]", "2: axis 'seed' lists 1 twice."},
+      {"sweep:\n  dataset: {a: {}}", "2: an axis cannot be called 'dataset'"},
+      {"sweep:\n  remove:\n    by: [overlap]", "3: 'by' of the named axis 'remove' must be a map of settings."},
+      {"sweep:\n  seed: [1]\n  mix:\n    a: {seed: 2}", "4: axes 'seed' and 'mix' both set seed."},
+      {"run:\n  seed: 1\n eval: [a", "3: not valid YAML"},
+      {"name: a\n---\nname: b", "3: a second YAML document."},
+      {"- a", "1: a job must be a map of key: value, but is a list."},
+      {"name: ../up", " '../up' cannot name the folder of a job's results."},
+  };
+  for (const auto& [text, message] : mistakes) EXPECT_THAT(error(text), HasSubstr("mine.yaml:" + message));
+}
+
+TEST_F(JobFile, AMistakeOnTheCommandLineIsQuoted) {
+  EXPECT_THAT(error("", {"epochs"}), HasSubstr("--set epochs: write KEY=VALUE"));
+  EXPECT_THAT(error("", {"epoch=3"}), HasSubstr("--set epoch=3: unknown setting 'epoch'; did you mean 'epochs'?"));
+  EXPECT_THAT(error("sweep: {mix: {a: {}, b: {}}}", {"mix=c"}), HasSubstr("--set mix=c: axis 'mix' has only a, b."));
+}
+
+TEST_F(JobFile, AGridPastTheLimitIsRefusedBeforeItIsMade) {
+  std::string values = "[6";
+  for (int value = 7; value < 1006; ++value) values += ", " + std::to_string(value);
+  EXPECT_THAT(error(std::format("sweep: {{seed: {0}], epochs: {0}], max_length: {0}]}}", values)),
+              HasSubstr("the sweep has 1000000000 cells, and the limit is 100000."));
+}
+
+TEST_F(JobFile, TheResolvedJobSpellsOutItsRecipeAndHoldsNoPath) {
+  const std::string text = resolved_job(
+      load("run: {recipe: tu2020, train: sub/train.tsv}\nsweep: {seed: [1, 2]}\nreport: [{table: t}]", {"epochs=2"}));
+  for (const char* part :
+       {"name: mine\n", "lr: 2.0e-05\n", "epochs: 2\n", "train: train\n", "seed: [1, 2]", "table: t"})
+    EXPECT_THAT(text, HasSubstr(part));
+  EXPECT_THAT(text, Not(HasSubstr("/")));
+}
+
+TEST(Reference, DescribesEverySetting) {
+  const std::string manual = read_file(SWEEPMAP_SOURCE_DIR "/docs/jobs.md");
+  for (const Setting& setting : setting_table())
+    EXPECT_NE(manual.find('`' + setting.key + '`'), manual.npos) << setting.key;
+}
+
+}  // namespace
+}  // namespace sweepmap

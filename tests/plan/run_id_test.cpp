@@ -1,0 +1,140 @@
+#include <set>
+
+#include "common/random.hpp"
+#include "common/strings.hpp"
+#include "tests/plan/planning.hpp"
+
+namespace sweepmap {
+namespace {
+
+using RunId = Planning;
+
+// A run in which every setting has an effect.
+const std::vector<std::string> busy_run{"model: toy",
+                                        "train: toy_train",
+                                        "dev: toy_dev",
+                                        "aux: [toy_aux_nli, toy_aux_paraphrase]",
+                                        "optimizer.weight_decay: 0.1",
+                                        "hold_out.count: 10",
+                                        "subsample.count: 900",
+                                        "remove.by: overlap",
+                                        "remove.count: 10"};
+
+std::string job_of(const std::vector<std::string>& settings) { return "run: {" + join(settings) + "}"; }
+
+TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
+  const std::string names = R"({"0": "contradiction", "1": "entailment", "2": "neutral"})";
+  const std::string model = "model=" + checkpoint("tuned", names);
+  const std::vector<Texts> changes{
+      {},
+      {"recipe=tu2020"},
+      {model},
+      {"model=" + checkpoint("other", names, 1)},
+      {model, "pretrained=false", "seed=9"},
+      {model, "classes=[neutral, entailment, contradiction]"},
+      {"aux=toy_aux_nli"},
+      {"aux=toy_aux_paraphrase", "train=toy_aux_nli"},
+      {"dev=none"},
+      {"eval=toy_challenge"},
+      {"record_train=during"},
+      {"record_train=none"},
+      {"seed=2"},
+      {"epochs=4"},
+      {"batch_size=31"},
+      {"max_length=8"},
+      {"dropout=0.3"},
+      {"shuffle=false"},
+      {"optimizer.lr=5.0000001e-5"},
+      {"optimizer.warmup=0.1"},
+      {"optimizer.schedule=constant"},
+      {"optimizer.weight_decay=0.2"},
+      {"optimizer.decay_all=true"},
+      {"optimizer.beta1=0.8"},
+      {"optimizer.beta2=0.9"},
+      {"optimizer.eps=1e-6"},
+      {"optimizer.bias_correction=false"},
+      {"optimizer.clip=none"},
+      {"leave_out=toy_aux_nli"},
+      {"multitask.schedule=in_turn"},
+      {"multitask.schedule=paired"},
+      {"multitask.schedule=none"},
+      {"multitask.weights={toy_aux_nli: 2}"},
+      {"multitask.weights={toy_train: 2}"},
+      {"multitask.heads={toy_aux_nli: toy_train}"},
+      {"hold_out.count=11"},
+      {"hold_out.fraction=0.5"},
+      {"hold_out.from=toy_aux_nli"},
+      {"hold_out.seed=5"},
+      {"subsample.count=901"},
+      {"subsample.fraction=0.5"},
+      {"subsample.from=toy_aux_nli"},
+      {"remove.count=11"},
+      {"remove.fraction=0.1"},
+      {"remove.from=toy_aux_nli"},
+      {"remove.by=minority"},
+      {"remove.control=random"},
+      {"remove.control=same_labels"},
+      {"remove.rows=" + scratch.write("a.txt", "1\n2\n3\n").string(), "remove={by: file, count: none}",
+       "subsample.count=none"},
+      {"remove.rows=" + scratch.write("b.txt", "1\n2\n4\n").string(), "remove={by: file, count: none}",
+       "subsample.count=none"},
+  };
+  std::set<std::string> ids;
+  std::set<std::string> tried{"micro_batch"};  // Changes only rounding.
+  for (const Texts& change : changes) {
+    const PlannedRun run = plan_file(job_of(busy_run), change).runs.front();
+    EXPECT_TRUE(ids.insert(run.id).second) << join(change);
+    EXPECT_EQ(run_id(spec_from_json(Json::parse(spec_to_json(run.spec).dump()))), run.id) << join(change);
+    for (const std::string& setting : change) tried.emplace(split(setting, '=').front());
+  }
+  EXPECT_NE(id({model}), id({model, "pretrained=false"}));
+  for (const Setting& setting : setting_table()) EXPECT_TRUE(tried.contains(setting.key)) << setting.key;
+}
+
+TEST_F(RunId, IgnoresTheOrderOfKeysAndOfSets) {
+  const std::string expected = plan_file(job_of(busy_run)).runs.front().id;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Texts settings = busy_run;
+    shuffle(settings, RandomKey(seed, "test"));
+    EXPECT_EQ(plan_file(job_of(settings)).runs.front().id, expected);
+  }
+  EXPECT_EQ(id({"aux=[toy_aux_nli, toy_aux_paraphrase]"}), id({"aux=[toy_aux_paraphrase, toy_aux_nli]"}));
+  EXPECT_EQ(id({"eval=toy_challenge"}), id({"dev=toy_challenge", "eval=toy_dev"}));
+}
+
+TEST_F(RunId, IgnoresSettingsWithoutEffect) {
+  const std::vector<Texts> idle{{"remove={by: overlap, fraction: 0}"},
+                                {"remove={by: random, count: 0, control: random}"},
+                                {"remove={by: none, count: 5}"},
+                                {"subsample.fraction=1"},
+                                {"hold_out={count: 0, seed: 3}"},
+                                {"optimizer.decay_all=true"},
+                                {"multitask={schedule: paired, weights: {toy_train: 2}}"},
+                                {"aux=toy_aux_nli", "multitask.schedule=none"},
+                                {"dropout=0", "optimizer.lr=0.00005", "micro_batch=8", "name=other"}};
+  for (const Texts& change : idle) EXPECT_EQ(id(change), id()) << join(change);
+  EXPECT_EQ(id({"remove={by: overlap, count: 9, control: random}"}), id({"remove={by: random, count: 9}"}));
+  EXPECT_EQ(id({"subsample.count=100", "remove.fraction=0.29"}), id({"subsample.count=100", "remove.count=29"}));
+}
+
+TEST_F(RunId, GoesByContentsAndNeverByPathOrName) {
+  const std::string rows = "premise\thypothesis\tlabel\na\tb\tentailment\nc\td\tneutral\n";
+  const auto id_of = [&](const std::string& name, const std::string& text) {
+    return id({"dev=none", "train=" + scratch.write(name, text).string()});
+  };
+  EXPECT_EQ(id_of("one.tsv", rows), id_of("elsewhere/two.tsv", rows));
+  EXPECT_NE(id_of("one.tsv", rows), id_of("three.tsv", rows + "e\tf\tneutral\n"));
+  EXPECT_EQ(id({"model=" + checkpoint("a", "{}")}), id({"model=" + checkpoint("b", "{}")}));
+}
+
+// If this fails, every user's finished runs would be trained again.
+TEST_F(RunId, StaysTheSameBetweenReleases) {
+  scratch.write("tiny/config.json", R"({"model_type": "bert"})");
+  scratch.write("tiny/vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\n");
+  scratch.write("a.tsv", "premise\thypothesis\tlabel\na\tb\tentailment\nc\td\tneutral\ne\tf\tneutral\n");
+  EXPECT_EQ(plan_file("run: {model: tiny, pretrained: false, train: a.tsv, remove.count: 1}").runs.front().id,
+            "14427f9525afa325");
+}
+
+}  // namespace
+}  // namespace sweepmap

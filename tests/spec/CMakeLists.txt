@@ -1,0 +1,1 @@
+sweepmap_test(spec SOURCES schedule_test.cpp LINK sweepmap::spec)
