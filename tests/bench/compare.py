@@ -48,6 +48,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     results: list[Comparison] = []
     complete = True
     for name in arguments.sections or SECTIONS:

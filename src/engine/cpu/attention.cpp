@@ -140,6 +140,7 @@ Attended attend(const Attention& attention, const Projections& inputs, bool trai
   }
   for_each_block(attention, [&](const Block& block, Workspace& scratch) {
     const Matrix queries = block.of_queries(inputs.queries);
+    for (const Matrix x : {inputs.keys, inputs.values}) prefetch(block.of_keys(x));
     const Matrix kept = scratch.take(block.key_count, padded(block.query_count));
     const Matrix scores = training ? block.of_scores(result.probabilities) : scratch.take_like(kept);
     multiply_small(plain(block.of_keys(inputs.keys)), transpose_and_pad(queries, scratch), scores);
@@ -156,6 +157,8 @@ void attend_backward(const Attention& attention, const Projections& inputs, cons
     const Matrix queries = block.of_queries(inputs.queries);
     const Matrix d_output = block.of_queries(output_gradient);
     const Matrix probabilities = block.of_scores(forward.probabilities);
+    for (const Matrix x : {block.of_keys(inputs.values), probabilities, queries, block.of_keys(inputs.keys)})
+      prefetch(x);
     const Matrix kept = scratch.take_like(probabilities);
     const Matrix d_padded = scratch.take_like(probabilities);
     multiply_small(plain(block.of_keys(inputs.values)), transpose_and_pad(d_output, scratch), d_padded);

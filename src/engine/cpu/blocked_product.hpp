@@ -1,21 +1,23 @@
 // A large matrix product on one thread, by Goto's scheme: a tile of the result stays in registers, a strip of `a` in
 // the first-level cache and a block of `b` in the second, each copied into the order in which it is read.
-// A number of the result is summed in one order, wherever its tile lies and however wide the vectors are.
+// A number of the result is summed in one order, wherever its tile lies and however wide the vectors are. That order
+// follows from `block_depth`: changing it means raising the engine revision.
 #pragma once
 
 #include <algorithm>
 
+#include "engine/cpu/vector.hpp"
 #include "engine/cpu/widths.hpp"
 #include "engine/ops.hpp"
 
 namespace sweepmap::engine {
 
 struct BlockedProduct {
-  static constexpr std::int64_t block_depth = 384;
+  static constexpr std::int64_t block_depth = 256;
   static constexpr std::int64_t block_rows = 1536;
   static constexpr std::int64_t block_columns = 192;
   // Rows of a strip lie a cache line more than their length apart, so that they fall in different cache sets.
-  static constexpr std::int64_t strip_stride = block_depth + 16;
+  static constexpr std::int64_t strip_stride = block_depth + lanes;
   static constexpr std::int64_t scratch_size = block_rows * strip_stride + block_depth * block_columns;
 
   Factor a;
@@ -26,22 +28,29 @@ struct BlockedProduct {
 
   template <std::int64_t Width>
   [[gnu::always_inline]] void run() const {
-    // Two vectors for each row of a tile, and three registers left for the factors.
-    constexpr std::int64_t height = Width == 16 ? 12 : 6;
     if (a.is_transposed) {
-      Tiles<Width, height, 1, height>::multiply(*this);
+      Tiles<Width, true>::multiply(*this);
     } else {
-      Tiles<Width, height, strip_stride, 1>::multiply(*this);
+      Tiles<Width, false>::multiply(*this);
     }
   }
 
  private:
-  // A strip keeps the order that `a` has, so that copying it needs no transposition: (row, k) is at
-  // row x RowStep + k x DepthStep.
-  template <std::int64_t Width, std::int64_t Height, std::int64_t RowStep, std::int64_t DepthStep>
+  struct Strip {
+    const float* numbers;
+    Matrix next;  // Where the next strip will come from, to be fetched a little with each tile.
+  };
+
+  template <std::int64_t Width, bool TransposedA>
   struct Tiles {
+    // Two vectors for each row of a tile, and three registers left for the factors.
+    static constexpr std::int64_t height = Width == 16 ? 12 : 6;
+    static constexpr std::int64_t strip_size = height * strip_stride;
+    // A strip keeps the order that `a` has, so that copying it needs no transposition.
+    static constexpr std::int64_t row_step = TransposedA ? 1 : strip_stride;
+    static constexpr std::int64_t depth_step = TransposedA ? height : 1;
     static constexpr std::int64_t columns = 2 * Width;
-    static_assert(block_rows % Height == 0 && block_columns % columns == 0);
+    static_assert(block_rows % height == 0 && block_columns % columns == 0);
 
     [[gnu::always_inline]] static void multiply(const BlockedProduct& p) {
       float* const panels = p.scratch;
@@ -52,25 +61,34 @@ struct BlockedProduct {
         for (std::int64_t block = 0; block < blocks; ++block) {
           const std::int64_t k = p.a.columns() * block / blocks;
           const std::int64_t depth = p.a.columns() * (block + 1) / blocks - k;
-          copy_strips(p.a.row_range(row, band.rows).column_range(k, depth), strips);
+          const Factor left = p.a.row_range(row, band.rows).column_range(k, depth);
+          if constexpr (TransposedA) copy_groups<height>(left.matrix, strips, strip_size);
           for (std::int64_t column = 0; column < band.columns; column += block_columns) {
             const Matrix part = band.column_range(column, std::min(block_columns, band.columns - column));
             copy_panels(p.b.row_range(k, depth).column_range(column, part.columns), panels);
-            multiply_block(strips, panels, depth, part, block > 0 || p.write == Write::add);
+            const bool add = block > 0 || p.write == Write::add;
+            for (std::int64_t top = 0; top < part.rows; top += height) {
+              const Strip strip = take_strip(left, top, strips);
+              multiply_strip(strip, panels, depth, part.row_range(top, std::min(height, part.rows - top)), add);
+            }
           }
         }
       }
     }
 
-    [[gnu::always_inline]] static void copy_strips(Factor from, float* strips) {
-      if constexpr (DepthStep == 1) {
-        for (std::int64_t row = 0; row < from.rows(); ++row) {
-          std::copy_n(from.matrix.row(row), from.columns(), strips + row * strip_stride);
-        }
-        const std::int64_t missing = (Height - from.rows() % Height) % Height;
-        std::fill_n(strips + from.rows() * strip_stride, missing * strip_stride, 0.0F);
+    // The strips of a transposed factor were all copied at the start. Any other is copied when its turn comes.
+    [[gnu::always_inline]] static Strip take_strip(Factor from, std::int64_t top, float* strips) {
+      const std::int64_t rows = std::min(height, from.rows() - top);
+      const std::int64_t next_rows = std::min(height, from.rows() - top - rows);
+      if constexpr (TransposedA) {
+        float* strip = strips + top * strip_stride;
+        return {strip, {strip + strip_size, next_rows > 0 ? height : 0, from.columns()}};
       } else {
-        copy_groups<Height>(from.matrix, strips, Height * strip_stride);
+        for (std::int64_t r = 0; r < rows; ++r) {
+          std::copy_n(from.matrix.row(top + r), from.columns(), strips + r * strip_stride);
+        }
+        std::fill(strips + rows * strip_stride, strips + strip_size, 0.0F);
+        return {strips, from.matrix.row_range(next_rows > 0 ? top + rows : top, next_rows)};
       }
     }
 
@@ -108,20 +126,20 @@ struct BlockedProduct {
       }
     }
 
-    [[gnu::always_inline]] static void multiply_block(const float* strips, const float* panels, std::int64_t depth,
-                                                      Matrix out, bool add) {
-      for (std::int64_t row = 0; row < out.rows; row += Height) {
-        for (std::int64_t column = 0; column < out.columns; column += columns) {
-          const Matrix part{out.row(row) + column, std::min(Height, out.rows - row),
-                            std::min(columns, out.columns - column), out.stride};
-          const bool whole = part.rows == Height && part.columns == columns;
-          float spare[Height * columns];
-          const Matrix target = whole ? part : Matrix{spare, Height, columns};
-          multiply_tile(strips + row * strip_stride, panels + column * depth, depth, target, add && whole);
-          for (std::int64_t r = 0; !whole && r < part.rows; ++r) {
-            for (std::int64_t c = 0; c < part.columns; ++c) {
-              part.row(r)[c] = add ? part.row(r)[c] + target.row(r)[c] : target.row(r)[c];
-            }
+    [[gnu::always_inline]] static void multiply_strip(Strip strip, const float* panels, std::int64_t depth, Matrix out,
+                                                      bool add) {
+      const std::int64_t tiles = (out.columns + columns - 1) / columns;
+      const std::int64_t share = (depth + tiles * lanes - 1) / (tiles * lanes) * lanes;
+      for (std::int64_t tile = 0; tile < tiles; ++tile) {
+        prefetch(strip.next.column_range(tile * share, std::min(share, depth - tile * share)));
+        const Matrix part = out.column_range(tile * columns, std::min(columns, out.columns - tile * columns));
+        const bool whole = part.rows == height && part.columns == columns;
+        float spare[height * columns];
+        const Matrix target = whole ? part : Matrix{spare, height, columns};
+        multiply_tile(strip.numbers, panels + tile * columns * depth, depth, target, add && whole);
+        for (std::int64_t r = 0; !whole && r < part.rows; ++r) {
+          for (std::int64_t c = 0; c < part.columns; ++c) {
+            part.row(r)[c] = add ? part.row(r)[c] + target.row(r)[c] : target.row(r)[c];
           }
         }
       }
@@ -129,26 +147,26 @@ struct BlockedProduct {
 
     [[gnu::always_inline]] static void multiply_tile(const float* strip, const float* panel, std::int64_t depth,
                                                      Matrix out, bool add) {
-      Vector<Width> sums[Height][2] = {};
+      Vector<Width> sums[height][2] = {};
       Vector<Width> left;
       Vector<Width> right;
 #pragma GCC unroll 12
-      for (std::int64_t r = 0; r < Height; ++r) {
+      for (std::int64_t r = 0; r < height; ++r) {
         __builtin_prefetch(out.row(r));
         __builtin_prefetch(out.row(r) + columns - 1);
       }
 #pragma GCC unroll 4
-      for (std::int64_t k = 0; k < depth; ++k, strip += DepthStep, panel += columns) {
+      for (std::int64_t k = 0; k < depth; ++k, strip += depth_step, panel += columns) {
         left.load(panel);
         right.load(panel + Width);
 #pragma GCC unroll 12
-        for (std::int64_t r = 0; r < Height; ++r) {
-          sums[r][0].add_multiple(strip[r * RowStep], left);
-          sums[r][1].add_multiple(strip[r * RowStep], right);
+        for (std::int64_t r = 0; r < height; ++r) {
+          sums[r][0].add_multiple(strip[r * row_step], left);
+          sums[r][1].add_multiple(strip[r * row_step], right);
         }
       }
 #pragma GCC unroll 12
-      for (std::int64_t r = 0; r < Height; ++r) {
+      for (std::int64_t r = 0; r < height; ++r) {
         if (add) {
           left.load(out.row(r));
           right.load(out.row(r) + Width);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "engine/matrix.hpp"
+
 // The loader picks the best copy that the processor can run, so one binary serves a cluster of mixed nodes.
 // What such a function calls in its loops must be inlined into it.
 #if defined(__x86_64__)
@@ -16,6 +18,13 @@ namespace sweepmap::engine {
 
 // Floats in a cache line, and in the widest vector.
 inline constexpr std::int64_t lanes = 16;
+
+// Asks for x to be brought into the second-level cache, without waiting for it.
+[[gnu::always_inline]] inline void prefetch(Matrix x) {
+  for (std::int64_t row = 0; row < x.rows; ++row) {
+    for (std::int64_t column = 0; column < x.columns; column += lanes) __builtin_prefetch(x.row(row) + column, 0, 2);
+  }
+}
 
 // eˣ for x <= 0, to a float's precision. Gives 0 below e⁻⁶⁰, before products of it turn subnormal and slow.
 [[gnu::always_inline]] inline float exp_of_negative(float x) {

@@ -27,7 +27,9 @@ def run(options: Options) -> Iterator[Comparison]:
 
         arguments = (threads, *shape.arguments())
         trainer = python_script("hugging_face.py", "train", shuffled, *arguments, threads=threads)
-        ours, *products = google_benchmark("engine_benchmark", shuffled, *arguments, threads=threads, only="train|sgemm")
+        ours, *products = google_benchmark(
+            "engine_benchmark", shuffled, *arguments, threads=threads, only="train|sgemm"
+        )
         best = python_script("hugging_face.py", "train", grouped, *arguments, threads=threads)
         flops = max(trainer["sgemm_flops"], best["sgemm_flops"], *(product["items_per_second"] for product in products))
 
