@@ -135,6 +135,7 @@ Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::strin
   }
 
   Names names(std::move(catalog));
+  names.start_first_reading();
   read_job(file, entries, changes, names);
   names.start_second_reading();
   return read_job(file, entries, changes, names);

@@ -43,9 +43,9 @@ std::string Names::Family::name(const fs::path& path, bool is_folder) {
   throw InputError("{}: no name tells it from the job's other files. Rename it.", path.string());
 }
 
-void Names::start_second_reading() {
+void Names::start_reading(bool knows_every_path) {
   sources_ = {};
-  for (Family* family : {&datasets_, &models_, &row_lists_, &recipes_}) family->is_complete = true;
+  for (Family* family : {&datasets_, &models_, &row_lists_, &recipes_}) family->is_complete = knows_every_path;
 }
 
 std::string Names::dataset(const Yaml& reference) {

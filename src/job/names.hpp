@@ -29,17 +29,20 @@ class Names {
   std::string recipe(const Yaml& reference);
 
   [[nodiscard]] const Sources& sources() const { return sources_; }
-  void start_second_reading();
+  void start_first_reading() { start_reading(false); }
+  void start_second_reading() { start_reading(true); }
 
  private:
   // The paths of one kind, and the names that things of that kind have of their own.
   struct Family {
     std::set<fs::path> paths;
     std::set<std::string> taken;
-    bool is_complete = false;  // Until then a path is its own name, so that no two are taken for one.
+    bool is_complete = true;  // If not, a path is its own name, so that no two are taken for one.
 
     std::string name(const fs::path& path, bool is_folder);
   };
+
+  void start_reading(bool knows_every_path);
 
   Catalog catalog_;
   Sources sources_;
