@@ -1,5 +1,6 @@
 // An encoder, its heads and its optimiser. All that the rest of sweepmap sees of LibTorch.
-// Results depend only on the arguments, the device and the thread count: never on what was computed before.
+// Results depend only on the arguments and the device (on the padded path, also on the thread count): never on what
+// was computed before.
 #pragma once
 
 #include <cstdint>

@@ -7,9 +7,13 @@
 namespace sweepmap {
 namespace {
 
+// The heads take turns.
 void train(Engine& engine, int first_step, int last_step) {
+  const auto heads = static_cast<int>(engine.update_counts().size()) - 1;
   for (int step = first_step; step < last_step; ++step) {
-    engine.accumulate(batch_of(std::vector<int>(16, 20 + 17 * step % 50), step));
+    TrainingBatch batch = batch_of(std::vector<int>(16, 20 + 17 * step % 50), step);
+    batch.head = step % heads;
+    engine.accumulate(batch);
     engine.step(1e-3);
   }
 }
@@ -53,6 +57,8 @@ TEST(Engine, RestoredStateGoesOnBitForBit) {
   for (const int threads : {1, 2}) {
     EngineSettings settings = tiny_settings(Family::bert, 0.5);
     settings.threads = threads;
+    settings.head_classes = {3, 2};
+    settings.adam.weight_decay = 0.1;
     const auto unbroken = random_engine(settings);
     train(*unbroken, 0, 3);
 

@@ -11,6 +11,7 @@ Tensors go by the engine's names. To check a whole run from the checkpoint `star
 """
 
 import dataclasses
+import re
 
 import torch
 import transformers
@@ -190,7 +191,7 @@ def relative_errors(found, expected):
 
 def assert_same_tensors(found, expected):
     """Every tensor must be there, but for heads after the first, which a saved checkpoint does not hold."""
-    absent = [name for name in expected if name not in found and (name[:6] != "heads." or name[:8] == "heads.0.")]
+    absent = [name for name in expected if name not in found and not re.match(r"heads\.[1-9]", name)]
     assert not absent, f"tensors are missing: {absent}"
     wrong = {name: f"{error:.2g}" for name, error in relative_errors(found, expected).items() if not error <= TOLERANCE}
     assert not wrong, f"{len(wrong)} tensors are off by more than {TOLERANCE} of their norm: {wrong}"

@@ -4,6 +4,7 @@ import pytest
 import torch
 from parity.reference import Batch, Reference, assert_same_tensors
 from tokenizers import Tokenizer
+from transformers import AutoConfig
 
 MODELS = ["google-bert/bert-base-uncased", "FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2"]
 NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
@@ -41,7 +42,7 @@ def test_hidden_states_match(probe, folder, reference, batch, path):
 
 
 def test_every_gradient_matches(probe, folder, reference, batch, tmp_path):
-    reference.model.config.__class__.from_pretrained(folder, **NO_DROPOUT).save_pretrained(tmp_path)
+    AutoConfig.from_pretrained(folder, **NO_DROPOUT).save_pretrained(tmp_path)
     (tmp_path / "model.safetensors").symlink_to(folder / "model.safetensors")
     probe.load(tmp_path)
     new = ("heads.", "pooler.") if reference.model.config.model_type == "roberta" else "heads."
