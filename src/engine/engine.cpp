@@ -24,7 +24,7 @@ void require(bool condition, const char* message) {
 
 bool is_fraction(double value) { return value >= 0 && value < 1; }
 
-const EngineSettings& checked(const EngineSettings& settings) {
+EngineSettings checked(const EngineSettings& settings) {
   const Architecture& a = settings.architecture;
   require(std::min({a.vocabulary_size, a.hidden_size, a.layers, a.attention_heads, a.intermediate_size, a.token_types,
                     a.longest_input()}) > 0,

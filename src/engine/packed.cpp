@@ -87,26 +87,27 @@ class PackedPath final : public Path {
  public:
   explicit PackedPath(const Network& network) : network_(network), layer_tapes_(network.layers.size()) {}
 
-  std::vector<float> hidden_states(const Batch& batch) override { return to_vector(encode(batch, batch.tokens)); }
+  std::vector<float> hidden_states(const Batch& batch) override { return to_vector(encode(batch, Output::all_tokens)); }
 
   std::vector<float> predict(const Batch& batch, int head) override {
-    return to_vector(classify(batch, encode(batch, batch.first_tokens), head));
+    return to_vector(classify(batch, encode(batch, Output::first_tokens), head));
   }
 
   std::vector<float> train(const Batch& batch, int head, std::span<const std::int32_t> labels,
                            float loss_scale) override {
-    const Matrix logits = classify(batch, encode(batch, batch.first_tokens), head);
+    const Matrix logits = classify(batch, encode(batch, Output::first_tokens), head);
     Matrix d_x = classify_backward(batch, head, cross_entropy_backward(logits, labels, loss_scale, tape_));
     for (std::size_t index = network_.layers.size(); index-- > 0;) {
-      d_x = layer_backward(batch, index, query_rows(batch, index, batch.first_tokens), d_x);
+      d_x = layer_backward(batch, index, query_rows(batch, index, Output::first_tokens), d_x);
     }
     embed_backward(batch, d_x);
     return to_vector(logits);
   }
 
  private:
-  // The last layer's output for `wanted`: all tokens, or the first ones.
-  Matrix encode(const Batch& batch, const Rows& wanted) {
+  enum class Output { all_tokens, first_tokens };
+
+  Matrix encode(const Batch& batch, Output wanted) {
     tape_.reset();
     Matrix x = embed(batch);
     for (std::size_t index = 0; index < network_.layers.size(); ++index) {
@@ -223,8 +224,8 @@ class PackedPath final : public Path {
     scatter_rows(d, batch.position_ids, network_.positions.table.gradient, network_.positions.padding_row);
   }
 
-  [[nodiscard]] const Rows& query_rows(const Batch& batch, std::size_t index, const Rows& wanted) const {
-    return index + 1 == network_.layers.size() ? wanted : batch.tokens;
+  [[nodiscard]] const Rows& query_rows(const Batch& batch, std::size_t index, Output wanted) const {
+    return wanted == Output::first_tokens && index + 1 == network_.layers.size() ? batch.first_tokens : batch.tokens;
   }
 
   [[nodiscard]] Attention attention(const Batch& batch, std::size_t index, const Rows& queries) const {
