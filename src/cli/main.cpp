@@ -1,4 +1,7 @@
-// The command line. Only this file sees CLI11.
+// The command line. Only this file uses CLI11.
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
@@ -111,6 +114,8 @@ void add_reading_commands(CLI::App& app, int& status) {
 }
 
 int run_command_line(int argc, char** argv) {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("sweepmap"));
+  spdlog::set_pattern("%v");
   CLI::App app("Fine-tunes BERT and RoBERTa over a grid of settings, and records every example's logits.", "sweepmap");
   app.footer("Exit status: 0 done; 1 some run failed; 2 bad job, data or arguments; 75 stopped early, run it again.");
   app.set_version_flag("--version", std::string("sweepmap ") + version() + " (commit " + commit() + ")");

@@ -48,9 +48,9 @@ int plan_command(const PlanArguments& arguments) {
   const SweepOptions& options = arguments.sweep.options;
   Inputs inputs(false);
   const Plan plan = plan_jobs(arguments.sweep, inputs);
-  const std::vector<StoredRun> stored = survey(plan, {options.out}, options.verify ? Check::thorough : Check::quick);
+  const std::vector<SurveyedRun> stored = survey(plan, {options.out}, options.verify ? Check::thorough : Check::quick);
   std::vector<std::string> warnings = describe_shortcomings(stored);
-  for (const StoredRun& run : stored) {
+  for (const SurveyedRun& run : stored) {
     for (const fs::path& file : run.damaged) warnings.push_back(file.string() + " is damaged or gone.");
   }
   if (!inputs.not_downloaded.empty()) {

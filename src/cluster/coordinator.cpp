@@ -43,7 +43,7 @@ class Coordinator {
         names_(run_names(sweep.plan)),
         pace_(starting_pace(sweep)),
         silence_(world.size()) {
-    for (const StoredRun& run : sweep.stored)
+    for (const SurveyedRun& run : sweep.stored)
       standings_.push_back({run.state.status, run.state.saved, run.state.error});
     for (const std::size_t run : sweep.to_train) {
       if (standings_[run].status == RunStatus::done) standings_[run].saved = 0;

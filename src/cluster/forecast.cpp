@@ -55,7 +55,7 @@ Timed time_run(const PlannedRun& run, const Cost& cost, const SweepOptions& opti
 
 }  // namespace
 
-Forecast make_forecast(const Plan& plan, const std::vector<StoredRun>& stored, const SweepOptions& options,
+Forecast make_forecast(const Plan& plan, const std::vector<SurveyedRun>& stored, const SweepOptions& options,
                        bool time_here) {
   Forecast forecast{.runs = plan.runs.size()};
   std::map<Size, Timed> timings;

@@ -29,9 +29,9 @@ void name_datasets(IndexedRun& indexed, const RunSpec& spec, const Roles& roles,
 
 }  // namespace
 
-Publisher::Publisher(const Plan& plan, OutputFolder out, const std::vector<StoredRun>& stored)
+Publisher::Publisher(const Plan& plan, OutputFolder out, const std::vector<SurveyedRun>& stored)
     : out_(std::move(out)), running_(stored.size()) {
-  for (const StoredRun& run : stored) stored_.push_back(run.state);
+  for (const SurveyedRun& run : stored) stored_.push_back(run.state);
   shown_ = stored_;
   for (const PlannedJob& job : plan.jobs) add_job(plan, job);
   publish();

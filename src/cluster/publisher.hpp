@@ -17,7 +17,7 @@ namespace sweepmap {
 class Publisher {
  public:
   // Publishes once before it returns. Until `finish`, no other thread may use HDF5.
-  Publisher(const Plan& plan, OutputFolder out, const std::vector<StoredRun>& stored);
+  Publisher(const Plan& plan, OutputFolder out, const std::vector<SurveyedRun>& stored);
 
   // Where results that the new grids would have dropped were kept.
   [[nodiscard]] const std::vector<fs::path>& kept_results() const { return kept_results_; }

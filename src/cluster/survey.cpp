@@ -5,16 +5,16 @@
 
 namespace sweepmap {
 
-bool StoredRun::needs_training(bool redo) const {
+bool SurveyedRun::needs_training(bool redo) const {
   if (state.status == RunStatus::done) return redo && !shortcoming.empty();
   return redo || !state.diverged;
 }
 
-std::vector<StoredRun> survey(const Plan& plan, const OutputFolder& out, Check check) {
-  std::vector<StoredRun> stored;
+std::vector<SurveyedRun> survey(const Plan& plan, const OutputFolder& out, Check check) {
+  std::vector<SurveyedRun> stored;
   for (const PlannedRun& planned : plan.runs) {
     const RunFolder folder = out.run(planned.id);
-    StoredRun& run = stored.emplace_back(read_run_state(folder));
+    SurveyedRun& run = stored.emplace_back(read_run_state(folder));
     const Json as_read = run.state;
     run.damaged = drop_damaged(folder, run.state, check);
     run.differs_from_file = Json(run.state) != as_read;
@@ -23,9 +23,9 @@ std::vector<StoredRun> survey(const Plan& plan, const OutputFolder& out, Check c
   return stored;
 }
 
-std::vector<std::string> describe_shortcomings(const std::vector<StoredRun>& stored) {
+std::vector<std::string> describe_shortcomings(const std::vector<SurveyedRun>& stored) {
   std::map<std::string, std::size_t> counts;
-  for (const StoredRun& run : stored) {
+  for (const SurveyedRun& run : stored) {
     if (!run.shortcoming.empty()) ++counts[run.shortcoming];
   }
   std::vector<std::string> messages;

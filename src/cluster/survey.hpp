@@ -9,7 +9,7 @@
 
 namespace sweepmap {
 
-struct StoredRun {
+struct SurveyedRun {
   RunState state;                 // Less what is damaged.
   std::vector<fs::path> damaged;  // The files.
   bool differs_from_file = false;
@@ -20,10 +20,10 @@ struct StoredRun {
 };
 
 // One for each of the plan's runs.
-std::vector<StoredRun> survey(const Plan& plan, const OutputFolder& out, Check check);
+std::vector<SurveyedRun> survey(const Plan& plan, const OutputFolder& out, Check check);
 
 // "3 finished runs were trained by another engine revision. ...", for each kind of shortcoming.
-std::vector<std::string> describe_shortcomings(const std::vector<StoredRun>& stored);
+std::vector<std::string> describe_shortcomings(const std::vector<SurveyedRun>& stored);
 
 // What people call each run: the axes of its first cell, after the job's name if there are several jobs.
 std::vector<std::string> run_names(const Plan& plan);

@@ -21,8 +21,8 @@ std::optional<double> time_to_stop(const SweepOptions& options, const Stopwatch&
 }
 
 // Returns the runs to train.
-std::vector<std::size_t> take_stock(const Plan& plan, const std::vector<StoredRun>& stored, const SweepOptions& options,
-                                    const SweepListener& listener) {
+std::vector<std::size_t> take_stock(const Plan& plan, const std::vector<SurveyedRun>& stored,
+                                    const SweepOptions& options, const SweepListener& listener) {
   std::vector<std::size_t> to_train;
   for (std::size_t run = 0; run < stored.size(); ++run) {
     for (const fs::path& file : stored[run].damaged)
@@ -42,7 +42,7 @@ SweepResult run_sweep(const Plan& plan, const SweepOptions& options, World& worl
   const OutputFolder out{options.out};
   const Check check = options.verify ? Check::thorough : Check::quick;
   const FolderLock lock(out, options.wait_seconds);
-  const std::vector<StoredRun> stored = survey(plan, out, check);
+  const std::vector<SurveyedRun> stored = survey(plan, out, check);
   const std::vector<std::size_t> to_train = take_stock(plan, stored, options, listener);
   store_inputs(plan, to_train, out, check);
 

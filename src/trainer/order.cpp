@@ -5,7 +5,6 @@ namespace sweepmap {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DatasetKeys, dataset, tokens)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, id, out, model, datasets, dev, dev_label_of_class, micro_batch, keep_weights,
                                    checkpoint_seconds, threads, provenance)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, epoch, done, examples_per_second)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, kind, cause)
 

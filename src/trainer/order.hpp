@@ -47,6 +47,8 @@ struct Progress {
   double examples_per_second = 0;
 };
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, epoch, done, examples_per_second)
+
 // For the user.
 struct Note {
   std::string text;
