@@ -8,12 +8,12 @@
 namespace sweepmap::analysis {
 namespace {
 
-const Words metrics{"accuracy", "loss", "f1", "macro_f1", "worst_group_accuracy"};
+const Words listed_metrics{"accuracy", "loss", "f1", "macro_f1", "worst_group_accuracy"};
 
 void add_lines(std::string& text, const std::string& start, const Slices& slices, Part part, const PartScores& scores) {
   for (std::size_t slice = 0; slice < slices.all().size(); ++slice) {
     const std::string name = csv_field(slice_name(part, slices.all()[slice].terms));
-    for (const std::string& metric : metrics) {
+    for (const std::string& metric : listed_metrics) {
       const Measured measured = scores.measure(slice, metric);
       if (std::isnan(measured.value)) continue;
       text += std::format("{},{},{},{},{}\n", start, name, metric, measured.value, measured.rows);
