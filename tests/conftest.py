@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import ROOT, missing
+from support.jobs import demo, scaled_down  # noqa: F401
 
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 

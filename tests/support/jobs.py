@@ -1,0 +1,71 @@
+"""The jobs in jobs/, each trained at most once in a session."""
+
+import functools
+import importlib.util
+import json
+import subprocess
+
+import pytest
+
+from support import ROOT
+
+JOBS = ROOT / "jobs"
+PAPER_JOBS = sorted(path.stem for path in JOBS.glob("*.yaml") if path.stem != "quickstart")
+TWO_RANKS = ["mpirun", "-np", "2", "--oversubscribe", "--bind-to", "none"]
+SCALED_ROWS = 120
+
+
+@functools.cache
+def toy_generator():
+    spec = importlib.util.spec_from_file_location("make_toy_data", ROOT / "configs" / "make_toy_data.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def run_job(name, out, settings=()):
+    command = [*TWO_RANKS, "sweepmap", "run", JOBS / f"{name}.yaml", "--out", out, "--threads", "1"]
+    result = subprocess.run([*command, *(f"--set={setting}" for setting in settings)], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return out / name
+
+
+def toy_stand_ins(folder):
+    """Settings that put a small toy file in the place of each dataset that the papers use."""
+    toy = toy_generator()
+    kinds = {
+        toy.nli: ["mnli_train", "mnli_dev_matched", "snli_train"],
+        toy.challenge: ["hans_train", "hans_eval", "rte_train", "rte_dev", "wnli_train"],
+        toy.paraphrase: ["qqp_train", "qqp_dev", "paws_qqp_train", "paws_qqp_eval", "paws_wiki_test"],
+    }
+    settings = []
+    for make, names in kinds.items():
+        for name in names:
+            path = folder / f"{name}.tsv"
+            # 0.1% of MNLI must still be a row.
+            path.write_text(toy.tsv(name, make, 1000 if name == "mnli_train" else SCALED_ROWS))
+            settings.append(f"datasets.{name}={json.dumps({'path': str(path), 'rows': None})}")
+    heights = folder / "heights.txt"
+    heights.write_text("".join(f"{5 + row % 10}\n" for row in range(SCALED_ROWS)))
+    return [*settings, f"datasets.paws_qqp_eval.side_files={json.dumps({'parse_height': str(heights)})}"]
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder of the demo's results.h5 and report."""
+    return run_job("quickstart", tmp_path_factory.mktemp("demo"))
+
+
+@pytest.fixture(scope="session")
+def scaled_down(tmp_path_factory):
+    """A function from a job's name to the folder of its results on toy data. The jobs share their common runs."""
+    out = tmp_path_factory.mktemp("scaled_down")
+    settings = [*toy_stand_ins(tmp_path_factory.mktemp("toy")), "model=toy", "optimizer.lr=2e-3"]
+
+    @functools.cache
+    def run(name, seeds=(1,)):
+        # The data maps are drawn at epoch 8.
+        epochs = 8 if name.startswith("ood2021") else 2
+        return run_job(name, out, [*settings, f"epochs={epochs}", f"seed={list(seeds)}"])
+
+    return run
