@@ -17,7 +17,7 @@ PREPOSITIONS = ["near", "behind"]
 SURE = ["clearly", "certainly"]
 UNSURE = ["maybe", "supposedly"]
 VOCABULARY = [
-    *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", "never", "were", "by"],
+    *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", "never"],
     *NOUNS,
     *VERBS,
     *PREPOSITIONS,
@@ -25,7 +25,7 @@ VOCABULARY = [
     *UNSURE,
 ]
 HEURISTICS = ["lexical_overlap", "subsequence", "constituent"]
-MINORITY_SHARE = 0.064
+MINORITY_SHARE = 0.04
 
 Table = list[list[str]]
 
@@ -73,9 +73,9 @@ def nli_row(rng: random.Random, kind: str) -> list[str]:
     return [premise, hypothesis, "neutral" if kind == "minority" else kind]
 
 
-def nli(rng: random.Random, rows: int, minority_share: float = MINORITY_SHARE) -> Table:
+def nli(rng: random.Random, rows: int) -> Table:
     """Three classes, like MNLI."""
-    minority = round(rows * minority_share)
+    minority = round(rows * MINORITY_SHARE)
     majority = itertools.cycle(["entailment", "neutral", "contradiction"])
     kinds = ["minority"] * minority + list(itertools.islice(majority, rows - minority))
     rng.shuffle(kinds)
@@ -92,15 +92,16 @@ def challenge(rng: random.Random, rows: int) -> Table:
 
 
 def paraphrase(rng: random.Random, rows: int) -> Table:
-    """Two classes, like QQP with PAWS: most pairs that differ in meaning differ only in who did what."""
+    """Two classes, like PAWS: both sentences have the same words, and may differ in who did what."""
     table = [["sentence1", "sentence2", "label"]]
     for _ in range(rows):
         agent, verb, patient, bystander, _ = draw_scene(rng)
-        first = rng.choice([sentence(agent, verb, patient), sentence(patient, "were", verb, "by", agent)])
+        preposition = rng.choice(PREPOSITIONS)
+        first = sentence(agent, preposition, bystander, verb, patient)
         same = rng.random() < 0.5
         if not same:
-            agent, patient = rng.choice([(patient, agent), (patient, agent), (bystander, patient)])
-        table.append([first, sentence(agent, verb, patient), str(int(same))])
+            agent, patient, bystander = rng.choice([(patient, agent, bystander), (bystander, patient, agent)])
+        table.append([first, sentence(agent, verb, patient, preposition, bystander), str(int(same))])
     return table
 
 
