@@ -1,0 +1,75 @@
+// Preloaded into the real programs to make the system fail them at an exact moment. Told by the environment:
+//   FAULT_SIGNAL, FAULT_AFTER  raise that signal once a file whose path holds that text is in place
+//   FAULT_ONCE                 a file to create, so that only the first process to get there does so
+//   FAULT_FULL_AFTER           once that file exists, nothing can be flushed to disk
+//   FAULT_STALL_AFTER          once that file exists, flushing a checkpoint takes a minute
+//   FAULT_NO_FLOCK             flock is not implemented
+//   FAULT_GPU                  a process that is given just that GPU dies at once
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+namespace {
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+bool is_first() {
+  const std::string marker = setting("FAULT_ONCE");
+  return marker.empty() || ::open(marker.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, 0600) >= 0;
+}
+
+template <typename... Arguments>
+int call_real(const char* name, Arguments... arguments) {
+  return reinterpret_cast<int (*)(Arguments...)>(::dlsym(RTLD_NEXT, name))(arguments...);
+}
+
+int fail_with(int code) {
+  errno = code;
+  return -1;
+}
+
+[[gnu::constructor]] void die_on_bad_gpu() {
+  if (!setting("FAULT_GPU").empty() && setting("FAULT_GPU") == setting("CUDA_VISIBLE_DEVICES")) std::raise(SIGBUS);
+}
+
+}  // namespace
+
+// Under names of their own, as the C library's headers already declare the real ones.
+extern "C" {
+int faulty_rename(const char* from, const char* to) __asm__("rename");
+int faulty_fsync(int descriptor) __asm__("fsync");
+int faulty_flock(int descriptor, int operation) __asm__("flock");
+
+int faulty_rename(const char* from, const char* to) {
+  const int result = call_real("rename", from, to);
+  const std::string trigger = setting("FAULT_AFTER");
+  if (!trigger.empty() && std::string(to).find(trigger) != std::string::npos && is_first()) {
+    std::raise(std::stoi(setting("FAULT_SIGNAL")));
+  }
+  return result;
+}
+
+int faulty_fsync(int descriptor) {
+  if (exists(setting("FAULT_FULL_AFTER"))) return fail_with(ENOSPC);
+  const std::filesystem::path file = std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor));
+  if (exists(setting("FAULT_STALL_AFTER")) && file.parent_path().filename() == "checkpoints") {
+    for (unsigned left = 60; left > 0;) left = ::sleep(left);
+  }
+  return call_real("fsync", descriptor);
+}
+
+int faulty_flock(int descriptor, int operation) {
+  return setting("FAULT_NO_FLOCK").empty() ? call_real("flock", descriptor, operation) : fail_with(ENOSYS);
+}
+}

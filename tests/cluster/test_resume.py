@@ -1,0 +1,150 @@
+"""However a sweep is stopped, the same command ends with the logits of an unbroken one, bit for bit."""
+
+import os
+import signal
+
+import pytest
+from support.sweeps import (
+    assert_same_logits,
+    descendants,
+    faults,
+    is_alive,
+    logits_of,
+    run,
+    running,
+    status_of,
+    wait_for,
+    write_job,
+)
+
+EVERY_TASK = ["--checkpoint-every", 0]
+STEPS = 16  # In an epoch; its scoring batches follow.
+
+
+def checkpoint(epoch, task):
+    return f"{epoch:06}-{task:012}.checkpoint"
+
+
+def checkpoints(out):
+    return sorted(out.glob("runs/*/checkpoints/*.checkpoint"))
+
+
+def stop_after(file, job, out):
+    """Freezes the trainer as that file appears, and lets it go on once the sweep has told it to stop."""
+    with running(job, out, *EVERY_TASK, env=faults(after=file, signal=int(signal.SIGSTOP))) as sweep:
+        wait_for(lambda: any(out.glob(f"runs/**/{file}")))
+        sweep.send_signal(signal.SIGUSR1)
+        wait_for(lambda: "saving and stopping" in sweep.errors())
+        for trainer in descendants(sweep.pid, "sweepmap-trainer"):
+            os.kill(trainer, signal.SIGUSR1)
+            os.kill(trainer, signal.SIGCONT)
+        assert sweep.wait() == 75
+
+
+@pytest.mark.parametrize(
+    "file, last",
+    [
+        (checkpoint(2, 5), checkpoint(2, 5)),
+        (checkpoint(2, STEPS + 1), checkpoint(2, STEPS + 1)),
+        ("epoch-1.h5", checkpoint(2, 0)),
+    ],
+    ids=["while training", "while scoring", "at an epoch's end"],
+)
+def test_stopped(tmp_path, out, unbroken, file, last):
+    job = write_job(tmp_path)
+    stop_after(file, job, out)
+    assert checkpoints(out)[-1].name == last and len(checkpoints(out)) == 2
+    assert status_of(out)["pending"] == 1
+    assert f"goes on in epoch 2, from {last}" in run(job, out).stderr
+    assert_same_logits(logits_of(out), unbroken())
+    assert not checkpoints(out)
+
+
+@pytest.mark.parametrize("schedule", ["proportional", "paired"])
+def test_stopped_with_several_heads_and_rows_recorded_during_the_epoch(tmp_path, out, unbroken, schedule):
+    settings = {
+        "aux": ["toy_aux_paraphrase"],
+        "subsample": {"count": 100, "from": "toy_aux_paraphrase"},
+        "multitask": {"schedule": schedule},
+        "record_train": "during",
+    }
+    job = write_job(tmp_path, **settings)
+    stop_after(checkpoint(2, 7), job, out)
+    run(job, out)
+    assert_same_logits(logits_of(out), unbroken(**settings))
+
+
+def test_a_renamed_folder_goes_on_with_other_ranks(tmp_path, out, unbroken):
+    job = write_job(tmp_path, {"seed": [1, 2]})
+    stop_after(checkpoint(2, 5), job, out)
+    moved = out.rename(tmp_path / "another name")
+    assert "goes on in epoch 2" in run(job, moved, ranks=3).stderr
+    assert_same_logits(logits_of(moved), unbroken((1, 2)))
+    assert not out.exists()
+
+
+def flip_a_bit(path):
+    before = path.stat()
+    data = bytearray(path.read_bytes())
+    data[len(data) * 3 // 4] ^= 1
+    path.write_bytes(data)
+    return before
+
+
+@pytest.mark.parametrize("damage", [lambda path: os.truncate(path, path.stat().st_size // 2), flip_a_bit])
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(tmp_path, out, unbroken, damage):
+    job = write_job(tmp_path)
+    stop_after(checkpoint(2, 5), job, out)
+    damage(checkpoints(out)[-1])
+    errors = run(job, out).stderr
+    assert f"{checkpoint(2, 5)} is damaged" in errors and f"from {checkpoint(2, 4)}" in errors
+    assert_same_logits(logits_of(out), unbroken())
+
+
+@pytest.mark.parametrize("damage", [os.remove, flip_a_bit])
+def test_a_damaged_shard_is_made_again(tmp_path, out, unbroken, damage):
+    job = write_job(tmp_path)
+    stop_after(checkpoint(3, 1), job, out)
+    damage(next(out.glob("runs/*/epoch-1.h5")))
+    assert "epoch-1.h5 is damaged" in run(job, out).stderr
+    assert_same_logits(logits_of(out), unbroken())
+
+
+def test_resuming_reads_no_logits_but_verify_does(tmp_path, out, unbroken):
+    job = write_job(tmp_path)
+    run(job, out)
+    shard = next(out.glob("runs/*/epoch-2.h5"))
+    before = flip_a_bit(shard)
+    os.utime(shard, ns=(before.st_atime_ns, before.st_mtime_ns))
+    errors = run(job, out, status=2).stderr  # It is the report that finds the damage.
+    assert "1 of 1 run done" in errors and "--verify" in errors
+    assert "epoch-2.h5 is damaged" in run(job, out, "--verify").stderr
+    assert_same_logits(logits_of(out), unbroken())
+
+
+def test_term_to_mpirun_during_a_slow_save_leaves_the_checkpoint_before(tmp_path, out, unbroken):
+    job = write_job(tmp_path)
+    stop_after(checkpoint(2, 5), job, out)
+    with running(job, out, *EVERY_TASK, ranks=2, env=faults(stall_after=job)) as sweep:
+        wait_for(lambda: any(out.glob("runs/*/checkpoints/.*.part")))
+        processes = descendants(sweep.pid, "sweepmap") + descendants(sweep.pid, "sweepmap-trainer")
+        sweep.terminate()
+        wait_for(lambda: not any(map(is_alive, processes)), seconds=50)
+    assert f"from {checkpoint(2, 5)}" in run(job, out).stderr
+    assert_same_logits(logits_of(out), unbroken())
+    assert not list(out.rglob("*.part"))
+
+
+def test_a_sweep_stops_by_its_own_clock(tmp_path, out):
+    errors = run(write_job(tmp_path, epochs=10_000), out, "--time-limit", "6s", ranks=2, status=75).stderr
+    assert "the time limit is near" in errors
+    assert status_of(out)["pending"] == 1
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
+def test_a_signal_saves_the_run(tmp_path, out, number):
+    with running(write_job(tmp_path, epochs=10_000), out) as sweep:
+        wait_for(lambda: any(out.glob("runs/*/epoch-1.h5")))
+        sweep.send_signal(number)
+        assert sweep.wait() == 75
+    assert len(checkpoints(out)) == 1 and status_of(out)["runs"][0]["saved"] > 0

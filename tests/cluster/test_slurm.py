@@ -1,0 +1,161 @@
+"""From `submit` to the report, on a real Slurm."""
+
+import json
+import os
+import signal
+
+import pytest
+from cluster.private_slurm import private_slurm
+from support import ROOT
+from support.sweeps import (
+    assert_same_logits,
+    descendants,
+    is_alive,
+    logits_of,
+    provenances,
+    status_of,
+    sweepmap,
+    wait_for,
+    write_job,
+)
+
+SITE = {"partition": "gpu", "gpus_per_node": 2, "time": "20m"}
+LONG = {"epochs": 60, "record_train": "none"}
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with private_slurm() as slurm:
+        yield slurm
+
+
+@pytest.fixture
+def slurm(cluster):
+    yield cluster
+    cluster.cancel_all()
+
+
+def submit(slurm, job, out, *arguments, **site):
+    file = job.with_name("site.yaml")
+    file.write_text(json.dumps(SITE | site))
+    done = sweepmap("submit", job.name, "--site", file, "--out", out, *arguments, env=slurm.env, cwd=job.parent)
+    return done.stdout.split()[3]
+
+
+def log_of(out, number):
+    return (out / f"job/slurm-{number}.log").read_text()
+
+
+def wait_for_training(out, runs=2):
+    wait_for(lambda: len(list(out.glob("runs/*/epoch-1.h5"))) >= runs)
+
+
+def start_requeued(slurm, number):
+    """Slurm would hold it back for two minutes."""
+    wait_for(lambda: slurm.field(number, "JobState") == "PENDING" and slurm.field(number, "Restarts") == "1")
+    slurm("scontrol", "update", f"JobId={number}", "StartTime=now")
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_submit_to_report_with_a_gpu_each_in_a_folder_of_any_name(slurm, tmp_path, unbroken, launcher):
+    folder = tmp_path / """it's "$(touch x)" `y`; #z & %j @OUT@"""
+    folder.mkdir()
+    out = folder / "o u t"
+    setup = [f"echo set up > {tmp_path}/setup"]
+    number = submit(slurm, write_job(folder), out, "--set", "seed=[1, 2]", launcher=launcher, setup=setup)
+    assert slurm.exit_status(number) == 0
+    assert "on 2 slots with 1 thread" in log_of(out, number)
+    assert (out / "job/report/metrics.csv").exists() and (tmp_path / "setup").exists()
+    assert {(each["gpu"], each["slurm_job_id"]) for each in provenances(out)} == {("0", number), ("1", number)}
+    assert_same_logits(logits_of(out), unbroken((1, 2)))
+    assert not list(tmp_path.rglob("x"))
+
+
+def test_the_plain_script_gives_each_task_its_gpu(slurm, tmp_path, out):
+    arguments = [write_job(tmp_path, {"seed": [1, 2]}, epochs=1), "--out", out]
+    number = slurm("sbatch", "--parsable", "--chdir", tmp_path, ROOT / "slurm/plain.sbatch", *arguments).stdout.strip()
+    assert slurm.exit_status(number) == 0
+    assert {each["gpu"] for each in provenances(out)} == {"0", "1"}
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_the_warning_signal_saves_and_requeues(slurm, tmp_path, out, unbroken, launcher):
+    number = submit(slurm, write_job(tmp_path, {"seed": [1, 2]}, **LONG), out, launcher=launcher)
+    wait_for_training(out)
+    slurm("scancel", "--batch", "--signal=USR1", number)
+    start_requeued(slurm, number)
+    assert slurm.exit_status(number) == 0
+    assert "signal USR1" in log_of(out, number) and log_of(out, number).count("goes on in epoch") == 2
+    assert_same_logits(logits_of(out), unbroken((1, 2), **LONG))
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_scancel_ends_it_and_the_next_job_for_the_folder_goes_on(slurm, tmp_path, out, unbroken, launcher):
+    job = write_job(tmp_path, {"seed": [1, 2]}, **LONG)
+    site = {"launcher": launcher, "gpus_per_node": 0, "ranks_per_node": 2}
+    first, second = (submit(slurm, job, out, "--checkpoint-every", "0.2s", **site) for _ in range(2))
+    wait_for(lambda: len({path.parent for path in out.glob("runs/*/checkpoints/*.checkpoint")}) == 2)
+    assert slurm.field(second, "JobState") == "PENDING"
+    slurm("scancel", first)
+    assert slurm.exit_status(second) == 0
+    assert (slurm.field(first, "JobState"), slurm.field(first, "Restarts")) == ("CANCELLED", "0")
+    assert "goes on in epoch" in log_of(out, second)
+    assert_same_logits(logits_of(out), unbroken((1, 2), **LONG))
+
+
+def test_the_sweep_knows_when_its_job_ends(slurm, tmp_path, out):
+    setup = ["scontrol update JobId=$SLURM_JOB_ID EndTime=now+12", "trap '' USR1"]
+    number = submit(slurm, write_job(tmp_path, epochs=10_000), out, setup=setup, warning="1s")
+    wait_for(lambda: (out / f"job/slurm-{number}.log").exists() and "Stopped with" in log_of(out, number))
+    assert "the time limit is near" in log_of(out, number)
+
+
+def test_a_job_that_saves_nothing_is_not_requeued(slurm, tmp_path, out):
+    number = submit(slurm, write_job(tmp_path), out, "--time-limit", "0s")
+    assert slurm.exit_status(number) == 75
+    assert "not requeued" in log_of(out, number) and slurm.field(number, "Restarts") == "0"
+
+
+@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+def test_a_lost_rank_restarts_the_sweep_but_not_for_ever(slurm, tmp_path, out, launcher):
+    job = write_job(tmp_path, {"seed": [1, 2]}, epochs=10_000)
+    number = submit(slurm, job, out, launcher=launcher, restarts=1)
+
+    def kill_coordinator(start):
+        wait_for(lambda: (out / "job/status.json").exists() and log_of(out, number).count("training 2") == start)
+        holder = json.loads((out / ".holder.json").read_text())["pid"]
+        trainers = wait_for(lambda: descendants(holder, "sweepmap-trainer"))
+        os.kill(holder, signal.SIGKILL)
+        return trainers
+
+    trainers = kill_coordinator(1) + kill_coordinator(2)
+    assert slurm.exit_status(number) == 75
+    assert "starting again (1 of 1)" in log_of(out, number) and "cut short 2 times" in log_of(out, number)
+    assert not any(map(is_alive, trainers)) and status_of(out)["failed"] == 0
+
+
+def test_a_failed_run_is_the_jobs_status_and_no_reason_to_restart(slurm, tmp_path, out):
+    number = submit(slurm, write_job(tmp_path, optimizer={"lr": 1e30}), out)
+    assert slurm.exit_status(number) == 1
+    assert "starting again" not in log_of(out, number)
+
+
+@pytest.mark.parametrize("plugin", ["none", "pmi2"])
+def test_worlds_of_one_are_refused(slurm, tmp_path, out, plugin):
+    done = slurm("srun", f"--mpi={plugin}", "-n", 2, "sweepmap", "run", write_job(tmp_path), "--out", out, check=False)
+    assert done.returncode == 2 and "srun --mpi=pmix" in done.stderr
+    assert not out.exists()
+
+
+def test_a_lone_program_in_a_job_of_many_tasks_is_not_refused(slurm, tmp_path, out):
+    line = f"sweepmap run {write_job(tmp_path, epochs=1)} --out {out}"
+    assert slurm.exit_status(slurm("sbatch", "--parsable", "-n", 2, "-D", tmp_path, "--wrap", line).stdout.strip()) == 0
+
+
+@pytest.mark.parametrize("site", ["gpu", "cpu"])
+def test_sbatch_takes_the_script_of_each_shipped_site(slurm, tmp_path, out, site):
+    script = sweepmap("submit", write_job(tmp_path), "--site", ROOT / f"slurm/sites/{site}.yaml", "--dry-run").stdout
+    (tmp_path / "script").write_text(script)
+    slurm("shellcheck", tmp_path / "script")
+    fit = ["--nodes=1", "--ntasks-per-node=1", "--gres=gpu:1", "--mem=100M"]
+    slurm("sbatch", "--test-only", *fit, tmp_path / "script")
