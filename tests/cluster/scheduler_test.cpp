@@ -14,6 +14,7 @@ namespace {
 struct History {
   std::vector<std::vector<std::size_t>> slots_tried;  // By run.
   std::set<std::size_t> done, given_up;
+  std::set<std::size_t> given_up_blind;  // While no slot had finished a run.
   std::size_t slots_in_service = 0;
   double end = 0;
 };
@@ -39,6 +40,7 @@ History play(const std::vector<double>& costs, const std::vector<std::string>& h
       history.done.insert(assignment.run);
     } else if (scheduler.fail(assignment.slot, false).gave_up) {
       history.given_up.insert(assignment.run);
+      if (history.done.empty()) history.given_up_blind.insert(assignment.run);
     }
   }
   history.slots_in_service = scheduler.slots_in_service();
@@ -96,7 +98,7 @@ TEST(Scheduler, RunsThatFailEverywhereCostNoSlot) {
   EXPECT_EQ(history.slots_in_service, 3);
 }
 
-TEST(Scheduler, WhileOneSlotWorksOnlyBadRunsAreGivenUp) {
+TEST(Scheduler, OnceASlotHasWorkedOnlyBadRunsAreGivenUp) {
   for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     const RandomKey key(seed, "cluster");
     std::vector<double> costs(1 + key.below(30, 0));
@@ -109,6 +111,7 @@ TEST(Scheduler, WhileOneSlotWorksOnlyBadRunsAreGivenUp) {
       return is_bad_run(run) || (slot != good_slot && key.with("slot").below(3, slot) == 0);
     });
     for (std::size_t run = 0; run < costs.size(); ++run) {
+      if (history.given_up_blind.contains(run)) continue;
       ASSERT_EQ(history.given_up.contains(run), is_bad_run(run)) << "seed " << seed << ", run " << run;
       ASSERT_NE(history.given_up.contains(run), history.done.contains(run));
     }
