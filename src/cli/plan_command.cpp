@@ -14,7 +14,12 @@ Json grid_to_json(const Plan& plan) {
   Json grid = Json::array();
   for (const PlannedJob& job : plan.jobs) {
     for (const PlannedCell& cell : job.cells) {
-      grid.push_back({{"job", job.job.name}, {"axes", cell.axes}, {"run", plan.runs[cell.run].id}});
+      grid.push_back({{"job", job.job.name},
+                      {"axes", cell.axes},
+                      {"run", plan.runs[cell.run].id},
+                      {"model", cell.model},
+                      {"steps", plan.costs[cell.run].steps},
+                      {"flops", plan.costs[cell.run].flops}});
     }
   }
   return grid;
@@ -69,6 +74,7 @@ int plan_command(const PlanArguments& arguments) {
     warnings.insert(warnings.begin(), inputs.warnings.begin(), inputs.warnings.end());
     Json json{{"cells", grid.size()}};
     json.update(Json(forecast));
+    if (!is_complete) json["trained_tokens"] = json["scored_tokens"] = nullptr;
     json.update({{"audit", audit}, {"missing", inputs.missing}, {"warnings", warnings}, {"grid", grid}});
     std::cout << json_text(json, 2) << '\n';
   } else {

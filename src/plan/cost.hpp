@@ -6,7 +6,7 @@
 
 namespace sweepmap {
 
-// What a whole run takes. Tokens are estimated from a sample, and are 0 for a set or model that is missing.
+// What a whole run takes. Tokens are estimated from a sample.
 struct Cost {
   std::int64_t steps = 0;
   double trained_tokens = 0;

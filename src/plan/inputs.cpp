@@ -109,7 +109,7 @@ const Rows& Inputs::row_list(const fs::path& path, const LoadedDataset& dataset)
 }
 
 double Inputs::mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length) {
-  if (dataset.missing || !model.tokenizer) return 0;
+  if (dataset.missing || !model.tokenizer) return std::min(max_length, 40);
   const auto [entry, is_new] = mean_tokens_.try_emplace({&dataset, model.tokenizer_fingerprint, max_length});
   const std::size_t sample = std::min<std::size_t>(dataset.rows, 2000);
   for (std::size_t i = 0; is_new && i < sample; ++i) {

@@ -86,9 +86,11 @@ class Run {
   bool work_through(Epoch& epoch) {
     tell_(Progress{position_.epoch, epoch.run_done(), state_.examples_per_second});
     while (!epoch.finished()) {
-      const bool stopping = stop_signal() != 0;
-      if (has_unsaved_work_ && (stopping || since_checkpoint_.seconds() >= order_.checkpoint_seconds)) save(epoch);
-      if (stopping) return false;
+      if (since_checkpoint_.seconds() >= order_.checkpoint_seconds) save(epoch);
+      if (stop_signal() != 0) {
+        save(epoch);
+        return false;
+      }
       const Stopwatch task;
       const std::size_t rows = epoch.do_task();
       has_unsaved_work_ = true;
@@ -105,6 +107,7 @@ class Run {
   }
 
   void save(const Epoch& epoch) {
+    if (!has_unsaved_work_) return;
     save_checkpoint(folder_.checkpoints(), position_, engine_, settings_);
     state_.saved = epoch.run_done();
     commit();

@@ -11,3 +11,4 @@ endif()
 
 sweepmap_test_program(tokenizer_benchmark SOURCES tokenizer_benchmark.cpp
   LINK sweepmap::text sweepmap::common benchmark::benchmark)
+sweepmap_test_program(scheduler_simulation SOURCES scheduler_simulation.cpp LINK sweepmap::scheduling)

@@ -25,7 +25,7 @@ from support.sweeps import logits_of, results, run, write_job
 
 BATCH, EPOCHS, LR = 8, 3, 1e-3
 # No count is a multiple of the batch or of another, so passes end in short batches and out of step.
-SETS = {"target": ("toy_train", 43), "nli": ("toy_aux_nli", 29), "paraphrase": ("toy_aux_paraphrase", 50)}
+SETS = {"target": ("toy_train", 43), "nli": ("toy_aux_nli", 29), "paraphrase": ("toy_aux_paraphrase", 53)}
 NLI = ["contradiction", "entailment", "neutral"]
 CLASSES = {"target": NLI, "nli": NLI, "paraphrase": ["0", "1"]}
 

@@ -1,0 +1,30 @@
+// usage: scheduler_simulation SLOTS FILE
+// Plays the real scheduler on simulated time and prints when it ends. Each line of the file is a run: the cost that the
+// scheduler is told, and the seconds that it really takes.
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <map>
+
+#include "cluster/scheduler.hpp"
+
+int main(int argc, char** argv) {
+  if (argc != 3) return 2;
+  std::vector<double> costs;
+  std::vector<double> seconds;
+  std::ifstream file(argv[2]);
+  for (double cost = 0, time = 0; file >> cost >> time;) {
+    costs.push_back(cost);
+    seconds.push_back(time);
+  }
+  sweepmap::Scheduler scheduler(costs, std::vector<std::string>(std::stoul(argv[1]), "host"));
+  std::multimap<double, std::size_t> slot_free_at;
+  double now = 0;
+  while (!scheduler.all_over()) {
+    for (const auto [slot, run] : scheduler.assign()) slot_free_at.emplace(now + seconds[run], slot);
+    const auto next = slot_free_at.extract(slot_free_at.begin());
+    now = next.key();
+    scheduler.finish(next.mapped());
+  }
+  std::cout << std::setprecision(17) << now << '\n';
+}
