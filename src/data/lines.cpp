@@ -60,6 +60,9 @@ bool LineReader::next(std::string& line) {
 
   if (number_ == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
   while (line.ends_with('\r')) line.pop_back();
+  if (number_ == 1 && line.find('\r') != std::string::npos) {
+    throw InputError("{}: lines end in a lone carriage return. Save the file with Unix or Windows line ends.", where());
+  }
   check_text(line);
   return true;
 }

@@ -29,7 +29,7 @@ void refuse_token_positions(const Dataset& dataset, const std::string& file) {
                    file);
 }
 
-void add_warnings(ReadDataset& read, const DatasetSource& source, const std::string& file) {
+void add_warnings(ReadDataset& read, const DatasetSource& source, const std::string& file, bool is_qqp) {
   const Dataset& dataset = read.dataset;
   const auto count_texts = [&](bool (*test)(std::string_view)) {
     return std::ranges::count_if(dataset.text_a, test) + std::ranges::count_if(dataset.text_b, test);
@@ -47,7 +47,8 @@ void add_warnings(ReadDataset& read, const DatasetSource& source, const std::str
         "{}: {} written as Python bytes, b'...'. The model will see the b and the quotes; decode them first.", file,
         count_of(count, "text")));
   }
-  if (const auto count = count_texts(is_csv_quoted); count > 0) {
+  // GLUE's QQP is published with such quotes, and everyone trains on them.
+  if (const auto count = count_texts(is_csv_quoted); count > 0 && !is_qqp) {
     read.warnings.push_back(
         std::format("{}: {} with CSV quoting (\"\"), which is kept as text. Save the file without it.", file,
                     count_of(count, "text")));
@@ -98,10 +99,12 @@ ReadDataset read_dataset(const DatasetSource& source) {
   for (const auto& [name, file] : source.side_files) dataset.columns[name] = read_side_file(file, dataset.size());
   dataset.sha256 = hash_texts_and_labels(dataset);
   read.skipped_rows = table.skipped_rows();
-  add_warnings(read, source, path->string());
+  add_warnings(read, source, path->string(), roles.label && table.header()[*roles.label] == "is_duplicate");
   if (!roles.label && source.label != "none") {
     read.warnings.push_back(std::format("{}: no column of labels among {}. Name it with label, or set label: none.",
                                         path->string(), join(table.header())));
+  } else if (roles.label && dataset.labelled_rows().empty()) {
+    read.warnings.push_back(std::format("{}: no row has a label. If that is right, set label: none.", path->string()));
   }
   return read;
 }

@@ -22,6 +22,10 @@ TableReader::TableReader(const fs::path& path, const DatasetSource& source)
   if (!header_.empty()) return;
   if (!next_filled_line()) throw InputError("{}: the file is empty.", path.string());
   for (const std::string_view name : split(line_, '\t')) header_.emplace_back(trim(name));
+  if (header_.size() > 1 && header_.back().starts_with('"')) {
+    throw InputError("{}: the column names are in quotes. Save the data as tab-separated text without quoting.",
+                     where());
+  }
   if (header_.size() == 1) {
     throw InputError("{}: the header has no tab. Save the data as tab-separated text, with column names first.",
                      where());

@@ -93,9 +93,16 @@ TEST_F(Reading, WarnsOfAShortFileAndOfPythonBytes) {
   EXPECT_THAT(read(two_rows + "E\tF\t-\n", {.rows = 2}).warnings, IsEmpty());
 }
 
+TEST_F(Reading, WarnsOfCsvQuotingExceptInQqpWhichIsPublishedWithIt) {
+  const std::string row = "\"Say \"\"no\"\"\"\tB\t0\n";
+  EXPECT_THAT(read(header + row).warnings, ElementsAre(HasSubstr("1 text with CSV quoting")));
+  EXPECT_THAT(read("question1\tquestion2\tis_duplicate\n" + row).warnings, IsEmpty());
+}
+
 TEST_F(Reading, WarnsWhenNoColumnOfLabelsIsFound) {
   const std::string text = "premise\thypothesis\tverdict\nA\tB\tyes\n";
   EXPECT_THAT(read(text).warnings, ElementsAre(HasSubstr("no column of labels among premise, hypothesis, verdict")));
+  EXPECT_THAT(read(header + "A\tB\t\n").warnings, ElementsAre(HasSubstr("no row has a label")));
   EXPECT_THAT(read(text, {.label = "none"}).warnings, IsEmpty());
   EXPECT_THAT(label_names(read(text, {.label = "verdict"}).dataset), ElementsAre("yes"));
 }
@@ -120,6 +127,8 @@ TEST_F(Reading, TheHashIsOfTextsAndLabelsHoweverTheyAreWritten) {
 TEST_F(Reading, EachMistakeIsReportedWithFileLineAndCause) {
   const std::string packed = gzipped(two_rows);
   EXPECT_THAT(error(""), HasSubstr("train.tsv: the file is empty"));
+  EXPECT_THAT(error("premise\thypothesis\rA\tB\r"), HasSubstr("train.tsv:1: lines end in a lone carriage return"));
+  EXPECT_THAT(error("\"premise\"\t\"hypothesis\"\n"), HasSubstr("train.tsv:1: the column names are in quotes"));
   EXPECT_THAT(error(header), HasSubstr("train.tsv: there are no rows"));
   EXPECT_THAT(error("premise,hypothesis,label\nA,B,neutral\n"), HasSubstr("train.tsv:1: the header has no tab"));
   EXPECT_THAT(error("x\ty\tlabel\nA\tB\t1\n"), HasSubstr("train.tsv:1: cannot tell which of the columns x, y, label"));
