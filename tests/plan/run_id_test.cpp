@@ -80,7 +80,7 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
        "subsample.count=none"},
   };
   std::set<std::string> ids;
-  std::set<std::string> tried{"micro_batch"};  // Changes only rounding.
+  std::set<std::string> tried{"micro_batch", "keep_weights"};  // Neither changes what is learnt.
   for (const Texts& change : changes) {
     const PlannedRun run = plan_file(job_of(busy_run), change).runs.front();
     EXPECT_TRUE(ids.insert(run.id).second) << join(change);
@@ -103,15 +103,16 @@ TEST_F(RunId, IgnoresTheOrderOfKeysAndOfSets) {
 }
 
 TEST_F(RunId, IgnoresSettingsWithoutEffect) {
-  const std::vector<Texts> idle{{"remove={by: overlap, fraction: 0}"},
-                                {"remove={by: random, count: 0, control: random}"},
-                                {"remove={by: none, count: 5}"},
-                                {"subsample.fraction=1"},
-                                {"hold_out={count: 0, seed: 3}"},
-                                {"optimizer.decay_all=true"},
-                                {"multitask={schedule: paired, weights: {toy_train: 2}}"},
-                                {"aux=toy_aux_nli", "multitask.schedule=none"},
-                                {"dropout=0", "optimizer.lr=0.00005", "micro_batch=8", "name=other"}};
+  const std::vector<Texts> idle{
+      {"remove={by: overlap, fraction: 0}"},
+      {"remove={by: random, count: 0, control: random}"},
+      {"remove={by: none, count: 5}"},
+      {"subsample.fraction=1"},
+      {"hold_out={count: 0, seed: 3}"},
+      {"optimizer.decay_all=true"},
+      {"multitask={schedule: paired, weights: {toy_train: 2}}"},
+      {"aux=toy_aux_nli", "multitask.schedule=none"},
+      {"dropout=0", "optimizer.lr=0.00005", "micro_batch=8", "keep_weights=last", "name=other"}};
   for (const Texts& change : idle) EXPECT_EQ(id(change), id()) << join(change);
   EXPECT_EQ(id({"remove={by: overlap, count: 9, control: random}"}), id({"remove={by: random, count: 9}"}));
   EXPECT_EQ(id({"subsample.count=100", "remove.fraction=0.29"}), id({"subsample.count=100", "remove.count=29"}));
