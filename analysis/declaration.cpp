@@ -10,16 +10,17 @@
 namespace sweepmap::analysis {
 namespace {
 
-const Words kinds{"table", "curve", "bars", "map", "correlation", "overview"};
+const Words kinds{"table", "curve", "bars", "map", "correlation", "overview", "roles"};
 const Words value_dimensions{"dataset", "slice", "metric", "epoch"};
 const Words metrics{"accuracy", "loss", "f1", "macro_f1", "worst_group_accuracy"};
 
 Words keys_of_kind(const std::string& kind) {
   if (kind == "defaults") return {"select", "slice", "bins", "groups", "over", "std", "digits", "names"};
+  if (kind == "roles") return {kind, "title", "where", "names"};
   const Words common{kind, "title", "dataset", "where", "names"};
   if (kind == "overview") return common;
   if (kind == "map") return common + Words{"epoch", "over", "color", "sample", "ambiguous"};
-  if (kind == "correlation") return common + Words{"over", "measure", "method", "classes", "control"};
+  if (kind == "correlation") return common + Words{"over", "std", "measure", "method", "classes", "control"};
   const Words values =
       common + Words{"slice", "bins", "metric", "epoch", "select", "over", "std", "published", "source"};
   if (kind == "table") return values + Words{"rows", "columns", "show", "digits", "baseline"};
@@ -194,9 +195,11 @@ class Reader {
         if (value.is_list() && list.size() != count) value.fail("{} lists {}, but value {}.", key, list.size(), count);
         const Yaml& one = list[value.is_list() ? i : 0];
         if (key == "value") {
-          published.value = one.number();
+          published.value = one.number() * (one.text().ends_with('%') ? 100 : 1);
+          published.text.insert(0, one.text());
         } else if (key == "std") {
-          published.deviation = one.number();
+          if (one.number() < 0) one.fail("a std cannot be negative.");
+          published.text += " (" + one.text() + ")";
         } else {
           published.at[dimension(at_key)] = axis_value(one);
         }

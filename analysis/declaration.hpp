@@ -14,7 +14,7 @@ class Yaml;
 
 namespace sweepmap::analysis {
 
-enum class Kind { table, curve, bars, map, correlation, overview };
+enum class Kind { table, curve, bars, map, correlation, overview, roles };
 
 // A value of each of some dimensions: the axes, and dataset, slice, metric and epoch.
 using Coordinates = std::map<std::string, std::string>;
@@ -29,7 +29,7 @@ struct EpochRule {
 struct Published {
   Coordinates at;
   double value = 0;  // As printed, so in percent for an accuracy.
-  std::optional<double> deviation;
+  std::string text;  // "62.5 (3.4)", in the digits that the job gave.
 };
 
 struct Item {
@@ -69,6 +69,7 @@ struct Item {
   bool by_prediction = false;
   int control = 200;
 
+  [[nodiscard]] const std::string& heading() const { return title.empty() ? name : title; }
   // What the reader is to see in place of `word`.
   [[nodiscard]] std::string shown(const std::string& word) const;
 };

@@ -1,9 +1,11 @@
 #include "analysis/escape.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <charconv>
 #include <cmath>
-#include <format>
+#include <cstdint>
 #include <map>
 
 #include "common/strings.hpp"
@@ -34,7 +36,21 @@ std::string csv_line(const Words& fields) {
   return join(quoted, ",") + "\n";
 }
 
-std::string csv_number(double value) { return std::isnan(value) ? "" : std::format("{}", value); }
+std::string csv_number(double value) {
+  std::string text;
+  append_number(text, value);
+  return text;
+}
+
+void append_number(std::string& text, double value) {
+  if (std::isnan(value)) return;
+  // A count of 100000 rows must not read 1e+05.
+  const bool is_whole = std::abs(value) < 1e15 && value == std::floor(value);
+  std::array<char, 32> digits{};
+  const auto written = is_whole ? std::to_chars(digits.begin(), digits.end(), static_cast<std::int64_t>(value))
+                                : std::to_chars(digits.begin(), digits.end(), value);
+  text.append(digits.data(), written.ptr);
+}
 
 std::string html_text(std::string_view text) {
   return replaced(text, {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&#39;"}});

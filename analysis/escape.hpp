@@ -13,6 +13,7 @@ std::string csv_field(std::string_view text);
 std::string csv_line(const Words& fields);
 // The shortest digits that read back as the same number; empty for NaN.
 std::string csv_number(double value);
+void append_number(std::string& text, double value);
 
 std::string html_text(std::string_view text);
 std::string latex_text(std::string_view text);

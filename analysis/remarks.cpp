@@ -22,6 +22,21 @@ std::string fault_of(const Sample& sample) {
 
 }  // namespace
 
+std::string replicate_of(const Cell& cell, const Item& item) {
+  const std::string text = describe(cell.axes, item.over);
+  return text.empty() ? "the run" : text;
+}
+
+Words note_mixed_engines(const std::vector<const Cell*>& cells) {
+  Words revisions;
+  for (const Cell* cell : cells) {
+    if (!cell->run->epochs.empty() && !cell->run->engine_revision.empty())
+      add_once(revisions, cell->run->engine_revision);
+  }
+  if (revisions.size() < 2) return {};
+  return {"These runs mix engine revisions " + join(revisions) + ". `sweepmap run --redo` trains them again."};
+}
+
 std::string state_of(const Run& run) {
   if (run.status == "running" || run.status == "pending") return run.epochs.empty() ? "not started" : "unfinished";
   return run.status;

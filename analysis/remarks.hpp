@@ -10,6 +10,12 @@ namespace sweepmap::analysis {
 // Names the runs that are missing, failed, unfinished or collapsed, with n and the range. Empty if there are none.
 std::string remark_on(const Entry& entry, const Item& item);
 
+// "seed=3"
+std::string replicate_of(const Cell& cell, const Item& item);
+
+// A note if the cells' runs come from several revisions of the engine.
+Words note_mixed_engines(const std::vector<const Cell*>& cells);
+
 // "failed", "unfinished" and the like.
 std::string state_of(const Run& run);
 

@@ -1,38 +1,150 @@
 #include "analysis/report.hpp"
 
+#include <algorithm>
 #include <ostream>
 
+#include "analysis/escape.hpp"
+#include "analysis/map_files.hpp"
 #include "analysis/metrics_csv.hpp"
+#include "analysis/overview.hpp"
+#include "analysis/page.hpp"
+#include "analysis/remarks.hpp"
+#include "analysis/renderer.hpp"
+#include "analysis/report_folder.hpp"
+#include "analysis/summary_csv.hpp"
 #include "analysis/table_layout.hpp"
+#include "common/strings.hpp"
 
 namespace sweepmap::analysis {
 namespace {
 
-Yaml stored_report(const Sweep& sweep) {
-  const std::string origin = sweep.file().path().string() + " (its job)";
-  for (const YamlEntry& entry : Yaml::parse(sweep.file().job(), origin).named("the job").entries()) {
-    if (entry.key == "report") return entry.value;
+std::optional<Yaml> from_stored_job(const Sweep& sweep, const std::string& key) {
+  const Yaml job = Yaml::parse(sweep.file().job(), sweep.file().path().string() + " (its job)").named("the job");
+  for (const YamlEntry& entry : job.entries()) {
+    if (entry.key == key) return entry.value;
   }
-  return Yaml::parse("", origin);
+  return std::nullopt;
 }
+
+// "25 runs: 23 done, 2 failed."
+std::string progress_of(const Sweep& sweep) {
+  std::map<std::string, int> counts;
+  for (const auto& [id, run] : sweep.runs()) ++counts[state_of(run)];
+  Words parts;
+  for (const auto& [state, count] : counts) parts.push_back(std::to_string(count) + " " + state);
+  return count_of(sweep.runs().size(), "run") + ": " + join(parts) + ".";
+}
+
+class Reporter {
+ public:
+  Reporter(Sweep& sweep, const Declaration& declaration, const fs::path& out, std::ostream& terminal)
+      : sweep_(sweep), declaration_(declaration), scores_(sweep, declaration), folder_(out), terminal_(terminal) {}
+
+  void write() {
+    write_metrics_csv(folder_.claim("metrics.csv"), sweep_, scores_, declaration_.defaults.select);
+    for (const Item& item : declaration_.items) add(item);
+    Words notes{progress_of(sweep_)};
+    const std::string javascript = figures_.empty() ? "" : render_figures(notes);
+    const std::optional<Yaml> name = from_stored_job(sweep_, "name");
+    folder_.write("index.html", page_.html(name ? name->text() : "Report", sweep_, notes, javascript));
+    folder_.remove_stale_files();
+  }
+
+ private:
+  void add(const Item& item) {
+    if (item.kind == Kind::overview) return add_plain_table(overview_table(sweep_, item), item);
+    if (item.kind == Kind::roles) return add_plain_table(roles_table(sweep_, item), item);
+    if (item.kind != Kind::map && item.kind != Kind::correlation) return add_summary(item);
+    std::vector<Condition> conditions = conditions_of(sweep_, scores_, item);
+    if (conditions.empty()) add_gap(item.name, item.heading(), note_unknown_names(sweep_, item));
+    for (Condition& condition : conditions) {
+      condition.notes = note_unknown_names(sweep_, item) + condition.notes;
+      if (item.kind == Kind::map) add_map(condition, item);
+      if (item.kind == Kind::correlation) add_trends(condition, item);
+    }
+  }
+
+  void add_plain_table(const Table& table, const Item& item) {
+    if (table.rows.empty()) return add_gap(item.name, item.heading(), note_unknown_names(sweep_, item));
+    folder_.write(item.name + ".csv", csv_table(table));
+    add_table(table, nullptr, item);
+  }
+
+  void add_summary(const Item& item) {
+    const Summary summary = summarize(sweep_, scores_, item);
+    const auto has_value = [](const Entry& entry) { return entry.statistics.count > 0; };
+    if (item.kind == Kind::table ? summary.entries.empty() : std::ranges::none_of(summary.entries, has_value)) {
+      return add_gap(item.name, item.heading(), summary.notes);
+    }
+    folder_.write(item.name + ".csv", summary_csv(summary, item));
+    if (item.kind == Kind::table) return add_table(lay_out_table(summary, item), &summary, item);
+    add_figure(summary_figure(summary, item));
+  }
+
+  void add_map(const Condition& condition, const Item& item) {
+    const DataMap map = make_data_map(sweep_, condition, item);
+    if (map.sets.empty()) return add_gap(condition.name, condition.title, condition.notes + map.notes);
+    write_map_files(folder_.claim(condition.name + ".csv"), folder_.claim(condition.name + ".h5"), sweep_, map);
+    add_figure(map_figure(sweep_, condition, map, item));
+  }
+
+  void add_trends(const Condition& condition, const Item& item) {
+    const Trends trends = find_trends(sweep_, condition, item);
+    if (trends.points.empty()) return add_gap(condition.name, condition.title, condition.notes + trends.notes);
+    folder_.write(condition.name + ".csv", trends_csv(trends, item));
+    add_figure(trend_figure(condition, trends, item));
+  }
+
+  void add_table(const Table& table, const Summary* summary, const Item& item) {
+    folder_.write(table.name + ".md", markdown_table(table));
+    folder_.write(table.name + ".tex", latex_table(table));
+    page_.add_table(table, summary, item);
+    terminal_ << terminal_table(table) << '\n' << std::flush;
+  }
+
+  void add_figure(const Figure& figure) {
+    folder_.write(figure.name + ".vl.json", figure.spec);
+    page_.add_figure(figure);
+    figures_.push_back(figure.name);
+  }
+
+  void add_gap(const std::string& name, const std::string& title, const Words& reasons) {
+    const Words notes = Words{"Nothing to show."} + reasons;
+    page_.add_gap(name, title, notes);
+    terminal_ << name << ": " << one_line(join(notes, " ")) << "\n\n";
+  }
+
+  std::string render_figures(Words& notes) {
+    // An earlier picture must not outlive its spec if the new one cannot be made.
+    for (const std::string& name : figures_) {
+      for (const char* format : {".svg", ".pdf", ".png"}) fs::remove(folder_.claim(name + format));
+    }
+    const Rendering rendering = render(folder_.path(), figures_);
+    terminal_ << "Figures: " << join(figures_) << '\n';
+    if (!rendering.problem.empty()) {
+      notes.push_back("The figures are written as Vega-Lite specs, but could not all be drawn (" + rendering.problem +
+                      "). Drawing needs vl-convert-python, in the python3 on PATH or the one in SWEEPMAP_PYTHON.");
+      terminal_ << one_line(notes.back()) << '\n';
+    }
+    return rendering.javascript;
+  }
+
+  Sweep& sweep_;
+  const Declaration& declaration_;
+  Scores scores_;
+  ReportFolder folder_;
+  std::ostream& terminal_;
+  Page page_;
+  Words figures_;
+};
 
 }  // namespace
 
 void write_report(const ReportRequest& request, std::ostream& terminal) {
   Sweep sweep(request.results);
-  const Declaration declaration = read_declaration(request.report ? *request.report : stored_report(sweep));
-  Scores scores(sweep, declaration);
-  write_metrics_csv(request.out / "metrics.csv", sweep, scores, declaration.defaults.select);
-  for (const Item& item : declaration.items) {
-    if (item.kind != Kind::table) continue;
-    const Summary summary = summarize(sweep, scores, item);
-    if (summary.entries.empty()) continue;
-    const Table table = lay_out_table(summary, item);
-    write_file(request.out / (item.name + ".csv"), summary_csv(summary, item));
-    write_file(request.out / (item.name + ".md"), markdown_table(table));
-    write_file(request.out / (item.name + ".tex"), latex_table(table));
-    terminal << terminal_table(table) << '\n';
-  }
+  const std::optional<Yaml> report = request.report ? request.report : from_stored_job(sweep, "report");
+  const Declaration declaration = read_declaration(report ? *report : Yaml::parse("", ""));
+  Reporter(sweep, declaration, request.out, terminal).write();
 }
 
 void check_report(const Yaml& report, const std::vector<std::string>& axes, const std::vector<std::string>& datasets) {

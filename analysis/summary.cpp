@@ -75,7 +75,7 @@ class Gatherer {
     Coordinates at = cell.axes;
     for (const std::string& axis : pooled_) at.erase(axis);
     at["dataset"] = set.name;
-    Sample sample{.cell = &cell, .replicate = pooled_.empty() ? "the run" : describe(cell.axes, pooled_)};
+    Sample sample{.cell = &cell, .replicate = replicate_of(cell, item_)};
     if (choice.epoch) sample.collapse = sign_of_collapse(scores_, cell, *choice.epoch, set);
 
     for (const std::size_t place : slices.of(spec)) {
@@ -134,20 +134,24 @@ void count_samples(Entry& entry) {
   entry.statistics = statistics_of(values);
 }
 
-void note_mixed_engines(Summary& summary) {
-  Words revisions;
-  for (const Entry& entry : summary.entries) {
-    for (const Sample& sample : entry.samples) {
-      const std::string& revision = sample.cell->run->engine_revision;
-      if (sample.is_counted && !revision.empty()) add_once(revisions, revision);
-    }
+}  // namespace
+
+std::vector<std::size_t> Summary::place_of(const Entry& entry, const Words& some) const {
+  std::vector<std::size_t> places;
+  for (const std::string& dimension : some) {
+    const Words& own = values.at(dimension);
+    places.push_back(std::ranges::find(own, entry.at.at(dimension)) - own.begin());
   }
-  if (revisions.size() < 2) return;
-  summary.notes.push_back(
-      std::format("These runs mix engine revisions {}. `sweepmap run --redo` trains them again.", join(revisions)));
+  return places;
 }
 
-}  // namespace
+bool Summary::follows_from(const std::string& dimension, const Words& others) const {
+  std::map<std::string, std::string> value_at;
+  return dimension != "metric" && std::ranges::all_of(entries, [&](const Entry& entry) {
+           return value_at.emplace(describe(entry.at, others), entry.at.at(dimension)).first->second ==
+                  entry.at.at(dimension);
+         });
+}
 
 Summary summarize(Sweep& sweep, Scores& scores, const Item& item) {
   Summary summary = Gatherer(sweep, scores, item).gather();
@@ -155,7 +159,7 @@ Summary summarize(Sweep& sweep, Scores& scores, const Item& item) {
     count_samples(entry);
     entry.remark = remark_on(entry, item);
   }
-  note_mixed_engines(summary);
+  summary.notes = summary.notes + note_mixed_engines(sweep.cells_of(item));
   compare_with_baseline(summary, item);
   attach_published(summary, item);
   return summary;

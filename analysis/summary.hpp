@@ -45,6 +45,10 @@ struct Summary {
   Words epoch_reasons;
   Words notes;
 
+  // The place of the entry's value in each of some dimensions, which orders rows, columns and panels.
+  [[nodiscard]] std::vector<std::size_t> place_of(const Entry& entry, const Words& some) const;
+  // True if the others leave it no choice, as a dataset tells its task. Then it needs no place of its own.
+  [[nodiscard]] bool follows_from(const std::string& dimension, const Words& others) const;
   [[nodiscard]] bool varies(const std::string& dimension) const {
     return values.contains(dimension) && values.at(dimension).size() > 1;
   }

@@ -127,6 +127,17 @@ std::string markdown_table(const Table& table) {
   return text;
 }
 
+std::string csv_table(const Table& table) {
+  Words fields;
+  for (const Words& headings : table.headings) fields.push_back(headings.front());
+  std::string text = csv_line(fields);
+  for (const auto& row : table.rows) {
+    std::ranges::transform(row, fields.begin(), &TableCell::text);
+    text += csv_line(fields);
+  }
+  return text;
+}
+
 std::string latex_table(const Table& table) {
   std::string columns;
   for (std::size_t i = 0; i < table.headings.size(); ++i) {

@@ -38,6 +38,8 @@ std::vector<Span> spans_at(const Table& table, std::size_t level);
 
 std::string terminal_table(const Table& table);
 std::string markdown_table(const Table& table);
+// For a table with one line of headings and no footer.
+std::string csv_table(const Table& table);
 // Needs booktabs.
 std::string latex_table(const Table& table);
 

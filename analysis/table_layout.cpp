@@ -4,7 +4,7 @@
 #include <format>
 #include <functional>
 
-#include "analysis/escape.hpp"
+#include "analysis/caption.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -18,18 +18,6 @@ struct Aspect {
   std::string heading;
   std::function<std::string(const Entry&)> text;  // Empty if there is nothing to say.
 };
-
-std::string range_text(std::size_t least, std::size_t most) {
-  return least == most ? std::to_string(least) : std::format("{} to {}", least, most);
-}
-
-std::string rows_text(const std::vector<const Entry*>& entries) {
-  std::vector<std::int32_t> counts;
-  for (const Entry* entry : entries) {
-    if (entry->statistics.count > 0) counts.insert(counts.end(), {entry->least_rows, entry->most_rows});
-  }
-  return counts.empty() ? "-" : range_text(std::ranges::min(counts), std::ranges::max(counts));
-}
 
 std::vector<Aspect> aspects_of(const Item& item) {
   const auto number = [&item](double value, const Entry& entry) {
@@ -67,12 +55,7 @@ std::vector<Aspect> aspects_of(const Item& item) {
   });
   aspects.emplace_back("published", [](const Entry& entry) -> std::string {
     if (entry.published == nullptr) return "";
-    const auto written = [](double value) { return std::format("{:.{}f}", value, 1); };
-    const auto exact = [&](double value) {
-      return parse_number(written(value)) == value ? written(value) : csv_number(value);
-    };
-    const auto& deviation = entry.published->deviation;
-    return exact(entry.published->value) + (deviation ? " (" + exact(*deviation) + ")" : "");
+    return entry.published->text;
   });
   return aspects;
 }
@@ -86,18 +69,21 @@ class Layout {
     for (const std::string& dimension : summary.dimensions) {
       if (has(down_ + across_, dimension)) continue;
       const bool goes_across = has({"dataset", "slice", "metric"}, dimension);
+      if (!goes_across && !item.rows.empty() && summary.varies(dimension) &&
+          summary.follows_from(dimension, down_ + across_))
+        continue;
       const bool is_needed = summary.varies(dimension) || (item.columns.empty() && dimension == "dataset") ||
                              (item.rows.empty() && !goes_across);
       (!is_needed ? unplaced_ : goes_across ? across_ : down_).push_back(dimension);
     }
     for (const Entry& entry : summary.entries) {
-      rows_[key_of(entry, down_)].push_back(&entry);
-      columns_[key_of(entry, across_)].push_back(&entry);
+      rows_[summary_.place_of(entry, down_)].push_back(&entry);
+      columns_[summary_.place_of(entry, across_)].push_back(&entry);
     }
   }
 
   Table make() {
-    table_ = {.name = item_.name, .title = item_.title.empty() ? item_.name : item_.title};
+    table_ = {.name = item_.name, .title = item_.heading()};
     table_.rows.resize(rows_.size());
     table_.footer.resize(1);
     add_row_labels();
@@ -109,32 +95,12 @@ class Layout {
   }
 
  private:
-  [[nodiscard]] Key key_of(const Entry& entry, const Words& dimensions) const {
-    Key key;
-    for (const std::string& dimension : dimensions) {
-      const Words& values = summary_.values.at(dimension);
-      key.push_back(std::ranges::find(values, entry.at.at(dimension)) - values.begin());
-    }
-    return key;
-  }
-
-  [[nodiscard]] Words headings_of(const Entry& entry, const std::string& dimension, bool is_across) const {
-    const std::string& value = entry.at.at(dimension);
-    if (dimension == "metric") return {metric_heading(value, item_)};
-    Words headings = dimension == "slice" ? summary_.headings_of_slice.at(value) : Words{value};
-    for (std::string& heading : headings) heading = item_.shown(heading);
-    if (is_across && parse_number(headings.front()) && !has({"slice", "dataset"}, dimension)) {
-      return {item_.shown(dimension) + " " + headings.front()};
-    }
-    return headings;
-  }
-
   void add_row_labels() {
     for (const std::string& dimension : down_) {
       table_.headings.push_back({item_.shown(dimension)});
       auto row = table_.rows.begin();
       for (const auto& [key, entries] : rows_)
-        (row++)->emplace_back(join(headings_of(*entries.front(), dimension, false)));
+        (row++)->emplace_back(join(headings_of(summary_, item_, dimension, entries.front()->at.at(dimension))));
     }
     if (down_.empty()) {
       table_.headings.push_back({""});
@@ -147,7 +113,11 @@ class Layout {
 
   void add_columns(const std::vector<const Entry*>& entries) {
     Words headings;
-    for (const std::string& dimension : across_) headings = headings + headings_of(*entries.front(), dimension, true);
+    for (const std::string& dimension : across_) {
+      Words own = headings_of(summary_, item_, dimension, entries.front()->at.at(dimension));
+      if (parse_number(own.front()) && dimension != "slice") own.front() = item_.shown(dimension) + " " + own.front();
+      headings = headings + own;
+    }
     std::vector<Aspect> aspects = aspects_of(item_);
     std::erase_if(aspects, [&](const Aspect& aspect) {
       return std::ranges::all_of(entries, [&](const Entry* entry) { return aspect.text(*entry).empty(); });
@@ -159,7 +129,8 @@ class Layout {
       table_.footer.front().emplace_back(is_mean ? rows_text(entries) : "");
       for (auto& row : table_.rows) row.emplace_back();
       for (const Entry* entry : entries) {
-        TableCell& cell = table_.rows[std::distance(rows_.begin(), rows_.find(key_of(*entry, down_)))].back();
+        TableCell& cell =
+            table_.rows[std::distance(rows_.begin(), rows_.find(summary_.place_of(*entry, down_)))].back();
         cell.text = aspect.text(*entry);
         if (is_mean) cell.entry = static_cast<int>(entry - summary_.entries.data());
       }
@@ -232,58 +203,5 @@ class Layout {
 }  // namespace
 
 Table lay_out_table(const Summary& summary, const Item& item) { return Layout(summary, item).make(); }
-
-std::string summary_csv(const Summary& summary, const Item& item) {
-  std::string text = csv_line(summary.dimensions + Words{"mean", "std", "runs", "min", "max", "low", "high", "n",
-                                                         "difference", "difference_low", "difference_high", "pairs",
-                                                         "p", "p_holm", "published", "remark"});
-  for (const Entry& entry : summary.entries) {
-    Words fields;
-    for (const std::string& dimension : summary.dimensions) fields.push_back(entry.at.at(dimension));
-    const Statistics& all = entry.statistics;
-    const Difference difference = entry.difference.value_or(Difference());
-    const Statistics& paired = difference.paired;
-    const double unit = in_shown_unit(1, entry.at.at("metric"));
-    for (const double value :
-         {all.mean, deviation_of(all, item), static_cast<double>(all.count), all.least, all.most, all.low, all.high}) {
-      fields.push_back(csv_number(value));
-    }
-    fields.push_back(std::to_string(entry.least_rows));
-    for (const double value :
-         {paired.mean, paired.low, paired.high, entry.difference ? static_cast<double>(paired.count) : NAN, paired.p,
-          difference.corrected_p}) {
-      fields.push_back(csv_number(value));
-    }
-    fields.push_back(entry.published == nullptr ? "" : std::format("{:.12g}", entry.published->value / unit));
-    fields.push_back(entry.remark);
-    text += csv_line(fields);
-  }
-  return text;
-}
-
-std::string metric_heading(const std::string& metric, const Item& item) {
-  static const std::map<std::string, std::string> headings{{"accuracy", "Accuracy (%)"},
-                                                           {"loss", "Loss"},
-                                                           {"f1", "F1 (%)"},
-                                                           {"macro_f1", "Macro F1 (%)"},
-                                                           {"worst_group_accuracy", "Worst-group accuracy (%)"}};
-  return item.names.contains(metric) ? item.names.at(metric) : headings.at(metric);
-}
-
-std::string caption_of(const Summary& summary, const Item& item, const Words& unplaced, const std::string& spread) {
-  const Coordinates& at = summary.entries.front().at;
-  std::string text = summary.varies("metric") ? "Scores" : metric_heading(at.at("metric"), item);
-  if (has(unplaced, "dataset")) text += " on " + item.shown(at.at("dataset"));
-  for (const std::string& dimension : unplaced) {
-    if (dimension == "dataset" || dimension == "metric" || (dimension == "slice" && at.at("slice") == "all")) continue;
-    text += std::format(", {} {}", item.shown(dimension), item.shown(at.at(dimension)));
-  }
-  const auto runs = [](const Entry& entry) { return entry.samples.size(); };
-  const auto [least, most] = std::ranges::minmax_element(summary.entries, {}, runs);
-  text += runs(*most) == 1 ? ": one run each"
-                           : std::format(": {} over {} runs", spread, range_text(runs(*least), runs(*most)));
-  if (!summary.epoch_reasons.empty()) text += ", at " + join(summary.epoch_reasons, ", or ");
-  return text + ".";
-}
 
 }  // namespace sweepmap::analysis

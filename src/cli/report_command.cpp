@@ -16,7 +16,7 @@ int report_command(const ReportArguments& arguments) {
     }
   }
   analysis::write_report(request, std::cout);
-  std::cout << "\nReport: " << request.out.string() << '\n';
+  std::cout << "Report: " << request.out.string() << '\n';
   return exit_status::done;
 }
 

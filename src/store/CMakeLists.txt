@@ -1,6 +1,7 @@
 find_package(HighFive REQUIRED)
 sweepmap_library(store
   SOURCES
+    column_file.cpp
     dataset_file.cpp
     file_stamp.cpp
     hdf5.cpp
