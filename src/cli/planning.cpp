@@ -15,7 +15,7 @@ Plan plan_jobs(const SweepArguments& arguments, Inputs& inputs) {
   for (const PlannedJob& planned : plan.jobs) {
     std::vector<std::string> axes;
     for (const auto& axis : planned.cells.front().axes.items()) axes.push_back(axis.key());
-    if (planned.job.report) analysis::check_report(*planned.job.report, axes, keys_of(planned.datasets));
+    if (planned.job.report) analysis::check_report(*planned.job.report, axes, keys_of(planned.job.sources.datasets));
   }
   for (const std::string& warning : inputs.warnings) say("warning: " + warning);
   return plan;
