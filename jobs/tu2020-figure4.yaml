@@ -13,3 +13,18 @@ run:
 sweep:
   model: [bert-base, roberta-base]
   seed: [1, 2, 3, 4, 5]
+report:
+  - defaults:
+      names: {bert-base: BERT-base, roberta-base: RoBERTa-base, paws_qqp_eval: PAWS-QQP,
+              length_a: Length of the first sentence, parse_height: Height of the parse tree}
+      bins: {length_a: 5, parse_height: 5} # Inferred: five bins of about equal size.
+  - curve: figure4
+    title: Accuracy by length and by the height of the parse tree
+    slice: [length_a, parse_height]
+    x: slice
+    color: model
+  - table: bins
+    title: Accuracy by bin
+    slice: [all, length_a, parse_height]
+    rows: slice
+    columns: model

@@ -11,3 +11,10 @@ run:
 sweep:
   leave_out: [none, snli_train, qqp_train, paws_qqp_train]
   seed: [1, 2, 3, 4, 5]
+report:
+  - table: table6
+    title: Multi-task training for MNLI, with one auxiliary set left out
+    rows: leave_out
+    baseline: {leave_out: none}
+    names: {bert-base: BERT-base, mnli_dev_matched: MNLI-m, hans_eval: HANS, leave_out: left out,
+            snli_train: SNLI, qqp_train: QQP, paws_qqp_train: PAWS-QQP}

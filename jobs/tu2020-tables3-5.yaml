@@ -22,3 +22,30 @@ sweep:
     single-task: {multitask.schedule: none}
     multi-task: {}
   seed: [1, 2, 3, 4, 5]
+report:
+  - defaults:
+      names: {bert-base: BERT-base, roberta-base: RoBERTa-base, roberta-large: RoBERTa-large,
+              mnli_dev_matched: MNLI-m, hans_eval: HANS, qqp_dev: QQP, paws_qqp_eval: PAWS-QQP,
+              paws_wiki_test: PAWS-Wiki, mnli_train: MNLI train, qqp_train: QQP train, snli_train: SNLI train,
+              hans_train: HANS train, paws_qqp_train: PAWS-QQP train}
+  - table: table3
+    title: Single-task against multi-task training
+    rows: [dataset, model]
+    columns: training
+    baseline: {training: single-task}
+    source: the authors' slides, their bar charts to within 0.4; RoBERTa-large from the paper's text.
+    published:
+      - {model: bert-base, training: single-task, dataset: &sets [mnli_dev_matched, hans_eval, qqp_dev, paws_qqp_eval],
+         value: [84.5, 62.5, 91, 36]}
+      - {model: bert-base, training: multi-task, dataset: *sets, value: [83.7, 68.2, 91.5, 45.9]}
+      - {model: roberta-large, dataset: hans_eval, training: [single-task, multi-task], value: [77.1, 75.7],
+         std: [1.6, 2.1]}
+  - roles: table4
+    title: The multi-task mixes
+    where: {training: multi-task}
+  - table: table5
+    title: HANS by heuristic
+    where: {task: mnli}
+    dataset: eval
+    slice: label & heuristic
+    rows: [model, training]
