@@ -7,11 +7,11 @@
 namespace sweepmap::analysis {
 namespace {
 
-std::string fault_of(const Sample& sample) {
+std::string fault_of(const Sample& sample, bool by_epoch) {
   const Run& run = *sample.cell->run;
   if (!sample.is_counted) {
     if (!run.is_done()) return "Left out, " + state_of(run);
-    if (!sample.epoch) return "Left out, no such epoch";
+    if (!sample.epoch) return by_epoch ? "Left out, no such epoch" : "Left out, no epoch could be chosen";
     return sample.measured.unrecorded > 0 ? "Left out, its logits are NaN" : "Left out, no such rows or metric";
   }
   if (!sample.is_final) return "Provisional, unfinished";
@@ -46,7 +46,8 @@ std::string remark_on(const Entry& entry, const Item& item) {
   std::map<std::string, Words> runs_by_fault;
   std::vector<double> sound;
   for (const Sample& sample : entry.samples) {
-    if (const std::string fault = fault_of(sample); !fault.empty()) runs_by_fault[fault].push_back(sample.replicate);
+    const std::string fault = fault_of(sample, entry.at.contains("epoch"));
+    if (!fault.empty()) runs_by_fault[fault].push_back(sample.replicate);
     if (sample.is_counted && sample.collapse.empty()) sound.push_back(sample.measured.value);
   }
   if (runs_by_fault.empty()) return "";

@@ -1,0 +1,38 @@
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from analysis.results_file import Results
+from support import missing
+
+
+@pytest.fixture
+def results(tmp_path):
+    return Results(tmp_path)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
+
+
+@pytest.fixture
+def compile_latex(tmp_path):
+    """A function that compiles tables and figures into one document, and gives the log."""
+
+    def compile_files(files):
+        if not shutil.which("pdflatex"):
+            missing("pdflatex is not installed")
+        body = "".join(
+            rf"\input{{{file}}}\clearpage" if file.suffix == ".tex" else rf"\includegraphics[width=9cm]{{{file}}}\par"
+            for file in files
+        )
+        preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
+        (tmp_path / "paper.tex").write_text(rf"{preamble}\begin{{document}}{body}\end{{document}}")
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-2000:]
+        return done.stdout
+
+    return compile_files
