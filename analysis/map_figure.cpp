@@ -7,7 +7,7 @@
 namespace sweepmap::analysis {
 namespace {
 
-const Words tags{"support", "contradict", "none"};
+const Words tag_values{"support", "contradict", "none"};
 
 constexpr const char* plain_panel = R"({
   "mark": {"type": "point", "filled": true, "size": 16, "opacity": 0.6},
@@ -27,7 +27,7 @@ constexpr const char* at_slider = R"js([
   {"calculate": "datum.now[1]", "as": "variability"},
   {"calculate": "datum.now.length > 2 ? datum.now[2] : datum.color", "as": "color"}
 ])js";
-constexpr const char* tooltip = R"([{"field": "text_a"}, {"field": "text_b"}, {"field": "label"}, {"field": "id"},
+constexpr const char* dot_tooltip = R"([{"field": "text_a"}, {"field": "text_b"}, {"field": "label"}, {"field": "id"},
                                     {"field": "set"}, {"field": "confidence"}, {"field": "variability"}])";
 
 // The training set has panels of its own. The other sets share theirs, and are told apart by shape.
@@ -105,7 +105,7 @@ class MapChart {
     Words values;
     for (const std::string& value : color_values_) values.push_back(item_.shown(value));
     Json& color = spec["encoding"]["color"] = color_encoding("color", values, item_.shown(color_));
-    if (color_values_ == tags) color["scale"]["range"] = {"#0072B2", "#D55E00", "#B0B0B0"};
+    if (color_values_ == tag_values) color["scale"]["range"] = {"#0072B2", "#D55E00", "#B0B0B0"};
     if (color_values_.empty()) color.update({{"type", "quantitative"}, {"scale", {{"scheme", "viridis"}}}});
     if (sets.size() == 1) return spec;
     Words names;
@@ -159,7 +159,7 @@ class MapChart {
     }
     Json spec = panel(sets, "", size);
     spec["mark"]["size"] = 30;
-    spec["encoding"]["tooltip"] = Json::parse(tooltip);
+    spec["encoding"]["tooltip"] = Json::parse(dot_tooltip);
     spec["transform"] = Json::parse(at_slider);
     spec["data"]["values"] = common_first(std::move(dots));
     return spec;

@@ -7,7 +7,7 @@
 namespace sweepmap::analysis {
 namespace {
 
-constexpr const char* layers = R"([
+constexpr const char* trend_layers = R"([
   {"mark": {"type": "area", "opacity": 0.18},
    "encoding": {"y": {"field": "subsets_low"}, "y2": {"field": "subsets_high"}}},
   {"mark": {"type": "line", "strokeWidth": 0.8, "strokeDash": [2, 3]}, "encoding": {"y": {"field": "permuted_low"}}},
@@ -35,7 +35,7 @@ Json point_of(const TrendPoint& point, const std::string& set, const Item& item)
   return values;
 }
 
-std::string caption_of(const Condition& condition, const Item& item) {
+std::string trend_caption(const Condition& condition, const Item& item) {
   std::string text = item.by_prediction ? "Classes are the predicted ones, and n is at the last epoch. " : "";
   if (condition.cells.size() > 1) {
     text += std::string("Mean and ") + (item.sample_deviation ? "sample" : "population") + " std over " +
@@ -82,11 +82,11 @@ Figure trend_figure(const Condition& condition, const Trends& trends, const Item
                          {{"x", epoch_encoding(first->epoch, last->epoch)},
                           {"y", {{"field", "y"}, {"type", "quantitative"}, {"title", y_title}}},
                           {"color", color_encoding("set", sets, "")}}},
-                        {"layer", Json::parse(layers)}});
+                        {"layer", Json::parse(trend_layers)}});
     }
   }
   Figure figure{.name = condition.name, .title = condition.title};
-  figure.notes = Words{caption_of(condition, item)} + condition.notes + trends.notes;
+  figure.notes = Words{trend_caption(condition, item)} + condition.notes + trends.notes;
   std::erase(figure.notes, "");
   const Json more{{"resolve", {{"scale", {{"y", "shared"}}}}}};
   const std::size_t columns = std::min<std::size_t>(classes.size(), 4);

@@ -1,4 +1,4 @@
-"""usage: numpy_reduction.py RESULTS OUT   The reduction benchmark's numbers, vectorised, in one pass over the logits."""
+"""usage: numpy_reduction.py RESULTS OUT   The reduction benchmark's numbers, vectorised, in one pass."""
 
 import json
 import sys
