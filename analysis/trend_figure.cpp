@@ -35,6 +35,17 @@ Json point_of(const TrendPoint& point, const std::string& set, const Item& item)
   return values;
 }
 
+// Vega warns of a layer that has nothing to draw.
+Json layers_for(const Json& points) {
+  Json layers = Json::array();
+  for (const Json& layer : Json::parse(trend_layers)) {
+    const std::string field = layer.value(Json::json_pointer("/encoding/y/field"), "y");
+    const auto has_value = [&](const Json& point) { return !std::isnan(point[field].get<double>()); };
+    if (field == "y" || std::ranges::any_of(points, has_value)) layers.push_back(layer);
+  }
+  return layers;
+}
+
 std::string trend_caption(const Condition& condition, const Item& item) {
   std::string text = item.by_prediction ? "Classes are the predicted ones, and n is at the last epoch. " : "";
   if (condition.cells.size() > 1) {
@@ -82,7 +93,7 @@ Figure trend_figure(const Condition& condition, const Trends& trends, const Item
                          {{"x", epoch_encoding(first->epoch, last->epoch)},
                           {"y", {{"field", "y"}, {"type", "quantitative"}, {"title", y_title}}},
                           {"color", color_encoding("set", sets, "")}}},
-                        {"layer", Json::parse(trend_layers)}});
+                        {"layer", layers_for(points)}});
     }
   }
   Figure figure{.name = condition.name, .title = condition.title};

@@ -81,7 +81,7 @@ def test_tags_find_the_heuristics_that_hans_was_built_on(results, hans):
 
 def test_the_ood_authors_dynamics_give_their_variability_and_correlations(results, shared_data):
     rows = read_table(shared_data / "oracles/ood_cartography/debug_score.csv.gz")
-    gold = np.array([row["label"] != "entailment" for row in read_tsv(shared_data / "rte/train.tsv")], dtype=int)
+    gold = np.array([row["gold_label"] != "entailment" for row in rows], dtype=int)
     confidence, variability = (
         np.array([json.loads(row[key]) for row in rows]) for key in ["confidence", "variability"]
     )
