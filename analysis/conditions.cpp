@@ -40,7 +40,7 @@ void choose_sets(Condition& condition, Sweep& sweep, Scores& scores, const Item&
   }
   if (condition.sets.empty()) return;
   for (const Cell* cell : condition.cells) {
-    const std::optional<int> epoch = choose_epoch(sweep, scores, *cell, item.select).epoch;
+    const std::optional<int> epoch = choose_epoch(sweep, scores, *cell, item).epoch;
     const std::string sign = epoch ? sign_of_collapse(scores, *cell, *epoch, condition.sets.front()) : "";
     if (!sign.empty())
       condition.notes.push_back("Collapsed but counted, " + sign + ": " + replicate_of(*cell, item) + ".");

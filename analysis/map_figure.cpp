@@ -9,6 +9,8 @@ namespace {
 
 const Words tag_values{"support", "contradict", "none"};
 
+constexpr const char* saltire = "M-1,-.7L-.7,-1 0,-.3 .7,-1 1,-.7 .3,0 1,.7 .7,1 0,.3 -.7,1 -1,.7 -.3,0Z";
+
 constexpr const char* plain_panel = R"({
   "mark": {"type": "point", "filled": true, "size": 16, "opacity": 0.6},
   "encoding": {
@@ -113,9 +115,9 @@ class MapChart {
     spec["encoding"]["shape"] = {
         {"field", "set"},
         {"title", nullptr},
-        {"scale", {{"domain", names}, {"range", {"circle", "cross", "triangle-up", "square", "diamond"}}}},
-        {"legend", {{"symbolFillColor", "#555"}}}};
-    spec["mark"]["size"] = 22;
+        {"scale", {{"domain", names}, {"range", {"circle", saltire, "triangle-up", "square", "diamond"}}}},
+        {"legend", {{"symbolFillColor", "#555"}, {"symbolStrokeWidth", 0}}}};
+    spec["mark"]["size"] = 26;
     return spec;
   }
 

@@ -83,7 +83,7 @@ std::string agreement_of(const MappedSet& mapped, const Item& item) {
     ++count;
   }
   if (count == 0) return "";
-  return std::format("{} {:.0f}% and {:.3f}", item.shown(mapped.set.name), 100 * agreement / count, deviation / count);
+  return std::format("{}, {:.0f}% and {:.3f}", item.shown(mapped.set.name), 100 * agreement / count, deviation / count);
 }
 
 }  // namespace

@@ -23,14 +23,14 @@ void add_lines(std::string& text, const std::string& start, const Slices& slices
 
 }  // namespace
 
-void write_metrics_csv(const fs::path& path, Sweep& sweep, Scores& scores, const EpochRule& rule) {
+void write_metrics_csv(const fs::path& path, Sweep& sweep, Scores& scores, const Item& defaults) {
   PendingFile file(path);
   file.append(csv_line(sweep.axes() + Words{"run", "epoch", "selected", "dataset", "slice", "metric", "value", "n"}));
   for (const Cell& cell : sweep.cells()) {
     std::string key;
     for (const std::string& axis : sweep.axes()) key += csv_field(cell.axes.at(axis)) + ",";
     key += csv_field(cell.run->id);
-    const int selected = cell.run->is_done() ? choose_epoch(sweep, scores, cell, rule).epoch.value_or(-1) : -1;
+    const int selected = cell.run->is_done() ? choose_epoch(sweep, scores, cell, defaults).epoch.value_or(-1) : -1;
     std::string text;
     for (const int epoch : cell.run->epochs) {
       for (const auto& [dataset, epochs] : cell.run->epochs_of_set) {

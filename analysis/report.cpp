@@ -41,7 +41,7 @@ class Reporter {
       : sweep_(sweep), declaration_(declaration), scores_(sweep, declaration), folder_(out), terminal_(terminal) {}
 
   void write() {
-    write_metrics_csv(folder_.claim("metrics.csv"), sweep_, scores_, declaration_.defaults.select);
+    write_metrics_csv(folder_.claim("metrics.csv"), sweep_, scores_, declaration_.defaults);
     for (const Item& item : declaration_.items) add(item);
     Words notes{progress_of(sweep_)};
     const std::string javascript = figures_.empty() ? "" : render_figures(notes);

@@ -12,7 +12,8 @@ constexpr double far_below_chance = 0.15;
 
 }  // namespace
 
-Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const EpochRule& rule) {
+Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& item) {
+  const EpochRule& rule = item.select;
   if (cell.run->epochs.empty()) return {};
   std::vector<SetInRole> sets = sweep.sets_of(cell, {rule.dataset});
   if (rule.dataset == "dev" && !cell.dev.empty()) sets.assign(1, {cell.dev, true});
@@ -37,7 +38,7 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const EpochR
   }
   if (!choice.epoch) return choice;
   const std::string rows = slice_name(part, scores.slices(set.name).all()[slice].terms);
-  choice.reason = std::format("the epoch with the best {} on {}", rule.metric, set.name);
+  choice.reason = std::format("the epoch with the best {} on {}", rule.metric, item.shown(set.name));
   if (rows != "all") choice.reason += std::format(" ({}, n = {})", rows, best.rows);
   if (set.name != cell.dev && has(cell.eval, set.name)) {
     choice.reason += ", an EVALUATION set, whose scores are therefore optimistic";

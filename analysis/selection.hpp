@@ -14,7 +14,7 @@ struct Choice {
 };
 
 // The earliest of equals wins. A run with no dev set is taken at its last epoch.
-Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const EpochRule& rule);
+Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& item);
 
 // "predicts one class on rte_dev" and the like; empty for a sound run. Chance is judged on the dev set, else on the
 // training set, because a sound model may well be at chance on a challenge set.

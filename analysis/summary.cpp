@@ -31,7 +31,7 @@ class Gatherer {
 
   Summary gather() {
     for (const Cell* cell : cells_) {
-      const Choice choice = choose_epoch(sweep_, scores_, *cell, item_.select);
+      const Choice choice = choose_epoch(sweep_, scores_, *cell, item_);
       if (choice.epoch && !by_epoch_) add_once(summary_.epoch_reasons, choice.reason);
       for (const SetInRole& set : sweep_.sets_of(*cell, item_.datasets)) {
         if (!has(sweep_.dataset_names(), set.name)) continue;

@@ -51,6 +51,8 @@ std::vector<Aspect> aspects_of(const Item& item) {
   });
   aspects.emplace_back("p", [](const Entry& entry) -> std::string {
     if (!entry.difference || std::isnan(entry.difference->corrected_p)) return "";
+    // Accuracies are discrete, so a few seeds may differ by the very same amount, and a t-test then says p = 0.
+    if (entry.difference->paired.sample_deviation < 1e-12) return "no spread";
     return entry.difference->corrected_p < 0.001 ? "<0.001" : std::format("{:.3f}", entry.difference->corrected_p);
   });
   aspects.emplace_back("published", [](const Entry& entry) -> std::string {
@@ -75,6 +77,10 @@ class Layout {
       const bool is_needed = summary.varies(dimension) || (item.columns.empty() && dimension == "dataset") ||
                              (item.rows.empty() && !goes_across);
       (!is_needed ? unplaced_ : goes_across ? across_ : down_).push_back(dimension);
+    }
+    if (down_.empty() && item.columns.empty()) {
+      down_.push_back(across_.front());
+      across_.erase(across_.begin());
     }
     for (const Entry& entry : summary.entries) {
       rows_[summary_.place_of(entry, down_)].push_back(&entry);

@@ -38,5 +38,5 @@ report:
       - {task: paws-qqp, model: roberta-large, subsample.fraction: *fractions, value: [72.4, 88.7, 94.0, 94.1, 94.4]}
   - table: accuracy
     title: Accuracy by the share of training rows
-    rows: [task, model]
+    rows: [dataset, slice, model]
     columns: subsample.fraction

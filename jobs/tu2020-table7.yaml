@@ -18,6 +18,6 @@ report:
     baseline: {leave_out: none}
     names: {qqp_dev: QQP, paws_qqp_eval: PAWS-QQP, paws_wiki_test: PAWS-Wiki, leave_out: left out,
             mnli_train: MNLI, snli_train: SNLI, hans_train: HANS}
-    source: the text of the authors' slides.
+    source: BERT-base, from the text of the authors' slides.
     published:
       - {dataset: paws_qqp_eval, leave_out: [none, mnli_train, snli_train, hans_train], value: [45.9, 42.3, 44.2, 45.3]}

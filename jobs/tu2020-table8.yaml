@@ -23,7 +23,7 @@ report:
     baseline: {removed: nothing}
     names: {qqp_dev: QQP, paws_qqp_eval: PAWS-QQP, paws_wiki_test: PAWS-Wiki, remove.from: from,
             qqp_train: QQP, mnli_train: MNLI}
-    source: the text of the authors' slides.
+    source: BERT-base, from the text of the authors' slides.
     published:
       - {dataset: paws_qqp_eval, remove.from: qqp_train, removed: [nothing, random, minority], value: [45.9, 44.3, 38.2]}
       - {dataset: paws_qqp_eval, remove.from: mnli_train, removed: [nothing, random, minority], value: [45.9, 45.0, 44.3]}
