@@ -20,6 +20,7 @@ struct Figure {
 // A curve or bars.
 Figure summary_figure(const Summary& summary, const Item& item);
 Figure map_figure(Sweep& sweep, const Condition& condition, const DataMap& map, const Item& item);
+// Some correlation must be defined.
 Figure trend_figure(const Condition& condition, const Trends& trends, const Item& item);
 
 }  // namespace sweepmap::analysis

@@ -12,7 +12,7 @@ const Words tag_values{"support", "contradict", "none"};
 constexpr const char* saltire = "M-1,-.7L-.7,-1 0,-.3 .7,-1 1,-.7 .3,0 1,.7 .7,1 0,.3 -.7,1 -1,.7 -.3,0Z";
 
 constexpr const char* plain_panel = R"({
-  "mark": {"type": "point", "filled": true, "size": 16, "opacity": 0.6},
+  "mark": {"type": "point", "filled": true, "size": 16, "opacity": 1, "fillOpacity": 0.6},
   "encoding": {
     "x": {"field": "variability", "type": "quantitative", "title": "Variability", "scale": {"domain": [0, 0.5]},
           "axis": {"tickCount": 5}},
@@ -87,11 +87,12 @@ class MapChart {
     return categories.of_row[point.row] < 0 ? "" : item_.shown(categories.values[categories.of_row[point.row]]);
   }
 
-  // Rare colours come last, so that they lie on top.
-  static Json common_first(std::vector<Json> dots) {
+  // Rare colours come last, so that they lie on top, and so does a contradiction however common.
+  [[nodiscard]] Json common_first(std::vector<Json> dots) const {
     std::map<std::string, int> counts;
     const auto key = [](const Json& dot) { return dot["color"].is_string() ? dot["color"].get<std::string>() : ""; };
     for (const Json& dot : dots) --counts[key(dot)];
+    if (color_values_ == tag_values) counts = {{item_.shown("support"), 1}, {item_.shown("contradict"), 2}};
     std::ranges::stable_sort(dots, {}, [&](const Json& dot) { return counts[key(dot)]; });
     return dots;
   }

@@ -90,8 +90,10 @@ class Reporter {
 
   void add_trends(const Condition& condition, const Item& item) {
     const Trends trends = find_trends(sweep_, condition, item);
-    if (trends.points.empty()) return add_gap(condition.name, condition.title, condition.notes + trends.notes);
-    folder_.write(condition.name + ".csv", trends_csv(trends, item));
+    if (!trends.points.empty()) folder_.write(condition.name + ".csv", trends_csv(trends, item));
+    if (std::ranges::none_of(trends.points, [](const TrendPoint& point) { return point.correlation.count > 0; })) {
+      return add_gap(condition.name, condition.title, condition.notes + trends.notes);
+    }
     add_figure(trend_figure(condition, trends, item));
   }
 

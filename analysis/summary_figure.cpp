@@ -187,12 +187,12 @@ class Chart {
   }
 
   [[nodiscard]] std::string row_counts(const Panel& panel) const {
+    static const Words of_rows{"dataset", "slice"};
     Words counts;
     for (const Entry* entry : panel.entries) {
-      std::string text = rows_text(alike(panel, *entry, {"dataset", "slice"}));
+      std::string text = rows_text(alike(panel, *entry, of_rows));
       for (const std::string& dimension : {color_, dash_}) {
-        if (dimension == "dataset" || dimension == "slice")
-          text += " (" + shown(dimension, entry->at.at(dimension)) + ")";
+        if (has(of_rows, dimension)) text += " (" + shown(dimension, entry->at.at(dimension)) + ")";
       }
       add_once(counts, text);
     }

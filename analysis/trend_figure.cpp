@@ -69,7 +69,7 @@ Figure trend_figure(const Condition& condition, const Trends& trends, const Item
   Words classes;
   for (const TrendPoint& point : trends.points) {
     add_once(sets, name_of(point));
-    add_once(classes, point.rows);
+    if (point.correlation.count > 0) add_once(classes, point.rows);
   }
   const auto [first, last] = std::ranges::minmax_element(trends.points, {}, &TrendPoint::epoch);
 
