@@ -3,7 +3,6 @@
 # Jobs for one output folder have one name, and so wait for each other.
 #SBATCH --dependency=singleton
 #SBATCH --requeue
-#SBATCH --output=slurm-%j.log
 #SBATCH --open-mode=append
 #@DIRECTIVES@
 

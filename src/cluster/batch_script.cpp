@@ -40,6 +40,17 @@ std::string directive(const std::string& name, const std::string& value) {
   return std::format("#SBATCH --{}=\"{}\"", name, escaped);
 }
 
+std::string log_pattern(const fs::path& folder) {
+  std::string pattern;
+  for (const char c : fs::absolute(folder).string()) {
+    if (c == '\\')
+      throw InputError("{}: Slurm cannot keep a log under a name with a backslash. Choose another --out.",
+                       folder.string());
+    pattern.append(c == '%' ? 2 : 1, c);
+  }
+  return pattern + "/slurm-%j.log";
+}
+
 // In one pass, so that a value may itself hold an @NAME@.
 std::string fill_in(std::string_view text, const std::map<std::string, std::string>& values) {
   std::string filled;
@@ -57,7 +68,7 @@ std::string batch_script(const Submission& submission) {
   const Site& site = submission.site;
   const std::string out = (fs::weakly_canonical(fs::absolute(submission.out)) / "").parent_path();
   std::vector<std::string> directives{directive("job-name", "sweepmap-" + sha256(out).substr(0, 8)),
-                                      directive("chdir", fs::absolute(submission.log_folder))};
+                                      directive("output", log_pattern(submission.log_folder))};
   for (const auto& [name, value] : site.options) directives.push_back(directive(name, value));
   return fill_in(read_file(program_folder() / "../share/sweepmap/slurm/template.sbatch"),
                  {{"#@DIRECTIVES@", join(directives, "\n")},
