@@ -38,8 +38,11 @@ Json describe_run(const OutputFolder& out, const RunEntry& entry, const std::opt
            {"log", out.run(entry.id).log()}};
   if (running && state.status != RunStatus::done) {
     run["state"] = RunStatus::running;
-    run["epoch"] = running->progress.epoch;
-    run["examples_per_second"] = running->progress.examples_per_second;
+    // The coordinator's word may be some seconds older than the trainer's.
+    if (running->progress.epoch > run["epoch"]) {
+      run["epoch"] = running->progress.epoch;
+      run["examples_per_second"] = running->progress.examples_per_second;
+    }
     run["host"] = running->host;
     run["gpu"] = running->gpu.empty() ? Json() : Json(running->gpu);
   } else if (state.status == RunStatus::failed) {

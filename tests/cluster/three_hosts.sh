@@ -55,7 +55,7 @@ sweepmap run job.yaml --out unbroken --slots 2 --threads 1 >/dev/null
 sweep_on() {
   "$script" --remote "${hosts[0]}" mpirun --host "$(IFS=, && echo "$*")" --bind-to none \
     --prtemca plm_ssh_agent "'$script --remote'" --prtemca plm_ssh_no_tree_spawn 1 --mca pml ob1 --mca btl self,tcp \
-    sweepmap run job.yaml --out out --threads 1 --checkpoint-every 0.2s --wait 1m
+    sweepmap run job.yaml --out out --threads 1 --checkpoint-every 0.2s --wait 1m --exit-file ended
 }
 
 sweep_on "${hosts[@]}" &
@@ -66,7 +66,8 @@ until (($(find out -name epoch-5.h5 2>/dev/null | wc -l) >= 3)); do
 done
 sweepmap status out
 kill_host "${hosts[2]}"
-if wait "$first"; then
+wait "$first" || true # mpirun may exit with 0 when it loses a host.
+if [[ -e ended ]]; then
   echo "The sweep ended before its host was killed." >&2
   exit 1
 fi
