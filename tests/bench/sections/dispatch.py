@@ -36,7 +36,7 @@ def seconds_a_run(folder: Path, finished: int) -> float:
     for copy in runs[1:finished]:
         shutil.copytree(runs[0], copy, copy_function=os.link)
     sweep(job, out)
-    ends = [(new / "state.json").stat().st_mtime for new in runs[finished:]]
+    ends: list[float] = [(new / "state.json").stat().st_mtime for new in runs[finished:]]
     return (max(ends) - min(ends)) / (NEW_RUNS - 1)
 
 
