@@ -17,7 +17,8 @@ void add_duration(CLI::App& app, const std::string& name, Seconds& seconds, cons
   const auto set = [name, &seconds](const std::string& text) {
     const std::optional<double> parsed = parse_duration(text);
     if (!parsed) throw CLI::ValidationError(name, "'" + text + "' is not a time such as 90s, 20m, 1.5h or 12:00:00");
-    seconds = *parsed;
+    const double value = *parsed;
+    seconds = value;
   };
   app.add_option_function<std::string>(name, set, help)->type_name("T");
 }

@@ -42,6 +42,7 @@ class Coordinator {
         orders_(make_orders(sweep.plan, {sweep.options.out}, sweep.options.checkpoint_seconds)),
         names_(run_names(sweep.plan)),
         pace_(starting_pace(sweep)),
+        resources_(world.size()),
         silence_(world.size()) {
     for (const SurveyedRun& run : sweep.stored)
       standings_.push_back({run.state.status, run.state.saved, run.state.error});
@@ -92,7 +93,7 @@ class Coordinator {
     switch (body.at("kind").get<MessageKind>()) {
       case MessageKind::hello:
         resources_[message.from] = body.at("resources");
-        if (std::ssize(resources_) == world_.size()) begin();
+        if (++hellos_ == world_.size()) begin();
         break;
       case MessageKind::alive:
         break;
@@ -110,14 +111,12 @@ class Coordinator {
   }
 
   void begin() {
-    std::vector<Resources> ranks;
-    for (const auto& [rank, resources] : resources_) ranks.push_back(resources);
-    slots_ = place_slots(ranks, sweep_.options.slots, sweep_.options.threads);
-    std::vector<std::string> hosts;
-    for (const Slot& slot : slots_) hosts.push_back(slot.host);
-    std::vector<double> costs;
-    for (const std::size_t run : sweep_.to_train)
-      costs.push_back(sweep_.plan.costs[run].flops * (1 - standings_[run].saved));
+    slots_ = place_slots(resources_, sweep_.options.slots, sweep_.options.threads);
+    std::vector<std::string> hosts(slots_.size());
+    std::ranges::transform(slots_, hosts.begin(), &Slot::host);
+    std::vector<double> costs(sweep_.to_train.size());
+    std::ranges::transform(sweep_.to_train, costs.begin(),
+                           [&](std::size_t run) { return sweep_.plan.costs[run].flops * (1 - standings_[run].saved); });
     scheduler_.emplace(costs, hosts);
     sweep_.listener.note(std::format("training {} of {} on {} with {} each", costs.size(),
                                      count_of(standings_.size(), "run"), count_of(slots_.size(), "slot"),
@@ -237,7 +236,8 @@ class Coordinator {
   std::vector<std::string> names_;
   std::vector<Standing> standings_;
   Pace pace_;
-  std::map<int, Resources> resources_;  // By rank.
+  int hellos_ = 0;
+  std::vector<Resources> resources_;  // This and the next are by rank.
   std::vector<Stopwatch> silence_;
   std::vector<Slot> slots_;
   std::optional<Scheduler> scheduler_;       // Once every rank has said hello.
