@@ -43,7 +43,7 @@ RepositoryCache::RepositoryCache(const fs::path& cache, std::string id) : id_(st
   folder_ = cache / ("models--" + join({parts.begin(), parts.end()}, "--"));
 }
 
-const std::string& RepositoryCache::checked(const std::string& name, const char* what) const {
+std::string RepositoryCache::checked(const std::string& name, const char* what) const {
   if (is_plain_name(name)) return name;
   const std::string quoted = nlohmann::json(name).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
   throw InputError("{}: the {} {} is not a plain name, so it is refused", id_, what, quoted);

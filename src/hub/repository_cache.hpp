@@ -40,7 +40,7 @@ class RepositoryCache {
   void link(const std::string& commit, const std::string& file, const std::string& etag) const;
 
  private:
-  [[nodiscard]] const std::string& checked(const std::string& name, const char* what) const;
+  [[nodiscard]] std::string checked(const std::string& name, const char* what) const;
   [[nodiscard]] std::filesystem::path reference(const std::string& revision) const;
 
   std::string id_;

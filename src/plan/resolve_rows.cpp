@@ -70,7 +70,8 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
     if (settings.remove_by.empty()) return;
     throw InputError("{}: removing by {} needs remove.fraction or remove.count.", where, settings.remove_by);
   }
-  if (amount && (removal.count = rows_in(*amount, set.rows)) == 0) {
+  if (amount) removal.count = rows_in(*amount, set.rows);
+  if (amount && removal.count == 0) {
     if (amount->fraction > 0)
       inputs_.warn(std::format("{}: {} of {} rows is none.", where, *amount->fraction, set.rows));
     return;

@@ -78,8 +78,8 @@ TEST(Property, EachTargetRowComesOnceAnEpochAndTheRowsOfASetEquallyOften) {
     Sets sets({1 + key.below(30, 0), 1 + key.below(30, 1), 1 + key.below(30, 2)}, static_cast<Multitask>(seed % 3),
               true);
     sets.spec.batch_size = 1 + static_cast<int>(key.below(8, 3));
-    std::vector<Rows> times;
-    for (const Rows& rows : sets.rows) times.emplace_back(rows.size());
+    std::vector<Rows> times = sets.rows;
+    for (Rows& counts : times) std::ranges::fill(counts, 0);
     for (int epoch = 1; epoch <= 4; ++epoch) {
       const std::vector<Step> steps = steps_of_epoch(sets.spec, sets.rows, epoch);
       EXPECT_EQ(std::ssize(steps), steps_per_epoch(sets.spec));
