@@ -61,8 +61,9 @@ Rows draw_sample(Rows rows, Examples& examples, const Item& item, Words& notes) 
       const auto has_value = [&](std::int32_t row) { return tags->of_row[row] == value; };
       const auto count = static_cast<std::size_t>(std::ranges::count_if(rows, has_value));
       if (count == 0 || 2 * count > item.sample) continue;
+      const bool is_first = rest == rows.begin();
       rest = std::stable_partition(rest, rows.end(), has_value);
-      note += std::format(", keeping all {} tagged {}", count, tags->values[value]);
+      note += std::format("{} all {} tagged {}", is_first ? ", keeping" : " and", count, tags->values[value]);
     }
   }
   notes.push_back(note + ".");

@@ -8,7 +8,7 @@
 namespace sweepmap::analysis {
 namespace {
 
-constexpr std::size_t most_columns = 4;
+constexpr std::size_t most_columns = 3;
 
 // Each layer takes x, y and colour from its panel.
 constexpr const char* curve_layers = R"([
@@ -78,7 +78,7 @@ class Chart {
     Figure figure{.name = item_.name, .title = item_.heading()};
     add_notes(figure);
     figure.spec = whole_spec(panels, columns, figure.notes, more);
-    figure.page_spec = whole_spec(panels, columns == most_columns ? 2 : columns, {}, more);
+    figure.page_spec = whole_spec(panels, columns, {}, more);
     return figure;
   }
 

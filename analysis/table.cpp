@@ -147,6 +147,9 @@ std::string latex_table(const Table& table) {
   }
   std::string text = std::format(
       "% Needs \\usepackage{{booktabs}}.\n\\begin{{table}}\n\\centering\\small\n\\caption{{{}}}\n\\label{{tab:{}}}\n"
+      // Shrunk if too wide, where graphicx is loaded.
+      "\\providecommand{{\\resizebox}}[3]{{#3}}\n"
+      "\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n"
       "\\begin{{tabular}}{{{}}}\n\\toprule\n{}",
       latex_text(table.title), table.name, columns, latex_headings(table));
   for (const auto* rows : {&table.rows, &table.footer}) {
@@ -157,7 +160,7 @@ std::string latex_table(const Table& table) {
       text += join(cells, " & ") + " \\\\\n";
     }
   }
-  text += "\\bottomrule\n\\end{tabular}\n\\par\\smallskip\\footnotesize\\raggedright\n";
+  text += "\\bottomrule\n\\end{tabular}}\n\\par\\smallskip\\footnotesize\\raggedright\n";
   for (const std::string& note : table.notes) text += latex_text(note) + "\n";
   for (const Footnote& note : table.footnotes) {
     text += std::format("\\par\\textsuperscript{{{}}}{}\n", note.mark, latex_text(note.text));

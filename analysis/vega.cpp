@@ -21,7 +21,7 @@ constexpr const char* look = R"({
   "axis": {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "gridColor": "#ececec", "labelLimit": 240},
   "axisX": {"grid": false},
   "legend": {"orient": "top", "labelFontSize": 11, "titleFontSize": 11, "titleOrient": "left", "labelLimit": 320,
-             "symbolOpacity": 1, "titleLimit": 320, "columns": 4}
+             "symbolOpacity": 1, "titleLimit": 320, "columns": 5}
 })";
 
 Words wrapped(const Words& notes, std::size_t width) {

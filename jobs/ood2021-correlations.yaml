@@ -11,7 +11,8 @@ sweep:
 report:
   - defaults:
       names: {mnli_train: MNLI train, mnli_dev_matched: MNLI-m (in distribution), rte_train: RTE train,
-              wnli_train: WNLI (out of distribution), not_entailment: non-entailment}
+              rte_dev: RTE dev (in distribution), wnli_train: WNLI (out of distribution),
+              not_entailment: non-entailment}
   - correlation: figures2-7
     title: m2 and confidence, trained on MNLI, against WNLI
     measure: m2

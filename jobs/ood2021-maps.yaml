@@ -11,7 +11,8 @@ sweep:
 report:
   - defaults:
       names: {mnli_train: MNLI train, mnli_dev_matched: MNLI-m (in distribution), rte_train: RTE train,
-              wnli_train: WNLI (out of distribution), lexical_overlap: Lexical overlap}
+              rte_dev: RTE dev (in distribution), wnli_train: WNLI (out of distribution),
+              lexical_overlap: Lexical overlap}
   - map: figure1
     title: Trained on MNLI, against WNLI
     where: {task: mnli}

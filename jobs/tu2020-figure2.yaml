@@ -14,7 +14,7 @@ sweep:
 report:
   - defaults:
       names: {bert-base: BERT-base, bert-large: BERT-large, roberta-base: RoBERTa-base, roberta-large: RoBERTa-large,
-              hans_eval: HANS, remove.by: Removed by, remove.fraction: Training rows removed,
+              mnli_dev_matched: MNLI-m, hans_eval: HANS, remove.by: Removed by, remove.fraction: Training rows removed,
               0%: 0%, 0.1%: 0.1%, 0.4%: 0.4%, 1.6%: 1.6%, 6.4%: 6.4%}
   - curve: figure2
     title: HANS accuracy as training rows are removed

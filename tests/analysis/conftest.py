@@ -19,7 +19,7 @@ def rng():
 
 @pytest.fixture
 def compile_latex(tmp_path):
-    """A function that compiles tables and figures into one document, and gives the log."""
+    """A function that compiles tables and figures into one document."""
 
     def compile_files(files):
         if not shutil.which("pdflatex"):
@@ -28,11 +28,11 @@ def compile_latex(tmp_path):
             rf"\input{{{file}}}\clearpage" if file.suffix == ".tex" else rf"\includegraphics[width=9cm]{{{file}}}\par"
             for file in files
         )
-        preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
+        has_figures = any(file.suffix == ".pdf" for file in files)
+        preamble = r"\documentclass{article}\usepackage{booktabs}" + r"\usepackage{graphicx}" * has_figures
         (tmp_path / "paper.tex").write_text(rf"{preamble}\begin{{document}}{body}\end{{document}}")
         command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
         assert done.returncode == 0, done.stdout[-2000:]
-        return done.stdout
 
     return compile_files
