@@ -8,7 +8,7 @@ sweepmap_library(analysis
   SOURCES
     # From logits to numbers.
     correlation.cpp data_map.cpp dynamics.cpp examples.cpp heuristics.cpp predictions.cpp scores.cpp selection.cpp
-    slice_spec.cpp slices.cpp statistics.cpp trends.cpp
+    slice_spec.cpp slices.cpp softmax.cpp statistics.cpp trends.cpp
     # What a report declares, and its tables.
     caption.cpp comparison.cpp declaration.cpp escape.cpp metrics_csv.cpp overview.cpp remarks.cpp summary.cpp
     summary_csv.cpp table.cpp table_layout.cpp words.cpp
@@ -17,4 +17,5 @@ sweepmap_library(analysis
     summary_figure.cpp sweep.cpp trend_figure.cpp vega.cpp
   PUBLIC sweepmap::job
   PRIVATE sweepmap::store sweepmap::text)
+set_target_properties(sweepmap_analysis PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
 target_include_directories(sweepmap_analysis PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

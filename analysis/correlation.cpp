@@ -1,13 +1,39 @@
 #include "analysis/correlation.hpp"
 
-#include <boost/sort/pdqsort/pdqsort.hpp>
-
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <span>
 
 #include "analysis/statistics.hpp"
 
 namespace sweepmap::analysis {
 namespace {
+
+struct Keyed {
+  std::uint32_t key;
+  std::int32_t row;
+};
+
+// Bits that rise with the value.
+std::uint32_t ordered_bits(double value) {
+  const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value) + 0.0F);
+  return bits >> 31 == 0 ? bits | 1U << 31 : ~bits;
+}
+
+void sort_by_key(std::vector<Keyed>& items) {
+  constexpr unsigned digit_bits = 11;
+  constexpr unsigned digits = 1 << digit_bits;
+  std::vector<Keyed> moved(items.size());
+  for (unsigned shift = 0; shift < 32; shift += digit_bits) {
+    std::array<std::uint32_t, digits> places{};
+    for (const Keyed& item : items) ++places[(item.key >> shift) % digits];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+    for (const Keyed& item : items) moved[places[(item.key >> shift) % digits]++] = item;
+    items.swap(moved);
+  }
+}
 
 struct Pairs {
   std::vector<double> x, y;
@@ -40,25 +66,41 @@ double inverse(std::size_t count) { return 1 / static_cast<double>(count); }
 
 }  // namespace
 
+// A radix sort by the values as floats, and then an exact one within each run of equal floats.
 Ranking::Ranking(const std::vector<double>& values) : rows_(values.size()) {
-  sorted_.reserve(values.size());
+  std::vector<Keyed> keyed;
+  keyed.reserve(values.size());
   for (std::int32_t row = 0; row < std::ssize(values); ++row) {
-    if (!std::isnan(values[row])) sorted_.push_back({values[row], row});
+    if (!std::isnan(values[row])) keyed.push_back({ordered_bits(values[row]), row});
   }
-  boost::sort::pdqsort_branchless(sorted_.begin(), sorted_.end(),
-                                  [](const Ranked& a, const Ranked& b) { return a.value < b.value; });
+  sort_by_key(keyed);
+  sorted_.resize(keyed.size());
+  for (std::size_t i = 0; i < keyed.size(); ++i) sorted_[i] = {values[keyed[i].row], keyed[i].row};
+  for (std::size_t first = 0, end = 0; first < keyed.size(); first = end) {
+    while (++end < keyed.size() && keyed[end].key == keyed[first].key) {
+    }
+    if (end - first > 1) std::ranges::sort(std::span(sorted_).subspan(first, end - first), {}, &Ranked::value);
+  }
 }
 
 std::vector<double> Ranking::within(const Groups& groups) const {
   std::vector<double> ranks(rows_);
-  // Shifted by one, so that the rows that are left out have a group too. `below` and `up_to` bound a run of ties.
+  // Shifted by one, so that the rows that are left out have a group too.
+  std::vector<std::int32_t> group(sorted_.size());
+  for (std::size_t i = 0; i < sorted_.size(); ++i) group[i] = std::max(groups.of_row[sorted_[i].row] + 1, 0);
+  // Within each group, these two bound the ranks of a run of ties.
   std::vector<std::int32_t> below(groups.count + 1);
   std::vector<std::int32_t> up_to(groups.count + 1);
-  const auto group = [&](std::size_t i) { return std::max(groups.of_row[sorted_[i].row] + 1, 0); };
   for (std::size_t first = 0, end = 0; first < sorted_.size(); first = end) {
-    for (; end < sorted_.size() && sorted_[end].value == sorted_[first].value; ++end) ++up_to[group(end)];
-    for (std::size_t i = first; i < end; ++i) ranks[sorted_[i].row] = (1.0 + below[group(i)] + up_to[group(i)]) / 2;
-    for (std::size_t i = first; i < end; ++i) below[group(i)] = up_to[group(i)];
+    end = first + 1;
+    while (end < sorted_.size() && sorted_[end].value == sorted_[first].value) ++end;
+    if (end == first + 1) {
+      ranks[sorted_[first].row] = below[group[first]] = ++up_to[group[first]];
+      continue;
+    }
+    for (std::size_t i = first; i < end; ++i) ++up_to[group[i]];
+    for (std::size_t i = first; i < end; ++i) ranks[sorted_[i].row] = (1.0 + below[group[i]] + up_to[group[i]]) / 2;
+    for (std::size_t i = first; i < end; ++i) below[group[i]] = up_to[group[i]];
   }
   return ranks;
 }
@@ -66,7 +108,7 @@ std::vector<double> Ranking::within(const Groups& groups) const {
 std::vector<double> pearson(const std::vector<double>& x, const std::vector<double>& y, const Groups& groups) {
   // About each group's first row, so that a constant gives exactly 0 and close values lose no digits.
   struct Sums {
-    double origin_x = 0, origin_y = 0, count = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
+    double x = 0, y = 0, xx = 0, yy = 0, xy = 0, count = 0, origin_x = 0, origin_y = 0;
   };
   std::vector<Sums> all(groups.count);
   for (std::size_t row = 0; row < x.size(); ++row) {

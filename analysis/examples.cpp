@@ -33,7 +33,8 @@ template <typename T>
 Categories by_value(const std::vector<T>& values, const std::set<T>& seen) {
   const std::vector<T> sorted(seen.begin(), seen.end());
   Categories categories;
-  for (const T& value : sorted) categories.values.push_back(std::format("{}", value));
+  // Adding 0 turns -0 into 0.
+  for (const T& value : sorted) categories.values.push_back(std::format("{}", value + T()));
   for (const T& value : values) {
     const auto found = std::ranges::lower_bound(sorted, value);
     categories.of_row.push_back(found != sorted.end() && *found == value ? static_cast<int>(found - sorted.begin())

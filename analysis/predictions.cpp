@@ -1,9 +1,8 @@
 #include "analysis/predictions.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <span>
 
+#include "analysis/softmax.hpp"
 #include "common/error.hpp"
 #include "common/strings.hpp"
 
@@ -13,41 +12,6 @@ namespace {
 bool has_same_names(const LabelSet& labels, const Words& classes) {
   return labels.names.size() == classes.size() &&
          std::ranges::all_of(classes, [&](const std::string& name) { return labels.index_of(name) >= 0; });
-}
-
-// For a gold label so far behind that its probability is 0 in a double.
-double log_of_share(std::span<const float> logits, const std::vector<int>& labels, int gold) {
-  double top = -std::numeric_limits<double>::infinity();
-  for (std::size_t c = 0; c < logits.size(); ++c) top = labels[c] == gold ? std::max<double>(top, logits[c]) : top;
-  if (std::isinf(top)) return top;
-  double sum = 0;
-  for (std::size_t c = 0; c < logits.size(); ++c) sum += labels[c] == gold ? std::exp(logits[c] - top) : 0;
-  return top + std::log(sum);
-}
-
-// The prediction is the head's best class, the first of equals, and only then put in the dataset's labels.
-void from_logits(const std::vector<float>& all_logits, const std::vector<int>& labels,
-                 const std::vector<std::int32_t>& gold, Predictions& out) {
-  const std::size_t classes = labels.size();
-  for (std::size_t row = 0; row < gold.size(); ++row) {
-    const std::span<const float> logits(&all_logits[row * classes], classes);
-    std::size_t best = 0;
-    for (std::size_t c = 1; c < classes; ++c) best = logits[c] > logits[best] ? c : best;
-    const double top = logits[best];
-    double total = 1;
-    double share = labels[best] == gold[row] ? 1 : 0;
-    for (std::size_t other = 0; other + 1 < classes; ++other) {
-      const std::size_t c = other + (other >= best ? 1 : 0);
-      const double weight = std::exp(logits[c] - top);
-      total += weight;
-      share += labels[c] == gold[row] ? weight : 0;
-    }
-    out.label[row] = std::isnan(total) || !std::isfinite(top) ? not_recorded : labels[best];
-    out.probability[row] = share / total;
-    if (out.loss.empty()) continue;
-    out.loss[row] = share > 1e-300 ? -std::log(out.probability[row])
-                                   : top + std::log(total) - log_of_share(logits, labels, gold[row]);
-  }
 }
 
 // A list of predictions need not use every class, so each name is matched by itself.
@@ -98,7 +62,7 @@ const Predictions& PredictionReader::read(const Cell& cell, int epoch, const std
   predictions_.label.resize(rows);
   predictions_.probability.resize(has_logits ? rows : 0);
   predictions_.loss.resize(has_logits && loss_ == Loss::wanted ? rows : 0);
-  if (has_logits) from_logits(outputs_.logits, *labels, examples.gold(), predictions_);
+  if (has_logits) apply_softmax(outputs_.logits, *labels, examples.gold(), predictions_);
   for (std::size_t row = 0; row < outputs_.predicted.size(); ++row) {
     const std::int32_t predicted = outputs_.predicted[row];
     if (predicted >= std::ssize(*labels)) refuse(std::format("class number {}", predicted));

@@ -149,3 +149,21 @@ def test_a_constant_measure_has_no_correlation_and_a_note(results, rng):
     report = results.report("[{correlation: c, method: pearson}]")
     assert {line["mean"] for line in report.csv("c")} == {""}
     assert "no correlation where m2 or confidence is constant" in report.text("index.html")
+
+
+def test_confidence_has_all_its_digits_at_every_distance_between_logits(results, rng):
+    logits = np.float32(rng.normal(size=(1001, 3)) * np.geomspace(1e-6, 150, 1001)[:, None])
+    results.dataset("d", [1] * 1001, NLI)
+    results.run({"d": [logits]}, NLI)
+    found = column(results.report("[{map: m, sample: 1}]").csv("m"), "confidence")
+    assert found == pytest.approx(softmax(logits.astype("f8"), 1)[:, 1], rel=2e-15, abs=1e-307)
+
+
+def test_ranks_tell_apart_values_that_a_float_cannot(results, rng):
+    measure = rng.choice([-1e300, -1, -0.0, 0.0, 1e-300, 1, 1e300], 500) * (1 + rng.integers(0, 5, 500) * 1e-12)
+    logits = np.float32(rng.normal([25, 0], 2, (500, 2)))
+    results.dataset("d", [0] * 500, measure=measure)
+    results.run({"d": [logits]})
+    line = results.report("[{correlation: c, measure: measure}]").line("c", **{"class": "all"})
+    expected = stats.spearmanr(measure, softmax(logits.astype("f8"), 1)[:, 0]).statistic
+    assert float(line["mean"]) == pytest.approx(expected, abs=1e-12)
