@@ -77,8 +77,7 @@ Ranking::Ranking(const std::vector<double>& values) : rows_(values.size()) {
   sorted_.resize(keyed.size());
   for (std::size_t i = 0; i < keyed.size(); ++i) sorted_[i] = {values[keyed[i].row], keyed[i].row};
   for (std::size_t first = 0, end = 0; first < keyed.size(); first = end) {
-    while (++end < keyed.size() && keyed[end].key == keyed[first].key) {
-    }
+    while (end < keyed.size() && keyed[end].key == keyed[first].key) ++end;
     if (end - first > 1) std::ranges::sort(std::span(sorted_).subspan(first, end - first), {}, &Ranked::value);
   }
 }

@@ -17,7 +17,7 @@ const Words metrics{"accuracy", "loss", "f1", "macro_f1", "worst_group_accuracy"
 Words keys_of_kind(const std::string& kind) {
   if (kind == "defaults") return {"select", "slice", "bins", "groups", "over", "std", "digits", "names"};
   if (kind == "roles") return {kind, "title", "where", "names"};
-  const Words common{kind, "title", "dataset", "where", "names"};
+  Words common{kind, "title", "dataset", "where", "names"};
   if (kind == "overview") return common;
   if (kind == "map") return common + Words{"epoch", "over", "color", "sample", "ambiguous"};
   if (kind == "correlation") return common + Words{"over", "std", "measure", "method", "classes", "control"};

@@ -65,6 +65,7 @@ class MapChart {
     figure_.spec = whole_spec(print, columns, figure_.notes);
 
     std::vector<int> epochs;
+    epochs.reserve(first.drawn.size());
     for (const auto& [epoch, points] : first.drawn) epochs.push_back(epoch);
     const Json slider{
         {"input", "range"}, {"min", epochs.front()}, {"max", epochs.back()}, {"step", 1}, {"name", "Epoch "}};

@@ -33,7 +33,7 @@ std::optional<SliceSpec> parse_slice(const std::string& text) {
 }
 
 std::string slice_name(Part part, const std::string& terms) {
-  const std::string name(part_names.at(static_cast<std::size_t>(part)));
+  std::string name(part_names.at(static_cast<std::size_t>(part)));
   if (terms.empty()) return name;
   return part == Part::all ? terms : name + "&" + terms;
 }

@@ -199,7 +199,7 @@ double deviation_of(const Statistics& statistics, const Item& item) {
 }
 
 std::string mean_and_deviation(const Statistics& statistics, const std::string& metric, const Item& item) {
-  const std::string mean = shown_number(statistics.mean, metric, item);
+  std::string mean = shown_number(statistics.mean, metric, item);
   if (statistics.count < 2) return mean;
   return std::format("{} ({})", mean, shown_number(deviation_of(statistics, item), metric, item));
 }

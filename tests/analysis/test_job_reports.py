@@ -2,9 +2,8 @@
 
 import pytest
 import yaml
-from support.jobs import JOBS, PAPER_JOBS
-
 from analysis.results_file import read_csv
+from support.jobs import JOBS, PAPER_JOBS
 
 TABLES = {"table", "overview", "roles"}
 
