@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import json
+import re
 import subprocess
 
 import pytest
@@ -34,8 +35,8 @@ def toy_stand_ins(folder):
     """Settings that put a small toy file in the place of each dataset that the papers use."""
     toy = toy_generator()
     kinds = {
-        toy.nli: ["mnli_train", "mnli_dev_matched", "snli_train"],
-        toy.challenge: ["hans_train", "hans_eval", "rte_train", "rte_dev", "wnli_train"],
+        toy.nli: ["mnli_train", "mnli_dev_matched", "snli_train", "rte_train", "rte_dev"],
+        toy.challenge: ["hans_train", "hans_eval", "wnli_train"],
         toy.paraphrase: ["qqp_train", "qqp_dev", "paws_qqp_train", "paws_qqp_eval", "paws_wiki_test"],
     }
     settings = []
@@ -43,7 +44,8 @@ def toy_stand_ins(folder):
         for name in names:
             path = folder / f"{name}.tsv"
             # 0.1% of MNLI must still be a row.
-            path.write_text(toy.tsv(name, make, 1000 if name == "mnli_train" else SCALED_ROWS))
+            text = toy.tsv(name, make, 1000 if name == "mnli_train" else SCALED_ROWS)
+            path.write_text(re.sub("\t(neutral|contradiction)", "\tnot_entailment", text) if "rte" in name else text)
             settings.append(f"datasets.{name}={json.dumps({'path': str(path), 'rows': None})}")
     heights = folder / "heights.txt"
     heights.write_text("".join(f"{5 + row % 10}\n" for row in range(SCALED_ROWS)))
