@@ -209,6 +209,8 @@ class Chart {
                     {"type", "quantitative"},
                     {"title", metric_heading(panel.entries.front()->at.at("metric"), item_)},
                     {"stack", nullptr},
+                    {"axis", {{"format", ".4~f"}}},  // Or the one tick of a flat curve would be rounded.
+
                     {"scale", {{"zero", !is_curve}}}}},
                   {"color", color_encoding("color", shown_values(color_), item_.shown(color_))}};
     Json layers = Json::parse(is_curve ? curve_layers : bar_layers);
@@ -224,7 +226,7 @@ class Chart {
     }
     if (std::ranges::any_of(panel.entries, is_remarked)) layers.push_back(Json::parse(remark_layer));
 
-    Json title{{"text", join(panel.title)}};
+    Json title{{"text", panel.title.empty() ? " " : join(panel.title)}};  // Vega drops the subtitle of an empty title.
     if (!x_counts_rows()) title["subtitle"] = row_counts(panel);
     return {{"title", title},       {"width", panel_width}, {"height", panel_height}, {"data", {{"values", points}}},
             {"encoding", encoding}, {"layer", layers}};

@@ -146,7 +146,8 @@ std::string latex_table(const Table& table) {
     columns += i >= table.text_columns ? "r" : std::ranges::any_of(table.rows, is_long) ? "p{0.3\\linewidth}" : "l";
   }
   std::string text = std::format(
-      "% Needs \\usepackage{{booktabs}}.\n\\begin{{table}}\n\\centering\\small\n\\caption{{{}}}\n\\label{{tab:{}}}\n"
+      "% Needs "
+      "\\usepackage{{booktabs}}.\n\\begin{{table}}\n\\centering\\small\n\\caption{{{}}}\n\\label{{tab:{}}}\\smallskip\n"
       // Shrunk if too wide, where graphicx is loaded.
       "\\providecommand{{\\resizebox}}[3]{{#3}}\n"
       "\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n"

@@ -70,6 +70,10 @@ def test_every_figure_is_drawn_in_three_formats(report, name):
     assert "[*a_b] & 5% $x^2" in "".join(ET.fromstring(report.text(f"{name}.svg")).itertext())
 
 
+def test_a_curve_shows_how_many_rows_each_slice_has(report):
+    assert "n = 20 (" in report.text("curve.svg")
+
+
 def test_the_page_draws_its_figures_with_no_request_and_no_error(report, page):
     assert page.evaluate("document.querySelectorAll('svg.marks').length") == 4
     assert page.requests() == [(report.folder / "index.html").as_uri()]
