@@ -15,6 +15,7 @@ cd @FOLDER@ || exit 2
 #@SETUP@
 
 set +eu
+cd @FOLDER@ || exit 2 # Again, as the set-up may have left it.
 sweepmap=@SWEEPMAP@
 out=@OUT@
 launcher=(@LAUNCHER@)
@@ -26,20 +27,23 @@ export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}
 # A launcher's own status cannot tell a failed run from a lost rank.
 exit_file=$out/.exit-$SLURM_JOB_ID
 
-saved() { "$sweepmap" status "$out" --saved 2>/dev/null || echo 0; }
+saved() { "$sweepmap" status "$out" --saved; }
 
 saved_before=$(saved)
 status=''
 for ((start = 0; start <= restarts; start++)); do
   [[ -z $warned$ended ]] || break
-  ((start == 0)) || echo "sweepmap: a rank or node was lost; starting again ($start of $restarts)" >&2
-  rm -f "$exit_file"
+  ((start == 0)) || echo "sweepmap: the launcher failed, or lost a rank or node; starting again ($start of $restarts)" >&2
+  if ! echo lost >"$exit_file"; then
+    echo "sweepmap: cannot write in $out. If the disk is full, make room, then submit again." >&2
+    exit 75
+  fi
   "${launcher[@]}" "$sweepmap" run --wait 2m --exit-file "$exit_file" "${arguments[@]}" &
   pid=$!
   # A signal ends the wait, but not the launcher.
   while kill -0 "$pid" 2>/dev/null; do wait "$pid"; done
   pid=''
-  status=$(cat "$exit_file" 2>/dev/null)
+  status=$(grep -x '[0-9]*' "$exit_file")
   rm -f "$exit_file"
   [[ -z $status ]] || break
 done

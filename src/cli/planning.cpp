@@ -7,6 +7,11 @@
 namespace sweepmap {
 
 Plan plan_jobs(const SweepArguments& arguments, Inputs& inputs) {
+  const fs::path& out = arguments.options.out;
+  if (fs::exists(out) && !fs::is_directory(out))
+    throw InputError("--out {}: that is a file. Name a folder.", out.string());
+  if (arguments.options.hang_seconds < 1)
+    throw InputError("--hang-after must be at least 1s, or every run would hang.");
   const Catalog catalog = load_catalog(arguments.data);
   std::vector<Job> jobs;
   jobs.reserve(arguments.jobs.size());

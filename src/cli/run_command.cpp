@@ -1,4 +1,5 @@
 #include <csignal>
+#include <fstream>
 #include <iostream>
 
 #include "analysis/report.hpp"
@@ -72,17 +73,26 @@ int conclude(const Finished& finished, const OutputFolder& out) {
   return result.failures.empty() ? exit_status::done : exit_status::failed;
 }
 
+// Over what is there, so that a file made beforehand takes it even on a full disk.
+void write_exit_file(const fs::path& path, int status) {
+  const std::string text = std::format("{}\n", status);
+  std::error_code ignored;
+  std::ofstream(path, fs::exists(path, ignored) ? std::ios::in : std::ios::out) << text;
+  fs::resize_file(path, text.size(), ignored);
+}
+
 }  // namespace
 
 int run_command(const RunArguments& arguments) {
   catch_stop_signals({SIGUSR1});
   std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit then fails, like any other.
+  std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C ends a `| tee` first, and the runs are yet to be saved.
   bool is_leader = true;
   const int status = status_of([&] {
     const std::optional<Finished> finished = take_part(arguments.sweep, is_leader);
     return finished ? conclude(*finished, {arguments.sweep.options.out}) : exit_status::done;
   });
-  if (is_leader && !arguments.exit_file.empty()) write_file(arguments.exit_file, std::format("{}\n", status));
+  if (is_leader && !arguments.exit_file.empty()) write_exit_file(arguments.exit_file, status);
   return status;
 }
 

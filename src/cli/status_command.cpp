@@ -26,6 +26,7 @@ void print_status(const Json& status) {
   for (const Json& run : status["runs"]) lines.push_back(line_of(run));
   print_columns(lines);
   std::cout << '\n';
+  for (const Json& note : status["notes"]) std::cout << plain_text(note) << '\n';
   for (const Json& run : status["runs"]) {
     if (run["error"].is_null()) continue;
     std::cout << std::format("{} failed: {} Its log is {}\n", plain_text(run["id"]), plain_text(run["error"]),
@@ -45,12 +46,12 @@ void print_status(const Json& status) {
 }  // namespace
 
 int status_command(const StatusArguments& arguments) {
-  const Json status = read_sweep_status(arguments.folder);
   if (arguments.saved) {
-    double saved = 0;
-    for (const Json& run : status["runs"]) saved += run["saved"].get<double>();
-    std::cout << std::format("{}\n", saved);
-  } else if (arguments.json) {
+    std::cout << std::format("{}\n", saved_work({arguments.folder}));
+    return exit_status::done;
+  }
+  const Json status = read_sweep_status(arguments.folder);
+  if (arguments.json) {
     std::cout << json_text(status, 2) << '\n';
   } else {
     print_status(status);

@@ -43,13 +43,13 @@ int submit_command(const SubmitArguments& arguments) {
   require_inputs(inputs);
 
   const fs::path& out = arguments.sweep.options.out;
-  const fs::path folder = OutputFolder{out}.results(plan.jobs.front().job.name).parent_path();
+  const fs::path file = OutputFolder{out}.batch_script(plan.jobs.front().job.name);
+  const fs::path folder = file.parent_path();
   const std::string script = batch_script({site, out, folder, arguments_for_run(arguments.sweep)});
   if (arguments.dry_run) {
     std::cout << script;
     return exit_status::done;
   }
-  const fs::path file = folder / "job.sbatch";
   write_file(file, script);
   const auto answer = output_of({.words = {"sbatch", "--parsable"}, .input = script});
   if (!answer || answer->empty()) {
@@ -58,7 +58,10 @@ int submit_command(const SubmitArguments& arguments) {
   }
   const std::string id = answer->back().substr(0, answer->back().find(';'));
   std::cout << "Submitted batch job " << id << '\n';
-  print_columns({{"Script:", file}, {"Log:", folder / ("slurm-" + id + ".log")}});
+  std::cout << "Script: " << file.string() << '\n';
+  if (std::ranges::none_of(site.options, [](const auto& option) { return option.first == "output"; })) {
+    std::cout << "Log:    " << (folder / ("slurm-" + id + ".log")).string() << '\n';
+  }
   return exit_status::done;
 }
 

@@ -63,6 +63,10 @@ class Coordinator {
       }
       pause_briefly();
     }
+    for (const auto& [slot, attempt] : attempts_) {
+      sweep_.listener.note(names_[run_on(slot)] + ": not saved in time; it will go on from its last checkpoint");
+      publisher_.set_running(run_on(slot), std::nullopt);
+    }
     result_.progress = progress();
     if (result_.progress.done + result_.progress.failed == standings_.size()) result_.stopped_because.clear();
     for (std::size_t run = 0; run < standings_.size(); ++run) {
@@ -83,8 +87,8 @@ class Coordinator {
   [[nodiscard]] bool is_stopping() const { return !result_.stopped_because.empty(); }
 
   [[nodiscard]] bool is_over() const {
-    return sweep_.to_train.empty() || result_.lost_a_rank || (is_stopping() && attempts_.empty()) ||
-           (scheduler_ && scheduler_->all_over());
+    return sweep_.to_train.empty() || result_.lost_a_rank ||
+           (is_stopping() && (attempts_.empty() || sweep_.is_out_of_time())) || (scheduler_ && scheduler_->all_over());
   }
 
   void take(const Message& message) {
@@ -174,13 +178,18 @@ class Coordinator {
     const std::size_t run = run_on(slot);
     const Attempt attempt = attempts_.extract(slot).mapped();
     publisher_.set_running(run, std::nullopt);
-    if (outcome.kind == Outcome::Kind::disk_full) stop(full_disk_message(outcome.cause));
+    if (outcome.kind == Outcome::Kind::disk_full) {
+      stop(full_disk_message(outcome.cause));
+      result_.stopped_because = full_disk_message(outcome.cause);  // It matters more than why the stop began.
+    }
     if (outcome.kind == Outcome::Kind::done || outcome.kind == Outcome::Kind::diverged) {
       scheduler_->finish(slot);
       if (outcome.kind == Outcome::Kind::diverged) mark_failed(run, outcome.cause, true);
     } else if (!is_stopping()) {
       const std::string cause = outcome.cause.empty() ? "the trainer was told to stop" : outcome.cause;
       retry(slot, run, cause, standings_[run].saved > attempt.saved_at_start);
+    } else if (outcome.kind != Outcome::Kind::stopped) {
+      sweep_.listener.note(std::format("{}: not saved: {}", names_[run], outcome.cause));
     }
     pace_.end(attempt.task, standings_[run].status == RunStatus::pending ? standings_[run].saved : 1);
     dispatch();
@@ -201,7 +210,7 @@ class Coordinator {
     sweep_.listener.note(names_[run] + " failed: " + cause);
     standings_[run] = {RunStatus::failed, 0, cause};
     RunState state = read_run_state(orders_[run].folder());
-    if (state.status == RunStatus::done) return;  // A failed --redo takes nothing away.
+    if (state.status == RunStatus::done) return;  // Its --redo never got to begin.
     state.status = RunStatus::failed;
     state.error = cause;
     state.diverged = diverged;

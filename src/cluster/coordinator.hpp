@@ -14,6 +14,7 @@ struct Sweep {
   const std::vector<std::size_t>& to_train;  // Indices into the plan's runs.
   const SweepListener& listener;
   std::function<std::string()> reason_to_stop;  // Asked often; empty to go on.
+  std::function<bool()> is_out_of_time;         // Even for saving.
 };
 
 // Returns when every run is over, or when the sweep has stopped and every trainer has saved.

@@ -41,12 +41,12 @@ void set_dev(Order& order, const PlannedRun& run, const Dataset& dev) {
 
 }  // namespace
 
-void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out, Check check) {
+void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out) {
   remove_pending_files(out.dataset("").parent_path());
   std::set<std::string> seen;
   for (const PlannedJob& job : plan.jobs) {
     for (const auto& [name, dataset] : job.datasets) {
-      if (seen.insert(dataset->key).second) store_dataset(out.dataset(dataset->key), dataset->data, check);
+      if (seen.insert(dataset->key).second) store_dataset(out.dataset(dataset->key), dataset->data);
     }
   }
   for (const std::size_t index : runs) {

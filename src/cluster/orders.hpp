@@ -9,7 +9,7 @@
 namespace sweepmap {
 
 // Every dataset of the plan, and the tokens that the given runs read. Files that are there and whole are left.
-void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out, Check check);
+void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out);
 
 // One for each of the plan's runs, lacking only what depends on the slot.
 std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double checkpoint_seconds);

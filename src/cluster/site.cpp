@@ -32,6 +32,7 @@ void add_time(Site& site, const Values& values, const Yaml& file) {
   const double limit = seconds_in(values.at("time"));
   const double warning =
       values.contains("warning") ? seconds_in(values.at("warning")) : limit - seconds_before_stopping(limit);
+  if (warning >= limit) values.at("warning").fail("warning must be shorter than time.");
   const auto minutes = static_cast<int>(std::ceil(limit / 60));
   site.options.emplace_back("time", std::format("{}-{:02}:{:02}:00", minutes / 1440, minutes / 60 % 24, minutes % 60));
   site.options.emplace_back("signal", std::format("B:USR1@{}", std::ceil(warning)));

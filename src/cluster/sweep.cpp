@@ -1,5 +1,6 @@
 #include "cluster/sweep.hpp"
 
+#include <cmath>
 #include <csignal>
 
 #include "cluster/coordinator.hpp"
@@ -11,13 +12,22 @@
 namespace sweepmap {
 namespace {
 
-// By `age`.
-std::optional<double> time_to_stop(const SweepOptions& options, const Stopwatch& age) {
-  std::optional<double> limit = options.time_limit;
-  if (const auto left = slurm_seconds_left(); left && (!limit || *left + age.seconds() < *limit)) {
-    limit = *left + age.seconds();
+// In seconds of the program's age.
+struct Deadlines {
+  double stop = HUGE_VAL;
+  // Slurm requeues nothing that it has to end, so by then the sweep must be gone, saved or not.
+  double leave = HUGE_VAL;
+};
+
+Deadlines find_deadlines(const SweepOptions& options, const Stopwatch& age) {
+  Deadlines deadlines;
+  if (options.time_limit) deadlines.stop = seconds_before_stopping(*options.time_limit);
+  if (const std::optional<double> left = slurm_seconds_left()) {
+    const double end = *left + age.seconds();
+    deadlines.stop = std::min(deadlines.stop, seconds_before_stopping(end));
+    deadlines.leave = end - std::min(10.0, (end - seconds_before_stopping(end)) / 2);
   }
-  return limit ? std::optional(seconds_before_stopping(*limit)) : std::nullopt;
+  return deadlines;
 }
 
 // Returns the runs to train.
@@ -44,17 +54,18 @@ SweepResult run_sweep(const Plan& plan, const SweepOptions& options, World& worl
   const FolderLock lock(out, options.wait_seconds);
   const std::vector<SurveyedRun> stored = survey(plan, out, check);
   const std::vector<std::size_t> to_train = take_stock(plan, stored, options, listener);
-  store_inputs(plan, to_train, out, check);
+  store_inputs(plan, to_train, out);
 
   // Until here there was nothing to save.
   catch_stop_signals({SIGTERM, SIGINT});
   Publisher publisher(plan, out, stored);
   for (const fs::path& kept : publisher.kept_results()) {
-    listener.note("the job no longer has some of its earlier runs; its results until now are kept as " + kept.string());
+    listener.note("the earlier results.h5 has runs that the job has lost, or cannot be read; it is kept as " +
+                  kept.string());
   }
-  const std::optional<double> stop_at = time_to_stop(options, age);
+  const Deadlines deadlines = find_deadlines(options, age);
   const auto reason_to_stop = [&]() -> std::string {
-    if (stop_at && age.seconds() >= *stop_at) return "the time limit is near";
+    if (age.seconds() >= deadlines.stop) return "the time limit is near";
     if (lock.lost()) return out.path.string() + " was moved, or taken over by another sweep";
     try {
       if (const std::exception_ptr failure = publisher.failure()) std::rethrow_exception(failure);
@@ -63,8 +74,9 @@ SweepResult run_sweep(const Plan& plan, const SweepOptions& options, World& worl
     }
     return "";
   };
-  SweepResult result =
-      coordinate({plan, options, stored, to_train, listener, reason_to_stop}, world, worker, publisher);
+  SweepResult result = coordinate(
+      {plan, options, stored, to_train, listener, reason_to_stop, [&] { return age.seconds() >= deadlines.leave; }},
+      world, worker, publisher);
   try {
     if (!lock.lost()) publisher.finish();
   } catch (const std::system_error& error) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
+#include <set>
 
 #include "cluster/folder_lock.hpp"
 #include "common/error.hpp"
@@ -14,16 +16,41 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobStatus, name, sweep, runs, seconds_left)
 
 namespace {
 
-JobStatus read_job_status(const fs::path& file) {
+std::optional<JobStatus> read_job_status(const fs::path& file) {
   try {
-    return Json::parse(read_file(file));
+    return Json::parse(read_file(file)).get<JobStatus>();
   } catch (const Json::exception&) {
-    throw InputError("{}: damaged. Run the job again to make it anew.", file.string());
+    return std::nullopt;
   }
 }
 
+bool is_job_folder(const fs::path& folder) {
+  const OutputFolder above{folder};
+  return fs::is_regular_file(above.status(".")) || fs::is_regular_file(above.batch_script("."));
+}
+
+// Sets `out`, and returns the names of the jobs to show.
+std::vector<std::string> find_jobs(const fs::path& folder, OutputFolder& out) {
+  if (is_job_folder(folder)) {
+    out.path = fs::canonical(folder).parent_path();
+    return {fs::canonical(folder).filename()};
+  }
+  out.path = folder;
+  std::vector<std::string> jobs;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder, absent)) {
+    if (is_job_folder(entry.path())) jobs.push_back(entry.path().filename());
+  }
+  if (jobs.empty()) {
+    throw InputError("{}: no sweep has started here. Give the folder that was `run`'s --out.", folder.string());
+  }
+  std::ranges::sort(jobs);
+  return jobs;
+}
+
 Json describe_run(const OutputFolder& out, const RunEntry& entry, const std::optional<Running>& running) {
-  const RunState state = read_run_state(out.run(entry.id));
+  RunState state = read_run_state(out.run(entry.id));
+  if (!running) drop_damaged(out.run(entry.id), state, Check::quick);
   Json run{{"id", entry.id},
            {"name", entry.name},
            {"state", state.status},
@@ -60,27 +87,21 @@ void write_job_status(const OutputFolder& out, const JobStatus& status) {
 }
 
 Json read_sweep_status(const fs::path& folder) {
-  OutputFolder out{folder};
-  std::vector<fs::path> files;
-  if (fs::is_regular_file(out.status("."))) {
-    files.push_back(out.status("."));
-    out.path = (folder / "..").lexically_normal();
-  } else {
-    std::error_code absent;
-    for (const auto& job : fs::directory_iterator(folder, absent)) {
-      if (fs::is_regular_file(out.status(job.path().filename()))) files.push_back(out.status(job.path().filename()));
-    }
-  }
-  if (files.empty()) {
-    throw InputError("{}: no sweep has started here. Give the folder that was `run`'s --out.", folder.string());
-  }
-  std::ranges::sort(files);
-
+  OutputFolder out;
+  const std::vector<std::string> jobs = find_jobs(folder, out);
   const std::optional<std::string> holder = describe_holder(out);
-  Json status{{"holder", holder}, {"seconds_left", nullptr}, {"runs", Json::array()}};
+  Json status{{"holder", holder}, {"seconds_left", nullptr}, {"notes", Json::array()}, {"runs", Json::array()}};
   std::map<std::string, std::size_t> place_of_run;
-  for (const fs::path& file : files) {
-    const JobStatus job = read_job_status(file);
+  for (const std::string& name : jobs) {
+    const bool has_started = fs::exists(out.status(name));
+    const std::optional<JobStatus> found = has_started ? read_job_status(out.status(name)) : std::nullopt;
+    if (!found) {
+      status["notes"].push_back(has_started
+                                    ? out.status(name).string() + " is damaged. Run the job to make it anew."
+                                    : name + " was submitted, and has not begun to train. See squeue and its log.");
+      continue;
+    }
+    const JobStatus& job = *found;
     const bool is_live = holder == job.sweep;
     if (is_live) status["seconds_left"] = job.seconds_left;
     for (const RunEntry& entry : job.runs) {
@@ -95,6 +116,14 @@ Json read_sweep_status(const fs::path& folder) {
         std::ranges::count_if(status["runs"], [&](const Json& run) { return run["state"] == Json(state); });
   }
   return status;
+}
+
+double saved_work(const OutputFolder& out) {
+  std::multiset<double> shares;  // Added in one order, however the folder lists them.
+  std::error_code absent;
+  for (const auto& run : fs::directory_iterator(out.run("").path, absent))
+    shares.insert(read_run_state({run.path()}).saved);
+  return std::accumulate(shares.begin(), shares.end(), 0.0);
 }
 
 }  // namespace sweepmap

@@ -35,4 +35,7 @@ void write_job_status(const OutputFolder& out, const JobStatus& status);
 // What `status --json` prints. `folder` is an output folder or a job's in one. Throws InputError if it is neither.
 Json read_sweep_status(const fs::path& folder);
 
+// How many runs' worth of work the folder holds, of whatever job.
+double saved_work(const OutputFolder& out);
+
 }  // namespace sweepmap

@@ -5,8 +5,8 @@
 
 namespace sweepmap {
 
-// Rows named in a file, in its order: a row number (from 0) per line, or a table, tab- or comma-separated, whose
-// first column is headed `row` (numbers) or `id` (the dataset's own ids).
-Rows read_row_list(const fs::path& path, const Dataset& dataset);
+// Rows named in a file, in its order: a row number (from 0) per line, or a table, tab- or comma-separated, with
+// a column headed `row` (numbers) or else `id` (the dataset's own ids). A column `dataset` must hold `name`.
+Rows read_row_list(const fs::path& path, const Dataset& dataset, std::string_view name);
 
 }  // namespace sweepmap

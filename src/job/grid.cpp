@@ -13,6 +13,13 @@ std::size_t count_cells(const Job& job) {
   return static_cast<std::size_t>(cells);
 }
 
+// These removals need no amount: they take all of their candidates.
+bool names_its_rows(const Assignment& assignment) {
+  const std::string& key = assignment.setting->key;
+  return (key == "remove.by" && (assignment.value == "minority" || assignment.value == "file")) ||
+         (key == "remove.rows" && !assignment.value.is_null());
+}
+
 Settings combine(const Job& job, std::vector<const Assignments*> layers) {
   Json recipe;
   for (const Assignments* layer : layers) {
@@ -24,11 +31,21 @@ Settings combine(const Job& job, std::vector<const Assignments*> layers) {
 
   Settings settings;
   settings.origins[""] = job.file.string();
+  bool is_varied = false;  // Past the recipe and `run`.
+  bool has_zero_from_run = false;
+  bool has_later_removal = false;
   for (const Assignments* layer : layers) {
     for (const Assignment& assignment : *layer) {
       assignment.setting->store(settings, assignment.value);
       settings.origins[assignment.setting->subject()] = assignment.origin;
+      if (assignment.setting->subject() == "remove.fraction") has_zero_from_run = !is_varied && assignment.value == 0;
+      has_later_removal |= is_varied && names_its_rows(assignment);
     }
+    is_varied |= layer == &job.run;
+  }
+  // A 0 under `run` says that the baseline removes nothing. It must not turn such a treatment into the baseline.
+  if (has_zero_from_run && has_later_removal && settings.remove_by != "overlap" && settings.remove_by != "random") {
+    settings.remove.amount.reset();
   }
   return settings;
 }

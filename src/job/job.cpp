@@ -38,7 +38,9 @@ bool is_about_datasets(const YamlEntry& entry) { return entry.key == "datasets" 
 bool is_several_values(const YamlEntry& entry) {
   const Setting* setting = find_setting(entry.key);
   if (!entry.value.is_list()) return false;
-  return setting == nullptr || !setting->takes_list || std::ranges::any_of(entry.value.items(), &Yaml::is_list);
+  // Sets are left out one at a time.
+  return setting == nullptr || !setting->takes_list || (entry.key == "leave_out" && !entry.value.items().empty()) ||
+         std::ranges::any_of(entry.value.items(), &Yaml::is_list);
 }
 
 // An axis that sweeps what the command line sets gives way to it, and keeps its place among the columns.
@@ -104,7 +106,11 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
     }
   }
   if (job.name.empty()) job.name = file.stem();
-  if (!is_plain_name(job.name) || job.name == "runs" || job.name == "datasets") {
+  if (job.name == "runs" || job.name == "datasets") {
+    throw InputError("{}: the output folder keeps the name '{}' for itself. Give the job another.", file.string(),
+                     job.name);
+  }
+  if (!is_plain_name(job.name)) {
     throw InputError("{}: '{}' cannot name the folder of a job's results. Give the job another name, with no slash.",
                      file.string(), job.name);
   }

@@ -35,6 +35,14 @@ Reader number(bool (*holds)(double), std::string_view range) {
   };
 }
 
+Json share_or_steps(const Yaml& value, Names&) {
+  const double number = value.number();
+  if (number < 0 || (number >= 1 && (number != std::floor(number) || value.text().ends_with('%')))) {
+    value.fail("{} must be a fraction under 1 or a whole number of steps, but is {}.", value.name(), value.text());
+  }
+  return number;
+}
+
 Reader choice(std::vector<std::string> choices) {
   return [choices = std::move(choices)](const Yaml& value, Names&) -> Json { return value.choice(choices); };
 }
@@ -99,8 +107,6 @@ std::vector<Setting> make_table() {
   const Reader positive = number([](double x) { return x > 0; }, "above 0");
   const Reader not_negative = number([](double x) { return x >= 0; }, "0 or more");
   const Reader under_one = number([](double x) { return x >= 0 && x < 1; }, "at least 0 and under 1");
-  const Reader share_or_steps = number([](double x) { return x >= 0 && (x < 1 || x == std::floor(x)); },
-                                       "a fraction under 1 or a whole number of steps");
   const Reader fraction = or_none(number([](double x) { return x >= 0 && x <= 1; }, "from 0 to 1, as 0.064 or 6.4%"));
   const Reader count = or_none(integer(0));
   const Reader seed = integer(0, 1'000'000'000'000'000);

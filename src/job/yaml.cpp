@@ -70,6 +70,7 @@ std::vector<YamlEntry> Yaml::entries(const std::vector<std::string>& keys) const
   for (const auto& entry : node()) {
     const Yaml at_key = child(entry.first, "a key", line_);
     const std::string key = at_key.text();
+    if (key == "<<") at_key.fail("merging with << is not supported. Write the keys out, or put settings in a recipe.");
     if (!seen.insert(key).second) at_key.fail("'{}' is given twice. Keep one.", key);
     if (!keys.empty() && std::ranges::find(keys, key) == keys.end()) {
       const std::string hint = did_you_mean(key, keys);

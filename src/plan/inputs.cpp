@@ -98,12 +98,12 @@ const LoadedModel& Inputs::model(const ModelSource& source, bool pretrained) {
   return model;
 }
 
-const Rows& Inputs::row_list(const fs::path& path, const LoadedDataset& dataset) {
+const Rows& Inputs::row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name) {
   const auto [entry, is_new] = row_lists_.try_emplace({path, &dataset});
   if (is_new && !fs::exists(path)) {
     add_once(missing, std::format("{}: there is no such list of rows.", path.string()));
   } else if (is_new && !dataset.missing) {
-    entry->second = read_row_list(path, dataset.data);
+    entry->second = read_row_list(path, dataset.data, name);
   }
   return entry->second;
 }

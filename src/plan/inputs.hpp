@@ -42,7 +42,7 @@ class Inputs {
 
   LoadedDataset& dataset(const DatasetSource& source);
   const LoadedModel& model(const ModelSource& source, bool pretrained);
-  const Rows& row_list(const fs::path& path, const LoadedDataset& dataset);
+  const Rows& row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name);
   // From a sample of the rows; or, if they or the tokenizer are missing, about MNLI's.
   double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
 

@@ -50,6 +50,17 @@ void warn_of_idle_axes(const PlannedJob& job, Inputs& inputs) {
   }
 }
 
+void warn_of_idle_row_list(const std::vector<Cell>& cells, Inputs& inputs) {
+  const auto has_list = [](const Cell& cell) { return !cell.settings.remove_rows.empty(); };
+  const auto uses_list = [&](const Cell& cell) {
+    return has_list(cell) && (cell.settings.remove_by.empty() || cell.settings.remove_by == "file");
+  };
+  const auto cell = std::ranges::find_if(cells, has_list);
+  if (cell == cells.end() || std::ranges::any_of(cells, uses_list)) return;
+  inputs.warn(std::format("{}: remove.rows is not used, as remove.by is {}. Make that file.",
+                          cell->settings.where("remove.rows"), cell->settings.remove_by));
+}
+
 }  // namespace
 
 Plan make_plan(std::vector<Job> jobs, Inputs& inputs) {
@@ -92,6 +103,7 @@ Plan make_plan(std::vector<Job> jobs, Inputs& inputs) {
       plan.runs.push_back(std::move(run));
     }
     warn_of_idle_axes(job, inputs);
+    warn_of_idle_row_list(grids[j], inputs);
   }
   return plan;
 }

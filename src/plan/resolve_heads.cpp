@@ -9,6 +9,12 @@ namespace {
 
 std::string describe(const LabelSet& labels) { return std::format("{}; task {}", join(labels.names), labels.task); }
 
+bool meet_only_by_numbers(const LabelSet& head, const LabelSet& data) {
+  const auto is_number = [](const std::string& name) { return parse_number(name).has_value(); };
+  const bool meanings_are_known = head.task == data.task && !head.positive.empty() && !data.positive.empty();
+  return !meanings_are_known && !data.names.empty() && std::ranges::all_of(data.names, is_number);
+}
+
 }  // namespace
 
 const LoadedDataset& Heads::dataset(const std::string& name) const {
@@ -81,7 +87,21 @@ int Heads::for_scoring(const std::string& name) const {
   } else if (!can_score(0) && head_of_set_.contains(name)) {
     head = head_of_set_.at(name);
   }
-  if (can_score(head)) return head;
+  if (can_score(head)) {
+    if (heads_[head].owner != name && meet_only_by_numbers(heads_[head].classes, labels)) {
+      inputs_.warn(
+          std::format("{} and {} are matched only by their labels' numbers ({}), which one file may use the other way "
+                      "round, as RTE "
+                      "and WNLI do. Declare both under datasets, with labels: {{0: NAME, 1: NAME}}.",
+                      heads_[head].owner, name, join(labels.names)));
+    }
+    return head;
+  }
+  if (std::ranges::count(settings_.aux, name) > 0 && !head_of_set_.contains(name)) {
+    throw InputError(
+        "{}: only its own head can score {}, and some cells do not train on it. Take it out of eval there.",
+        settings_.where("eval"), name);
+  }
   throw InputError(
       "{}: the head of {} ({}) cannot score {} ({}). Declare the dataset under datasets, and name its classes as the "
       "head does, as in labels: {{0: NAME, 1: NAME}}, or give both sets a task and a positive label.",

@@ -80,7 +80,7 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
   if (removal.by == RemoveBy::random) return;
 
   const fs::path list = removal.by == RemoveBy::file ? sources.row_lists.at(settings.remove_rows) : "";
-  if (!list.empty()) removal.listed = inputs_.row_list(list, dataset);
+  if (!list.empty()) removal.listed = inputs_.row_list(list, dataset, name);
   Rows chosen;
   if (dataset.missing || (!list.empty() && !fs::exists(list))) {
     // One row stands for however many there would be.

@@ -124,6 +124,10 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
     run.micro_batch = value_for_model(settings.micro_batch, "micro_batch", settings, sources);
     run.keep_weights = settings.keep_weights == "last";
     resolve_optimizer(spec, settings);
+    if (spec.warmup_steps > steps_per_epoch(spec) * spec.epochs) {
+      inputs.warn(std::format("{}: a warm-up of {} steps is longer than the run, which never reaches optimizer.lr.",
+                              settings.where("optimizer.warmup"), spec.warmup_steps));
+    }
     if (const auto target = record_of_target(spec.train.front(), settings, roles)) record[target->data] = *target;
   }
 

@@ -4,6 +4,11 @@
 #include "store/hdf5.hpp"
 
 namespace sweepmap {
+namespace {
+
+fs::path stamp_file_of(fs::path dataset) { return dataset.replace_extension(".json"); }
+
+}  // namespace
 
 void write_dataset_group(HighFive::Group& group, const Dataset& dataset) {
   write_names(group, "labels", dataset.labels.names);
@@ -49,21 +54,28 @@ Dataset read_dataset_group(const HighFive::Group& group) {
   return dataset;
 }
 
-void store_dataset(const fs::path& path, const Dataset& dataset, Check check) {
-  const fs::path stamp_path = fs::path(path).replace_extension(".json");
+std::optional<bool> is_dataset_intact(const fs::path& path) {
+  FileStamp stamp;
   try {
-    FileStamp stamp = Json::parse(read_file(stamp_path));
-    if (is_intact(path, stamp, check)) return;
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): with no stamp to go by, it is written anew.
+    stamp = Json::parse(read_file(stamp_file_of(path)));
+  } catch (const std::exception&) {
+    return std::nullopt;
   }
+  return is_intact(path, stamp, Check::thorough);
+}
+
+void store_dataset(const fs::path& path, const Dataset& dataset) {
+  if (is_dataset_intact(path).value_or(false)) return;
+  // Without its stamp while it changes, so that a reader cannot take the new file for a damaged one.
+  fs::remove(stamp_file_of(path));
   write_hdf5(path, [&](HighFive::Group& root) { write_dataset_group(root, dataset); });
-  write_file(stamp_path, json_text(stamp_of(path)));
+  write_file(stamp_file_of(path), json_text(stamp_of(path)));
 }
 
 Dataset load_dataset(const fs::path& path) {
   Dataset dataset = read_dataset_group(open_hdf5(path).getGroup("/"));
   if (hash_texts_and_labels(dataset) != dataset.sha256) {
-    throw InputError("{}: damaged. Run the sweep again with --verify to make it anew.", path.string());
+    throw InputError("{}: damaged. Run the sweep again to make it anew.", path.string());
   }
   return dataset;
 }

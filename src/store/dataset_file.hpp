@@ -11,7 +11,10 @@ class Group;
 namespace sweepmap {
 
 // Does nothing if the file is there and intact.
-void store_dataset(const fs::path& path, const Dataset& dataset, Check check);
+void store_dataset(const fs::path& path, const Dataset& dataset);
+
+// By its checksum, as HDF5 has none for texts. Nothing if there is no stamp beside the file to go by.
+std::optional<bool> is_dataset_intact(const fs::path& path);
 
 // Throws InputError unless it holds the texts and labels that it was written with.
 Dataset load_dataset(const fs::path& path);

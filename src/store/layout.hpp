@@ -31,6 +31,7 @@ struct OutputFolder {
   [[nodiscard]] fs::path results(const std::string& job) const { return path / job / "results.h5"; }
   [[nodiscard]] fs::path report(const std::string& job) const { return path / job / "report"; }
   [[nodiscard]] fs::path status(const std::string& job) const { return path / job / "status.json"; }
+  [[nodiscard]] fs::path batch_script(const std::string& job) const { return path / job / "job.sbatch"; }
   [[nodiscard]] fs::path lock() const { return path / ".lock"; }
   [[nodiscard]] fs::path holder() const { return path / ".holder.json"; }
 };

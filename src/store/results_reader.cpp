@@ -5,6 +5,7 @@
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
+#include "store/dataset_file.hpp"
 #include "store/hdf5.hpp"
 #include "store/layout.hpp"
 
@@ -64,6 +65,13 @@ std::optional<std::string> broken_link(const HighFive::File& file, const std::st
     return target;
   }
   return std::nullopt;
+}
+
+// Another than the one that was opened, if an external link led to the group.
+fs::path file_of(const HighFive::Group& group) {
+  std::string name(std::max<ssize_t>(H5Fget_name(group.getId(), nullptr, 0), 0), '\0');
+  H5Fget_name(group.getId(), name.data(), name.size() + 1);
+  return name;
 }
 
 void read_predicted_names(const HighFive::DataSet& stored, StoredOutputs& outputs) {
@@ -128,6 +136,9 @@ Dataset ResultsReader::dataset(const std::string& name) const {
   const std::string place = "datasets/" + name;
   return reading(place, [&] {
     const HighFive::Group group = file_->getGroup(place);
+    if (const fs::path file = file_of(group); file != file_->getName() && !is_dataset_intact(file).value_or(true)) {
+      throw std::length_error(file.string() + " has changed since it was written");
+    }
     Dataset dataset{.labels = infer_label_set(texts_of(group, "labels")), .sha256 = text_of(group, "sha256")};
     if (group.hasAttribute("task")) dataset.labels.task = text_of(group, "task");
     if (group.hasAttribute("positive")) dataset.labels.positive = text_of(group, "positive");

@@ -35,6 +35,8 @@ void write_run_state(const RunFolder& folder, const RunState& state) {
 
 std::vector<fs::path> drop_damaged(const RunFolder& folder, RunState& state, Check check) {
   std::vector<fs::path> damaged;
+  // Whoever writes a state gives it one of these.
+  if (state.provenance.empty() && state.error.empty() && fs::exists(folder.state())) damaged.push_back(folder.state());
   const auto is_damaged = [&](const fs::path& path, FileStamp& stamp) {
     if (is_intact(path, stamp, check)) return false;
     damaged.push_back(path);

@@ -26,6 +26,7 @@ void log(const TrainerMessage& message, std::size_t& logged_epochs) {
 
 int serve() {
   catch_stop_signals({SIGTERM, SIGUSR1, SIGINT});
+  std::signal(SIGHUP, SIG_IGN);  // Whether a hang-up ends the sweep is for its rank to say.
   // Whatever a library prints goes to the log, and not among the messages.
   std::FILE* messages = ::fdopen(::dup(STDOUT_FILENO), "w");
   ::dup2(STDERR_FILENO, STDOUT_FILENO);

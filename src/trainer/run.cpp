@@ -43,10 +43,11 @@ class Run {
 
   // Takes the latest checkpoint that is whole and whose earlier epochs are all stored.
   bool resume() {
-    const bool same_engine = state_.provenance.value("engine_revision", 0) == engine_revision;
+    const bool same_engine = state_.provenance.value("engine_revision", engine_revision) == engine_revision;
     for (const fs::path& checkpoint : list_checkpoints(folder_.checkpoints())) {
       std::optional<Position> position = read_position(checkpoint);
-      if (position && same_engine && position->epoch - order_.spec.first_epoch() <= std::ssize(state_.epochs)) {
+      if (position && same_engine && !state_.provenance.empty() &&
+          position->epoch - order_.spec.first_epoch() <= std::ssize(state_.epochs)) {
         restore_engine(checkpoint, engine_, settings_);
         position_ = std::move(*position);
         tell_(Note{std::format("goes on in epoch {}, from {}", position_.epoch, checkpoint.filename().string())});
@@ -55,7 +56,7 @@ class Run {
       tell_(Note{std::format("checkpoint {} {}; going back to the one before it, or to the start",
                              checkpoint.filename().string(),
                              !position     ? "is damaged"
-                             : same_engine ? "follows an epoch that is lost"
+                             : same_engine ? "follows a file that is damaged"
                                            : "is of another engine revision")});
       fs::remove(checkpoint);
     }

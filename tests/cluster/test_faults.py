@@ -97,3 +97,16 @@ def test_a_rank_that_falls_silent_ends_the_job(tmp_path, out):
         assert sweep.wait() == 75
         assert "rank 1 has not answered" in sweep.errors()
     assert not (tmp_path / "exit").exists()
+
+
+def test_a_last_checkpoint_that_does_not_fit_is_told(tmp_path, out):
+    full = tmp_path / "full"
+    env = faults(after="epoch-1.h5", signal=int(signal.SIGSTOP), full_after=full)
+    with running(write_job(tmp_path), out, env=env) as sweep:
+        wait_for(lambda: any(out.glob("runs/*/epoch-1.h5")))
+        sweep.terminate()
+        wait_for(lambda: "signal TERM" in sweep.errors())
+        full.touch()
+        os.kill(descendants(sweep.pid, "sweepmap-trainer")[0], signal.SIGCONT)
+        assert sweep.wait() == 75
+        assert "not saved" in sweep.errors() and "disk is full" in sweep.errors().splitlines()[-1]

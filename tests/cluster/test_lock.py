@@ -74,3 +74,16 @@ def test_status_and_results_show_a_running_sweep(tmp_path, out):
 
 def test_status_of_a_folder_without_a_sweep_is_refused(tmp_path):
     assert "no sweep has started here" in sweepmap("status", tmp_path, status=2).stderr
+
+
+def test_status_tells_what_is_damaged_or_only_submitted_and_shows_the_rest(tmp_path, out):
+    run(write_job(tmp_path, {"seed": [1, 2]}, epochs=1), out)
+    for job, file in [("old", "status.json"), ("queued", "job.sbatch")]:
+        (out / job).mkdir()
+        (out / job / file).write_text("junk")
+    assert sweepmap("status", out, "--saved").stdout == "2\n"
+    next(out.glob("runs/*/epoch-1.h5")).unlink()
+    damaged, queued = status_of(out)["notes"]
+    assert "status.json is damaged" in damaged and "was submitted" in queued
+    (tmp_path / "link").symlink_to(out / "job")
+    assert sorted(run["state"] for run in status_of(tmp_path / "link")["runs"]) == ["done", "pending"]

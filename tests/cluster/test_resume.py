@@ -2,17 +2,21 @@
 
 import os
 import signal
+import subprocess
 
 import pytest
 from support.sweeps import (
     assert_same_logits,
+    command,
     descendants,
+    environment,
     faults,
     is_alive,
     logits_of,
     run,
     running,
     status_of,
+    sweepmap,
     wait_for,
     write_job,
 )
@@ -148,3 +152,38 @@ def test_a_signal_saves_the_run(tmp_path, out, number):
         sweep.send_signal(number)
         assert sweep.wait() == 75
     assert len(checkpoints(out)) == 1 and status_of(out)["runs"][0]["saved"] > 0
+
+
+def test_ctrl_c_saves_even_if_the_reader_of_the_output_dies_first(tmp_path, out):
+    words = command(["run", write_job(tmp_path, epochs=10_000), "--out", out, "--threads", 1])
+    with subprocess.Popen(words, env=environment(), stderr=subprocess.PIPE) as sweep:
+        wait_for(lambda: any(out.glob("runs/*/epoch-1.h5")))
+        sweep.stderr.close()
+        sweep.send_signal(signal.SIGINT)
+        assert sweep.wait() == 75
+    assert len(checkpoints(out)) == 1
+
+
+def test_a_hang_up_does_not_cost_a_trainer_its_work(tmp_path, out):
+    errors = run(write_job(tmp_path), out, env=faults(after="epoch-1.h5", signal=int(signal.SIGHUP))).stderr
+    assert "tried again" not in errors
+
+
+def test_a_damaged_dataset_is_refused_by_the_report_and_written_again(tmp_path, out):
+    job = write_job(tmp_path, epochs=1)
+    table = run(job, out).stdout
+    for path in out.glob("datasets/*.h5"):
+        before = path.stat()
+        path.write_bytes(path.read_bytes().replace(b"judges", b"jugdes"))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "has changed since it was written" in sweepmap("report", out / "job/results.h5", status=2).stderr
+    assert run(job, out).stdout == table
+
+
+def test_a_damaged_state_is_named_as_the_reason_to_train_again(tmp_path, out, unbroken):
+    job = write_job(tmp_path)
+    stop_after(checkpoint(2, 5), job, out)
+    os.truncate(next(out.glob("runs/*/state.json")), 100)
+    errors = run(job, out).stderr
+    assert "state.json is damaged" in errors and "revision" not in errors
+    assert_same_logits(logits_of(out), unbroken())

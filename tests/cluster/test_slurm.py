@@ -61,7 +61,7 @@ def test_submit_to_report_with_a_gpu_each_in_a_folder_of_any_name(slurm, tmp_pat
     folder = tmp_path / """it's "$(touch x)" `y`; #z & %j @OUT@"""
     folder.mkdir()
     out = folder / "o u t"
-    setup = [f"echo set up > {tmp_path}/setup"]
+    setup = [f"cd {tmp_path}", "echo set up > setup"]
     number = submit(slurm, write_job(folder), out, "--set", "seed=[1, 2]", launcher=launcher, setup=setup)
     assert slurm.exit_status(number) == 0
     assert "on 2 slots with 1 thread" in log_of(out, number)
@@ -103,11 +103,16 @@ def test_scancel_ends_it_and_the_next_job_for_the_folder_goes_on(slurm, tmp_path
     assert_same_logits(logits_of(out), unbroken((1, 2), **LONG))
 
 
-def test_the_sweep_knows_when_its_job_ends(slurm, tmp_path, out):
-    setup = ["scontrol update JobId=$SLURM_JOB_ID EndTime=now+12", "trap '' USR1"]
-    number = submit(slurm, write_job(tmp_path, epochs=10_000), out, setup=setup, warning="1s")
-    wait_for(lambda: (out / f"job/slurm-{number}.log").exists() and "Stopped with" in log_of(out, number))
-    assert "the time limit is near" in log_of(out, number)
+def test_the_sweep_knows_when_its_job_ends_and_a_stuck_trainer_does_not_cost_the_requeue(slurm, tmp_path, out):
+    setup = ["scontrol update JobId=$SLURM_JOB_ID EndTime=now+30", "trap '' USR1"]
+    number = submit(
+        slurm, write_job(tmp_path, epochs=10_000), out, "--checkpoint-every", "0.1s", setup=setup, gpus_per_node=1
+    )
+    wait_for(lambda: len(list(out.glob("runs/*/checkpoints/*.checkpoint"))) >= 2)
+    holder = json.loads((out / ".holder.json").read_text())["pid"]
+    os.kill(descendants(holder, "sweepmap-trainer")[0], signal.SIGSTOP)
+    wait_for(lambda: slurm.field(number, "Restarts") == "1")
+    assert "the time limit is near" in log_of(out, number) and "not saved in time" in log_of(out, number)
 
 
 def test_a_job_that_saves_nothing_is_not_requeued(slurm, tmp_path, out):

@@ -121,10 +121,15 @@ TEST(Property, EveryRowIsAsLikelyToBeRemovedAtRandom) {
 TEST(RowList, NamesRowsByNumberOrById) {
   const Scratch scratch;
   const Dataset data = nli({{"a", 0}, {"b", 1}, {"c", 2}});
-  const auto read = [&](const std::string& text) { return read_row_list(scratch.write("rows.txt", text), data); };
+  const auto read = [&](const std::string& text) {
+    return read_row_list(scratch.write("rows.txt", text), data, "mine");
+  };
   EXPECT_THAT(read("2\r\n\r\n0\r\n"), ElementsAre(2, 0));
   EXPECT_THAT(read("row,confidence\n1,0.2\n"), ElementsAre(1));
   EXPECT_THAT(read("id\tregion\nex2\thard\n"), ElementsAre(2));
+  EXPECT_THAT(read("dataset,epoch,id,row\nmine,8,\"a,\"\"b\",2\nmine,8,c,0\n"), ElementsAre(2, 0));
+  EXPECT_THAT(refusal([&] { read("dataset,row\nmine,0\ndev,1\n"); }), HasSubstr("rows.txt:3: a row of dev"));
+  EXPECT_THAT(refusal([&] { read("epoch,row\n2,0\n8,0\n"); }), HasSubstr("the lines of one epoch"));
   EXPECT_THAT(refusal([&] { read("0\n3\n"); }), HasSubstr("rows.txt:2: '3' is not a row number from 0 to 2"));
   EXPECT_THAT(refusal([&] { read("0,1\n"); }), HasSubstr("rows.txt:1: '0,1' is not a row number"));
   EXPECT_THAT(refusal([&] { read("1\n1\n"); }), HasSubstr("rows.txt:2: '1' is listed twice"));

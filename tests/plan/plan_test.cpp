@@ -179,5 +179,32 @@ TEST_F(Planning, AnAxisWithoutEffectGetsAWarning) {
   EXPECT_THAT(inputs.warnings, Contains(HasSubstr("every value of axis 'multitask.schedule' gives the same runs")));
 }
 
+TEST_F(Planning, TheBaselinesZeroDoesNotCancelARemovalThatNamesItsRows) {
+  const std::string job = "run: {model: toy, train: toy_dev, remove: {by: overlap, fraction: 0}}";
+  const auto removed = [&](const Texts& overrides) { return select(plan_file(job, overrides)).removed.size(); };
+  EXPECT_EQ(removed({"remove.by=minority"}), select(plan({"train=toy_dev", "remove.by=minority"})).removed.size());
+  EXPECT_EQ(removed({"remove={by: file, rows: " + scratch.write("rows.txt", "1\n2\n").string() + "}"}), 2);
+  EXPECT_EQ(removed({"remove.by=minority", "remove.count=0"}), 0);
+  EXPECT_EQ(removed({"remove.by=random"}), 0);
+}
+
+TEST_F(Planning, LabelsThatMeetOnlyAsNumbersGetAWarning) {
+  const std::string header = "premise\thypothesis\tlabel\n";
+  plan({"train=" + scratch.write("rte.tsv", header + "a\ta\t0\na\tb\t1\n").string(),
+        "dev=" + scratch.write("wnli.tsv", header + "b\tb\t1\nb\ta\t0\n").string()});
+  EXPECT_THAT(inputs.warnings, Contains(HasSubstr("rte and wnli are matched only by their labels' numbers")));
+}
+
+TEST_F(Planning, SettingsThatWouldDoNothingOrSomethingElseAreNamed) {
+  EXPECT_THAT(error({"optimizer.warmup=100%"}), HasSubstr("a fraction under 1 or a whole number of steps"));
+  plan({"optimizer.warmup=1000000", "remove={by: overlap, count: 2, rows: absent.txt}"});
+  EXPECT_THAT(inputs.warnings,
+              UnorderedElementsAre(HasSubstr("longer than the run"), HasSubstr("remove.rows is not used")));
+}
+
+TEST_F(Planning, SetsLeftOutOnTheCommandLineAreAnAxis) {
+  EXPECT_EQ(plan({"aux=[toy_aux_nli, toy_aux_paraphrase]", "leave_out=[none, toy_aux_nli]"}).runs.size(), 2);
+}
+
 }  // namespace
 }  // namespace sweepmap
