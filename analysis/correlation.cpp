@@ -11,28 +11,43 @@
 namespace sweepmap::analysis {
 namespace {
 
-struct Keyed {
-  std::uint32_t key;
-  std::int32_t row;
-};
-
 // Bits that rise with the value.
 std::uint32_t ordered_bits(double value) {
   const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value) + 0.0F);
   return bits >> 31 == 0 ? bits | 1U << 31 : ~bits;
 }
 
-void sort_by_key(std::vector<Keyed>& items) {
-  constexpr unsigned digit_bits = 11;
-  constexpr unsigned digits = 1 << digit_bits;
-  std::vector<Keyed> moved(items.size());
-  for (unsigned shift = 0; shift < 32; shift += digit_bits) {
-    std::array<std::uint32_t, digits> places{};
-    for (const Keyed& item : items) ++places[(item.key >> shift) % digits];
-    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
-    for (const Keyed& item : items) moved[places[(item.key >> shift) % digits]++] = item;
-    items.swap(moved);
+// About the first pair, so that a constant gives exactly 0 and close values lose no digits.
+class Moments {
+ public:
+  void add(double x, double y) {
+    if (count_ == 0) {
+      origin_x_ = x;
+      origin_y_ = y;
+    }
+    const double dx = x - origin_x_;
+    const double dy = y - origin_y_;
+    x_ += dx;
+    y_ += dy;
+    xx_ += dx * dx;
+    yy_ += dy * dy;
+    xy_ += dx * dy;
+    count_ += 1;
   }
+
+  [[nodiscard]] double correlation() const {
+    const double spread = (xx_ - x_ * x_ / count_) * (yy_ - y_ * y_ / count_);
+    return spread > 0 ? std::clamp((xy_ - x_ * y_ / count_) / std::sqrt(spread), -1.0, 1.0) : NAN;
+  }
+
+ private:
+  double x_ = 0, y_ = 0, xx_ = 0, yy_ = 0, xy_ = 0, count_ = 0, origin_x_ = 0, origin_y_ = 0;
+};
+
+std::vector<double> correlations_of(const std::vector<Moments>& groups) {
+  std::vector<double> correlations(groups.size());
+  std::ranges::transform(groups, correlations.begin(), &Moments::correlation);
+  return correlations;
 }
 
 struct Pairs {
@@ -66,71 +81,86 @@ double inverse(std::size_t count) { return 1 / static_cast<double>(count); }
 
 }  // namespace
 
-// A radix sort by the values as floats, and then an exact one within each run of equal floats.
-Ranking::Ranking(const std::vector<double>& values) : rows_(values.size()) {
-  std::vector<Keyed> keyed;
-  keyed.reserve(values.size());
-  for (std::int32_t row = 0; row < std::ssize(values); ++row) {
-    if (!std::isnan(values[row])) keyed.push_back({ordered_bits(values[row]), row});
+void Ranking::sort_by_key() {
+  constexpr unsigned digit_bits = 11;
+  constexpr unsigned digits = 1 << digit_bits;
+  spare_.resize(sorted_.size());
+  for (unsigned shift = 0; shift < 32; shift += digit_bits) {
+    std::array<std::uint32_t, digits> places{};
+    for (const Keyed& item : sorted_) ++places[(item.key >> shift) % digits];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+    for (const Keyed& item : sorted_) spare_[places[(item.key >> shift) % digits]++] = item;
+    sorted_.swap(spare_);
   }
-  sort_by_key(keyed);
-  sorted_.resize(keyed.size());
-  for (std::size_t i = 0; i < keyed.size(); ++i) sorted_[i] = {values[keyed[i].row], keyed[i].row};
-  for (std::size_t first = 0, end = 0; first < keyed.size(); first = end) {
-    while (end < keyed.size() && keyed[end].key == keyed[first].key) ++end;
-    if (end - first > 1) std::ranges::sort(std::span(sorted_).subspan(first, end - first), {}, &Ranked::value);
+}
+
+// A radix sort by the values as floats, and then an exact one within each run of equal floats.
+void Ranking::assign(const std::vector<double>& values) {
+  rows_ = values.size();
+  sorted_.clear();
+  for (std::int32_t row = 0; row < std::ssize(values); ++row) {
+    if (!std::isnan(values[row])) sorted_.push_back({ordered_bits(values[row]), row});
+  }
+  sort_by_key();
+  const auto value = [&](const Keyed& item) { return values[item.row]; };
+  std::uint32_t key = 0;
+  for (std::size_t first = 0, end = 0; first < sorted_.size(); first = end) {
+    end = first + 1;
+    while (end < sorted_.size() && sorted_[end].key == sorted_[first].key) ++end;
+    if (end > first + 1) std::ranges::sort(std::span(sorted_).subspan(first, end - first), {}, value);
+    sorted_[first].key = ++key;
+    for (std::size_t i = first + 1; i < end; ++i) {
+      key += static_cast<std::uint32_t>(value(sorted_[i]) != value(sorted_[i - 1]));
+      sorted_[i].key = key;
+    }
+  }
+}
+
+template <typename Visit>
+void Ranking::visit_ranks(const Groups& groups, const std::vector<double>& touched, const Visit& visit) const {
+  // Within each group, these two bound the ranks of a run of ties.
+  std::vector<std::int32_t> below(groups.count);
+  std::vector<std::int32_t> up_to(groups.count);
+  const auto each = [&](std::size_t first, std::size_t end, const auto& step) {
+    for (std::size_t i = first; i < end; ++i) {
+      if (const std::int32_t group = groups.of_row[sorted_[i].row]; group >= 0) step(sorted_[i].row, group);
+    }
+  };
+  for (std::size_t first = 0, end = 0; first < sorted_.size(); first = end) {
+    end = first + 1;
+    while (end < sorted_.size() && sorted_[end].key == sorted_[first].key) ++end;
+    const std::int32_t ahead = sorted_[std::min(first + 32, sorted_.size() - 1)].row;
+    __builtin_prefetch(&groups.of_row[ahead]);
+    __builtin_prefetch(&touched[ahead]);
+    if (end == first + 1) {
+      each(first, first + 1, [&](int row, int group) { visit(row, group, below[group] = ++up_to[group]); });
+      continue;
+    }
+    each(first, end, [&](int, int group) { ++up_to[group]; });
+    each(first, end, [&](int row, int group) { visit(row, group, (1.0 + below[group] + up_to[group]) / 2); });
+    each(first, end, [&](int, int group) { below[group] = up_to[group]; });
   }
 }
 
 std::vector<double> Ranking::within(const Groups& groups) const {
   std::vector<double> ranks(rows_);
-  // Shifted by one, so that the rows that are left out have a group too.
-  std::vector<std::int32_t> group(sorted_.size());
-  for (std::size_t i = 0; i < sorted_.size(); ++i) group[i] = std::max(groups.of_row[sorted_[i].row] + 1, 0);
-  // Within each group, these two bound the ranks of a run of ties.
-  std::vector<std::int32_t> below(groups.count + 1);
-  std::vector<std::int32_t> up_to(groups.count + 1);
-  for (std::size_t first = 0, end = 0; first < sorted_.size(); first = end) {
-    end = first + 1;
-    while (end < sorted_.size() && sorted_[end].value == sorted_[first].value) ++end;
-    if (end == first + 1) {
-      ranks[sorted_[first].row] = below[group[first]] = ++up_to[group[first]];
-      continue;
-    }
-    for (std::size_t i = first; i < end; ++i) ++up_to[group[i]];
-    for (std::size_t i = first; i < end; ++i) ranks[sorted_[i].row] = (1.0 + below[group[i]] + up_to[group[i]]) / 2;
-    for (std::size_t i = first; i < end; ++i) below[group[i]] = up_to[group[i]];
-  }
+  visit_ranks(groups, ranks, [&](int row, int, double rank) { ranks[row] = rank; });
   return ranks;
 }
 
+std::vector<double> Ranking::spearman(const std::vector<double>& other_ranks, const Groups& groups) const {
+  std::vector<Moments> moments(groups.count);
+  visit_ranks(groups, other_ranks,
+              [&](int row, int group, double rank) { moments[group].add(other_ranks[row], rank); });
+  return correlations_of(moments);
+}
+
 std::vector<double> pearson(const std::vector<double>& x, const std::vector<double>& y, const Groups& groups) {
-  // About each group's first row, so that a constant gives exactly 0 and close values lose no digits.
-  struct Sums {
-    double x = 0, y = 0, xx = 0, yy = 0, xy = 0, count = 0, origin_x = 0, origin_y = 0;
-  };
-  std::vector<Sums> all(groups.count);
+  std::vector<Moments> moments(groups.count);
   for (std::size_t row = 0; row < x.size(); ++row) {
-    if (groups.of_row[row] < 0) continue;
-    Sums& sums = all[groups.of_row[row]];
-    if (sums.count == 0) sums = {.origin_x = x[row], .origin_y = y[row]};
-    const double dx = x[row] - sums.origin_x;
-    const double dy = y[row] - sums.origin_y;
-    sums.count += 1;
-    sums.x += dx;
-    sums.y += dy;
-    sums.xx += dx * dx;
-    sums.yy += dy * dy;
-    sums.xy += dx * dy;
+    if (groups.of_row[row] >= 0) moments[groups.of_row[row]].add(x[row], y[row]);
   }
-  std::vector<double> correlations;
-  correlations.reserve(all.size());
-  for (const Sums& sums : all) {
-    const double spread = (sums.xx - sums.x * sums.x / sums.count) * (sums.yy - sums.y * sums.y / sums.count);
-    const double covariance = sums.xy - sums.x * sums.y / sums.count;
-    correlations.push_back(spread > 0 ? std::clamp(covariance / std::sqrt(spread), -1.0, 1.0) : NAN);
-  }
-  return correlations;
+  return correlations_of(moments);
 }
 
 // Over permutations of n rows the variance of a correlation is 1 / (n - 1), whatever the values and their ties.

@@ -12,25 +12,34 @@ namespace sweepmap::analysis {
 struct Groups {
   std::vector<std::int32_t> of_row;  // Negative for a row that is left out.
   std::size_t count = 1;
-
-  bool operator==(const Groups&) const = default;
 };
 
-// Sorts once, and then ranks within any groups in linear time.
+// Sorts once, and then ranks within any groups in linear time. Equal values share the mean of their ranks.
+// No row of a group may be NaN.
 class Ranking {
  public:
-  explicit Ranking(const std::vector<double>& values);
+  Ranking() = default;
+  explicit Ranking(const std::vector<double>& values) { assign(values); }
+  // In the memory of the values before, as fresh pages would cost as much as the sort.
+  void assign(const std::vector<double>& values);
 
-  // Equal values share the mean of their ranks. No row of a group may be NaN.
   [[nodiscard]] std::vector<double> within(const Groups& groups) const;
+  // Spearman's correlation with something else that has been ranked within the same groups.
+  [[nodiscard]] std::vector<double> spearman(const std::vector<double>& other_ranks, const Groups& groups) const;
 
  private:
-  struct Ranked {
-    double value;
+  struct Keyed {
+    std::uint32_t key;
     std::int32_t row;
   };
-  std::size_t rows_;
-  std::vector<Ranked> sorted_;
+
+  void sort_by_key();
+  // `touched` is what the visits index by row, which is fetched ahead.
+  template <typename Visit>
+  void visit_ranks(const Groups& groups, const std::vector<double>& touched, const Visit& visit) const;
+
+  std::size_t rows_ = 0;
+  std::vector<Keyed> sorted_, spare_;  // Once sorted, neighbours have equal keys only if they tie.
 };
 
 // For each group; NaN where either side is constant.

@@ -1,6 +1,7 @@
 #include "analysis/trends.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/dynamics.hpp"
 #include "analysis/escape.hpp"
@@ -29,29 +30,26 @@ class Measure {
   Measure(std::string name, std::vector<double> values, const Item& item)
       : name_(std::move(name)), values_(std::move(values)), ranking_(values_), item_(item) {}
 
-  void add(int epoch, const std::vector<double>& confidence, const std::optional<Ranking>& ranking,
-           const Categories& classes, RandomKey key) {
-    Groups all{classes.of_row};
-    Groups by_class{classes.of_row, classes.values.size()};
-    for (std::size_t row = 0; row < values_.size(); ++row) {
-      const bool counts = !std::isnan(confidence[row]) && !std::isnan(values_[row]);
-      all.of_row[row] = counts ? 0 : -1;
-      if (!counts) by_class.of_row[row] = -1;
-    }
-    std::vector<double> correlations = correlate(confidence, ranking, all, ranks_of_all_);
-    std::ranges::copy(correlate(confidence, ranking, by_class, ranks_by_class_), std::back_inserter(correlations));
-
-    const Control control{.by_rank = ranking.has_value(), .draws = item_.control, .key = key};
-    for (int i = 0; i < std::ssize(correlations); ++i) {
-      const Groups& groups = i == 0 ? all : by_class;
-      const int group = std::max(i - 1, 0);
-      const auto count = static_cast<std::size_t>(std::ranges::count(groups.of_row, group));
-      OfOneRun found{.correlation = correlations[i], .rows = static_cast<double>(count)};
-      if (control.draws > 0 && !std::isnan(found.correlation)) {
-        found.permuted = permutation_band(values_, confidence, rows_of(groups, group), control);
-        found.subsets = subset_band(values_, confidence, rows_of(all, 0), count, correlations.front(), control);
+  // `ranking` is of the confidence, and null for Pearson's correlation.
+  void add(int epoch, const std::vector<double>& confidence, const Ranking* ranking, const Categories& classes,
+           RandomKey key) {
+    regroup(confidence, classes);
+    const Control control{.by_rank = ranking != nullptr, .draws = item_.control, .key = key};
+    double whole = NAN;
+    for (const Grouping* grouping : {&all_, &by_class_}) {
+      const Groups& groups = grouping->groups;
+      const std::vector<double> correlations =
+          ranking == nullptr ? pearson(values_, confidence, groups) : ranking->spearman(grouping->ranks, groups);
+      if (grouping == &all_) whole = correlations.front();
+      for (int group = 0; group < std::ssize(correlations); ++group) {
+        const std::size_t count = grouping->sizes[group];
+        OfOneRun found{.correlation = correlations[group], .rows = static_cast<double>(count)};
+        if (control.draws > 0 && !std::isnan(found.correlation)) {
+          found.permuted = permutation_band(values_, confidence, rows_of(groups, group), control);
+          found.subsets = subset_band(values_, confidence, rows_of(all_.groups, 0), count, whole, control);
+        }
+        found_[{grouping == &all_ ? 0 : group + 1, epoch}].push_back(found);
       }
-      found_[{i, epoch}].push_back(found);
     }
   }
 
@@ -81,24 +79,39 @@ class Measure {
   }
 
  private:
-  // The measure's ranks change only when the groups do, which gold classes never do within a run.
-  struct KeptRanks {
+  struct Grouping {
     Groups groups;
-    std::vector<double> ranks;
+    std::vector<std::size_t> sizes;
+    std::vector<double> ranks;  // Of the measure.
   };
 
-  std::vector<double> correlate(const std::vector<double>& confidence, const std::optional<Ranking>& ranking,
-                                const Groups& groups, KeptRanks& kept) const {
-    if (!ranking) return pearson(values_, confidence, groups);
-    if (kept.groups != groups) kept = {groups, ranking_.within(groups)};
-    return pearson(kept.ranks, ranking->within(groups), groups);
+  // Gold classes stay as they are throughout a run, so there is seldom anything to rank again.
+  void regroup(const std::vector<double>& confidence, const Categories& classes) {
+    bool has_changed = all_.ranks.empty();
+    all_.groups.of_row.resize(values_.size());
+    by_class_.groups.of_row.resize(values_.size());
+    by_class_.groups.count = classes.values.size();
+    const auto set = [&](std::int32_t& group, std::int32_t now) { has_changed |= std::exchange(group, now) != now; };
+    for (std::size_t row = 0; row < values_.size(); ++row) {
+      const bool counts = !std::isnan(confidence[row]) && !std::isnan(values_[row]);
+      set(all_.groups.of_row[row], counts ? 0 : -1);
+      set(by_class_.groups.of_row[row], counts ? classes.of_row[row] : -1);
+    }
+    if (!has_changed) return;
+    for (Grouping* grouping : {&all_, &by_class_}) {
+      grouping->ranks = ranking_.within(grouping->groups);
+      grouping->sizes.assign(grouping->groups.count, 0);
+      for (const std::int32_t group : grouping->groups.of_row) {
+        if (group >= 0) ++grouping->sizes[group];
+      }
+    }
   }
 
   std::string name_;
   std::vector<double> values_;
   Ranking ranking_;
   const Item& item_;
-  KeptRanks ranks_of_all_, ranks_by_class_;
+  Grouping all_, by_class_;
   std::map<std::pair<int, int>, std::vector<OfOneRun>> found_;  // By class, from 1 with 0 for all, and epoch.
 };
 
@@ -116,14 +129,16 @@ void add_trends(Sweep& sweep, const Condition& condition, const SetInRole& set, 
 
   Categories classes = examples.as_binary(examples.gold());
   std::vector<double> confidence(examples.size());
+  const bool by_rank = item.method == "spearman";
+  Ranking ranking;
   for (const Cell* cell : condition.cells) {
     const auto add = [&](int epoch, const std::vector<RowDynamics>& dynamics, const Predictions& predictions) {
       std::ranges::transform(dynamics, confidence.begin(),
                              [](const RowDynamics& row) { return row.epochs > 0 ? row.confidence : NAN; });
       if (item.by_prediction) classes = examples.as_binary(predictions.label);
-      const auto ranking = item.method == "spearman" ? std::optional(Ranking(confidence)) : std::nullopt;
+      if (by_rank) ranking.assign(confidence);
       const RandomKey key = RandomKey(1, "control").with(cell->run->id);
-      for (Measure& measure : measures) measure.add(epoch, confidence, ranking, classes, key);
+      for (Measure& measure : measures) measure.add(epoch, confidence, by_rank ? &ranking : nullptr, classes, key);
     };
     if (!follow_dynamics(sweep, *cell, set, add)) {
       trends.notes.push_back(set.name + " has no logits, so no confidence.");

@@ -94,7 +94,7 @@ def main(results: Path, out: Path) -> None:
         confidence = total / len(epochs)
         by_run.append([confidence, np.sqrt(np.maximum(squares / len(epochs) - confidence**2, 0)), correct, forgotten])
 
-    out.mkdir()
+    out.mkdir(exist_ok=True)
     (out / "metrics.csv").write_text("".join(lines))
     trends = [f"{key},{np.mean(values)},{np.std(values)}\n" for key, values in correlations.items()]
     (out / "correlation.csv").write_text("class,epoch,mean,std\n" + "".join(trends))

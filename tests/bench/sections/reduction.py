@@ -14,6 +14,7 @@ import numpy as np
 from harness import ROOT, CannotRun, Comparison, Options
 
 RUNS, EPOCHS, ROWS = 5, 20, 392_702
+PASSES = 2
 LABELS = ["entailment", "neutral", "contradiction"]
 JOB = "report: [{table: table}, {map: map}, {correlation: correlation, control: 0}]"
 
@@ -88,8 +89,12 @@ def run(options: Options) -> Iterator[Comparison]:
     write_shards(shards)
     few, many = (write_results(options.scratch / f"{runs}.h5", shards, runs) for runs in [RUNS, 10 * RUNS])
     many_seconds, many_memory = measure("sweepmap", "report", many, "--out", ours)
-    seconds, memory = measure("sweepmap", "report", few, "--out", ours)
-    their_seconds, _ = measure(sys.executable, ROOT / "tests/bench/peers/numpy_reduction.py", few, theirs)
+    commands: list[list[str | Path]] = [
+        ["sweepmap", "report", few, "--out", ours],
+        [sys.executable, ROOT / "tests/bench/peers/numpy_reduction.py", few, theirs],
+    ]
+    passes = [[measure(*command) for command in commands] for _ in range(PASSES)]
+    (seconds, memory), (their_seconds, _) = (min(side) for side in zip(*passes, strict=True))
     check_agreement(ours, theirs)
 
     what = f"Reducing {RUNS} runs x {EPOCHS} epochs x {ROWS:,} rows"
