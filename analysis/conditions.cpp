@@ -40,6 +40,11 @@ void choose_sets(Condition& condition, Sweep& sweep, Scores& scores, const Item&
   }
   if (condition.sets.empty()) return;
   for (const Cell* cell : condition.cells) {
+    for (const SetInRole& set : condition.sets) {
+      const std::string lack = gap_in(scores, *cell, set);
+      if (!lack.empty())
+        condition.notes.push_back("Counted only in part, " + lack + ": " + replicate_of(*cell, item) + ".");
+    }
     const std::optional<int> epoch = choose_epoch(sweep, scores, *cell, item).epoch;
     const std::string sign = epoch ? sign_of_collapse(scores, *cell, *epoch, condition.sets.front()) : "";
     if (!sign.empty())

@@ -20,12 +20,17 @@ bool follow_dynamics(Sweep& sweep, const Cell& cell, const SetInRole& set, const
   const std::vector<std::int32_t>& gold = sweep.examples(set.name).gold();
   std::vector<RowDynamics> all(gold.size());
   PredictionReader reader(sweep, PredictionReader::Loss::skipped);
+  int epochs_before = 0;
   for (const int epoch : cell.run->epochs_of_set.at(set.name)) {
     const Predictions& predictions = reader.read(cell, epoch, set.name);
     if (predictions.probability.empty()) return false;
     for (const std::int32_t row : rows) {
-      if (predictions.label[row] == not_recorded) continue;
       RowDynamics& own = all[row];
+      // A mean over fewer epochs would pass for one over all, so a row is out from the first epoch that lacks it.
+      if (predictions.label[row] == not_recorded || own.epochs < epochs_before) {
+        own = {};
+        continue;
+      }
       // Welford's update, which keeps a variability near 0 exact.
       const double step = predictions.probability[row] - own.confidence;
       own.confidence += step / ++own.epochs;
@@ -36,6 +41,7 @@ bool follow_dynamics(Sweep& sweep, const Cell& cell, const SetInRole& set, const
       own.is_right = is_right;
     }
     visit(epoch, all, predictions);
+    ++epochs_before;
   }
   return true;
 }

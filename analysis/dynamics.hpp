@@ -12,7 +12,7 @@ namespace sweepmap::analysis {
 struct RowDynamics {
   double confidence = 0;    // The mean of p(gold).
   double squares = 0;       // Of its deviations.
-  std::int32_t epochs = 0;  // 0 for a row that is unlabelled, unrecorded or of another part.
+  std::int32_t epochs = 0;  // 0 for a row that is unlabelled, of another part, or was ever NaN.
   std::int32_t correctness = 0;
   std::int32_t forgetfulness = 0;
   bool is_right = false;

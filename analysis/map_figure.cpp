@@ -2,6 +2,7 @@
 
 #include "analysis/figure.hpp"
 #include "analysis/vega.hpp"
+#include "common/random.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -88,20 +89,26 @@ class MapChart {
     return categories.of_row[point.row] < 0 ? "" : item_.shown(categories.values[categories.of_row[point.row]]);
   }
 
-  // Rare colours come last, so that they lie on top, and so does a contradiction however common.
+  // Rare colours come last, so that they lie on top, and untagged rows first. The rest are mixed, so that none hides
+  // another as common.
   [[nodiscard]] Json common_first(std::vector<Json> dots) const {
-    std::map<std::string, int> counts;
+    std::map<std::string, std::size_t> counts;
     const auto key = [](const Json& dot) { return dot["color"].is_string() ? dot["color"].get<std::string>() : ""; };
-    for (const Json& dot : dots) --counts[key(dot)];
-    if (color_values_ == tag_values) counts = {{item_.shown("support"), 1}, {item_.shown("contradict"), 2}};
-    std::ranges::stable_sort(dots, {}, [&](const Json& dot) { return counts[key(dot)]; });
+    for (const Json& dot : dots) ++counts[key(dot)];
+    for (auto& [color, count] : counts) count = std::min(count, dots.size() / 10 + 1);
+    if (color_values_ == tag_values) counts[item_.shown("none")] = SIZE_MAX;
+    shuffle(dots, RandomKey(1, "layers"));
+    std::ranges::stable_sort(dots, std::greater(), [&](const Json& dot) { return counts[key(dot)]; });
     return dots;
   }
 
   [[nodiscard]] Json panel(const Sets& sets, const std::string& title, int size) const {
     Json spec = Json::parse(plain_panel);
     Words counts;
-    for (const MappedSet* mapped : sets) counts.push_back(std::to_string(mapped->whole.rbegin()->second.size()));
+    for (const MappedSet* mapped : sets) {
+      const std::string whose = sets.size() == 1 ? "" : " (" + item_.shown(mapped->set.name) + ")";
+      counts.push_back(std::to_string(mapped->whole.rbegin()->second.size()) + whose);
+    }
     const std::string name = sets.size() == 1 ? name_of(*sets.front()) : "Evaluation";
     spec["title"] = {{"text", name + title}, {"subtitle", "n = " + join(counts)}};
     spec["width"] = spec["height"] = size;
@@ -111,12 +118,16 @@ class MapChart {
     Json& color = spec["encoding"]["color"] = color_encoding("color", values, item_.shown(color_));
     if (color_values_ == tag_values) color["scale"]["range"] = {"#0072B2", "#D55E00", "#B0B0B0"};
     if (color_values_.empty()) color.update({{"type", "quantitative"}, {"scale", {{"scheme", "viridis"}}}});
+    if (!color_values_.empty() && !changes_by_epoch() && sweep_.examples(sets.front()->set.name).numbers(color_)) {
+      color["scale"] = {{"domain", values}, {"scheme", "viridis"}};
+      color["type"] = "ordinal";
+    }
     if (sets.size() == 1) return spec;
     Words names;
     for (const MappedSet* mapped : sets) names.push_back(name_of(*mapped));
     spec["encoding"]["shape"] = {
         {"field", "set"},
-        {"title", nullptr},
+        {"title", "dataset"},
         {"scale", {{"domain", names}, {"range", {"circle", saltire, "triangle-up", "square", "diamond"}}}},
         {"legend", {{"symbolFillColor", "#555"}, {"symbolStrokeWidth", 0}}}};
     spec["mark"]["size"] = 26;

@@ -57,7 +57,9 @@ const Predictions& PredictionReader::read(const Cell& cell, int epoch, const std
     throw InputError("{}: run {} predicts {} for {}, whose labels are [{}]. Name the classes as the dataset does.",
                      sweep_.file().path().string(), cell.run->id, found, dataset, join(examples.labels().names));
   };
-  if (!labels) refuse("[" + join(outputs_.classes) + "]");
+  Words distinct;
+  for (const std::string& name : outputs_.classes) add_once(distinct, label_key(name));
+  if (!labels || (has_logits && distinct.size() < outputs_.classes.size())) refuse("[" + join(outputs_.classes) + "]");
 
   predictions_.label.resize(rows);
   predictions_.probability.resize(has_logits ? rows : 0);

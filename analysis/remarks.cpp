@@ -15,6 +15,7 @@ std::string fault_of(const Sample& sample, bool by_epoch) {
     return sample.measured.unrecorded > 0 ? "Left out, its logits are NaN" : "Left out, no such rows or metric";
   }
   if (!sample.is_final) return "Provisional, unfinished";
+  if (!sample.gap.empty()) return "Counted at the best of its other epochs, " + sample.gap;
   if (!sample.collapse.empty()) return "Collapsed but counted, " + sample.collapse;
   if (sample.measured.unrecorded > 0) return "Counted without rows whose logits are NaN";
   return "";

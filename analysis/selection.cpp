@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "common/strings.hpp"
+
 namespace sweepmap::analysis {
 namespace {
 
@@ -10,7 +12,38 @@ namespace {
 constexpr double widest_chance_margin = 0.1;
 constexpr double far_below_chance = 0.15;
 
+// From the run's first epoch to its last.
+std::vector<int> epochs_that_lack_rows(Scores& scores, const Cell& cell, const SetInRole& set) {
+  const SetScores& by_epoch = scores.of(cell, set.name);
+  if (by_epoch.epochs.empty()) return {};
+  const Part part = scores.part_of(cell, set, {});
+  const auto rows_at = [&](int epoch) {
+    const PartScores* found = by_epoch.find(epoch, part);
+    return found == nullptr ? 0 : found->slices.front().rows;
+  };
+  const std::vector<int>& stored = cell.run->epochs;
+  const int most = rows_at(std::ranges::max(stored, {}, rows_at));
+  std::vector<int> epochs;
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    if (i > 0 && stored[i - 1] + 1 < stored[i])
+      epochs.push_back(stored[i - 1] + 1);  // The first of a gap stands for it.
+    if (rows_at(stored[i]) < most) epochs.push_back(stored[i]);
+  }
+  return epochs;
+}
+
 }  // namespace
+
+std::string gap_in(Scores& scores, const Cell& cell, const SetInRole& set) {
+  Words epochs;
+  for (const int epoch : epochs_that_lack_rows(scores, cell, set)) epochs.push_back(std::to_string(epoch));
+  if (epochs.empty()) return "";
+  return std::format("NaN or no logits for {} at epoch{} {}", set.name, epochs.size() > 1 ? "s" : "", join(epochs));
+}
+
+bool is_far_below_chance(const PartScores& scores) {
+  return scores.lead_over_chance < -std::max(far_below_chance, 3 * scores.chance_error);
+}
 
 Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& item) {
   const EpochRule& rule = item.select;
@@ -26,9 +59,12 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   const std::size_t slice = scores.slices(set.name).of(rule.slice).front();
   const Part part = scores.part_of(cell, set, rule.slice);
 
-  Choice choice;
+  Choice choice{.gap = gap_in(scores, cell, set)};
+  // A score on fewer rows is not comparable with the others.
+  const std::vector<int> partial = epochs_that_lack_rows(scores, cell, set);
   Measured best;
   for (const int epoch : cell.run->epochs) {
+    if (std::ranges::binary_search(partial, epoch)) continue;
     const PartScores* found = by_epoch.find(epoch, part);
     const Measured measured = found == nullptr ? Measured() : found->measure(slice, rule.metric);
     const bool is_better = is_share(rule.metric) ? measured.value > best.value : measured.value < best.value;
@@ -58,7 +94,7 @@ std::string sign_of_collapse(Scores& scores, const Cell& cell, int epoch, const 
 
   const PartScores* judged = at_home == nullptr ? here : at_home;
   if (judged == nullptr) return "";
-  if (judged->lead_over_chance < -std::max(far_below_chance, 3 * judged->chance_error)) {
+  if (is_far_below_chance(*judged)) {
     return std::format("is far below chance on {} (are its labels swapped?)", (judged == at_home ? home : shown).name);
   }
   const bool guesses = judged->lead_over_chance <= std::min(2 * judged->chance_error, widest_chance_margin);

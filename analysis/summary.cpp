@@ -18,6 +18,12 @@ Words placed_dimensions(const Item& item) {
   return placed;
 }
 
+std::string terms_text(const SliceSpec& spec) {
+  Words terms;
+  for (const Term& term : spec.terms) terms.push_back(term.feature + (term.value ? "=" + *term.value : ""));
+  return join(terms, " & ");
+}
+
 class Gatherer {
  public:
   Gatherer(Sweep& sweep, Scores& scores, const Item& item)
@@ -33,6 +39,7 @@ class Gatherer {
     for (const Cell* cell : cells_) {
       const Choice choice = choose_epoch(sweep_, scores_, *cell, item_);
       if (choice.epoch && !by_epoch_) add_once(summary_.epoch_reasons, choice.reason);
+      if (!choice.epoch && !cell->run->epochs.empty()) note_rule_in_vain(*cell);
       for (const SetInRole& set : sweep_.sets_of(*cell, item_.datasets)) {
         if (!has(sweep_.dataset_names(), set.name)) continue;
         for (const SliceSpec& spec : item_.slices) add_slices(*cell, choice, set, spec);
@@ -42,6 +49,13 @@ class Gatherer {
   }
 
  private:
+  void note_rule_in_vain(const Cell& cell) {
+    const EpochRule& rule = item_.select;
+    add_once(summary_.notes, std::format("select asks for the {} of slice {} of {}, which some runs do not have.",
+                                         rule.metric, rule.slice.terms.empty() ? "all" : terms_text(rule.slice),
+                                         rule.dataset == "dev" && !cell.dev.empty() ? cell.dev : rule.dataset));
+  }
+
   // The cells that differ from this one only in what is averaged over.
   const std::vector<const Cell*>& replicates(const Cell& cell) {
     if (replicates_.empty()) {
@@ -66,17 +80,22 @@ class Gatherer {
   void add_slices(const Cell& cell, const Choice& choice, const SetInRole& set, const SliceSpec& spec) {
     const Slices& slices = scores_.slices(set.name);
     if (slices.of(spec).empty()) {
-      Words terms;
-      for (const Term& term : spec.terms) terms.push_back(term.feature + (term.value ? "=" + *term.value : ""));
       add_once(summary_.notes, slices.all().empty() ? std::format("{} has no labels, so no scores.", set.name)
-                                                    : std::format("{} has no slice {}.", set.name, join(terms, " & ")));
+                                                    : std::format("{} has no slice {}.", set.name, terms_text(spec)));
     }
     const Part part = part_of(cell, set, spec);
     Coordinates at = cell.axes;
     for (const std::string& axis : pooled_) at.erase(axis);
     at["dataset"] = set.name;
     Sample sample{.cell = &cell, .replicate = replicate_of(cell, item_)};
-    if (choice.epoch) sample.collapse = sign_of_collapse(scores_, cell, *choice.epoch, set);
+    if (!by_epoch_) sample.gap = choice.gap;
+    if (choice.epoch) {
+      sample.collapse = sign_of_collapse(scores_, cell, *choice.epoch, set);
+      const PartScores* whole = scores_.of(cell, set.name).find(*choice.epoch, scores_.part_of(cell, set, {}));
+      if (sample.collapse.empty() && whole != nullptr && is_far_below_chance(*whole)) {
+        add_once(summary_.notes, std::format("A run is far below chance on {}. Are its labels swapped?", set.name));
+      }
+    }
 
     for (const std::size_t place : slices.of(spec)) {
       const Slice& slice = slices.all()[place];

@@ -20,6 +20,7 @@ struct Sample {
   bool is_final = false;  // Training on would not change it.
   bool is_counted = false;
   std::string collapse;
+  std::string gap;  // Why its epoch was chosen among fewer.
 };
 
 struct Difference {

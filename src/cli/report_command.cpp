@@ -1,3 +1,4 @@
+#include <csignal>
 #include <iostream>
 
 #include "analysis/report.hpp"
@@ -7,6 +8,7 @@
 namespace sweepmap {
 
 int report_command(const ReportArguments& arguments) {
+  std::signal(SIGPIPE, SIG_IGN);  // The files are to be whole even if `| head` has stopped reading.
   analysis::ReportRequest request{.results = arguments.results, .out = arguments.out};
   if (request.out.empty()) request.out = arguments.results.parent_path() / "report";
   if (!arguments.job.empty()) {
