@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import time
 
 import pytest
 from cluster.private_slurm import private_slurm
@@ -53,6 +54,7 @@ def wait_for_training(out, runs=2):
 def start_requeued(slurm, number):
     """Slurm would hold it back for two minutes."""
     wait_for(lambda: slurm.field(number, "JobState") == "PENDING" and slurm.field(number, "Restarts") == "1")
+    time.sleep(3)  # Slurm revokes the old start's credential by the second, and would refuse a new one of that second.
     slurm("scontrol", "update", f"JobId={number}", "StartTime=now")
 
 
