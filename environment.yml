@@ -11,7 +11,6 @@ dependencies:
   - pkg-config=0.29
   # The product
   - libtorch=2.13.*=cpu_mkl*
-  - onednn=3
   - openmpi=5.0
   - hdf5=2.2.*=nompi*
   - highfive=3.3
