@@ -1,4 +1,4 @@
-"""The jobs in jobs/, each trained at most once in a session."""
+"""The jobs in jobs/, each trained at most once, however many tests read it."""
 
 import functools
 import importlib.util
