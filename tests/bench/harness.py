@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +43,12 @@ class Comparison:
         return too_low or (self.at_most is not None and not self.ratio <= self.at_most)
 
 
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    megabytes: float  # Peak resident memory.
+
+
 class CannotRun(Exception):
     """A section lacks something from outside the checkout, or one of its programs failed."""
 
@@ -49,11 +57,29 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def thread_limits(threads: int) -> dict[str, str]:
+    return dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], str(threads))
+
+
+def measure(command: Sequence[object], environment: dict[str, str] | None = None) -> Usage:
+    """Runs a program from start to end, with these additions to the environment."""
+    words = [str(word) for word in command]
+    with tempfile.TemporaryFile("w+") as said:
+        start = time.perf_counter()
+        process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=said, env=os.environ | (environment or {}))
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            said.seek(0)
+            raise CannotRun(f"{' '.join(words)} ended with status {process.returncode}:\n{said.read()}")
+    return Usage(seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
 def run_json(command: Sequence[object], threads: int) -> Any:
     """Runs a program with this many threads for every library, and parses what it prints."""
-    limits = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], str(threads))
     words = [str(word) for word in command]
-    done = subprocess.run(words, env=os.environ | limits, capture_output=True, text=True)
+    done = subprocess.run(words, env=os.environ | thread_limits(threads), capture_output=True, text=True)
     if done.returncode != 0:
         raise CannotRun(f"{' '.join(words)} ended with status {done.returncode}:\n{done.stderr}")
     return json.loads(done.stdout)
@@ -66,6 +92,10 @@ def google_benchmark(program: str, *arguments: object, threads: int, only: str =
     return results
 
 
+def peer_command(name: str, *arguments: object) -> list[object]:
+    return [sys.executable, ROOT / "tests" / "bench" / "peers" / name, *arguments]
+
+
 def python_script(name: str, *arguments: object, threads: int) -> Any:
     """Runs a script of tests/bench/peers in a process of its own, so that its memory is its own."""
-    return run_json([sys.executable, ROOT / "tests" / "bench" / "peers" / name, *arguments], threads)
+    return run_json(peer_command(name, *arguments), threads)

@@ -2,21 +2,19 @@
 
 import csv
 import json
-import os
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
+from dataclasses import astuple
 from pathlib import Path
 
 import h5py
 import numpy as np
-from harness import ROOT, CannotRun, Comparison, Options
+from harness import CannotRun, Comparison, Options, measure, peer_command, thread_limits
 
 RUNS, EPOCHS, ROWS = 5, 20, 392_702
 PASSES = 2
 LABELS = ["entailment", "neutral", "contradiction"]
 JOB = "report: [{table: table}, {map: map}, {correlation: correlation, control: 0}]"
+ENVIRONMENT = thread_limits(1) | {"SWEEPMAP_PYTHON": "false"}  # The peer draws nothing, so neither do we.
 
 
 def write_shards(path: Path) -> None:
@@ -52,18 +50,6 @@ def write_results(path: Path, shards: Path, runs: int) -> Path:
     return path
 
 
-def measure(*command: str | Path) -> tuple[float, float]:
-    """Seconds and peak MB. The peer draws nothing, so neither do we."""
-    settings = {"SWEEPMAP_PYTHON": "false", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | settings)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        raise CannotRun(f"{command} ended with status {process.returncode}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
-
-
 def check_agreement(ours: Path, theirs: Path) -> None:
     def values(path: Path, keys: list[str], column: str) -> dict[tuple[str, ...], float]:
         with path.open() as file:
@@ -88,12 +74,12 @@ def run(options: Options) -> Iterator[Comparison]:
     shards, ours, theirs = (options.scratch / name for name in ["shards.h5", "ours", "theirs"])
     write_shards(shards)
     few, many = (write_results(options.scratch / f"{runs}.h5", shards, runs) for runs in [RUNS, 10 * RUNS])
-    many_seconds, many_memory = measure("sweepmap", "report", many, "--out", ours)
-    commands: list[list[str | Path]] = [
+    many_seconds, many_memory = astuple(measure(["sweepmap", "report", many, "--out", ours], ENVIRONMENT))
+    commands: list[list[object]] = [
         ["sweepmap", "report", few, "--out", ours],
-        [sys.executable, ROOT / "tests/bench/peers/numpy_reduction.py", few, theirs],
+        peer_command("numpy_reduction.py", few, theirs),
     ]
-    passes = [[measure(*command) for command in commands] for _ in range(PASSES)]
+    passes = [[astuple(measure(command, ENVIRONMENT)) for command in commands] for _ in range(PASSES)]
     (seconds, memory), (their_seconds, _) = (min(side) for side in zip(*passes, strict=True))
     check_agreement(ours, theirs)
 
