@@ -39,7 +39,7 @@ void print_summary(const std::string& name, LoadedDataset& dataset, const Tokeni
   DatasetAudit audit = audit_dataset(name, dataset);
   if (tokenizer != nullptr) {
     audit.truncated[std::format("{} at {}", arguments.model, arguments.max_length)] =
-        tokenise(data, *tokenizer, arguments.max_length).truncated_rows;
+        count_truncated_rows(data, *tokenizer, arguments.max_length);
   }
   print_audit(audit);
   std::cout << '\n';

@@ -1,16 +1,15 @@
 #include "data/overlap.hpp"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <algorithm>
 
-#include "text/basic_tokens.hpp"
+#include "text/bert_text.hpp"
 
 namespace sweepmap {
 namespace {
 
-void keep_distinct(std::vector<std::string>& tokens) {
-  std::ranges::sort(tokens);
-  tokens.erase(std::ranges::unique(tokens).begin(), tokens.end());
-}
+using DistinctWords = boost::unordered_flat_set<std::string_view>;
 
 double share(std::ptrdiff_t part, std::size_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
@@ -19,14 +18,18 @@ double share(std::ptrdiff_t part, std::size_t whole) {
 }  // namespace
 
 Overlap measure_overlap(std::string_view text_a, std::string_view text_b) {
-  std::vector<std::string> a = basic_tokens(text_a);
-  std::vector<std::string> b = basic_tokens(text_b);
-  keep_distinct(a);
-  const auto in_a = [&](const std::string& token) { return std::ranges::binary_search(a, token); };
-  const double overlap = share(std::ranges::count_if(b, in_a), b.size());
-  keep_distinct(b);
+  // These are basic_tokens, without a string for each.
+  const std::string plain_a = BertNormalizer{}(text_a);
+  const std::string plain_b = BertNormalizer{}(text_b);
+  const std::vector<std::string_view> words_a = bert_words(plain_a);
+  const std::vector<std::string_view> words_b = bert_words(plain_b);
+  const DistinctWords a(words_a.begin(), words_a.end(), words_a.size());
+  const DistinctWords b(words_b.begin(), words_b.end(), words_b.size());
+  const auto in_a = [&](std::string_view word) { return a.contains(word); };
   const auto shared = std::ranges::count_if(b, in_a);
-  return {.overlap = overlap, .m1 = share(shared, a.size()), .m2 = share(shared, b.size())};
+  return {.overlap = share(std::ranges::count_if(words_b, in_a), words_b.size()),
+          .m1 = share(shared, a.size()),
+          .m2 = share(shared, b.size())};
 }
 
 std::vector<Overlap> measure_overlap(const Dataset& dataset) {

@@ -11,8 +11,8 @@ namespace {
 constexpr std::size_t checksum_size = 64;
 
 template <typename T>
-void append_bytes(std::string& bytes, const std::vector<T>& values) {
-  bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+std::string_view bytes_of(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
 template <typename T>
@@ -29,23 +29,30 @@ TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, in
   for (std::size_t row = 0; row < dataset.size(); ++row) {
     const Encoding encoding = tokenizer.encode(dataset.text_a[row], dataset.second_text(row), max_length);
     tokens.input_ids.insert(tokens.input_ids.end(), encoding.input_ids.begin(), encoding.input_ids.end());
-    for (const std::int32_t type : encoding.token_type_ids)
-      tokens.token_type_ids.push_back(static_cast<std::uint8_t>(type));
+    tokens.token_type_ids.insert(tokens.token_type_ids.end(), encoding.token_type_ids.begin(),
+                                 encoding.token_type_ids.end());
     tokens.offsets.push_back(std::ssize(tokens.input_ids));
-    tokens.truncated_rows += encoding.truncated;
   }
   return tokens;
 }
 
+std::size_t count_truncated_rows(const Dataset& dataset, const Tokenizer& tokenizer, int max_length) {
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < dataset.size(); ++row) {
+    count += tokenizer.encode(dataset.text_a[row], dataset.second_text(row), max_length).truncated;
+  }
+  return count;
+}
+
 void write_token_file(const fs::path& path, const TokenisedDataset& tokens) {
-  std::string bytes;
-  append_bytes(bytes, std::vector<std::uint64_t>{tokens.offsets.size()});
-  append_bytes(bytes, tokens.offsets);
-  append_bytes(bytes, tokens.input_ids);
-  append_bytes(bytes, tokens.token_type_ids);
+  const std::vector<std::uint64_t> count{tokens.offsets.size()};
+  const auto parts = {bytes_of(count), bytes_of(tokens.offsets), bytes_of(tokens.input_ids),
+                      bytes_of(tokens.token_type_ids)};
+  Sha256 checksum;
+  for (const std::string_view part : parts) checksum.add(part);
   PendingFile file(path);
-  file.append(sha256(bytes));
-  file.append(bytes);
+  file.append(checksum.hex());
+  for (const std::string_view part : parts) file.append(part);
   file.commit();
 }
 

@@ -16,10 +16,10 @@ struct TokenisedDataset {
   std::vector<std::int64_t> offsets{0};
   std::vector<std::int32_t> input_ids;
   std::vector<std::uint8_t> token_type_ids;
-  std::size_t truncated_rows = 0;
 };
 
 TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, int max_length);
+std::size_t count_truncated_rows(const Dataset& dataset, const Tokenizer& tokenizer, int max_length);
 void write_token_file(const fs::path& path, const TokenisedDataset& tokens);
 
 class TokenFile {

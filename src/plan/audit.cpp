@@ -62,7 +62,7 @@ class Auditor {
     if (!run.model->tokenizer) return;
     const int length = run.spec.max_length;
     const auto [count, is_uncounted] = truncated_.try_emplace({&dataset, run.spec.model.tokenizer, length});
-    if (is_uncounted) count->second = tokenise(dataset.data, *run.model->tokenizer, length).truncated_rows;
+    if (is_uncounted) count->second = count_truncated_rows(dataset.data, *run.model->tokenizer, length);
     audit.datasets[place->second].truncated[std::format("{} at {}", model, length)] = count->second;
   }
 

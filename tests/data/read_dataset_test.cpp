@@ -173,7 +173,7 @@ TEST_F(Reading, ATokenFileGivesBackItsRowsAndRefusesDamage) {
   scratch.write("vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na\nb\n");
   const Dataset data = read(header + "a\tb\tneutral\na a a a a\tb\tneutral\n").dataset;
   const TokenisedDataset tokens = tokenise(data, Tokenizer(scratch.path()), 6);
-  EXPECT_EQ(tokens.truncated_rows, 1);
+  EXPECT_EQ(count_truncated_rows(data, Tokenizer(scratch.path()), 6), 1);
   write_token_file(scratch.path() / "tokens", tokens);
   const TokenFile file(scratch.path() / "tokens");
   EXPECT_THAT(file.input_ids(0), ElementsAre(2, 5, 3, 6, 3));

@@ -14,7 +14,9 @@ from harness import CannotRun, Comparison, Options, Usage, measure
 ROWS = 400_000
 GROWTH = 10
 LIMIT_SECONDS = 10
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+TOKENIZER = "google-bert/bert-base-uncased"
+# What a model costs to load does not grow with the data, and would hide what does.
+TINY_SHAPE = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
 
 
 def halves(text: str) -> tuple[str, str]:
@@ -33,11 +35,17 @@ def write_pairs(path: Path, pairs: list[tuple[str, str, str]], rows: int) -> Non
             file.write(f"{row}\t{a_start} {a_end}\t{b_start} {b_end}\t{label}\n")
 
 
+def write_model(folder: Path) -> None:
+    shutil.copytree(mnli.tokenizer_folder(TOKENIZER), folder, ignore=shutil.ignore_patterns("*.safetensors"))
+    config = folder / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | TINY_SHAPE))
+
+
 def write_job(options: Options, rows: int) -> Path:
     """Removal by overlap is the dearest way to choose rows."""
     write_pairs(options.scratch / "train.tsv", mnli.read_pairs(options), rows)
     settings = {
-        "model": str(mnli.tokenizer_folder(MODEL)),
+        "model": str(options.scratch / "model"),
         "pretrained": False,
         "train": "train.tsv",
         "dev": "mnli_dev_matched",
@@ -84,6 +92,7 @@ def prepare(options: Options, rows: int) -> dict[str, Usage]:
 
 
 def run(options: Options) -> Iterator[Comparison]:
+    write_model(options.scratch / "model")
     small, large = (prepare(options, rows) for rows in [ROWS, GROWTH * ROWS])
     for task, few in small.items():
         many = large[task]
