@@ -30,12 +30,21 @@ std::string replicate_of(const Cell& cell, const Item& item) {
 
 Words note_mixed_engines(const std::vector<const Cell*>& cells) {
   Words revisions;
+  Words precisions;
   for (const Cell* cell : cells) {
-    if (!cell->run->epochs.empty() && !cell->run->engine_revision.empty())
-      add_once(revisions, cell->run->engine_revision);
+    if (cell->run->epochs.empty()) continue;
+    if (!cell->run->engine_revision.empty()) add_once(revisions, cell->run->engine_revision);
+    if (!cell->run->unasked_precision.empty()) add_once(precisions, cell->run->unasked_precision);
   }
-  if (revisions.size() < 2) return {};
-  return {"These runs mix engine revisions " + join(revisions) + ". `sweepmap run --redo` trains them again."};
+  Words notes;
+  if (revisions.size() > 1) {
+    notes.push_back("These runs mix engine revisions " + join(revisions) +
+                    ". `sweepmap run --redo` trains them again.");
+  }
+  if (precisions.size() > 1) {
+    notes.push_back("These runs mix precisions " + join(precisions) + ". Set `precision` to have one.");
+  }
+  return notes;
 }
 
 std::string state_of(const Run& run) {

@@ -13,7 +13,7 @@ std::string remark_on(const Entry& entry, const Item& item);
 // "seed=3"
 std::string replicate_of(const Cell& cell, const Item& item);
 
-// A note if the cells' runs come from several revisions of the engine.
+// Notes if the cells' runs come from several revisions of the engine, or differ in a precision that the job left open.
 Words note_mixed_engines(const std::vector<const Cell*>& cells);
 
 // "failed", "unfinished" and the like.

@@ -60,6 +60,9 @@ const Run& Sweep::add_run(const std::string& id) {
          .epochs = stored->epochs};
   const Json provenance = Json::parse(run.provenance, nullptr, false);
   if (provenance.contains("engine_revision")) run.engine_revision = plain_text(provenance["engine_revision"]);
+  if (provenance.contains("precision") && !Json::parse(stored->spec, nullptr, false).contains("precision")) {
+    run.unasked_precision = plain_text(provenance["precision"]);
+  }
   for (const int epoch : run.epochs) {
     for (const std::string& name : file_.recorded_sets(id, epoch)) run.epochs_of_set[name].push_back(epoch);
   }

@@ -17,6 +17,7 @@ struct Run {
   std::string status;  // pending, running, done, failed, or missing from the file
   std::string spec, provenance;
   std::string engine_revision;
+  std::string unasked_precision;  // What `auto` became.
   std::vector<int> epochs;
   std::map<std::string, std::vector<int>> epochs_of_set;
 

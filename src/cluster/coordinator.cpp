@@ -7,6 +7,7 @@
 #include "cluster/protocol.hpp"
 #include "cluster/scheduler.hpp"
 #include "common/strings.hpp"
+#include "trainer/second_start.hpp"
 
 namespace sweepmap {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 struct Attempt {
   std::size_t task = 0;
   double saved_at_start = 0;
+  Order order;  // As amended for this slot.
 };
 
 Pace starting_pace(const Sweep& sweep) {
@@ -132,14 +134,18 @@ class Coordinator {
     if (is_stopping()) return;
     for (const auto [index, task] : scheduler_->assign()) {
       const std::size_t run = sweep_.to_train[task];
-      const Slot& slot = slots_[index];
-      orders_[run].threads = slot.threads;
-      attempts_[index] = {task, standings_[run].saved};
+      orders_[run].threads = slots_[index].threads;
+      attempts_[index] = {task, standings_[run].saved, orders_[run]};
       pace_.start(task);
-      publisher_.set_running(run, Running{slot.host, slot.gpu});
-      world_.send(slot.rank,
-                  {{"kind", MessageKind::start}, {"slot", index}, {"gpu", slot.gpu}, {"order", orders_[run]}});
+      start_trainer(index);
     }
+  }
+
+  void start_trainer(std::size_t index) {
+    const Slot& slot = slots_[index];
+    publisher_.set_running(run_on(index), Running{slot.host, slot.gpu});
+    world_.send(slot.rank,
+                {{"kind", MessageKind::start}, {"slot", index}, {"gpu", slot.gpu}, {"order", attempts_[index].order}});
   }
 
   void stop(const std::string& reason) {
@@ -174,8 +180,14 @@ class Coordinator {
     publisher_.set_state(run_on(slot), state);
   }
 
+  void hear(std::size_t /*slot*/, const SelfCheck& /*kept_by_the_rank*/) {}
+
   void hear(std::size_t slot, const Outcome& outcome) {
     const std::size_t run = run_on(slot);
+    if (const auto change = is_stopping() ? std::nullopt : amend_for_second_start(attempts_[slot].order, outcome)) {
+      hear(slot, Note{*change});
+      return start_trainer(slot);
+    }
     const Attempt attempt = attempts_.extract(slot).mapped();
     publisher_.set_running(run, std::nullopt);
     if (outcome.kind == Outcome::Kind::disk_full) {

@@ -40,8 +40,11 @@ Timed time_run(const PlannedRun& run, const Cost& cost, const SweepOptions& opti
   const RunSpec& spec = run.spec;
   const double rows = static_cast<double>(cost.steps) * spec.batch_size;
   const auto row_tokens = static_cast<int>(rows > 0 ? std::round(cost.trained_tokens / rows) : 40);
-  Json request =
-      Order{.spec = spec, .threads = place_slots({own_resources()}, options.slots, options.threads)[0].threads};
+  Json request = Order{.spec = spec,
+                       .device = run.device,
+                       .fast_path = run.fast_path,
+                       .micro_batch = run.micro_batch,
+                       .threads = place_slots({own_resources()}, options.slots, options.threads)[0].threads};
   request["time_rows_of"] = std::clamp(row_tokens, 1, spec.max_length);
   const auto lines = output_of({.words = {trainer_program()}, .input = json_text(request), .log = "/dev/null"});
   const Outcome outcome = lines && !lines->empty() ? std::get<Outcome>(message_from_json(Json::parse(lines->back())))

@@ -72,15 +72,17 @@ std::optional<Outcome> Worker::look_after(std::size_t slot, Trainer& trainer) {
     const TrainerMessage message = message_from_json(json);
     if (const auto* outcome = std::get_if<Outcome>(&message)) {
       trainer.outcome = *outcome;
+    } else if (const auto* check = std::get_if<SelfCheck>(&message)) {
+      trainer.is_checking_itself = check->under_way;
     } else {
       pass_on(slot, message);
     }
   }
-  if (status) return trainer.outcome.value_or(Outcome{Outcome::Kind::crashed, cause_of_death(*status)});
+  const Outcome::Kind failure = trainer.is_checking_itself ? Outcome::Kind::fast_path_failed : Outcome::Kind::crashed;
+  if (status) return trainer.outcome.value_or(Outcome{failure, cause_of_death(*status)});
   if (trainer.silence.seconds() < hang_seconds_) return std::nullopt;
-  return trainer.outcome.value_or(
-      Outcome{Outcome::Kind::crashed,
-              std::format("the trainer hung: no word for {} (see --hang-after)", duration_text(hang_seconds_))});
+  return trainer.outcome.value_or(Outcome{
+      failure, std::format("the trainer hung: no word for {} (see --hang-after)", duration_text(hang_seconds_))});
 }
 
 void Worker::look_after_trainers() {

@@ -35,6 +35,7 @@ class Worker {
     ChildProcess process;
     Stopwatch silence;
     std::optional<Outcome> outcome;
+    bool is_checking_itself = false;
   };
 
   void start(const Json& message);

@@ -1,5 +1,6 @@
 #include "engine/batch.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -15,6 +16,8 @@ void check_ids(std::span<const std::int32_t> ids, int limit, const std::string& 
   }
 }
 
+}  // namespace
+
 double dropout_rate(const Architecture& architecture, Site site) {
   switch (site) {
     case Site::attention:
@@ -27,8 +30,6 @@ double dropout_rate(const Architecture& architecture, Site site) {
       return architecture.hidden_dropout;
   }
 }
-
-}  // namespace
 
 Batch::Batch(const Architecture& architecture, const PackedTokens& packed, std::size_t first, std::size_t last)
     : architecture_(&architecture) {
@@ -63,6 +64,14 @@ Batch::Batch(const Architecture& architecture, const TrainingBatch& batch, std::
 Dropout Batch::dropout(Site site, std::size_t layer) const {
   const double rate = training_ ? dropout_rate(*architecture_, site) : 0;
   return {key_.with(static_cast<std::uint64_t>(site)).with(layer), rate, first_row_};
+}
+
+std::int64_t Batch::longest() const {
+  std::int64_t length = 0;
+  for (std::int64_t sequence = 0; sequence < tokens.sequences(); ++sequence) {
+    length = std::max(length, tokens.length(sequence));
+  }
+  return length;
 }
 
 void check_tokens(const Architecture& architecture, const PackedTokens& tokens) {

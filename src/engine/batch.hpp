@@ -1,4 +1,4 @@
-// A batch as both paths take it: checked, with its positions worked out and its dropout keyed.
+// A batch as every path takes it: checked, with its positions worked out and its dropout keyed.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +22,8 @@ struct Rows {
 
 enum class Site { embeddings, attention, attention_output, feed_forward, pooler_input, head_input };
 
+double dropout_rate(const Architecture& architecture, Site site);
+
 class Batch {
  public:
   // Sequences `first` to `last` of tokens that have passed check_tokens, without dropout.
@@ -30,6 +32,10 @@ class Batch {
 
   [[nodiscard]] bool training() const { return training_; }
   [[nodiscard]] Dropout dropout(Site site, std::size_t layer = 0) const;
+  // For the paths whose masks come from LibTorch's generator.
+  [[nodiscard]] std::uint64_t generator_seed() const { return key_.with("generator").bits(first_row_); }
+  [[nodiscard]] const Architecture& architecture() const { return *architecture_; }
+  [[nodiscard]] std::int64_t longest() const;
 
   std::span<const std::int32_t> input_ids;
   std::span<const std::int32_t> token_type_ids;

@@ -2,9 +2,12 @@
 #include "engine/engine.hpp"
 
 #include <algorithm>
+#include <exception>
+#include <numeric>
 #include <set>
 #include <stdexcept>
 
+#include "engine/cuda/gpu.hpp"
 #include "engine/ops.hpp"
 #include "engine/optimizer.hpp"
 #include "engine/path.hpp"
@@ -15,8 +18,8 @@ namespace {
 using engine::Batch;
 using engine::Slot;
 
-// Enough rows for products at full speed, and few enough that a layer's activations stay in the cache.
-constexpr std::int32_t evaluation_tokens = 2048;
+// Enough rows for products at full speed, and on the CPU few enough that a layer's activations stay in the cache.
+std::int32_t evaluation_tokens(Device device) { return device == Device::cpu ? 2048 : 8192; }
 
 void require(bool condition, const char* message) {
   if (!condition) throw std::invalid_argument(message);
@@ -40,7 +43,24 @@ EngineSettings checked(const EngineSettings& settings) {
   require(adam.eps > 0, "Adam's eps must be positive");
   require(adam.weight_decay >= 0 && adam.clip >= 0, "weight decay and clipping must not be negative");
   require(settings.threads > 0, "the engine needs a thread");
+  const Compute& compute = settings.compute;
+  require(compute.device == Device::cpu || compute.path != EnginePath::packed, "the packed path needs the CPU");
+  require(compute.precision == Precision::fp32 || compute.path == EnginePath::bucketed, "bf16 needs the bucketed path");
   return settings;
+}
+
+std::unique_ptr<engine::Queue> entered_queue(const Compute& compute) {
+  auto queue = compute.device == Device::cuda ? engine::make_gpu_queue(compute.deterministic)
+                                              : std::make_unique<engine::Queue>();
+  queue->enter();
+  return queue;
+}
+
+std::unique_ptr<engine::Path> make_path(const engine::Parameters& parameters, const Compute& compute,
+                                        engine::Queue& queue) {
+  if (compute.path == EnginePath::packed) return make_packed_path(parameters.network());
+  if (compute.path == EnginePath::padded) return make_padded_path(parameters.network(), compute.device, queue);
+  return make_bucketed_path(parameters, compute.precision, queue);
 }
 
 }  // namespace
@@ -48,44 +68,75 @@ EngineSettings checked(const EngineSettings& settings) {
 struct Engine::State {
   explicit State(const EngineSettings& given)
       : settings(checked(given)),
-        parameters(settings.architecture, settings.head_classes),
-        optimizer(parameters, settings.adam),
-        path(settings.path == EnginePath::packed ? make_packed_path(parameters.network())
-                                                 : make_padded_path(parameters.network())) {
+        queue(entered_queue(settings.compute)),
+        parameters(settings.architecture, settings.head_classes, settings.compute.device),
+        path(make_path(parameters, settings.compute, *queue)),
+        optimizer(settings.compute.path == EnginePath::packed
+                      ? make_kernel_optimizer(parameters, settings.adam)
+                      : make_fused_optimizer(parameters, settings.adam, *queue,
+                                             settings.compute.path == EnginePath::bucketed)),
+        update_counts(1 + settings.head_classes.size()),
+        has_gradient(update_counts.size()) {
     for (const Slot& slot : parameters.slots()) unset.insert(slot.name);
   }
 
-  void begin_work() const {
-    if (!unset.empty()) throw std::logic_error("parameter '" + *unset.begin() + "' has been given no value");
+  // Another engine may have been at work on this thread.
+  void enter() const {
     engine::use_threads(settings.threads);
+    queue->enter();
+  }
+
+  void begin_work() {
+    if (!unset.empty()) throw std::logic_error("parameter '" + *unset.begin() + "' has been given no value");
+    enter();
+    if (std::exchange(values_changed, false)) path->read_values();
   }
 
   void check_head(int head) const { require(head >= 0 && head < std::ssize(settings.head_classes), "no such head"); }
 
   // Joins what `compute` gives for each part of the sequences.
-  template <typename Compute>
-  std::vector<float> evaluate(const PackedTokens& tokens, Compute compute) const {
+  template <typename ComputePart>
+  Later<std::vector<float>> evaluate(const PackedTokens& tokens, ComputePart compute) {
     begin_work();
     engine::check_tokens(settings.architecture, tokens);
-    std::vector<float> results;
+    const std::int32_t most = evaluation_tokens(settings.compute.device);
+    std::vector<Later<std::vector<float>>> parts;
     for (std::size_t first = 0, last = 0; first < tokens.sequences(); first = last) {
-      while (last < tokens.sequences() && tokens.offsets[last] - tokens.offsets[first] < evaluation_tokens) ++last;
-      const std::vector<float> part = compute(Batch(settings.architecture, tokens, first, last));
-      results.insert(results.end(), part.begin(), part.end());
+      while (last < tokens.sequences() && tokens.offsets[last] - tokens.offsets[first] < most) ++last;
+      parts.push_back(compute(Batch(settings.architecture, tokens, first, last)));
     }
-    return results;
+    return Later<std::vector<float>>([parts = std::move(parts)] {
+      std::vector<float> results;
+      for (const auto& part : parts) std::ranges::copy(part.get(), std::back_inserter(results));
+      return results;
+    });
   }
 
   EngineSettings settings;
+  std::unique_ptr<engine::Queue> queue;
   engine::Parameters parameters;
-  engine::Optimizer optimizer;
   std::unique_ptr<engine::Path> path;
+  std::unique_ptr<engine::Optimizer> optimizer;
+  std::vector<std::int64_t> update_counts;  // This and the next are by Slot::group.
+  std::vector<bool> has_gradient;
   std::set<std::string> unset;
+  bool values_changed = true;
 };
 
 Engine::Engine(const EngineSettings& settings) : state_(std::make_unique<State>(settings)) {}
 
-Engine::~Engine() = default;
+Engine::~Engine() {
+  // After a failure a GPU may be in the middle of recording, when freeing anything could end the process unheard.
+  if (std::uncaught_exceptions() > 0 && state_->settings.compute.device == Device::cuda) {
+    [[maybe_unused]] const State* abandoned = state_.release();
+  }
+}
+
+const EngineSettings& Engine::settings() const { return state_->settings; }
+
+std::vector<ParameterShape> Engine::shapes() const {
+  return parameter_shapes(state_->settings.architecture, state_->settings.head_classes);
+}
 
 void Engine::write(const std::string& name, std::span<const float> values, TensorRole role) {
   const Slot& slot = state_->parameters.slot(name);
@@ -93,34 +144,44 @@ void Engine::write(const std::string& name, std::span<const float> values, Tenso
     throw std::invalid_argument("parameter '" + name + "' has " + std::to_string(slot.size()) + " numbers, not " +
                                 std::to_string(values.size()));
   }
+  state_->enter();
   if (role == TensorRole::value) {
     state_->unset.erase(name);
+    state_->values_changed = true;
   } else {
     state_->parameters.prepare_for_training();
   }
-  if (role == TensorRole::gradient) state_->optimizer.expect_gradient(slot);
-  std::ranges::copy(values, state_->parameters.numbers(slot, role).begin());
+  if (role == TensorRole::gradient) {
+    state_->has_gradient[slot.group] = true;
+    std::vector<std::int32_t> words(name == engine::word_table ? slot.rows : 0);
+    std::iota(words.begin(), words.end(), 0);
+    state_->optimizer->expect_words(words);
+  }
+  state_->parameters.write(slot, role, values);
 }
 
 std::vector<float> Engine::read(const std::string& name, TensorRole role) const {
   const Slot& slot = state_->parameters.slot(name);
+  state_->enter();
   if (role != TensorRole::value) {
     state_->parameters.prepare_for_training();
   } else if (state_->unset.contains(name)) {
     throw std::logic_error("parameter '" + name + "' has been given no value");
   }
-  const std::span<const float> numbers = state_->parameters.numbers(slot, role);
-  return {numbers.begin(), numbers.end()};
+  return state_->parameters.read(slot, role);
 }
 
 void Engine::randomize(const std::string& name) {
   const EngineSettings& settings = state_->settings;
-  engine::use_threads(settings.threads);
-  state_->parameters.randomize(state_->parameters.slot(name), settings.seed, settings.architecture.initializer_range);
-  state_->unset.erase(name);
+  state_->enter();
+  write(name, random_values(state_->parameters.slot(name), settings.seed, settings.architecture.initializer_range));
 }
 
-std::vector<float> Engine::accumulate(const TrainingBatch& batch) {
+void Engine::randomize_all() {
+  for (const Slot& slot : state_->parameters.slots()) randomize(slot.name);
+}
+
+Later<std::vector<float>> Engine::accumulate(const TrainingBatch& batch) {
   const EngineSettings& settings = state_->settings;
   state_->begin_work();
   state_->check_head(batch.head);
@@ -128,38 +189,50 @@ std::vector<float> Engine::accumulate(const TrainingBatch& batch) {
   require(batch.labels.size() == batch.tokens.sequences(), "a batch needs one label for each sequence");
   const auto is_class = [&](std::int32_t label) { return label >= 0 && label < settings.head_classes[batch.head]; };
   require(std::ranges::all_of(batch.labels, is_class), "a label is not one of its head's classes");
-  if (batch.labels.empty()) return {};
+  if (batch.labels.empty()) return Later(std::vector<float>());
 
   state_->parameters.prepare_for_training();
-  state_->optimizer.expect_batch(batch.tokens.input_ids, batch.head);
+  state_->optimizer->expect_words(batch.tokens.input_ids);
+  state_->has_gradient[0] = state_->has_gradient[1 + batch.head] = true;
   return state_->path->train(Batch(settings.architecture, batch, settings.seed), batch.head, batch.labels,
                              batch.loss_scale);
 }
 
-double Engine::step(double learning_rate) {
+Later<double> Engine::step(double learning_rate) {
   state_->begin_work();
-  return state_->optimizer.step(learning_rate);
+  state_->parameters.prepare_for_training();
+  std::vector<std::int64_t> updates(state_->update_counts.size());
+  for (std::size_t group = 0; group < updates.size(); ++group) {
+    if (state_->has_gradient[group]) updates[group] = ++state_->update_counts[group];
+  }
+  state_->has_gradient.assign(updates.size(), false);
+  state_->values_changed = true;
+  return state_->optimizer->step(learning_rate, updates);
 }
 
-std::vector<std::int64_t> Engine::update_counts() const { return state_->optimizer.update_counts(); }
+std::vector<std::int64_t> Engine::update_counts() const { return state_->update_counts; }
 
-void Engine::set_update_counts(const std::vector<std::int64_t>& counts) { state_->optimizer.set_update_counts(counts); }
+void Engine::set_update_counts(const std::vector<std::int64_t>& counts) {
+  require(counts.size() == state_->update_counts.size() && std::ranges::min(counts) >= 0,
+          "update counts must be one for the encoder and one for each head, none negative");
+  state_->update_counts = counts;
+}
 
-std::vector<float> Engine::predict(const PackedTokens& tokens, int head) {
+Later<std::vector<float>> Engine::predict(const PackedTokens& tokens, int head) {
   state_->check_head(head);
   return state_->evaluate(tokens, [&](const Batch& batch) { return state_->path->predict(batch, head); });
 }
 
 std::vector<float> Engine::hidden_states(const PackedTokens& tokens) {
-  return state_->evaluate(tokens, [&](const Batch& batch) { return state_->path->hidden_states(batch); });
+  return state_->evaluate(tokens, [&](const Batch& batch) { return Later(state_->path->hidden_states(batch)); }).get();
 }
 
 std::string Engine::device() const {
-  const std::string kernels = state_->settings.path == EnginePath::packed ? engine::vector_instructions() : "ATen";
+  const Compute& compute = state_->settings.compute;
+  if (compute.device == Device::cuda) return "cuda (" + engine::find_gpu().value_or(Gpu{}).name + ")";
+  const std::string kernels = compute.path == EnginePath::packed ? engine::vector_instructions() : "ATen";
   return "cpu (" + engine::processor_name() + ", " + kernels + ")";
 }
-
-std::string Engine::precision() const { return "fp32"; }
 
 std::string Engine::libtorch_version() { return engine::libtorch_version(); }
 

@@ -1,6 +1,6 @@
 // An encoder, its heads and its optimiser. All that the rest of sweepmap sees of LibTorch.
-// Results depend only on the arguments and the device (on the padded path, also on the thread count): never on what
-// was computed before.
+// Results depend only on the arguments and the device (off the packed path, also on the thread count): never on what
+// was computed before. On a GPU they are the same bit for bit only if that is asked for.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "engine/architecture.hpp"
+#include "engine/compute.hpp"
+#include "engine/later.hpp"
 
 namespace sweepmap {
 
@@ -29,7 +31,7 @@ struct TrainingBatch {
   // Multiplies the sum of the rows' cross-entropies: 1 / rows for a plain mean.
   float loss_scale = 1;
   // Dropout is keyed by seed, `step`, and each row's place in the step, of which this batch's first is `first_row`.
-  // So a step cut into smaller batches draws the masks of the whole.
+  // With our own masks (see dropout.hpp), a step cut into smaller batches draws those of the whole.
   std::int64_t step = 0;
   std::int64_t first_row = 0;
 };
@@ -44,16 +46,13 @@ struct AdamSettings {
   bool decay_all = false;  // false spares biases and LayerNorm.
 };
 
-// `padded` is the plain reference: padded batches, masked attention, autograd.
-enum class EnginePath { packed, padded };
-
 struct EngineSettings {
   Architecture architecture;
   std::vector<int> head_classes;
   AdamSettings adam;
   std::uint64_t seed = 1;
   int threads = 1;
-  EnginePath path = EnginePath::packed;
+  Compute compute;
 };
 
 enum class TensorRole { value, gradient, first_moment, second_moment };
@@ -64,30 +63,33 @@ class Engine {
   explicit Engine(const EngineSettings& settings);
   ~Engine();
 
-  // Parameters go by the names of parameter_shapes().
+  [[nodiscard]] const EngineSettings& settings() const;
+
+  // Parameters go by the names in here.
+  [[nodiscard]] std::vector<ParameterShape> shapes() const;
   void write(const std::string& name, std::span<const float> values, TensorRole role = TensorRole::value);
   [[nodiscard]] std::vector<float> read(const std::string& name, TensorRole role = TensorRole::value) const;
   // As transformers initialises it, from the seed and the name alone.
   void randomize(const std::string& name);
+  void randomize_all();
 
   // Adds the batch's gradients to the step's. Returns its logits, [row, class], as trained on (with dropout).
-  std::vector<float> accumulate(const TrainingBatch& batch);
+  Later<std::vector<float>> accumulate(const TrainingBatch& batch);
   // Clips, updates and clears the gradients. As in PyTorch, a head that had no batch in this step is left alone.
   // Returns the gradients' norm before clipping.
-  double step(double learning_rate);
+  Later<double> step(double learning_rate);
 
   // Updates so far: of the encoder, then of each head. With the values and moments, all that a checkpoint needs.
   [[nodiscard]] std::vector<std::int64_t> update_counts() const;
   void set_update_counts(const std::vector<std::int64_t>& counts);
 
   // Logits, [row, class], without dropout.
-  std::vector<float> predict(const PackedTokens& tokens, int head);
+  Later<std::vector<float>> predict(const PackedTokens& tokens, int head);
   // The last layer's output for every token, [token, hidden], without dropout.
   std::vector<float> hidden_states(const PackedTokens& tokens);
 
-  // For provenance: "cpu (AMD EPYC, AVX512)", "fp32", "2.13.0".
+  // For provenance: "cpu (AMD EPYC, AVX512)", "2.13.0".
   [[nodiscard]] std::string device() const;
-  [[nodiscard]] std::string precision() const;
   static std::string libtorch_version();
 
  private:

@@ -1,50 +1,38 @@
-// PyTorch's clip_grad_norm_, AdamW and zero_grad, in two passes over the flat buffers.
+// PyTorch's clip_grad_norm_, AdamW and zero_grad, on the flat buffers.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "engine/engine.hpp"
-#include "engine/ops.hpp"
 #include "engine/parameters.hpp"
+#include "engine/queue.hpp"
 
 namespace sweepmap::engine {
 
 class Optimizer {
  public:
-  Optimizer(const Parameters& parameters, const AdamSettings& settings);
+  virtual ~Optimizer() = default;
 
-  // Every gradient that is written must be announced by one of these two.
-  void expect_batch(std::span<const std::int32_t> input_ids, int head);
-  void expect_gradient(const Slot& slot);
-
+  // Every word whose embedding gets a gradient must be announced before the step.
+  virtual void expect_words(std::span<const std::int32_t> /*ids*/) {}
+  // `updates` says, for each of Slot's groups, which of its updates this is, or is 0 to leave the group alone.
   // Returns the gradients' norm before clipping.
-  double step(double learning_rate);
-
-  [[nodiscard]] const std::vector<std::int64_t>& update_counts() const { return update_counts_; }
-  void set_update_counts(const std::vector<std::int64_t>& counts);
-
- private:
-  // A piece of one parameter. A step sees few words, so each word's embedding is a piece of its own, whose gradient
-  // is known to be zero without being read.
-  struct Piece {
-    const Slot* slot;
-    std::int64_t offset;
-    std::int64_t size;
-    bool may_have_gradient;
-    double squares = 0;
-  };
-
-  [[nodiscard]] double gradient_norm();
-  [[nodiscard]] AdamStep adam_step(int group, double learning_rate, double norm) const;
-
-  const Parameters& parameters_;
-  AdamSettings settings_;
-  std::vector<Piece> words_;
-  std::vector<Piece> others_;
-  std::vector<bool> group_has_gradient_;
-  std::vector<std::int64_t> update_counts_;
+  virtual Later<double> step(double learning_rate, const std::vector<std::int64_t>& updates) = 0;
 };
+
+// Two passes of the kernels in cpu/.
+std::unique_ptr<Optimizer> make_kernel_optimizer(const Parameters& parameters, const AdamSettings& settings);
+// ATen's, on any device.
+std::unique_ptr<Optimizer> make_fused_optimizer(const Parameters& parameters, const AdamSettings& settings,
+                                                Queue& queue, bool recorded);
+
+inline bool decays(const Slot& slot, const AdamSettings& settings) {
+  return slot.kind == Slot::Kind::matrix || settings.decay_all;
+}
+
+// Added to the norm when clipping, as in PyTorch.
+constexpr double norm_margin = 1e-6;
 
 }  // namespace sweepmap::engine

@@ -89,19 +89,19 @@ class PackedPath final : public Path {
 
   std::vector<float> hidden_states(const Batch& batch) override { return to_vector(encode(batch, Output::all_tokens)); }
 
-  std::vector<float> predict(const Batch& batch, int head) override {
-    return to_vector(classify(batch, encode(batch, Output::first_tokens), head));
+  Later<std::vector<float>> predict(const Batch& batch, int head) override {
+    return Later(to_vector(classify(batch, encode(batch, Output::first_tokens), head)));
   }
 
-  std::vector<float> train(const Batch& batch, int head, std::span<const std::int32_t> labels,
-                           float loss_scale) override {
+  Later<std::vector<float>> train(const Batch& batch, int head, std::span<const std::int32_t> labels,
+                                  float loss_scale) override {
     const Matrix logits = classify(batch, encode(batch, Output::first_tokens), head);
     Matrix d_x = classify_backward(batch, head, cross_entropy_backward(logits, labels, loss_scale, tape_));
     for (std::size_t index = network_.layers.size(); index-- > 0;) {
       d_x = layer_backward(batch, index, query_rows(batch, index, Output::first_tokens), d_x);
     }
     embed_backward(batch, d_x);
-    return to_vector(logits);
+    return Later(to_vector(logits));
   }
 
  private:

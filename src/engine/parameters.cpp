@@ -19,7 +19,7 @@ Slot make_slot(const ParameterShape& parameter, std::int64_t offset, const Archi
     slot.kind = name.ends_with(".bias") ? Slot::Kind::bias : Slot::Kind::norm_scale;
   }
   if (name.starts_with("heads.")) slot.group = 1 + std::stoi(name.substr(name.find('.') + 1));
-  if (name == "embeddings.word_embeddings.weight" ||
+  if (name == word_table ||
       (name == "embeddings.position_embeddings.weight" && architecture.family == Family::roberta)) {
     slot.padding_row = architecture.pad_token_id;
   }
@@ -35,12 +35,13 @@ std::array<double, 2> normal_pair(std::uint64_t bits) {
 
 }  // namespace
 
-Parameters::Parameters(const Architecture& architecture, const std::vector<int>& head_classes) {
+Parameters::Parameters(const Architecture& architecture, const std::vector<int>& head_classes, Device device)
+    : device_(device) {
   for (const ParameterShape& parameter : parameter_shapes(architecture, head_classes)) {
     slot_numbers_[parameter.name] = slots_.size();
     size_ += slots_.emplace_back(make_slot(parameter, size_, architecture)).size();
   }
-  for (Floats& floats : buffers_) floats = allocate(size_);
+  for (Floats& floats : buffers_) floats = allocate(size_, device);
   network_ = make_network(architecture, head_classes.size());
 }
 
@@ -53,24 +54,32 @@ const Slot& Parameters::slot(const std::string& name) const {
 void Parameters::prepare_for_training() {
   if (prepared_) return;
   for (const TensorRole role : {TensorRole::gradient, TensorRole::first_moment, TensorRole::second_moment}) {
-    std::fill_n(buffer(role), size_, 0.0F);
+    clear_floats(buffer(role), size_, device_);
   }
   prepared_ = true;
 }
 
-void Parameters::randomize(const Slot& slot, std::uint64_t seed, double deviation) const {
-  const std::span<float> values = numbers(slot, TensorRole::value);
-  if (slot.kind != Slot::Kind::matrix) {
-    std::ranges::fill(values, slot.kind == Slot::Kind::norm_scale ? 1.0F : 0.0F);
-    return;
-  }
+void Parameters::write(const Slot& slot, TensorRole role, std::span<const float> numbers) const {
+  copy_floats(numbers.data(), Device::cpu, buffer(role) + slot.offset, device_, slot.size());
+}
+
+std::vector<float> Parameters::read(const Slot& slot, TensorRole role) const {
+  std::vector<float> numbers(slot.size());
+  copy_floats(buffer(role) + slot.offset, device_, numbers.data(), Device::cpu, slot.size());
+  return numbers;
+}
+
+std::vector<float> random_values(const Slot& slot, std::uint64_t seed, double deviation) {
+  std::vector<float> values(slot.size(), slot.kind == Slot::Kind::norm_scale ? 1.0F : 0.0F);
+  if (slot.kind != Slot::Kind::matrix) return values;
   const RandomKey key = RandomKey(seed, "initial weights").with(slot.name);
   parallel_for((slot.size() + 1) / 2, 2, [&](std::int64_t pair) {
     const auto [first, second] = normal_pair(key.bits(pair));
     values[2 * pair] = static_cast<float>(deviation * first);
     if (2 * pair + 1 < slot.size()) values[2 * pair + 1] = static_cast<float>(deviation * second);
   });
-  if (slot.padding_row >= 0) std::ranges::fill(values.subspan(slot.padding_row * slot.columns, slot.columns), 0.0F);
+  if (slot.padding_row >= 0) std::fill_n(&values[slot.padding_row * slot.columns], slot.columns, 0.0F);
+  return values;
 }
 
 Network Parameters::make_network(const Architecture& architecture, std::size_t heads) const {
@@ -88,7 +97,7 @@ Network Parameters::make_network(const Architecture& architecture, std::size_t h
                      static_cast<float>(architecture.layer_norm_eps)};
   };
 
-  Network network{.words = embedding("embeddings.word_embeddings.weight"),
+  Network network{.words = embedding(word_table),
                   .positions = embedding("embeddings.position_embeddings.weight"),
                   .token_types = embedding("embeddings.token_type_embeddings.weight"),
                   .embedding_norm = norm("embeddings"),

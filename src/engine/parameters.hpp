@@ -1,4 +1,5 @@
 // Values, gradients and Adam's two moments, each in one flat buffer in the order of parameter_shapes().
+// The buffers are on the device, so on a GPU the pointers here are not the host's to read.
 #pragma once
 
 #include <array>
@@ -12,6 +13,8 @@
 #include "engine/runtime.hpp"
 
 namespace sweepmap::engine {
+
+constexpr const char* word_table = "embeddings.word_embeddings.weight";
 
 struct Slot {
   enum class Kind { matrix, bias, norm_scale };
@@ -55,8 +58,10 @@ struct Network {
 
 class Parameters {
  public:
-  Parameters(const Architecture& architecture, const std::vector<int>& head_classes);
+  Parameters(const Architecture& architecture, const std::vector<int>& head_classes, Device device);
 
+  [[nodiscard]] Device device() const { return device_; }
+  [[nodiscard]] std::int64_t size() const { return size_; }
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
   // Throws std::invalid_argument for an unknown name.
   [[nodiscard]] const Slot& slot(const std::string& name) const;
@@ -65,15 +70,13 @@ class Parameters {
   // Gradients and moments exist only after this call, so that evaluation takes a quarter of the memory.
   void prepare_for_training();
   [[nodiscard]] float* buffer(TensorRole role) const { return buffers_[static_cast<std::size_t>(role)].get(); }
-  [[nodiscard]] std::span<float> numbers(const Slot& slot, TensorRole role) const {
-    return {buffer(role) + slot.offset, static_cast<std::size_t>(slot.size())};
-  }
-
-  void randomize(const Slot& slot, std::uint64_t seed, double deviation) const;
+  void write(const Slot& slot, TensorRole role, std::span<const float> numbers) const;
+  [[nodiscard]] std::vector<float> read(const Slot& slot, TensorRole role) const;
 
  private:
   [[nodiscard]] Network make_network(const Architecture& architecture, std::size_t heads) const;
 
+  Device device_;
   std::vector<Slot> slots_;
   std::map<std::string, std::size_t> slot_numbers_;
   std::int64_t size_ = 0;
@@ -81,5 +84,8 @@ class Parameters {
   bool prepared_ = false;
   Network network_;
 };
+
+// As transformers initialises the parameter.
+std::vector<float> random_values(const Slot& slot, std::uint64_t seed, double deviation);
 
 }  // namespace sweepmap::engine

@@ -1,4 +1,4 @@
-// The two ways to compute the network. They share parameters, dropout masks and the optimiser, and nothing else.
+// The ways to compute the network. docs/engine.md sets them side by side.
 #pragma once
 
 #include <memory>
@@ -6,6 +6,7 @@
 
 #include "engine/batch.hpp"
 #include "engine/parameters.hpp"
+#include "engine/queue.hpp"
 
 namespace sweepmap::engine {
 
@@ -14,13 +15,16 @@ class Path {
   virtual ~Path() = default;
 
   virtual std::vector<float> hidden_states(const Batch& batch) = 0;
-  virtual std::vector<float> predict(const Batch& batch, int head) = 0;
-  // Adds the gradient of loss_scale x the rows' cross-entropies to the parameters', and returns the logits.
-  virtual std::vector<float> train(const Batch& batch, int head, std::span<const std::int32_t> labels,
-                                   float loss_scale) = 0;
+  virtual Later<std::vector<float>> predict(const Batch& batch, int head) = 0;
+  // Adds the gradient of loss_scale x the rows' cross-entropies to the parameters'.
+  virtual Later<std::vector<float>> train(const Batch& batch, int head, std::span<const std::int32_t> labels,
+                                          float loss_scale) = 0;
+  // Is called before the first batch, and before the next after any change to the parameters' values.
+  virtual void read_values() {}
 };
 
 std::unique_ptr<Path> make_packed_path(const Network& network);
-std::unique_ptr<Path> make_padded_path(const Network& network);
+std::unique_ptr<Path> make_padded_path(const Network& network, Device device, Queue& queue);
+std::unique_ptr<Path> make_bucketed_path(const Parameters& parameters, Precision precision, Queue& queue);
 
 }  // namespace sweepmap::engine

@@ -1,6 +1,7 @@
 #include "engine/runtime.hpp"
 
 #include <ATen/Parallel.h>
+#include <ATen/ops/empty.h>
 #include <c10/core/CPUAllocator.h>
 #include <omp.h>
 #include <sys/mman.h>
@@ -8,9 +9,15 @@
 
 #include <fstream>
 
+#include "engine/tensor/views.hpp"
+
 namespace sweepmap::engine {
 
-Floats allocate(std::int64_t count) {
+Floats allocate(std::int64_t count, Device device) {
+  if (device != Device::cpu) {
+    const auto tensor = std::make_shared<at::Tensor>(at::empty({count}, floats_on(device)));
+    return {tensor, tensor->data_ptr<float>()};
+  }
   std::size_t bytes = count * sizeof(float);
   const auto owner = std::make_shared<c10::DataPtr>(c10::GetCPUAllocator()->allocate(bytes));
   // Huge pages spare most page faults at the start and most TLB misses after it. Only advice, so it may fail.
@@ -20,6 +27,12 @@ Floats allocate(std::int64_t count) {
     ::madvise(first_page, bytes / huge_page * huge_page, MADV_HUGEPAGE);
   }
   return {owner, static_cast<float*>(owner->get())};
+}
+
+void clear_floats(float* numbers, std::int64_t count, Device device) { view_of({numbers, 1, count}, device).zero_(); }
+
+void copy_floats(const float* from, Device source, float* to, Device destination, std::int64_t count) {
+  view_of({to, 1, count}, destination).copy_(view_of({const_cast<float*>(from), 1, count}, source));
 }
 
 void use_threads(int threads) {

@@ -6,12 +6,17 @@
 #include <memory>
 #include <string>
 
+#include "engine/compute.hpp"
+
 namespace sweepmap::engine {
 
 using Floats = std::shared_ptr<float>;
 
-// Aligned to 64 bytes and uninitialised. Pages cost nothing until they are written.
-Floats allocate(std::int64_t count);
+// Aligned to 64 bytes and uninitialised. On the CPU, pages cost nothing until they are written.
+Floats allocate(std::int64_t count, Device device = Device::cpu);
+void clear_floats(float* numbers, std::int64_t count, Device device);
+// Waits until it is done.
+void copy_floats(const float* from, Device source, float* to, Device destination, std::int64_t count);
 
 void use_threads(int threads);
 int thread_count();

@@ -103,6 +103,14 @@ std::optional<Amount> as_count(const Json& value) {
   return value.is_null() ? std::nullopt : std::optional(Amount{.count = value.get<std::size_t>()});
 }
 
+std::optional<Device> as_device(const Json& value) {
+  return value == "auto" ? std::nullopt : std::optional(value == "cuda" ? Device::cuda : Device::cpu);
+}
+
+std::optional<Precision> as_precision(const Json& value) {
+  return value == "auto" ? std::nullopt : std::optional(value == "bf16" ? Precision::bf16 : Precision::fp32);
+}
+
 std::vector<Setting> make_table() {
   const Reader positive = number([](double x) { return x > 0; }, "above 0");
   const Reader not_negative = number([](double x) { return x >= 0; }, "0 or more");
@@ -130,6 +138,10 @@ std::vector<Setting> make_table() {
       {"max_length", integer(6, 100'000), [](S s, V v) { s.max_length = v; }},
       {"dropout", or_none(under_one), [](S s, V v) { s.dropout = maybe<double>(v); }},
       {"shuffle", boolean, [](S s, V v) { s.shuffle = v; }},
+      {"device", choice({"auto", "cpu", "cuda"}), [](S s, V v) { s.compute.device = as_device(v); }},
+      {"precision", choice({"auto", "bf16", "fp32"}), [](S s, V v) { s.compute.precision = as_precision(v); }},
+      {"deterministic", boolean, [](S s, V v) { s.compute.deterministic = v; }},
+      {"fast_path", boolean, [](S s, V v) { s.compute.fast_path = v; }},
       {"optimizer.lr", not_negative, [](S s, V v) { s.learning_rate = v; }},
       {"optimizer.warmup", share_or_steps, [](S s, V v) { s.warmup = v; }},
       {"optimizer.schedule", choice({"linear", "constant"}), [](S s, V v) { s.schedule = v; }},
@@ -187,6 +199,10 @@ std::string hint_for_setting(const std::string& key) {
   const std::map<std::string, std::string> other_names{{"learning_rate", "optimizer.lr"},
                                                        {"num_train_epochs", "epochs"},
                                                        {"warmup_ratio", "optimizer.warmup"},
+                                                       {"bf16", "precision"},
+                                                       {"fp16", "precision"},
+                                                       {"use_cpu", "device"},
+                                                       {"full_determinism", "deterministic"},
                                                        {"max_grad_norm", "optimizer.clip"},
                                                        {"per_device_train_batch_size", "batch_size"},
                                                        {"gradient_accumulation_steps", "micro_batch"}};

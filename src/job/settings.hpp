@@ -41,6 +41,7 @@ struct Settings {
   int max_length = 128;
   std::optional<double> dropout;
   bool shuffle = true;
+  ComputeRequest compute;
 
   double learning_rate = 5e-5;
   double warmup = 0;

@@ -35,6 +35,15 @@ void check_multitask_names(const Settings& settings, const PlannedJob& job, cons
   }
 }
 
+// Neither setting is in a run's id, so cells that differ only in them would show one run's numbers twice.
+void share_run(PlannedRun& run, const PlannedRun& twin, const Settings& settings) {
+  run.keep_weights |= twin.keep_weights;
+  if (run.device == twin.device && run.fast_path == twin.fast_path) return;
+  const char* key = run.device == twin.device ? "fast_path" : "device";
+  throw InputError("{}: one run is asked for with two values of {}. To compare them, run each into its own --out.",
+                   settings.where(key), key);
+}
+
 void warn_of_idle_axes(const PlannedJob& job, Inputs& inputs) {
   std::size_t stride = job.cells.size();
   for (const Axis& axis : job.job.axes) {
@@ -96,7 +105,7 @@ Plan make_plan(std::vector<Job> jobs, Inputs& inputs) {
       const auto [entry, is_new] = index_of_id.emplace(run.id, plan.runs.size());
       job.cells[i].run = entry->second;
       if (!is_new) {
-        plan.runs[entry->second].keep_weights |= run.keep_weights;
+        share_run(plan.runs[entry->second], run, settings);
         continue;
       }
       plan.costs.push_back(estimate_cost(run, inputs));

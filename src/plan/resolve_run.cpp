@@ -15,6 +15,7 @@ bool has(const std::vector<std::string>& names, const std::string& name) { retur
 
 void resolve_optimizer(RunSpec& spec, const Settings& settings) {
   spec.seed = settings.seed;
+  spec.deterministic = settings.compute.deterministic;
   spec.shuffle = settings.shuffle;
   spec.learning_rate = settings.learning_rate;
   spec.linear_decay = settings.schedule == "linear";
@@ -95,9 +96,16 @@ Roles resolve_roles(const Settings& settings) {
 PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sources& sources, Inputs& inputs,
                        RowResolver& rows) {
   const ModelSource& source = sources.models.at(settings.model);
-  PlannedRun run{.spec = {.max_length = settings.max_length, .epochs = settings.epochs},
-                 .model = &inputs.model(source, settings.pretrained.value_or(source.pretrained))};
+  PlannedRun run{
+      .spec = {.max_length = settings.max_length, .epochs = settings.epochs, .precision = settings.compute.precision},
+      .device = settings.compute.device,
+      .fast_path = settings.compute.fast_path,
+      .model = &inputs.model(source, settings.pretrained.value_or(source.pretrained))};
   RunSpec& spec = run.spec;
+  if (spec.precision == Precision::bf16 && !run.fast_path) {
+    throw InputError("{}: the plain path computes in fp32. Leave out precision: bf16, or fast_path: false.",
+                     settings.where("fast_path"));
+  }
   Heads heads(settings, sources, inputs);
   const auto use = [&](const std::string& name) -> const Dataset& {
     LoadedDataset& dataset = inputs.dataset(sources.datasets.at(name));

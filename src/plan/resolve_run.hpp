@@ -22,6 +22,8 @@ struct Roles {
 struct PlannedRun {
   std::string id;
   RunSpec spec;
+  std::optional<Device> device;
+  bool fast_path = true;
   int micro_batch = 0;
   bool keep_weights = false;
   const LoadedModel* model = nullptr;

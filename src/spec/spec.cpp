@@ -5,6 +5,7 @@
 namespace sweepmap {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Family, {{Family::bert, "bert"}, {Family::roberta, "roberta"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Precision, {{Precision::fp32, "fp32"}, {Precision::bf16, "bf16"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(RemoveBy, {{RemoveBy::overlap, "overlap"},
                                         {RemoveBy::minority, "minority"},
                                         {RemoveBy::file, "file"},
@@ -70,7 +71,9 @@ TrainingSet set_from_json(const Json& json, std::uint64_t seed) {
 Json spec_to_json(const RunSpec& spec) {
   Json json{{"model", spec.model}, {"record", spec.record}, {"max_length", spec.max_length}, {"epochs", spec.epochs}};
   json["heads"] = spec.heads;
+  if (spec.precision) json["precision"] = *spec.precision;
   if (spec.epochs == 0) return json;
+  if (spec.deterministic) json["deterministic"] = true;
   json["seed"] = spec.seed;
   json["batch_size"] = spec.batch_size;
   json["shuffle"] = spec.shuffle;
@@ -89,7 +92,9 @@ RunSpec spec_from_json(const Json& json) {
                .record = json.at("record"),
                .max_length = json.at("max_length"),
                .epochs = json.at("epochs")};
+  if (json.contains("precision")) spec.precision = json["precision"].get<Precision>();
   if (spec.epochs == 0) return spec;
+  spec.deterministic = json.value("deterministic", false);
   const Json& optimizer = json.at("optimizer");
   spec.seed = json.at("seed");
   spec.batch_size = json.at("batch_size");

@@ -51,6 +51,8 @@ struct RunSpec {
   std::vector<RecordedSet> record;              // By hash.
   int max_length = 0;
   int epochs = 0;
+  std::optional<Precision> precision;  // If it was asked for.
+  bool deterministic = false;
 
   // Without effect if there are no epochs.
   std::uint64_t seed = 0;

@@ -39,8 +39,7 @@ Json take_header(std::string_view& bytes, std::vector<std::vector<float>>& logit
 
 }  // namespace
 
-void save_checkpoint(const fs::path& folder, const Position& position, const Engine& engine,
-                     const EngineSettings& settings) {
+void save_checkpoint(const fs::path& folder, const Position& position, const Engine& engine) {
   Json header = position;
   header["format_version"] = format_version;
   header["updates"] = engine.update_counts();
@@ -54,7 +53,7 @@ void save_checkpoint(const fs::path& folder, const Position& position, const Eng
   };
   append(json_text(header) + "\n");
   for (const std::vector<float>& logits : position.logits) append(bytes_of(logits.data(), logits.size()));
-  for (const ParameterShape& parameter : parameter_shapes(settings.architecture, settings.head_classes)) {
+  for (const ParameterShape& parameter : engine.shapes()) {
     for (const TensorRole role : roles) {
       const std::vector<float> values = engine.read(parameter.name, role);
       append(bytes_of(values.data(), values.size()));
@@ -90,12 +89,12 @@ std::optional<Position> read_position(const fs::path& checkpoint) {
   return position;
 }
 
-void restore_engine(const fs::path& checkpoint, Engine& engine, const EngineSettings& settings) {
+void restore_engine(const fs::path& checkpoint, Engine& engine) {
   const MappedFile file(checkpoint);
   std::string_view bytes = file.bytes();
   std::vector<std::vector<float>> logits;
   const Json header = take_header(bytes, logits);
-  for (const auto& [name, shape] : parameter_shapes(settings.architecture, settings.head_classes)) {
+  for (const auto& [name, shape] : engine.shapes()) {
     const std::int64_t count = std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
     for (const TensorRole role : roles) engine.write(name, take_floats(bytes, count), role);
   }

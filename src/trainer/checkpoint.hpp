@@ -20,8 +20,7 @@ struct Position {
 };
 
 // Keeps the one before it too, in case this one is damaged later.
-void save_checkpoint(const fs::path& folder, const Position& position, const Engine& engine,
-                     const EngineSettings& settings);
+void save_checkpoint(const fs::path& folder, const Position& position, const Engine& engine);
 
 // The latest first.
 std::vector<fs::path> list_checkpoints(const fs::path& folder);
@@ -29,6 +28,6 @@ std::vector<fs::path> list_checkpoints(const fs::path& folder);
 // Nothing if the file is damaged. Another's format counts as damage.
 std::optional<Position> read_position(const fs::path& checkpoint);
 // Of a file whose position could be read.
-void restore_engine(const fs::path& checkpoint, Engine& engine, const EngineSettings& settings);
+void restore_engine(const fs::path& checkpoint, Engine& engine);
 
 }  // namespace sweepmap

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace sweepmap {
 namespace {
@@ -50,6 +51,7 @@ Epoch::Epoch(const Order& order, const RunData& data, Engine& engine, Position& 
 }
 
 std::size_t Epoch::do_task() {
+  const auto of_last_task = std::exchange(unsettled_, {});
   std::size_t trained = 0;
   if (position_.task < steps_.size()) {
     trained = train(steps_[position_.task]);
@@ -57,7 +59,13 @@ std::size_t Epoch::do_task() {
     score(data_.scoring[position_.task - steps_.size()]);
   }
   ++position_.task;
+  for (const auto& take_in : of_last_task) take_in();
+  if (finished()) settle();
   return trained;
+}
+
+void Epoch::settle() {
+  for (const auto& take_in : std::exchange(unsettled_, {})) take_in();
 }
 
 std::size_t Epoch::train(const Step& step) {
@@ -71,7 +79,9 @@ std::size_t Epoch::train(const Step& step) {
       learn(set, std::span(rows).subspan(first, std::min(most, rows.size() - first)), part);
     }
   }
-  if (!std::isfinite(engine_.step(learning_rate_at(spec, part.step)))) diverge("the gradient", position_.epoch);
+  unsettled_.emplace_back([this, norm = engine_.step(learning_rate_at(spec, part.step))] {
+    if (!std::isfinite(norm.get())) diverge("the gradient", position_.epoch);
+  });
   return part.first_row;
 }
 
@@ -79,25 +89,32 @@ void Epoch::learn(std::size_t set, std::span<const std::int32_t> rows, TrainingB
   const RunSpec& spec = order_.spec;
   batch.tokens = data_.pack(spec.train[set].data, rows);
   batch.labels = data_.classes(set, rows);
-  const std::vector<float> logits = engine_.accumulate(batch);
+  unsettled_.emplace_back([this, &spec, set, rows, labels = batch.labels, later = engine_.accumulate(batch)] {
+    const std::vector<float> logits = later.get();
+    count_loss(spec.train[set].head, labels, logits);
+    for (std::size_t i = 0; i < spec.record.size(); ++i) {
+      if (spec.record[i].during && spec.record[i].data == spec.train[set].data) keep(i, rows, logits);
+    }
+  });
   batch.first_row += std::ssize(rows);
-  if (!are_finite(logits)) diverge("the loss", position_.epoch);
+}
 
-  const std::size_t classes = spec.heads[batch.head].size();
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    position_.loss_sums[batch.head] += cross_entropy(std::span(logits).subspan(i * classes, classes), batch.labels[i]);
-    position_.loss_rows[batch.head] += 1;
-  }
-  for (std::size_t i = 0; i < spec.record.size(); ++i) {
-    if (spec.record[i].during && spec.record[i].data == spec.train[set].data) keep(i, rows, logits);
+void Epoch::count_loss(int head, const std::vector<std::int32_t>& labels, const std::vector<float>& logits) {
+  if (!are_finite(logits)) diverge("the loss", position_.epoch);
+  const std::size_t classes = logits.size() / labels.size();
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    position_.loss_sums[head] += cross_entropy(std::span(logits).subspan(i * classes, classes), labels[i]);
+    position_.loss_rows[head] += 1;
   }
 }
 
 void Epoch::score(const ScoringBatch& batch) {
   const RecordedSet& set = order_.spec.record[batch.set];
-  const std::vector<float> logits = engine_.predict(data_.pack(set.data, batch.rows), set.head);
-  if (!are_finite(logits)) diverge("a logit", position_.epoch);
-  keep(batch.set, batch.rows, logits);
+  unsettled_.emplace_back([this, &batch, later = engine_.predict(data_.pack(set.data, batch.rows), set.head)] {
+    const std::vector<float> logits = later.get();
+    if (!are_finite(logits)) diverge("a logit", position_.epoch);
+    keep(batch.set, batch.rows, logits);
+  });
 }
 
 void Epoch::keep(std::size_t set, std::span<const std::int32_t> rows, const std::vector<float>& logits) {

@@ -1,6 +1,8 @@
-// The work of one epoch, a task at a time. Between any two, the position and the engine are the run's whole state.
+// The work of one epoch, a task at a time. A task's results are taken in once the next has been handed over, so that a
+// GPU is never idle. When they are settled, the position and the engine are the run's whole state.
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 
 #include "spec/schedule.hpp"
@@ -21,8 +23,9 @@ class Epoch {
   Epoch(const Order& order, const RunData& data, Engine& engine, Position& position);
 
   [[nodiscard]] bool finished() const { return position_.task == steps_.size() + data_.scoring.size(); }
-  // Returns how many rows it trained on. Throws Diverged.
+  // Returns how many rows it trained on. The last task settles itself. Both throw Diverged.
   std::size_t do_task();
+  void settle();
 
   // The share of the whole run that is behind.
   [[nodiscard]] double run_done() const;
@@ -32,6 +35,7 @@ class Epoch {
  private:
   std::size_t train(const Step& step);
   void learn(std::size_t set, std::span<const std::int32_t> rows, TrainingBatch& batch);
+  void count_loss(int head, const std::vector<std::int32_t>& labels, const std::vector<float>& logits);
   void score(const ScoringBatch& batch);
   void keep(std::size_t set, std::span<const std::int32_t> rows, const std::vector<float>& logits);
   [[nodiscard]] std::int64_t steps_before() const { return std::max(position_.epoch - 1, 0) * std::ssize(steps_); }
@@ -41,7 +45,8 @@ class Epoch {
   Engine& engine_;
   Position& position_;
   std::vector<Step> steps_;
-  std::vector<double> work_before_{0};  // Each task, and then the end.
+  std::vector<std::function<void()>> unsettled_;  // Each takes in one result.
+  std::vector<double> work_before_{0};            // Each task, and then the end.
 };
 
 }  // namespace sweepmap

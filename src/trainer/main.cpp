@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "common/signals.hpp"
+#include "engine/failures.hpp"
 #include "trainer/run.hpp"
 #include "trainer/timing.hpp"
 
@@ -22,6 +23,15 @@ void log(const TrainerMessage& message, std::size_t& logged_epochs) {
   const EpochRecord& epoch = state->epochs.back();
   std::cerr << std::format("epoch {}: {:.1f} s, training loss {}, dev accuracy {}\n", epoch.epoch, epoch.seconds,
                            json_text(epoch.train_loss), json_text(state->dev_accuracy));
+}
+
+Outcome outcome_of(const std::exception& error) {
+  const std::string cause = first_line(error);
+  if (cause != error.what()) std::cerr << error.what() << '\n';
+  if (is_full_disk(error)) return {Outcome::Kind::disk_full, cause};
+  if (is_out_of_memory(error)) return {Outcome::Kind::out_of_memory, "out of memory (" + cause + ")"};
+  if (dynamic_cast<const FastPathFailed*>(&error) != nullptr) return {Outcome::Kind::fast_path_failed, cause};
+  return {Outcome::Kind::crashed, cause};
 }
 
 int serve() {
@@ -43,10 +53,8 @@ int serve() {
     } else {
       tell(carry_out(request, tell));
     }
-  } catch (const std::bad_alloc&) {
-    tell(Outcome{Outcome::Kind::crashed, "out of memory. Ask for more, or set micro_batch."});
   } catch (const std::exception& error) {
-    tell(Outcome{is_full_disk(error) ? Outcome::Kind::disk_full : Outcome::Kind::crashed, error.what()});
+    tell(outcome_of(error));
   }
   return 0;
 }

@@ -3,9 +3,10 @@
 namespace sweepmap {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DatasetKeys, dataset, tokens)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, id, out, model, datasets, dev, dev_label_of_class, micro_batch, keep_weights,
-                                   checkpoint_seconds, threads, provenance)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, id, out, model, datasets, dev, dev_label_of_class, device, fast_path,
+                                   micro_batch, keep_weights, checkpoint_seconds, threads, provenance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SelfCheck, under_way)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, kind, cause)
 
 void to_json(Json& json, const Order& order) {
@@ -42,6 +43,8 @@ TrainerMessage message_from_json(const Json& json) {
       return body.get<Note>();
     case 2:
       return body.get<RunState>();
+    case 3:
+      return body.get<SelfCheck>();
     default:
       return body.get<Outcome>();
   }

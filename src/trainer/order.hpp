@@ -1,6 +1,7 @@
 // What a rank and its trainer say to each other: an order on standard input, then a line of JSON per message back.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <variant>
@@ -17,7 +18,8 @@ struct DatasetKeys {
   std::string tokens;
 };
 
-// Nothing here but the spec and the threads may change a result.
+// Only the spec decides the experiment. The device, the path, the threads and the micro-batch may change rounding, and
+// on a GPU which dropout masks are drawn.
 struct Order {
   std::string id;
   RunSpec spec;
@@ -26,6 +28,8 @@ struct Order {
   std::map<std::string, DatasetKeys> datasets;  // By Dataset::sha256.
   std::string dev;                              // The set whose accuracy is shown as the run goes; may be empty.
   std::vector<int> dev_label_of_class;
+  std::optional<Device> device;
+  bool fast_path = true;
   int micro_batch = 0;
   bool keep_weights = false;
   double checkpoint_seconds = 0;
@@ -54,14 +58,20 @@ struct Note {
   std::string text;
 };
 
+// If the trainer dies while this is under way, the fast path is to blame.
+struct SelfCheck {
+  bool under_way = false;
+};
+
 struct Outcome {
-  enum class Kind { done, stopped, diverged, disk_full, crashed };
+  enum class Kind { done, stopped, diverged, disk_full, out_of_memory, fast_path_failed, crashed };
   Kind kind = Kind::crashed;
   std::string cause;
 };
 
 // The state is sent whenever it has been stored, and the outcome last.
-using TrainerMessage = std::variant<Progress, Note, RunState, Outcome>;
+using TrainerMessage = std::variant<Progress, Note, RunState, SelfCheck, Outcome>;
+using Tell = std::function<void(const TrainerMessage&)>;
 
 Json message_to_json(const TrainerMessage& message);
 TrainerMessage message_from_json(const Json& json);

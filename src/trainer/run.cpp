@@ -3,6 +3,7 @@
 #include "common/clock.hpp"
 #include "common/signals.hpp"
 #include "store/shard.hpp"
+#include "trainer/engine_setup.hpp"
 #include "trainer/epoch.hpp"
 #include "trainer/kept_weights.hpp"
 #include "trainer/provenance.hpp"
@@ -21,8 +22,7 @@ class Run {
         folder_(order.folder()),
         state_(std::move(state)),
         data_(order),
-        settings_(engine_settings(order)),
-        engine_(settings_) {}
+        engine_(set_up_engine(order, tell)) {}
 
   Outcome train() {
     begin();
@@ -48,7 +48,7 @@ class Run {
       std::optional<Position> position = read_position(checkpoint);
       if (position && same_engine && !state_.provenance.empty() &&
           position->epoch - order_.spec.first_epoch() <= std::ssize(state_.epochs)) {
-        restore_engine(checkpoint, engine_, settings_);
+        restore_engine(checkpoint, engine_);
         position_ = std::move(*position);
         tell_(Note{std::format("goes on in epoch {}, from {}", position_.epoch, checkpoint.filename().string())});
         return true;
@@ -107,9 +107,10 @@ class Run {
     return true;
   }
 
-  void save(const Epoch& epoch) {
+  void save(Epoch& epoch) {
     if (!has_unsaved_work_) return;
-    save_checkpoint(folder_.checkpoints(), position_, engine_, settings_);
+    epoch.settle();
+    save_checkpoint(folder_.checkpoints(), position_, engine_);
     state_.saved = epoch.run_done();
     commit();
     has_unsaved_work_ = false;
@@ -139,7 +140,6 @@ class Run {
   RunFolder folder_;
   RunState state_;
   RunData data_;
-  EngineSettings settings_;
   Engine engine_;
   Position position_;
   bool has_unsaved_work_ = false;

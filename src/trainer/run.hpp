@@ -1,12 +1,8 @@
 #pragma once
 
-#include <functional>
-
 #include "trainer/order.hpp"
 
 namespace sweepmap {
-
-using Tell = std::function<void(const TrainerMessage&)>;
 
 // Trains a run from wherever its folder shows it to be, until it is done or a stop signal comes.
 // Whenever it is killed, the folder is fit to go on from.

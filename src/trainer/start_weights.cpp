@@ -19,14 +19,6 @@ std::vector<float> in_order_of(const std::vector<int>& rows, const std::vector<f
 
 }  // namespace
 
-EngineSettings engine_settings(const Order& order) {
-  const RunSpec& spec = order.spec;
-  EngineSettings settings{
-      .architecture = spec.model.architecture, .adam = spec.adam, .seed = spec.seed, .threads = order.threads};
-  for (const auto& classes : spec.heads) settings.head_classes.push_back(static_cast<int>(classes.size()));
-  return settings;
-}
-
 void set_start_weights(Engine& engine, const Order& order) {
   const ModelSpec& model = order.spec.model;
   std::optional<Weights> weights;
@@ -34,7 +26,7 @@ void set_start_weights(Engine& engine, const Order& order) {
     throw InputError("{}: the weights have changed since the sweep began. Start it again.", order.model.string());
   }
   const std::string target_head = "heads.0.";
-  for (const auto& [name, shape] : parameter_shapes(model.architecture, engine_settings(order).head_classes)) {
+  for (const auto& [name, shape] : engine.shapes()) {
     if (name.starts_with(target_head) && !model.classifier.empty()) {
       engine.write(name, in_order_of(model.classifier, weights->read("classifier." + name.substr(target_head.size()))));
     } else if (weights && weights->contains(name)) {

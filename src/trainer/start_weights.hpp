@@ -4,8 +4,6 @@
 
 namespace sweepmap {
 
-EngineSettings engine_settings(const Order& order);
-
 // Sets every parameter as the run begins: from the model's files where the spec takes them, else at random.
 void set_start_weights(Engine& engine, const Order& order);
 

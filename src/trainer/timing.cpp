@@ -4,7 +4,7 @@
 
 #include "common/clock.hpp"
 #include "common/random.hpp"
-#include "trainer/start_weights.hpp"
+#include "trainer/engine_setup.hpp"
 
 namespace sweepmap {
 namespace {
@@ -21,11 +21,9 @@ double seconds_for(Work work) {
 }  // namespace
 
 Json time_engine(const Order& order, int row_tokens) {
-  const EngineSettings settings = engine_settings(order);
+  const EngineSettings settings = set_up_engine(order, [](const TrainerMessage&) {});
   Engine engine(settings);
-  for (const ParameterShape& parameter : parameter_shapes(settings.architecture, settings.head_classes)) {
-    engine.randomize(parameter.name);
-  }
+  engine.randomize_all();
   const int rows = order.spec.epochs > 0 ? order.spec.batch_size : 32;
   const int tokens = rows * row_tokens;
   TrainingBatch batch{.labels = std::vector<std::int32_t>(rows), .loss_scale = 1 / static_cast<float>(rows)};
@@ -37,9 +35,10 @@ Json time_engine(const Order& order, int row_tokens) {
   }
   const double step = seconds_for([&] {
     engine.accumulate(batch);
-    engine.step(0);
+    return engine.step(0).get();
   });
-  return {{"trained", step / tokens}, {"scored", seconds_for([&] { engine.predict(batch.tokens, 0); }) / tokens}};
+  return {{"trained", step / tokens},
+          {"scored", seconds_for([&] { return engine.predict(batch.tokens, 0).get(); }) / tokens}};
 }
 
 }  // namespace sweepmap

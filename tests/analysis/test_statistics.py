@@ -135,6 +135,12 @@ def test_a_mix_of_engine_revisions_is_flagged(results, add_run):
     assert "mix engine revisions 1, 2" in results.report().printed
 
 
+def test_a_mix_of_precisions_is_flagged(results, add_run):
+    for precision in ["bf16", "fp32"]:
+        add_run(0.8, provenance={"precision": precision})
+    assert "mix precisions bf16, fp32" in results.report().printed
+
+
 def test_published_values_stand_beside_the_entries_that_they_name(results, add_run):
     for fraction in [0, 0.064]:
         add_run(0.8, fraction=fraction)

@@ -5,6 +5,7 @@ if(NOT benchmark_FOUND)
 endif()
 
 sweepmap_test_program(engine_benchmark SOURCES engine_benchmark.cpp LINK sweepmap::engine benchmark::benchmark)
+sweepmap_test_program(gpu_benchmark SOURCES gpu_benchmark.cpp LINK sweepmap::engine benchmark::benchmark)
 if(SWEEPMAP_ENGINE_ONLY)
   return()
 endif()

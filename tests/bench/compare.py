@@ -27,6 +27,16 @@ def table_row(result: Comparison) -> str:
     return "| " + " | ".join([*cells, f"{result.ratio:.2f}", target]) + " |"
 
 
+def print_table(results: list[Comparison], complete: bool) -> int:
+    """Returns the exit status."""
+    print("| What | Unit | sweepmap | Against | Theirs | Ratio | Target |\n|---|---|--:|---|--:|--:|---|")
+    for result in results:
+        print(table_row(result))
+    if not complete:
+        return 2
+    return int(any(result.missed for result in results))
+
+
 def processor() -> str:
     names = [line.split(": ")[1] for line in Path("/proc/cpuinfo").read_text().splitlines() if "model name" in line]
     return names[0] if names else "unknown processor"
@@ -64,12 +74,7 @@ def main() -> int:
                 complete = False
 
     print(f"{processor()}, --threads {arguments.threads}\n")
-    print("| What | Unit | sweepmap | Against | Theirs | Ratio | Target |\n|---|---|--:|---|--:|--:|---|")
-    for result in results:
-        print(table_row(result))
-    if not complete:
-        return 2
-    return int(any(result.missed for result in results))
+    return print_table(results, complete)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 // Training and evaluation of a BERT with random weights, and the rate of a large matrix product.
-// ROWS has a line for each row: its label, its length, its token ids and its token types. Every 32 rows are a batch,
-// and the first batch only warms up.
+// Every 32 of ROWS are a batch, and the first batch only warms up.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -11,27 +10,12 @@
 #include "engine/engine.hpp"
 #include "engine/ops.hpp"
 #include "engine/runtime.hpp"
+#include "tests/bench/rows.hpp"
 
 namespace sweepmap {
 namespace {
 
 constexpr int batch_size = 32;
-
-std::vector<TrainingBatch> read_batches(const std::string& path) {
-  std::ifstream file(path);
-  std::vector<TrainingBatch> batches;
-  for (int row = 0, label = 0, length = 0; file >> label >> length; ++row) {
-    if (row % batch_size == 0) batches.push_back({.loss_scale = 1.0F / batch_size, .step = row / batch_size});
-    PackedTokens& tokens = batches.back().tokens;
-    for (auto* ids : {&tokens.input_ids, &tokens.token_type_ids}) {
-      for (int i = 0; i < length; ++i) file >> ids->emplace_back();
-    }
-    tokens.offsets.push_back(tokens.offsets.back() + length);
-    batches.back().labels.push_back(label);
-  }
-  if (!file.eof() || batches.size() < 2) throw std::invalid_argument(path + ": expected two or more batches of rows");
-  return batches;
-}
 
 // Not getrusage, whose figure starts at that of the parent process.
 double peak_bytes() {
@@ -42,19 +26,13 @@ double peak_bytes() {
   throw std::runtime_error("/proc/self/status does not give the peak memory");
 }
 
-void randomize_all(Engine& engine, const EngineSettings& settings) {
-  for (const auto& [name, shape] : parameter_shapes(settings.architecture, settings.head_classes)) {
-    engine.randomize(name);
-  }
-}
-
 void train(benchmark::State& state, const EngineSettings& settings, const std::vector<TrainingBatch>& batches) {
   Engine engine(settings);
-  randomize_all(engine, settings);
+  engine.randomize_all();
   auto next = batches.begin();
   const auto step = [&] {
     engine.accumulate(*next++);
-    benchmark::DoNotOptimize(engine.step(2e-5));
+    benchmark::DoNotOptimize(engine.step(2e-5).get());
   };
   step();
   for ([[maybe_unused]] auto iteration : state) step();
@@ -73,9 +51,9 @@ void evaluate(benchmark::State& state, const EngineSettings& settings, const std
     std::ranges::copy(part.token_type_ids, std::back_inserter(all.token_type_ids));
   }
   Engine engine(settings);
-  randomize_all(engine, settings);
+  engine.randomize_all();
   engine.predict(batches.front().tokens, 0);
-  for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(engine.predict(all, 0));
+  for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(engine.predict(all, 0).get());
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(all.sequences()));
 }
 
@@ -97,7 +75,7 @@ void sgemm(benchmark::State& state, int threads) {
 
 void register_benchmarks(const std::vector<std::string>& arguments) {
   const auto number = [&](std::size_t index) { return std::stoi(arguments[index]); };
-  const std::vector<TrainingBatch> batches = read_batches(arguments[0]);
+  const std::vector<TrainingBatch> batches = read_batches(arguments[0], batch_size);
   const EngineSettings settings{.architecture = {.vocabulary_size = 30522,
                                                  .hidden_size = number(2),
                                                  .layers = number(3),

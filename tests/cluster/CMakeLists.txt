@@ -3,3 +3,10 @@ sweepmap_test(cluster SOURCES placement_test.cpp scheduler_test.cpp time_limit_t
 add_library(faults MODULE faults.cpp)
 target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+set(kineto_LIBRARY unused)
+find_package(Torch REQUIRED)
+add_library(faulty_attention MODULE faulty_attention.cpp)
+target_link_libraries(faulty_attention PRIVATE torch)
+target_compile_options(faulty_attention PRIVATE -O0)
+set_target_properties(faulty_attention PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -89,18 +89,18 @@ TEST(Dropout, EachSiteHasItsOwnRate) {
 TEST(Dropout, IsOffInEvaluationAndNewForEachStepAndRow) {
   const auto engine = random_engine(tiny_settings(Family::bert, 0.3));
   TrainingBatch batch = batch_of({12, 7});
-  std::set<std::vector<float>> outcomes = {engine->predict(batch.tokens, 0), engine->accumulate(batch)};
-  EXPECT_TRUE(outcomes.contains(random_engine(tiny_settings())->predict(batch.tokens, 0)));
-  EXPECT_TRUE(outcomes.contains(engine->accumulate(batch)));
+  std::set<std::vector<float>> outcomes = {engine->predict(batch.tokens, 0).get(), engine->accumulate(batch).get()};
+  EXPECT_TRUE(outcomes.contains(random_engine(tiny_settings())->predict(batch.tokens, 0).get()));
+  EXPECT_TRUE(outcomes.contains(engine->accumulate(batch).get()));
   batch.step = 1;
-  outcomes.insert(engine->accumulate(batch));
+  outcomes.insert(engine->accumulate(batch).get());
   batch.first_row = 1;
-  outcomes.insert(engine->accumulate(batch));
+  outcomes.insert(engine->accumulate(batch).get());
   EXPECT_EQ(outcomes.size(), 4U);
 }
 
 double loss_of(Engine& engine, const TrainingBatch& batch) {
-  const std::vector<float> logits = engine.accumulate(batch);
+  const std::vector<float> logits = engine.accumulate(batch).get();
   double loss = 0;
   for (std::size_t row = 0; row < batch.labels.size(); ++row) {
     const float* z = &logits[3 * row];

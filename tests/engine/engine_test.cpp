@@ -2,40 +2,34 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "tests/engine/fixtures.hpp"
+#include "tests/engine/devices.hpp"
 
 namespace sweepmap {
 namespace {
 
-// The heads take turns.
-void train(Engine& engine, int first_step, int last_step) {
-  const auto heads = static_cast<int>(engine.update_counts().size()) - 1;
-  for (int step = first_step; step < last_step; ++step) {
-    TrainingBatch batch = batch_of(std::vector<int>(16, 20 + 17 * step % 50), step);
-    batch.head = step % heads;
-    engine.accumulate(batch);
-    engine.step(1e-3);
-  }
-}
+class EachEngine : public OnDevice {};
+INSTANTIATE_TEST_SUITE_P(, EachEngine, every_path_in_fp32, testing::PrintToStringParamName());
 
-TEST(Engine, AccumulatedBatchesEqualTheLargeOneWithDropoutOn) {
-  const EngineSettings settings = tiny_settings(Family::roberta, 0.2);
+// With dropout on, where the masks are our own.
+TEST_P(EachEngine, AccumulatedBatchesEqualTheLargeOne) {
+  const bool has_own_masks = GetParam().device == Device::cpu && GetParam().path != EnginePath::bucketed;
+  const EngineSettings settings = tiny(Family::roberta, has_own_masks ? 0.2 : 0);
   const auto whole = random_engine(settings);
-  const std::vector<float> expected = whole->accumulate(batch_of({5, 30, 17, 8, 21}, 4));
+  const std::vector<float> expected = whole->accumulate(batch_of({5, 30, 17, 8, 21}, 4)).get();
 
   const auto parts = random_engine(settings);
   std::vector<float> logits;
   for (TrainingBatch part : {batch_of({5, 30}, 4, 0), batch_of({17}, 4, 2), batch_of({8, 21}, 4, 3)}) {
     part.loss_scale = 1.0F / 5;
-    for (const float logit : parts->accumulate(part)) logits.push_back(logit);
+    for (const float logit : parts->accumulate(part).get()) logits.push_back(logit);
   }
   EXPECT_LT(relative_error(logits, expected), 1e-5);
   expect_same_gradients(read_all(*parts, settings, TensorRole::gradient),
                         read_all(*whole, settings, TensorRole::gradient));
 }
 
-TEST(Engine, HeadsAddTheirGradientsInTheEncoder) {
-  EngineSettings settings = tiny_settings();
+TEST_P(EachEngine, HeadsAddTheirGradientsInTheEncoder) {
+  EngineSettings settings = tiny();
   settings.head_classes = {3, 2};
   std::vector<TrainingBatch> batches = {batch_of({5, 12}), batch_of({9, 3, 7}, 0, 2)};
   batches[1].head = 1;
@@ -53,57 +47,46 @@ TEST(Engine, HeadsAddTheirGradientsInTheEncoder) {
   expect_same_gradients(gradients(batches), sum);
 }
 
-TEST(Engine, RestoredStateGoesOnBitForBit) {
+TEST_P(EachEngine, RestoredStateGoesOnBitForBit) {
   for (const int threads : {1, 2}) {
-    EngineSettings settings = tiny_settings(Family::bert, 0.5);
+    EngineSettings settings = tiny(Family::bert, 0.5);
     settings.threads = threads;
     settings.head_classes = {3, 2};
-    settings.adam.weight_decay = 0.1;
-    const auto unbroken = random_engine(settings);
-    train(*unbroken, 0, 3);
-
-    Engine resumed(settings);
-    for (const TensorRole role : {TensorRole::value, TensorRole::first_moment, TensorRole::second_moment}) {
-      for (const auto& [name, values] : read_all(*unbroken, settings, role)) resumed.write(name, values, role);
-    }
-    resumed.set_update_counts(unbroken->update_counts());
-    train(*unbroken, 3, 6);
-    train(resumed, 3, 6);
-    EXPECT_TRUE(read_all(resumed, settings) == read_all(*unbroken, settings)) << threads << " threads";
+    expect_resuming_is_exact(settings);
   }
 }
 
 TEST(Engine, TheThreadCountChangesNoBit) {
   EngineSettings settings = tiny_settings(Family::roberta, 0.1);
   const auto alone = random_engine(settings);
-  train(*alone, 0, 2);
+  take_steps(*alone, 0, 2);
   settings.threads = 3;
   const auto shared = random_engine(settings);
-  train(*shared, 0, 2);
+  take_steps(*shared, 0, 2);
   EXPECT_TRUE(read_all(*shared, settings) == read_all(*alone, settings));
 }
 
-TEST(Engine, EvaluationBetweenStepsChangesNothing) {
-  const EngineSettings settings = tiny_settings(Family::bert, 0.1);
+TEST_P(EachEngine, EvaluationBetweenStepsChangesNothing) {
+  const EngineSettings settings = tiny(Family::bert, 0.1);
   const auto plain = random_engine(settings);
   const auto interrupted = random_engine(settings);
-  train(*plain, 0, 2);
-  train(*interrupted, 0, 1);
+  take_steps(*plain, 0, 2);
+  take_steps(*interrupted, 0, 1);
   interrupted->predict(batch_of(std::vector<int>(40, 77)).tokens, 0);
-  train(*interrupted, 1, 2);
+  take_steps(*interrupted, 1, 2);
   EXPECT_TRUE(read_all(*interrupted, settings) == read_all(*plain, settings));
 }
 
-TEST(Engine, ALargeEvaluationBatchGivesEachRowItsOwnLogits) {
-  const auto engine = random_engine(tiny_settings());
+TEST_P(EachEngine, ALargeEvaluationBatchGivesEachRowItsOwnLogits) {
+  const auto engine = random_engine(tiny());
   std::vector<int> lengths;
   std::vector<float> expected;
   for (int row = 0; row < 130; ++row) {
     lengths.push_back(1 + 29 * row % 80);
-    for (const float z : engine->predict(batch_of({lengths.back()}, 0, row).tokens, 0)) expected.push_back(z);
+    for (const float z : engine->predict(batch_of({lengths.back()}, 0, row).tokens, 0).get()) expected.push_back(z);
   }
-  EXPECT_LT(relative_error(engine->predict(batch_of(lengths).tokens, 0), expected), 1e-5);
-  EXPECT_TRUE(engine->predict({}, 0).empty());
+  EXPECT_LT(relative_error(engine->predict(batch_of(lengths).tokens, 0).get(), expected), 1e-5);
+  EXPECT_TRUE(engine->predict({}, 0).get().empty());
 }
 
 TEST(Engine, AModelFromScratchStartsAsInTransformers) {

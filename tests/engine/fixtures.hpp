@@ -86,12 +86,38 @@ inline double relative_error(std::vector<float> found, const std::vector<float>&
   return norm_of(found) == 0 ? 0 : norm_of(found) / norm_of(expected);
 }
 
-inline void expect_same_gradients(const Tensors& found, const Tensors& expected) {
+inline void expect_same_gradients(const Tensors& found, const Tensors& expected, double bound = 1e-4) {
   for (const auto& [name, gradient] : expected) {
     // The softmax ignores what is added to all of a query's scores, so this gradient is only rounding.
     if (name.ends_with("key.bias")) continue;
-    EXPECT_LT(relative_error(found.at(name), gradient), 1e-4) << name;
+    EXPECT_LT(relative_error(found.at(name), gradient), bound) << name;
   }
+}
+
+// The heads take turns.
+inline void take_steps(Engine& engine, int first_step, int last_step) {
+  const auto heads = static_cast<int>(engine.update_counts().size()) - 1;
+  for (int step = first_step; step < last_step; ++step) {
+    TrainingBatch batch = batch_of(std::vector<int>(16, 20 + 17 * step % 50), step);
+    batch.head = step % heads;
+    engine.accumulate(batch);
+    engine.step(1e-3);
+  }
+}
+
+inline void expect_resuming_is_exact(EngineSettings settings) {
+  settings.adam.weight_decay = 0.1;
+  const auto unbroken = random_engine(settings);
+  take_steps(*unbroken, 0, 3);
+
+  Engine resumed(settings);
+  for (const TensorRole role : {TensorRole::value, TensorRole::first_moment, TensorRole::second_moment}) {
+    for (const auto& [name, values] : read_all(*unbroken, settings, role)) resumed.write(name, values, role);
+  }
+  resumed.set_update_counts(unbroken->update_counts());
+  take_steps(*unbroken, 3, 6);
+  take_steps(resumed, 3, 6);
+  EXPECT_TRUE(read_all(resumed, settings) == read_all(*unbroken, settings)) << settings.threads << " threads";
 }
 
 }  // namespace sweepmap

@@ -1,25 +1,30 @@
-#include "tests/engine/fixtures.hpp"
+#include "tests/engine/devices.hpp"
 
 namespace sweepmap {
 namespace {
 
-// The head's bias after one step from zero, with a gradient of 1 and a learning rate of 1.
-float first_update(bool bias_correction) {
-  EngineSettings settings = tiny_settings();
-  settings.adam = {.clip = 0, .bias_correction = bias_correction};
-  const auto engine = random_engine(settings);
-  engine->write("heads.0.bias", std::vector<float>(3, 0));
-  engine->write("heads.0.bias", std::vector<float>(3, 1), TensorRole::gradient);
-  engine->step(1);
-  return engine->read("heads.0.bias")[0];
-}
+class EachOptimizer : public OnDevice {
+ protected:
+  // The head's bias after one step from zero, with a gradient of 1 and a learning rate of 1.
+  static float first_update(bool bias_correction) {
+    EngineSettings settings = tiny();
+    settings.adam = {.clip = 0, .bias_correction = bias_correction};
+    const auto engine = random_engine(settings);
+    engine->write("heads.0.bias", std::vector<float>(3, 0));
+    engine->write("heads.0.bias", std::vector<float>(3, 1), TensorRole::gradient);
+    engine->step(1);
+    return engine->read("heads.0.bias")[0];
+  }
+};
 
-TEST(Optimizer, FirstStepWithBiasCorrectionIsTheLearningRate) { EXPECT_NEAR(first_update(true), -1, 1e-6); }
-TEST(Optimizer, FirstStepWithoutItIsRootTenAsLong) { EXPECT_NEAR(first_update(false), -3.16228, 1e-5); }
+INSTANTIATE_TEST_SUITE_P(, EachOptimizer, every_path_in_fp32, testing::PrintToStringParamName());
 
-TEST(Optimizer, DecaySparesBiasesAndLayerNormUnlessAskedNotTo) {
+TEST_P(EachOptimizer, FirstStepWithBiasCorrectionIsTheLearningRate) { EXPECT_NEAR(first_update(true), -1, 1e-6); }
+TEST_P(EachOptimizer, FirstStepWithoutItIsRootTenAsLong) { EXPECT_NEAR(first_update(false), -3.16228, 1e-5); }
+
+TEST_P(EachOptimizer, DecaySparesBiasesAndLayerNormUnlessAskedNotTo) {
   for (const bool decay_all : {false, true}) {
-    EngineSettings settings = tiny_settings();
+    EngineSettings settings = tiny();
     settings.adam = {.weight_decay = 0.5, .decay_all = decay_all};
     const auto engine = random_engine(settings);
     TrainingBatch batch = batch_of({5});
@@ -35,32 +40,32 @@ TEST(Optimizer, DecaySparesBiasesAndLayerNormUnlessAskedNotTo) {
   }
 }
 
-TEST(Optimizer, ClipsByTheNormOfAllGradientsAndReturnsItUnclipped) {
+TEST_P(EachOptimizer, ClipsByTheNormOfAllGradientsAndReturnsItUnclipped) {
   for (const auto& [clip, factor] : {std::pair{1.0, 0.2}, {10.0, 1.0}, {0.0, 1.0}}) {
-    EngineSettings settings = tiny_settings();
+    EngineSettings settings = tiny();
     settings.adam.clip = clip;
     const auto engine = random_engine(settings);
     std::vector<float> words = engine->read("embeddings.word_embeddings.weight", TensorRole::gradient);
     words.back() = 4;
     engine->write("embeddings.word_embeddings.weight", words, TensorRole::gradient);
     engine->write("heads.0.bias", std::vector<float>{3, 0, 0}, TensorRole::gradient);
-    EXPECT_DOUBLE_EQ(engine->step(0.1), 5);
+    EXPECT_DOUBLE_EQ(engine->step(0.1).get(), 5);
     EXPECT_NEAR(engine->read("heads.0.bias", TensorRole::first_moment)[0], 0.1 * 3 * factor, 1e-7);
   }
 }
 
-TEST(Optimizer, ClearsTheGradients) {
-  const EngineSettings settings = tiny_settings();
+TEST_P(EachOptimizer, ClearsTheGradients) {
+  const EngineSettings settings = tiny();
   const auto engine = random_engine(settings);
   engine->accumulate(batch_of({9, 4}));
-  EXPECT_GT(engine->step(0.01), 0);
+  EXPECT_GT(engine->step(0.01).get(), 0);
   for (const auto& [name, gradient] : read_all(*engine, settings, TensorRole::gradient)) {
     EXPECT_EQ(norm_of(gradient), 0) << name;
   }
 }
 
-TEST(Optimizer, LeavesAloneAHeadThatHadNoBatch) {
-  EngineSettings settings = tiny_settings();
+TEST_P(EachOptimizer, LeavesAloneAHeadThatHadNoBatch) {
+  EngineSettings settings = tiny();
   settings.head_classes = {3, 2};
   settings.adam.weight_decay = 0.1;
   const auto engine = random_engine(settings);
@@ -71,7 +76,7 @@ TEST(Optimizer, LeavesAloneAHeadThatHadNoBatch) {
   const std::vector<float> second_bias = engine->read("heads.1.bias");
 
   batch.head = 1;
-  EXPECT_EQ(engine->accumulate(batch).size(), 4U);
+  EXPECT_EQ(engine->accumulate(batch).get().size(), 4U);
   engine->step(0.01);
   EXPECT_EQ(engine->read("heads.0.weight"), first_head);
   EXPECT_EQ(engine->update_counts(), (std::vector<std::int64_t>{2, 1, 1}));
@@ -79,11 +84,11 @@ TEST(Optimizer, LeavesAloneAHeadThatHadNoBatch) {
   EXPECT_NEAR(std::abs(engine->read("heads.1.bias")[0] - second_bias[0]), 0.01, 1e-6);
 }
 
-TEST(Optimizer, ReportsAGradientThatIsNotANumber) {
-  const auto engine = random_engine(tiny_settings());
+TEST_P(EachOptimizer, ReportsAGradientThatIsNotANumber) {
+  const auto engine = random_engine(tiny());
   engine->write("encoder.layer.0.attention.self.query.bias", std::vector<float>(42, NAN));
-  EXPECT_TRUE(std::isnan(engine->accumulate(batch_of({9}))[0]));
-  EXPECT_TRUE(std::isnan(engine->step(0.01)));
+  EXPECT_TRUE(std::isnan(engine->accumulate(batch_of({9})).get()[0]));
+  EXPECT_TRUE(std::isnan(engine->step(0.01).get()));
 }
 
 }  // namespace

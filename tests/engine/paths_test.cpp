@@ -6,13 +6,13 @@ namespace {
 
 void expect_paths_agree(EngineSettings settings, const std::vector<int>& lengths) {
   const auto packed = random_engine(settings);
-  settings.path = EnginePath::padded;
+  settings.compute.path = EnginePath::padded;
   const auto padded = random_engine(settings);
   const TrainingBatch batch = batch_of(lengths, 7, 3);
 
   EXPECT_LT(relative_error(packed->hidden_states(batch.tokens), padded->hidden_states(batch.tokens)), 1e-5);
-  EXPECT_LT(relative_error(packed->predict(batch.tokens, 0), padded->predict(batch.tokens, 0)), 1e-5);
-  EXPECT_LT(relative_error(packed->accumulate(batch), padded->accumulate(batch)), 1e-5);
+  EXPECT_LT(relative_error(packed->predict(batch.tokens, 0).get(), padded->predict(batch.tokens, 0).get()), 1e-5);
+  EXPECT_LT(relative_error(packed->accumulate(batch).get(), padded->accumulate(batch).get()), 1e-5);
   expect_same_gradients(read_all(*packed, settings, TensorRole::gradient),
                         read_all(*padded, settings, TensorRole::gradient));
 }

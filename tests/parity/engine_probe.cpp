@@ -12,7 +12,10 @@
 
 namespace sweepmap {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(EnginePath, {{EnginePath::packed, "packed"}, {EnginePath::padded, "padded"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(EnginePath, {{EnginePath::packed, "packed"},
+                                          {EnginePath::bucketed, "bucketed"},
+                                          {EnginePath::padded, "padded"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Precision, {{Precision::fp32, "fp32"}, {Precision::bf16, "bf16"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(TensorRole, {{TensorRole::value, "value"}, {TensorRole::gradient, "gradient"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AdamSettings, beta1, beta2, eps, weight_decay, clip, bias_correction, decay_all)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PackedTokens, input_ids, token_type_ids, offsets)
@@ -27,9 +30,9 @@ class Probe {
     if (task == "load") return load(request);
     if (task == "read") return engine_->read(request.at("name"), request.at("role"));
     if (task == "hidden_states") return engine_->hidden_states(request.at("tokens"));
-    if (task == "predict") return engine_->predict(request.at("tokens"), request.at("head"));
-    if (task == "accumulate") return engine_->accumulate(request.at("batch"));
-    if (task == "step") return {static_cast<float>(engine_->step(request.at("lr")))};
+    if (task == "predict") return engine_->predict(request.at("tokens"), request.at("head")).get();
+    if (task == "accumulate") return engine_->accumulate(request.at("batch")).get();
+    if (task == "step") return {static_cast<float>(engine_->step(request.at("lr")).get())};
     if (task == "mask") return mask(request);
     if (task == "write") {
       engine_->write(request.at("name"), request.at("values").get<std::vector<float>>());
@@ -49,7 +52,7 @@ class Probe {
     settings_ = {.architecture = read_model_config(folder).architecture,
                  .head_classes = request.at("heads"),
                  .adam = request.at("adam"),
-                 .path = request.at("path")};
+                 .compute = {.precision = request.at("precision"), .path = request.at("path")}};
     const Weights weights(folder, settings_.architecture);
     engine_ = std::make_unique<Engine>(settings_);
     for (const auto& [name, shape] : parameter_shapes(settings_.architecture, settings_.head_classes)) {

@@ -46,8 +46,9 @@ class Probe:
             raise Refused(self.process.stdout.read(-count).decode())
         return torch.from_numpy(np.frombuffer(self.process.stdout.read(4 * count), np.float32).copy())
 
-    def load(self, folder, adam=None, heads=(3,), path="packed"):
-        self.call("load", folder=str(folder), adam=dataclasses.asdict(adam or Adam()), heads=heads, path=path)
+    def load(self, folder, adam=None, heads=(3,), path="packed", precision="fp32"):
+        settings = dataclasses.asdict(adam or Adam())
+        self.call("load", folder=str(folder), adam=settings, heads=heads, path=path, precision=precision)
         return self
 
     def read(self, names, role="value"):

@@ -35,7 +35,7 @@ def batch(folder):
     return Batch([row.ids for row in rows], [row.type_ids for row in rows], [0, 1, 2, 1, 0])
 
 
-@pytest.mark.parametrize("path", ["packed", "padded"])
+@pytest.mark.parametrize("path", ["packed", "bucketed", "padded"])
 def test_hidden_states_match(probe, folder, reference, batch, path):
     found = probe.load(folder, path=path).hidden_states(batch)
     torch.testing.assert_close(found, reference.hidden_states(batch), rtol=0, atol=1e-4)

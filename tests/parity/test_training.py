@@ -78,7 +78,7 @@ def compare(probe, checkpoints):
 
 
 @both_families
-@pytest.mark.parametrize("path", ["packed", "padded"])
+@pytest.mark.parametrize("path", ["packed", "bucketed", "padded"])
 def test_every_gradient_matches(probe, checkpoints, family, path):
     reference = Reference(checkpoints[family])
     batch = random_batch(family, 1)
@@ -100,8 +100,10 @@ def test_every_change_over_50_steps_matches(compare, family, adam):
 
 
 @both_families
-def test_the_padded_path_matches_too(compare, family):
-    compare(family, PAPER, path="padded")
+@pytest.mark.parametrize("path", ["bucketed", "padded"])
+@pytest.mark.parametrize(("adam", "schedule"), [(PAPER, in_parts), (TU2020_CODE, in_turn)], ids=["parts", "heads"])
+def test_the_paths_of_a_gpu_match_too(compare, family, path, adam, schedule):
+    compare(family, adam, schedule, path=path)
 
 
 @both_families
@@ -147,6 +149,23 @@ def test_accumulating_unequal_parts_equals_the_large_batch(compare, family):
 @pytest.mark.parametrize("adam", [PAPER, TU2020_CODE], ids=["tu2020", "tu2020-code"])
 def test_several_heads_match_and_idle_ones_rest(compare, family, schedule, adam):
     compare(family, adam, schedule)
+
+
+@both_families
+def test_bf16_is_as_near_to_fp32_as_autocast_is(probe, checkpoints, family):
+    batch = random_batch(family, 1)
+    exact, autocast = Reference(checkpoints[family]), Reference(checkpoints[family])
+    exact.accumulate(batch)
+    autocast.model.forward = torch.autocast("cpu", torch.bfloat16)(autocast.model.forward)
+    autocast.accumulate(batch)
+    probe.load(checkpoints[family], path="bucketed", precision="bf16").accumulate(batch)
+    expected = exact.gradients()
+
+    def error(found):
+        return sum((found[name].flatten() - value.flatten()).norm() / value.norm() for name, value in expected.items())
+
+    expected = {name: value for name, value in expected.items() if not name.endswith("key.bias")}
+    assert 0.25 < error(probe.read(expected, "gradient")) / error(autocast.gradients()) < 1.25
 
 
 @both_families

@@ -68,6 +68,9 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
       {"subsample.count=901"},
       {"subsample.fraction=0.5"},
       {"subsample.from=toy_aux_nli"},
+      {"precision=bf16"},
+      {"precision=fp32"},
+      {"deterministic=true"},
       {"remove.count=11"},
       {"remove.fraction=0.1"},
       {"remove.from=toy_aux_nli"},
@@ -80,7 +83,7 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
        "subsample.count=none"},
   };
   std::set<std::string> ids;
-  std::set<std::string> tried{"micro_batch", "keep_weights"};  // Neither changes what is learnt.
+  std::set<std::string> tried{"micro_batch", "keep_weights", "device", "fast_path"};  // None changes what is learnt.
   for (const Texts& change : changes) {
     const PlannedRun run = plan_file(job_of(busy_run), change).runs.front();
     EXPECT_TRUE(ids.insert(run.id).second) << join(change);
@@ -112,6 +115,7 @@ TEST_F(RunId, IgnoresSettingsWithoutEffect) {
       {"optimizer.decay_all=true"},
       {"multitask={schedule: paired, weights: {toy_train: 2}}"},
       {"aux=toy_aux_nli", "multitask.schedule=none"},
+      {"device=cuda", "fast_path=false", "precision=auto", "deterministic=false"},
       {"dropout=0", "optimizer.lr=0.00005", "micro_batch=8", "keep_weights=last", "name=other"}};
   for (const Texts& change : idle) EXPECT_EQ(id(change), id()) << join(change);
   EXPECT_EQ(id({"remove={by: overlap, count: 9, control: random}"}), id({"remove={by: random, count: 9}"}));

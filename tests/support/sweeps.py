@@ -34,9 +34,9 @@ def environment(changes=None):
     return os.environ | ONE_HOST | {name: str(value) for name, value in (changes or {}).items()}
 
 
-def faults(**settings):
-    """The environment in which tests/cluster/faults.cpp causes these."""
-    library = Path(shutil.which("sweepmap")).with_name("libfaults.so")
+def faults(source="faults", **settings):
+    """The environment in which that file of tests/cluster causes these."""
+    library = Path(shutil.which("sweepmap")).with_name(f"lib{source}.so")
     return {"LD_PRELOAD": library} | {f"FAULT_{name.upper()}": value for name, value in settings.items()}
 
 

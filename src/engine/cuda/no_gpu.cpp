@@ -1,0 +1,15 @@
+#include <stdexcept>
+
+#include "engine/cuda/gpu.hpp"
+
+namespace sweepmap::engine {
+
+bool built_with_cuda() { return false; }
+
+std::optional<Gpu> find_gpu() { return std::nullopt; }
+
+std::unique_ptr<Queue> make_gpu_queue(bool /*deterministic*/) {
+  throw std::invalid_argument("the engine was built without CUDA");
+}
+
+}  // namespace sweepmap::engine

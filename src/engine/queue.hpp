@@ -1,0 +1,26 @@
+// How a device takes work. A GPU does it later and in order; the CPU does it at once.
+#pragma once
+
+#include <functional>
+
+namespace sweepmap::engine {
+
+using Work = std::function<void()>;
+
+// The CPU's, as it stands.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  // Sends this thread's tensor operations here from now on.
+  virtual void enter() {}
+  // Does none of the work, and returns what does all of it. The work may read only tensors that outlive the result,
+  // must write its results into such tensors, and may not wait for the device. Nothing else of the host is read again.
+  virtual Work record(const Work& work) { return work; }
+  // Returns what waits until the work that was given so far is done.
+  virtual Work mark() {
+    return [] {};
+  }
+};
+
+}  // namespace sweepmap::engine

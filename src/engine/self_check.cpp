@@ -1,0 +1,157 @@
+#include "engine/self_check.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/random.hpp"
+#include "engine/failures.hpp"
+
+namespace sweepmap {
+namespace {
+
+constexpr int checked_classes = 3;
+
+class Trial {
+ public:
+  Trial(EngineSettings settings, int rows, int longest)
+      : settings_(std::move(settings)),
+        rows_(rows),
+        longest_(longest),
+        // Faults show as errors near 1. docs/engine.md has what rounding comes to.
+        tolerance_(settings_.compute.precision == Precision::bf16 ? 0.1 : 1e-3) {
+    Architecture& model = settings_.architecture;
+    model.layers = std::min(model.layers, 2);
+    model.vocabulary_size = std::min(model.vocabulary_size, std::max(1000, model.pad_token_id + 1));
+    model.initializer_range = 0.6 / std::sqrt(model.hidden_size);
+    model.hidden_dropout = model.attention_dropout = model.classifier_dropout = 0;
+    settings_.head_classes = {checked_classes};
+    settings_.adam = {.weight_decay = 0.1};
+  }
+
+  // The third batch has the first one's shape, so it is a replay with other tokens and weights.
+  void compare_with_plain_path() {
+    EngineSettings plain_settings = settings_;
+    plain_settings.compute = {settings_.compute.device, Precision::fp32, EnginePath::padded,
+                              settings_.compute.deterministic};
+    Engine fast(settings_);
+    Engine plain(plain_settings);
+    fast.randomize_all();
+    plain.randomize_all();
+    for (int step = 0; step < 3; ++step) {
+      const TrainingBatch batch =
+          step == 1 ? make_batch(step, rows_ / 4 + 1, longest_ / 3 + 1) : make_batch(step, rows_, longest_);
+      compare("the scored logits", fast.predict(batch.tokens, 0).get(), plain.predict(batch.tokens, 0).get());
+      compare("the logits", fast.accumulate(batch).get(), plain.accumulate(batch).get());
+      compare_gradients(fast, plain);
+      compare_updates(fast, plain, 1e-4 * (1 + step));
+    }
+  }
+
+  // The plain path draws other masks, so dropout is checked against itself.
+  void check_dropout() {
+    settings_.architecture.attention_dropout = 0.5;
+    Engine engine(settings_);
+    engine.randomize_all();
+    TrainingBatch batch = make_batch(0, rows_, longest_);
+    const std::vector<float> logits = engine.accumulate(batch).get();
+    compare_masks(engine);
+    compare("the logits of a repeated step", engine.accumulate(batch).get(), logits, 1e-3);
+    ++batch.step;
+    if (engine.accumulate(batch).get() == logits) throw FastPathFailed("two steps drew the same dropout masks");
+  }
+
+  [[nodiscard]] double worst() const { return worst_; }
+
+ private:
+  // Most rows have one label, a new one at each step, so that the rows' gradients do not cancel.
+  [[nodiscard]] TrainingBatch make_batch(int step, int rows, int longest) const {
+    const Architecture& model = settings_.architecture;
+    const RandomKey key = RandomKey(step, "self-check");
+    TrainingBatch batch{.loss_scale = 1 / static_cast<float>(rows), .step = step};
+    PackedTokens& tokens = batch.tokens;
+    for (int row = 0; row < rows; ++row) {
+      const int length = row == 0 ? longest : std::min(longest, 2 + 37 * row % (longest / 2 + 1));
+      for (int i = 0; i < length; ++i) {
+        tokens.input_ids.push_back(
+            static_cast<std::int32_t>(key.below(model.vocabulary_size, tokens.input_ids.size())));
+        tokens.token_type_ids.push_back(2 * i >= length && model.token_types > 1 ? 1 : 0);
+      }
+      tokens.offsets.push_back(tokens.offsets.back() + length);
+      batch.labels.push_back((step + (row % 4 == 3 ? 1 : 0)) % checked_classes);
+    }
+    return batch;
+  }
+
+  // Leaves both with the plain path's gradients, because Adam would magnify the rounding in small ones.
+  void compare_gradients(Engine& fast, const Engine& plain) {
+    for (const auto& [name, shape] : plain.shapes()) {
+      const std::vector<float> expected = plain.read(name, TensorRole::gradient);
+      // The softmax ignores a key's bias, so that gradient is only rounding.
+      if (!name.ends_with("key.bias"))
+        compare("the gradient of " + name, fast.read(name, TensorRole::gradient), expected);
+      fast.write(name, expected, TensorRole::gradient);
+    }
+  }
+
+  void compare_updates(Engine& fast, Engine& plain, double learning_rate) {
+    const auto norm_from = [&](Engine& engine) {
+      return std::vector{static_cast<float>(engine.step(learning_rate).get())};
+    };
+    compare("the gradients' norm", norm_from(fast), norm_from(plain), 1e-5);
+    for (const auto& [name, shape] : plain.shapes())
+      compare("the updated " + name, fast.read(name), plain.read(name), 1e-5);
+  }
+
+  // Scaling one column of the values does what scaling that input of the next product does. So the loss has the same
+  // slope along both, provided that the backward pass of attention drew the masks of the forward pass.
+  void compare_masks(const Engine& engine) {
+    const auto slopes = [&](const std::string& part, bool by_row) {
+      const std::string name = "encoder.layer.0.attention." + part + ".weight";
+      const std::vector<float> values = engine.read(name);
+      const std::vector<float> gradients = engine.read(name, TensorRole::gradient);
+      std::vector<float> sums(settings_.architecture.hidden_size);
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        sums[by_row ? i / sums.size() : i % sums.size()] += values[i] * gradients[i];
+      }
+      return sums;
+    };
+    compare("the backward pass of attention's dropout", slopes("self.value", true), slopes("output.dense", false));
+  }
+
+  void compare(const std::string& what, const std::vector<float>& found, const std::vector<float>& expected,
+               std::optional<double> tolerance = std::nullopt) {
+    double distance = 0;
+    double size = 0;
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      distance += std::pow(double{found.at(i)} - expected[i], 2);
+      size += std::pow(double{expected[i]}, 2);
+    }
+    const double error = distance == 0 ? 0 : std::sqrt(distance / size);
+    const double share = error / tolerance.value_or(tolerance_);
+    if (!(share <= 1))
+      throw FastPathFailed("in the self-check, " + what + " had a relative error of " + std::to_string(error));
+    worst_ = std::max(worst_, share);
+  }
+
+  EngineSettings settings_;
+  int rows_;
+  int longest_;
+  double tolerance_;
+  double worst_ = 0;
+};
+
+}  // namespace
+
+double check_fast_path(const EngineSettings& settings, int rows, int longest) {
+  try {
+    Trial check(settings, rows, longest);
+    check.compare_with_plain_path();
+    check.check_dropout();
+    return check.worst();
+  } catch (const std::exception& error) {
+    if (is_out_of_memory(error)) throw;
+    throw FastPathFailed(first_line(error));
+  }
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,31 @@
+// Between our own memory and ATen's tensors, on any device.
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <span>
+#include <vector>
+
+#include "engine/compute.hpp"
+#include "engine/later.hpp"
+#include "engine/matrix.hpp"
+#include "engine/queue.hpp"
+
+namespace sweepmap::engine {
+
+using at::Tensor;
+
+at::TensorOptions floats_on(Device device);
+// Of a matrix without gaps between its rows.
+Tensor view_of(Matrix matrix, Device device);
+
+// These go through pinned memory, so none waits for the device.
+void upload_into(const Tensor& to, const void* numbers);
+Tensor upload(std::span<const std::int32_t> numbers, Device device);
+// What the tensor holds at this point of the queue, whatever later work does to it.
+Later<std::vector<float>> download(const Tensor& tensor, Queue& queue);
+
+// For the next draws, also those of recorded work.
+void seed_generator(Device device, std::uint64_t seed);
+
+}  // namespace sweepmap::engine

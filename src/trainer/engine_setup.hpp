@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "trainer/order.hpp"
+
+namespace sweepmap {
+
+// For the order on this machine. A path that must prove itself has done so when this returns.
+EngineSettings set_up_engine(const Order& order, const Tell& tell);
+
+}  // namespace sweepmap

@@ -1,0 +1,23 @@
+#include "trainer/second_start.hpp"
+
+#include <algorithm>
+#include <format>
+
+namespace sweepmap {
+
+std::optional<std::string> amend_for_second_start(Order& order, const Outcome& outcome) {
+  if (outcome.kind == Outcome::Kind::fast_path_failed && order.fast_path) {
+    order.fast_path = false;
+    order.provenance["fast_path_failure"] = outcome.cause;
+    return std::format("the fast path failed ({}); starting again on the plain path, which is slower", outcome.cause);
+  }
+  const int rows = order.micro_batch > 0 ? std::min(order.micro_batch, order.spec.batch_size) : order.spec.batch_size;
+  if (outcome.kind == Outcome::Kind::out_of_memory && rows > 1) {
+    order.micro_batch = (rows + 1) / 2;
+    return std::format("out of memory; starting again with micro_batch {}, which trains on the same batches",
+                       order.micro_batch);
+  }
+  return std::nullopt;
+}
+
+}  // namespace sweepmap
