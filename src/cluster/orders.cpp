@@ -5,6 +5,7 @@
 #include "cluster/world.hpp"
 #include "common/error.hpp"
 #include "common/sha256.hpp"
+#include "data/overlap_file.hpp"
 #include "data/token_file.hpp"
 #include "store/dataset_file.hpp"
 
@@ -51,6 +52,13 @@ void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const 
   }
   for (const std::size_t index : runs) {
     const PlannedRun& run = plan.runs[index];
+    for (const TrainingSet& set : run.spec.train) {
+      LoadedDataset& dataset = *run.datasets.at(set.data);
+      // Always anew, so that trainers rank rows by the very overlaps that the plan did.
+      if (const fs::path path = out.overlaps(dataset.key); uses_overlap(set.rule) && seen.insert(path).second) {
+        write_overlap_file(path, dataset.selector.overlaps());
+      }
+    }
     for (const auto& [data, dataset] : run.datasets) {
       const std::string key = tokens_key(run, data);
       if (!seen.insert(key).second || are_tokens_whole(out.tokens(key))) continue;

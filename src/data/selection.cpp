@@ -34,8 +34,13 @@ std::size_t rows_in_fraction(double fraction, std::size_t rows) {
   return static_cast<std::size_t>(std::floor(fraction * static_cast<double>(rows) * (1 + 1e-14)));
 }
 
+bool uses_overlap(const RowRule& rule) {
+  return rule.removal.count > 0 && (rule.removal.by == RemoveBy::overlap || rule.removal.by == RemoveBy::minority);
+}
+
 const std::vector<Overlap>& RowSelector::overlaps() {
-  if (overlaps_.empty()) overlaps_ = measure_overlap(dataset_);
+  if (overlaps_.empty() && !dataset_.text_a.empty()) overlaps_ = measure_overlap(dataset_);
+  if (overlaps_.size() != dataset_.size()) throw std::logic_error("the rows have neither texts nor overlaps");
   return overlaps_;
 }
 

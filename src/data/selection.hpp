@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "data/dataset.hpp"
@@ -36,9 +37,13 @@ struct Selection {
 // floor(fraction x rows) as in decimal arithmetic: 29% of 100 is 29.
 std::size_t rows_in_fraction(double fraction, std::size_t rows);
 
+bool uses_overlap(const RowRule& rule);
+
 class RowSelector {
  public:
-  explicit RowSelector(const Dataset& dataset) : dataset_(dataset) {}
+  // Overlaps that are not given are measured from the texts when they are needed.
+  explicit RowSelector(const Dataset& dataset, std::vector<Overlap> overlaps = {})
+      : dataset_(dataset), overlaps_(std::move(overlaps)) {}
 
   // The rule's counts must not exceed what there is.
   Selection select(const RowRule& rule);

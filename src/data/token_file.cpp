@@ -1,19 +1,11 @@
-// The file is the SHA-256 of the rest, in hexadecimal; the number of offsets; the offsets; the ids; the types.
+// The contents are the number of offsets; the offsets; the ids; the types.
 #include "data/token_file.hpp"
 
-#include "common/error.hpp"
-#include "common/sha256.hpp"
+#include "data/cache_file.hpp"
 #include "text/tokenizer.hpp"
 
 namespace sweepmap {
 namespace {
-
-constexpr std::size_t checksum_size = 64;
-
-template <typename T>
-std::string_view bytes_of(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
 
 template <typename T>
 std::span<const T> take(std::string_view& bytes, std::size_t count) {
@@ -46,22 +38,12 @@ std::size_t count_truncated_rows(const Dataset& dataset, const Tokenizer& tokeni
 
 void write_token_file(const fs::path& path, const TokenisedDataset& tokens) {
   const std::vector<std::uint64_t> count{tokens.offsets.size()};
-  const auto parts = {bytes_of(count), bytes_of(tokens.offsets), bytes_of(tokens.input_ids),
-                      bytes_of(tokens.token_type_ids)};
-  Sha256 checksum;
-  for (const std::string_view part : parts) checksum.add(part);
-  PendingFile file(path);
-  file.append(checksum.hex());
-  for (const std::string_view part : parts) file.append(part);
-  file.commit();
+  write_cache_file(
+      path, {bytes_of(count), bytes_of(tokens.offsets), bytes_of(tokens.input_ids), bytes_of(tokens.token_type_ids)});
 }
 
 TokenFile::TokenFile(const fs::path& path) : file_(path) {
-  std::string_view bytes = file_.bytes();
-  if (bytes.size() <= checksum_size || !bytes.starts_with(sha256(bytes.substr(checksum_size)))) {
-    throw InputError("{}: damaged. Run the sweep again to make it anew.", path.string());
-  }
-  bytes.remove_prefix(checksum_size);
+  std::string_view bytes = checked_contents(file_, path);
   const std::uint64_t offsets = take<std::uint64_t>(bytes, 1).front();
   offsets_ = take<std::int64_t>(bytes, offsets);
   input_ids_ = take<std::int32_t>(bytes, offsets_.back());

@@ -8,6 +8,21 @@ namespace {
 
 fs::path stamp_file_of(fs::path dataset) { return dataset.replace_extension(".json"); }
 
+Dataset read_labels(const HighFive::Group& group) {
+  const auto attribute = [&](const char* name, auto& value) {
+    if (group.hasAttribute(name) && group.getAttribute(name).getSpace().getElementCount() > 0) {
+      group.getAttribute(name).read(value);
+    }
+  };
+  Dataset dataset;
+  attribute("labels", dataset.labels.names);
+  attribute("task", dataset.labels.task);
+  attribute("positive", dataset.labels.positive);
+  attribute("sha256", dataset.sha256);
+  group.getDataSet("label").read(dataset.label);
+  return dataset;
+}
+
 }  // namespace
 
 void write_dataset_group(HighFive::Group& group, const Dataset& dataset) {
@@ -25,23 +40,13 @@ void write_dataset_group(HighFive::Group& group, const Dataset& dataset) {
 }
 
 Dataset read_dataset_group(const HighFive::Group& group) {
-  const auto attribute = [&](const char* name, auto& value) {
-    if (group.hasAttribute(name) && group.getAttribute(name).getSpace().getElementCount() > 0) {
-      group.getAttribute(name).read(value);
-    }
-  };
   const auto texts = [&](const char* name, std::vector<std::string>& values) {
     if (group.exist(name)) group.getDataSet(name).read(values);
   };
-  Dataset dataset;
-  attribute("labels", dataset.labels.names);
-  attribute("task", dataset.labels.task);
-  attribute("positive", dataset.labels.positive);
-  attribute("sha256", dataset.sha256);
+  Dataset dataset = read_labels(group);
   texts("id", dataset.id);
   texts("text_a", dataset.text_a);
   texts("text_b", dataset.text_b);
-  group.getDataSet("label").read(dataset.label);
   if (!group.exist("columns")) return dataset;
   for (const std::string& name : group.getGroup("columns").listObjectNames()) {
     const HighFive::DataSet column = group.getDataSet("columns/" + name);
@@ -72,12 +77,11 @@ void store_dataset(const fs::path& path, const Dataset& dataset) {
   write_file(stamp_file_of(path), json_text(stamp_of(path)));
 }
 
-Dataset load_dataset(const fs::path& path) {
-  Dataset dataset = read_dataset_group(open_hdf5(path).getGroup("/"));
-  if (hash_texts_and_labels(dataset) != dataset.sha256) {
+Dataset load_labels(const fs::path& path) {
+  if (!is_dataset_intact(path).value_or(false)) {
     throw InputError("{}: damaged. Run the sweep again to make it anew.", path.string());
   }
-  return dataset;
+  return read_labels(open_hdf5(path).getGroup("/"));
 }
 
 }  // namespace sweepmap

@@ -16,8 +16,8 @@ void store_dataset(const fs::path& path, const Dataset& dataset);
 // By its checksum, as HDF5 has none for texts. Nothing if there is no stamp beside the file to go by.
 std::optional<bool> is_dataset_intact(const fs::path& path);
 
-// Throws InputError unless it holds the texts and labels that it was written with.
-Dataset load_dataset(const fs::path& path);
+// Without ids, texts and columns. Throws InputError unless the file is intact.
+Dataset load_labels(const fs::path& path);
 
 // For the files of this folder. Reading takes whatever the group has: an import may lack the texts.
 void write_dataset_group(HighFive::Group& group, const Dataset& dataset);

@@ -28,6 +28,7 @@ struct OutputFolder {
   [[nodiscard]] RunFolder run(const std::string& id) const { return {path / "runs" / id}; }
   [[nodiscard]] fs::path dataset(const std::string& key) const { return path / "datasets" / (key + ".h5"); }
   [[nodiscard]] fs::path tokens(const std::string& key) const { return path / "datasets" / (key + ".tokens"); }
+  [[nodiscard]] fs::path overlaps(const std::string& key) const { return path / "datasets" / (key + ".overlaps"); }
   [[nodiscard]] fs::path results(const std::string& job) const { return path / job / "results.h5"; }
   [[nodiscard]] fs::path report(const std::string& job) const { return path / job / "report"; }
   [[nodiscard]] fs::path status(const std::string& job) const { return path / job / "status.json"; }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "data/overlap_file.hpp"
 #include "store/dataset_file.hpp"
 
 namespace sweepmap {
@@ -37,7 +38,7 @@ RunData::RunData(const Order& order) : order_(order) {
   const OutputFolder out{order.out};
   for (const auto& [data, keys] : order.datasets) tokens_.emplace(data, out.tokens(keys.tokens));
   const auto load = [&](const std::string& data) {
-    Dataset dataset = load_dataset(out.dataset(order.datasets.at(data).dataset));
+    Dataset dataset = load_labels(out.dataset(order.datasets.at(data).dataset));
     labels_[data] = dataset.label;
     return dataset;
   };
@@ -45,7 +46,10 @@ RunData::RunData(const Order& order) : order_(order) {
   Selection target;
   for (const TrainingSet& set : order.spec.train) {
     const Dataset dataset = load(set.data);
-    const Selection selection = RowSelector(dataset).select(set.rule);
+    const fs::path overlaps = out.overlaps(order.datasets.at(set.data).dataset);
+    RowSelector selector =
+        uses_overlap(set.rule) ? RowSelector(dataset, read_overlap_file(overlaps)) : RowSelector(dataset);
+    const Selection selection = selector.select(set.rule);
     if (selection.trained.size() != set.rows) throw std::logic_error("the rows to train on are not those planned");
     if (trained.empty()) target = selection;
     trained.push_back(selection.trained);

@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include "data/overlap_file.hpp"
+#include "data/selection.hpp"
 #include "data/token_file.hpp"
 #include "tests/support/scratch.hpp"
 #include "text/tokenizer.hpp"
@@ -167,6 +169,21 @@ TEST_F(Reading, KeepsShortColumnsParseHeightsAndSideFiles) {
   EXPECT_EQ(columns, expected);
   EXPECT_THAT(error(text, {.side_files = {{"depth", scratch.write("depth.txt", "depth\n7\n")}}}),
               HasSubstr("depth.txt: 2 lines, but its dataset has 1 row"));
+}
+
+TEST_F(Reading, AnOverlapFileStandsInForTheTexts) {
+  const Dataset data = read(header + "a b\tc\tneutral\na b\ta a c\tneutral\na\ta\tentailment\n").dataset;
+  const fs::path path = scratch.path() / "overlaps";
+  write_overlap_file(path, measure_overlap(data));
+  EXPECT_THAT(read_overlap_file(path)[1], testing::FieldsAre(2.0 / 3, 0.5, 0.5));
+
+  const Dataset labels{.label = data.label, .labels = data.labels};
+  const RowRule rule{.removal = {.by = RemoveBy::overlap, .count = 1}};
+  EXPECT_THAT(RowSelector(labels, read_overlap_file(path)).select(rule).removed, ElementsAre(1));
+  EXPECT_THROW(RowSelector(labels).select(rule), std::logic_error);
+
+  const fs::path cut = scratch.write("cut", read_file(path).substr(0, 88));
+  EXPECT_THAT(refusal([&] { return read_overlap_file(cut).size(); }), HasSubstr("damaged"));
 }
 
 TEST_F(Reading, ATokenFileGivesBackItsRowsAndRefusesDamage) {

@@ -82,7 +82,12 @@ def until_first_step(command: list[str], out: Path) -> Usage:
 
 def prepare(options: Options, rows: int) -> dict[str, Usage]:
     out = options.scratch / "out"
-    arguments = [str(write_job(options, rows)), f"--out={out}", f"--data={options.data}", f"--threads={options.threads}"]
+    arguments = [
+        str(write_job(options, rows)),
+        f"--out={out}",
+        f"--data={options.data}",
+        f"--threads={options.threads}",
+    ]
     usages = {
         "Planning and auditing": measure(["sweepmap", "plan", *arguments]),
         "Starting to train on": until_first_step(["sweepmap", "run", *arguments], out),
