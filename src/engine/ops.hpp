@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -15,25 +16,33 @@ namespace sweepmap::engine {
 
 enum class Write { replace, add };
 
+// What a product can do besides, while it has the numbers in the cache.
+struct Extras {
+  // The sum of each row of `a`, which must be transposed, is added to this vector.
+  Matrix row_sums;
+  // Called on any thread with each finished patch of the result, and the place of its first number.
+  std::function<void(Matrix patch, std::int64_t row, std::int64_t column)> finish;
+};
+
 // out = a b, or out += a b
-void multiply(Factor a, Factor b, Matrix out, Write write);
+void multiply(Factor a, Factor b, Matrix out, Write write, const Extras& extras = {});
 // For provenance: "AVX512", "AVX2" or "128-bit vectors".
 std::string vector_instructions();
 
+// These three finish a product's patches, so they stay on the calling thread.
 void add_bias(Matrix x, Matrix bias);
-// sums += every row of x
-void add_column_sums(Matrix x, Matrix sums);
+// x *= factors, number by number
+void scale_by(Matrix x, Matrix factors);
+// x = GELU(x + bias), and slopes = GELU'(x + bias) unless `slopes` is empty.
+void bias_gelu(Matrix x, Matrix bias, Matrix slopes);
+
 // out[i] = table[ids[i]], or out[i] += table[ids[i]]
 void gather_rows(Matrix table, std::span<const std::int32_t> ids, Matrix out, Write write);
 // table[ids[i]] += x[i], except where the id is `skipped`
 void scatter_rows(Matrix x, std::span<const std::int32_t> ids, Matrix table, std::int64_t skipped = -1);
 // Its own backward pass. `out` may be `x`.
 void drop(Matrix x, const RowDropout& dropout, Matrix out);
-// x *= factors, number by number
-void scale_by(Matrix x, Matrix factors);
-
-// x = f(x + bias), and slopes = f'(x + bias) unless `slopes` is empty.
-void bias_gelu(Matrix x, Matrix bias, Matrix slopes);
+// As bias_gelu.
 void bias_tanh(Matrix x, Matrix bias, Matrix slopes);
 
 struct Normalized {

@@ -11,23 +11,44 @@ namespace sweepmap::engine {
 namespace {
 
 // Without the bias, which the next op adds while it has the row in hand.
-Matrix product(Matrix x, const Linear& layer, Workspace& workspace) {
+Matrix product(Matrix x, const Linear& layer, Workspace& workspace, const Extras& extras = {}) {
   const Matrix y = workspace.take(x.rows, layer.weight.value.rows);
-  multiply(plain(x), transposed(layer.weight.value), y, Write::replace);
+  multiply(plain(x), transposed(layer.weight.value), y, Write::replace, extras);
   return y;
 }
 
 Matrix linear(Matrix x, const Linear& layer, Workspace& workspace) {
-  const Matrix y = product(x, layer, workspace);
-  add_bias(y, layer.bias.value);
-  return y;
+  const auto finish = [&](Matrix y, std::int64_t, std::int64_t column) {
+    add_bias(y, layer.bias.value.column_range(column, y.columns));
+  };
+  return product(x, layer, workspace, {.finish = finish});
 }
 
-Matrix linear_backward(Matrix x, const Linear& layer, Matrix d_y, Matrix d_x, Write write = Write::replace) {
-  add_column_sums(d_y, layer.bias.gradient);
-  multiply(transposed(d_y), plain(x), layer.weight.gradient, Write::add);
-  multiply(plain(d_y), plain(layer.weight.value), d_x, write);
+// The part of x that lies where this patch of another matrix does.
+Matrix beside(Matrix patch, std::int64_t row, std::int64_t column, Matrix x) {
+  return x.data == nullptr ? x : x.row_range(row, patch.rows).column_range(column, patch.columns);
+}
+
+Matrix linear_gelu(Matrix x, const Linear& layer, Matrix slopes, Workspace& workspace) {
+  const auto finish = [&](Matrix y, std::int64_t row, std::int64_t column) {
+    bias_gelu(y, layer.bias.value.column_range(column, y.columns), beside(y, row, column, slopes));
+  };
+  return product(x, layer, workspace, {.finish = finish});
+}
+
+Matrix linear_backward(Matrix x, const Linear& layer, Matrix d_y, Matrix d_x, Write write = Write::replace,
+                       const Extras& extras = {}) {
+  multiply(transposed(d_y), plain(x), layer.weight.gradient, Write::add, {.row_sums = layer.bias.gradient});
+  multiply(plain(d_y), plain(layer.weight.value), d_x, write, extras);
   return d_x;
+}
+
+// Also through the activation that gave x, which had these slopes.
+Matrix activated_linear_backward(Matrix x, Matrix slopes, const Linear& layer, Matrix d_y, Workspace& workspace) {
+  const auto finish = [&](Matrix d_x, std::int64_t row, std::int64_t column) {
+    scale_by(d_x, beside(d_x, row, column, slopes));
+  };
+  return linear_backward(x, layer, d_y, workspace.take_like(x), Write::replace, {.finish = finish});
 }
 
 Matrix dropped(Matrix x, const RowDropout& dropout, Workspace& workspace) {
@@ -139,9 +160,8 @@ class PackedPath final : public Path {
     t.middle = add_norm(t.query_input, product(t.attended.output, w.attention_output, memory),
                         w.attention_output.bias.value, dropout(Site::attention_output), w.attention_norm, memory);
 
-    t.expanded = product(t.middle.output, w.expand, memory);
-    t.gelu_slopes = batch.training() ? memory.take_like(t.expanded) : Matrix{};
-    bias_gelu(t.expanded, w.expand.bias.value, t.gelu_slopes);
+    t.gelu_slopes = batch.training() ? memory.take(queries.count(), w.expand.weight.value.rows) : Matrix{};
+    t.expanded = linear_gelu(t.middle.output, w.expand, t.gelu_slopes, memory);
     t.end = add_norm(t.middle.output, product(t.expanded, w.contract, memory), w.contract.bias.value,
                      dropout(Site::feed_forward), w.output_norm, memory);
     return t.end.output;
@@ -192,8 +212,7 @@ class PackedPath final : public Path {
 
     layer_norm_backward(t.end, w.output_norm, d);
     const Matrix d_expanded =
-        linear_backward(t.expanded, w.contract, branch(Site::feed_forward), memory.take_like(t.expanded));
-    scale_by(d_expanded, t.gelu_slopes);
+        activated_linear_backward(t.expanded, t.gelu_slopes, w.contract, branch(Site::feed_forward), memory);
     linear_backward(t.middle.output, w.expand, d_expanded, d, Write::add);
 
     layer_norm_backward(t.middle, w.attention_norm, d);

@@ -68,8 +68,7 @@ void expect_exact_in_every_layout(const Multiply& product, const std::vector<Siz
 
 template <std::int64_t Width>
 void blocked_product(Factor a, Factor b, Matrix out, Write write) {
-  static std::vector<float> scratch(BlockedProduct::scratch_size);
-  BlockedProduct{a, b, out, write, scratch.data()}.run<Width>();
+  BlockedProduct([](auto kernel) { kernel.template run<Width>(); }, out, {}).multiply(a, b, write);
 }
 
 template <std::int64_t Width>
@@ -78,7 +77,7 @@ void small_product(Factor a, Factor b, Matrix out, Write) {
 }
 
 // Less than a tile, whole tiles, and more than a block in each direction.
-const std::vector<Sizes> edges = {{1, 1, 1}, {24, 16, 64}, {1550, 3, 35}, {13, 790, 33}, {14, 9, 401}};
+const std::vector<Sizes> edges = {{1, 1, 1}, {24, 16, 64}, {250, 3, 35}, {13, 790, 33}, {14, 9, 401}};
 
 TEST(Product, IsExactAtEveryEdgeForEveryWidth) {
   for (const Multiply& product : std::vector<Multiply>{blocked_product<4>, blocked_product<8>, blocked_product<16>}) {
@@ -87,12 +86,40 @@ TEST(Product, IsExactAtEveryEdgeForEveryWidth) {
 }
 
 TEST(Product, IsExactOnAnyNumberOfThreads) {
+  const Multiply product = [](Factor a, Factor b, Matrix out, Write write) { multiply(a, b, out, write); };
   use_threads(1);
-  expect_exact_in_every_layout(multiply, edges);
+  expect_exact_in_every_layout(product, edges);
   for (const int threads : {2, 3, 4}) {
     use_threads(threads);
-    expect_exact(multiply, {131, 130, 129}, false, true, Write::add);
-    expect_exact(multiply, {20, 2700, 40}, true, false, Write::replace);
+    expect_exact(product, {301, 40, 199}, false, true, Write::add);
+    expect_exact(product, {50, 400, 210}, true, false, Write::replace);
+  }
+}
+
+TEST(Product, SumsRowsAndFinishesEachNumberOnceItIsWhole) {
+  constexpr Sizes sizes{203, 390, 197};
+  const Operand a(sizes.rows, sizes.depth, true, "a");
+  const Operand b(sizes.depth, sizes.columns, false, "b");
+  const Operand expected(sizes.rows, sizes.columns, false, "out");
+  const Operand expected_sums(1, sizes.rows, false, "sums");
+  multiply(a.factor, b.factor, expected.factor.matrix, Write::replace);
+  const auto finished = [](float x, std::int64_t r, std::int64_t c) { return 2 * x + static_cast<float>(999 * r + c); };
+  for (std::int64_t r = 0; r < sizes.rows; ++r) {
+    for (std::int64_t c = 0; c < sizes.columns; ++c) expected.at(r, c) = finished(expected.at(r, c), r, c);
+    for (std::int64_t k = 0; k < sizes.depth; ++k) expected_sums.at(0, r) += a.at(r, k);
+  }
+  const auto finish = [&](Matrix patch, std::int64_t row, std::int64_t column) {
+    for (std::int64_t r = 0; r < patch.rows; ++r) {
+      for (std::int64_t c = 0; c < patch.columns; ++c) patch.row(r)[c] = finished(patch.row(r)[c], row + r, column + c);
+    }
+  };
+  for (const int threads : {1, 2, 3}) {
+    use_threads(threads);
+    const Operand found(sizes.rows, sizes.columns, false, "out");
+    const Operand sums(1, sizes.rows, false, "sums");
+    multiply(a.factor, b.factor, found.factor.matrix, Write::replace, {sums.factor.matrix, finish});
+    EXPECT_TRUE(found.numbers == expected.numbers) << threads;
+    EXPECT_TRUE(sums.numbers == expected_sums.numbers) << threads;
   }
 }
 

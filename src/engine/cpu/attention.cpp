@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "engine/cpu/copies.hpp"
 #include "engine/cpu/small_product.hpp"
 #include "engine/cpu/vector.hpp"
 #include "engine/ops.hpp"
@@ -59,11 +60,7 @@ void for_each_block(const Attention& attention, const Body& body) {
 
 Matrix transpose_and_pad(Matrix x, Workspace& scratch) {
   const Matrix out = scratch.take(x.columns, padded(x.rows));
-  for (std::int64_t column = 0; column < x.columns; ++column) {
-    float* to = out.row(column);
-    std::fill_n(to + out.columns - lanes, lanes, 0.0F);
-    for (std::int64_t row = 0; row < x.rows; ++row) to[row] = x.row(row)[column];
-  }
+  transpose(x, out);
   return out;
 }
 

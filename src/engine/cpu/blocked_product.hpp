@@ -1,183 +1,218 @@
-// A large matrix product on one thread, by Goto's scheme: a tile of the result stays in registers, a strip of `a` in
-// the first-level cache and a block of `b` in the second, each copied into the order in which it is read.
-// A number of the result is summed in one order, wherever its tile lies and however wide the vectors are. That order
-// follows from `block_depth`: changing it means raising the engine revision.
+// A large matrix product, by Goto's scheme: a tile of the result stays in registers, a strip of `a` in the first-level
+// cache and a block of `b` in the second, copied into the order in which it is read.
+// A number of the result is summed in one order, wherever its tile lies, whichever thread takes it and however wide the
+// vectors are. That order follows from `block_depth`: changing it means raising the engine revision.
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
+#include "engine/cpu/copies.hpp"
+#include "engine/cpu/shares.hpp"
 #include "engine/cpu/vector.hpp"
 #include "engine/cpu/widths.hpp"
 #include "engine/ops.hpp"
 
 namespace sweepmap::engine {
 
-struct BlockedProduct {
-  static constexpr std::int64_t block_depth = 256;
-  static constexpr std::int64_t block_rows = 1536;
-  static constexpr std::int64_t block_columns = 192;
-  // Rows of a strip lie a cache line more than their length apart, so that they fall in different cache sets.
-  static constexpr std::int64_t strip_stride = block_depth + lanes;
-  static constexpr std::int64_t scratch_size = block_rows * strip_stride + block_depth * block_columns;
+inline constexpr std::int64_t block_depth = 384;
+inline constexpr std::int64_t block_columns = 192;
+inline constexpr std::int64_t patch_rows = 24;
 
+// Two vectors for each row of a tile, and three registers left for the factors.
+constexpr std::int64_t tile_rows(std::int64_t width) { return width == 16 ? 12 : 6; }
+
+// Copies some rows of a transposed `a`. Its strips keep the order that it has, so this needs no transposition.
+struct StripCopy {
   Factor a;
-  Factor b;
-  Matrix out;
-  Write write;
-  float* scratch;
+  float* strips;
+  float* sums;
 
   template <std::int64_t Width>
   [[gnu::always_inline]] void run() const {
-    if (a.is_transposed) {
-      Tiles<Width, true>::multiply(*this);
-    } else {
-      Tiles<Width, false>::multiply(*this);
+    copy_groups<tile_rows(Width)>(a.matrix, strips, sums);
+  }
+};
+
+// Copies a block of `b` as panels, each as wide as a tile.
+struct PanelCopy {
+  Factor b;
+  float* panels;
+
+  template <std::int64_t Width>
+  [[gnu::always_inline]] void run() const {
+    constexpr std::int64_t columns = 2 * Width;
+    const Matrix& x = b.matrix;
+    if (!b.is_transposed) return copy_groups<columns>(x, panels);
+    for (std::int64_t first = 0; first < x.rows; first += columns) {
+      transpose(rows_within(x, first, columns), {panels + first * x.columns, x.columns, columns},
+                rows_within(x, first + columns, columns));
+    }
+  }
+};
+
+// A few rows of the result, by one block of `b`.
+struct PatchProduct {
+  Factor a;       // From the patch's first row to the end.
+  float* strips;  // The same rows, if `a` is transposed.
+  const float* panels;
+  Matrix out;
+  bool add;
+
+  template <std::int64_t Width>
+  [[gnu::always_inline]] void run() const {
+    constexpr std::int64_t height = tile_rows(Width);
+    // So few rows can be read where they lie, even if all fall in one set of the first-level cache.
+    constexpr std::int64_t cache_ways = 8;
+    static_assert(patch_rows % height == 0);
+    const std::int64_t depth = a.columns();
+    for (std::int64_t top = 0; top < out.rows; top += height) {
+      const Matrix part = rows_within(out, top, height);
+      if (a.is_transposed) {
+        float* strip = strips + top * depth;
+        const Matrix next{strip + height * depth, top + height < a.rows() ? height : 0, depth};
+        multiply_strip<Width, height>(strip, 1, next, part);
+      } else if (height < cache_ways && part.rows == height) {
+        multiply_strip<Width, 1>(a.matrix.row(top), a.matrix.stride, rows_within(a.matrix, top + height, height), part);
+      } else {
+        // Rows lie a cache line more than their length apart, so that they fall in different cache sets.
+        constexpr std::int64_t stride = block_depth + lanes;
+        alignas(64) float strip[height * stride];
+        for (std::int64_t r = 0; r < part.rows; ++r) std::copy_n(a.matrix.row(top + r), depth, strip + r * stride);
+        std::fill(strip + part.rows * stride, strip + height * stride, 0.0F);
+        multiply_strip<Width, 1>(strip, stride, rows_within(a.matrix, top + height, height), part);
+      }
     }
   }
 
  private:
-  struct Strip {
-    const float* numbers;
-    Matrix next;  // Where the next strip will come from, to be fetched a little with each tile.
-  };
-
-  template <std::int64_t Width, bool TransposedA>
-  struct Tiles {
-    // Two vectors for each row of a tile, and three registers left for the factors.
-    static constexpr std::int64_t height = Width == 16 ? 12 : 6;
-    static constexpr std::int64_t strip_size = height * strip_stride;
-    // A strip keeps the order that `a` has, so that copying it needs no transposition.
-    static constexpr std::int64_t row_step = TransposedA ? 1 : strip_stride;
-    static constexpr std::int64_t depth_step = TransposedA ? height : 1;
-    static constexpr std::int64_t columns = 2 * Width;
-    static_assert(block_rows % height == 0 && block_columns % columns == 0);
-
-    [[gnu::always_inline]] static void multiply(const BlockedProduct& p) {
-      float* const panels = p.scratch;
-      float* const strips = panels + block_depth * block_columns;
-      const std::int64_t blocks = (p.a.columns() + block_depth - 1) / block_depth;
-      for (std::int64_t row = 0; row < p.out.rows; row += block_rows) {
-        const Matrix band = p.out.row_range(row, std::min(block_rows, p.out.rows - row));
-        for (std::int64_t block = 0; block < blocks; ++block) {
-          const std::int64_t k = p.a.columns() * block / blocks;
-          const std::int64_t depth = p.a.columns() * (block + 1) / blocks - k;
-          const Factor left = p.a.row_range(row, band.rows).column_range(k, depth);
-          if constexpr (TransposedA) copy_groups<height>(left.matrix, strips, strip_size);
-          for (std::int64_t column = 0; column < band.columns; column += block_columns) {
-            const Matrix part = band.column_range(column, std::min(block_columns, band.columns - column));
-            copy_panels(p.b.row_range(k, depth).column_range(column, part.columns), panels);
-            const bool add = block > 0 || p.write == Write::add;
-            for (std::int64_t top = 0; top < part.rows; top += height) {
-              const Strip strip = take_strip(left, top, strips);
-              multiply_strip(strip, panels, depth, part.row_range(top, std::min(height, part.rows - top)), add);
-            }
-          }
+  // `next` is where the next strip will come from, to be fetched a little with each tile.
+  template <std::int64_t Width, std::int64_t DepthStep>
+  [[gnu::always_inline]] void multiply_strip(const float* strip, std::int64_t row_step, Matrix next,
+                                             Matrix band) const {
+    constexpr std::int64_t height = tile_rows(Width);
+    constexpr std::int64_t columns = 2 * Width;
+    const std::int64_t depth = a.columns();
+    const std::int64_t tiles = (band.columns + columns - 1) / columns;
+    const std::int64_t share = (depth + tiles * lanes - 1) / (tiles * lanes) * lanes;
+    for (std::int64_t tile = 0; tile < tiles; ++tile) {
+      prefetch(next.column_range(tile * share, std::min(share, depth - tile * share)));
+      const Matrix part = band.column_range(tile * columns, std::min(columns, band.columns - tile * columns));
+      const bool whole = part.rows == height && part.columns == columns;
+      float spare[height * columns];
+      const Matrix target = whole ? part : Matrix{spare, height, columns};
+      multiply_tile<Width, DepthStep>(strip, row_step, panels + tile * columns * depth, depth, target, add && whole);
+      for (std::int64_t r = 0; !whole && r < part.rows; ++r) {
+        for (std::int64_t c = 0; c < part.columns; ++c) {
+          part.row(r)[c] = add ? part.row(r)[c] + target.row(r)[c] : target.row(r)[c];
         }
       }
     }
+  }
 
-    // The strips of a transposed factor were all copied at the start. Any other is copied when its turn comes.
-    [[gnu::always_inline]] static Strip take_strip(Factor from, std::int64_t top, float* strips) {
-      const std::int64_t rows = std::min(height, from.rows() - top);
-      const std::int64_t next_rows = std::min(height, from.rows() - top - rows);
-      if constexpr (TransposedA) {
-        float* strip = strips + top * strip_stride;
-        return {strip, {strip + strip_size, next_rows > 0 ? height : 0, from.columns()}};
-      } else {
-        for (std::int64_t r = 0; r < rows; ++r) {
-          std::copy_n(from.matrix.row(top + r), from.columns(), strips + r * strip_stride);
-        }
-        std::fill(strips + rows * strip_stride, strips + strip_size, 0.0F);
-        return {strips, from.matrix.row_range(next_rows > 0 ? top + rows : top, next_rows)};
-      }
+  template <std::int64_t Width, std::int64_t DepthStep>
+  [[gnu::always_inline]] static void multiply_tile(const float* strip, std::int64_t row_step, const float* panel,
+                                                   std::int64_t depth, Matrix tile, bool add_to_tile) {
+    constexpr std::int64_t height = tile_rows(Width);
+    Vector<Width> sums[height][2] = {};
+    Vector<Width> left;
+    Vector<Width> right;
+#pragma GCC unroll 12
+    for (std::int64_t r = 0; r < height; ++r) {
+      __builtin_prefetch(tile.row(r));
+      __builtin_prefetch(tile.row(r) + 2 * Width - 1);
     }
-
-    [[gnu::always_inline]] static void copy_panels(Factor from, float* panels) {
-      const Matrix& x = from.matrix;
-      if (!from.is_transposed) return copy_groups<columns>(x, panels, columns * x.rows);
-      for (std::int64_t first = 0; first < x.rows; first += columns, panels += columns * x.columns) {
-        const std::int64_t count = std::min(columns, x.rows - first);
-        if (count < columns) std::fill_n(panels, columns * x.columns, 0.0F);
-        for (std::int64_t i = 0; i < count; ++i) {
-          const float* row = x.row(first + i);
 #pragma GCC unroll 4
-          for (std::int64_t k = 0; k < x.columns; ++k) panels[k * columns + i] = row[k];
-        }
-      }
-    }
-
-    // Makes each `Size` columns of x a dense matrix, the last filled up with zeros.
-    template <std::int64_t Size>
-    [[gnu::always_inline]] static void copy_groups(Matrix x, float* groups, std::int64_t group_stride) {
-      constexpr std::int64_t rows_at_once = 8;  // Few enough for the processor to fetch each ahead.
-      for (std::int64_t top = 0; top < x.rows; top += rows_at_once) {
-        const std::int64_t bottom = std::min(top + rows_at_once, x.rows);
-        for (std::int64_t first = 0; first < x.columns; first += Size) {
-          float* group = groups + first / Size * group_stride;
-          for (std::int64_t k = top; k < bottom; ++k) {
-            if (first + Size <= x.columns) {
-              std::memcpy(group + k * Size, x.row(k) + first, Size * sizeof(float));
-            } else {
-              std::fill_n(group + k * Size, Size, 0.0F);
-              std::copy_n(x.row(k) + first, x.columns - first, group + k * Size);
-            }
-          }
-        }
-      }
-    }
-
-    [[gnu::always_inline]] static void multiply_strip(Strip strip, const float* panels, std::int64_t depth, Matrix out,
-                                                      bool add) {
-      const std::int64_t tiles = (out.columns + columns - 1) / columns;
-      const std::int64_t share = (depth + tiles * lanes - 1) / (tiles * lanes) * lanes;
-      for (std::int64_t tile = 0; tile < tiles; ++tile) {
-        prefetch(strip.next.column_range(tile * share, std::min(share, depth - tile * share)));
-        const Matrix part = out.column_range(tile * columns, std::min(columns, out.columns - tile * columns));
-        const bool whole = part.rows == height && part.columns == columns;
-        float spare[height * columns];
-        const Matrix target = whole ? part : Matrix{spare, height, columns};
-        multiply_tile(strip.numbers, panels + tile * columns * depth, depth, target, add && whole);
-        for (std::int64_t r = 0; !whole && r < part.rows; ++r) {
-          for (std::int64_t c = 0; c < part.columns; ++c) {
-            part.row(r)[c] = add ? part.row(r)[c] + target.row(r)[c] : target.row(r)[c];
-          }
-        }
-      }
-    }
-
-    [[gnu::always_inline]] static void multiply_tile(const float* strip, const float* panel, std::int64_t depth,
-                                                     Matrix out, bool add) {
-      Vector<Width> sums[height][2] = {};
-      Vector<Width> left;
-      Vector<Width> right;
+    for (std::int64_t k = 0; k < depth; ++k, strip += DepthStep, panel += 2 * Width) {
+      left.load(panel);
+      right.load(panel + Width);
 #pragma GCC unroll 12
       for (std::int64_t r = 0; r < height; ++r) {
-        __builtin_prefetch(out.row(r));
-        __builtin_prefetch(out.row(r) + columns - 1);
-      }
-#pragma GCC unroll 4
-      for (std::int64_t k = 0; k < depth; ++k, strip += depth_step, panel += columns) {
-        left.load(panel);
-        right.load(panel + Width);
-#pragma GCC unroll 12
-        for (std::int64_t r = 0; r < height; ++r) {
-          sums[r][0].add_multiple(strip[r * row_step], left);
-          sums[r][1].add_multiple(strip[r * row_step], right);
-        }
-      }
-#pragma GCC unroll 12
-      for (std::int64_t r = 0; r < height; ++r) {
-        if (add) {
-          left.load(out.row(r));
-          right.load(out.row(r) + Width);
-          sums[r][0].numbers += left.numbers;
-          sums[r][1].numbers += right.numbers;
-        }
-        sums[r][0].store(out.row(r));
-        sums[r][1].store(out.row(r) + Width);
+        sums[r][0].add_multiple(strip[r * row_step], left);
+        sums[r][1].add_multiple(strip[r * row_step], right);
       }
     }
-  };
+#pragma GCC unroll 12
+    for (std::int64_t r = 0; r < height; ++r) {
+      if (add_to_tile) {
+        left.load(tile.row(r));
+        right.load(tile.row(r) + Width);
+        sums[r][0].numbers += left.numbers;
+        sums[r][1].numbers += right.numbers;
+      }
+      sums[r][0].store(tile.row(r));
+      sums[r][1].store(tile.row(r) + Width);
+    }
+  }
+};
+
+// `run` calls a kernel with the width of vector that it chooses.
+template <typename Run>
+class BlockedProduct {
+ public:
+  BlockedProduct(Run run, Matrix out, const Extras& extras) : run_(run), out_(out), extras_(extras) {}
+
+  void multiply(Factor a, Factor b, Write write) const {
+    const std::int64_t blocks = pieces(a.columns(), block_depth);
+    for (std::int64_t block = 0; block < blocks; ++block) {
+      const std::int64_t k = a.columns() * block / blocks;
+      const std::int64_t depth = a.columns() * (block + 1) / blocks - k;
+      multiply_block(a.column_range(k, depth), b.row_range(k, depth), block > 0 || write == Write::add,
+                     block + 1 == blocks && extras_.finish);
+    }
+  }
+
+ private:
+  static std::int64_t pieces(std::int64_t size, std::int64_t piece) { return (size + piece - 1) / piece; }
+
+  // A band of rows for each thread keeps a token's numbers in one core's cache from op to op. But every band copies all
+  // of `b`, which does not pay for few rows, nor for a weight's gradient that is wider than it is tall.
+  [[nodiscard]] std::int64_t band_count(Factor a, std::int64_t threads) const {
+    if (a.is_transposed && out_.rows < out_.columns) return 1;
+    return std::clamp<std::int64_t>(out_.rows / (4 * patch_rows), 1, threads);
+  }
+
+  // In each band, patches go down one block of columns and then the next, so a thread seldom needs another block.
+  void multiply_block(Factor a, Factor b, bool add, bool finish) const {
+    constexpr std::int64_t worth_a_thread = 1 << 19;
+    const std::int64_t work = out_.rows * out_.columns * a.columns();
+    const std::int64_t threads = std::clamp<std::int64_t>(work / worth_a_thread, 1, thread_count());
+    float* strips = a.is_transposed ? copy_strips(a, threads) : nullptr;
+    const std::int64_t bands = band_count(a, threads);
+    const std::int64_t down = pieces(out_.rows, bands * patch_rows);
+    const std::int64_t across = pieces(out_.columns, block_columns);
+    share_out(bands * across * down, threads, [&] {
+      thread_local const Floats panels = allocate(block_depth * block_columns);
+      return [&, copied = std::int64_t{-1}](std::int64_t task) mutable {
+        const std::int64_t row = (task / (across * down) * down + task % down) * patch_rows;
+        const std::int64_t column = task / down % across * block_columns;
+        if (row >= out_.rows) return;
+        const std::int64_t columns = std::min(block_columns, out_.columns - column);
+        if (std::exchange(copied, column) != column) run_(PanelCopy{b.column_range(column, columns), panels.get()});
+        const Matrix patch = rows_within(out_, row, patch_rows).column_range(column, columns);
+        run_(PatchProduct{a.row_range(row, out_.rows - row), strips == nullptr ? nullptr : strips + row * a.columns(),
+                          panels.get(), patch, add});
+        if (finish) extras_.finish(patch, row, column);
+      };
+    });
+  }
+
+  // Once, for all threads.
+  [[nodiscard]] float* copy_strips(Factor a, std::int64_t threads) const {
+    thread_local Workspace memory;
+    const std::int64_t patches = pieces(a.rows(), patch_rows);
+    const Matrix strips = memory.reset().take(patches * patch_rows, a.columns());
+    run_in_parallel(patches, patches / threads, [&](std::int64_t begin, std::int64_t end) {
+      const std::int64_t row = begin * patch_rows;
+      float* sums = extras_.row_sums.data == nullptr ? nullptr : extras_.row_sums.data + row;
+      run_(StripCopy{a.row_range(row, std::min(end * patch_rows, a.rows()) - row), strips.row(row), sums});
+    });
+    return strips.data;
+  }
+
+  Run run_;
+  Matrix out_;
+  const Extras& extras_;
 };
 
 }  // namespace sweepmap::engine

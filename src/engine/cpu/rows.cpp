@@ -56,13 +56,7 @@ SWEEPMAP_VECTORIZED void gelu_row(float* x, const float* bias, float* slopes, st
 }  // namespace
 
 void add_bias(Matrix x, Matrix bias) {
-  parallel_for(x.rows, x.columns, [&](std::int64_t row) { add_row(bias.data, x.row(row), x.columns); });
-}
-
-void add_column_sums(Matrix x, Matrix sums) {
-  for_each_band(x, [&](std::int64_t first, std::int64_t count) {
-    for (std::int64_t row = 0; row < x.rows; ++row) add_row(x.row(row) + first, sums.data + first, count);
-  });
+  for (std::int64_t row = 0; row < x.rows; ++row) add_row(bias.data, x.row(row), x.columns);
 }
 
 void gather_rows(Matrix table, std::span<const std::int32_t> ids, Matrix out, Write write) {
@@ -90,13 +84,15 @@ void drop(Matrix x, const RowDropout& dropout, Matrix out) {
 }
 
 void scale_by(Matrix x, Matrix factors) {
-  parallel_for(x.rows, x.columns, [&](std::int64_t row) { scale_row(x.row(row), factors.row(row), x.columns); });
+  prefetch(factors);
+  for (std::int64_t row = 0; row < x.rows; ++row) scale_row(x.row(row), factors.row(row), x.columns);
 }
 
 void bias_gelu(Matrix x, Matrix bias, Matrix slopes) {
-  parallel_for(x.rows, x.columns, [&](std::int64_t row) {
+  for (std::int64_t row = 0; row < x.rows; ++row) {
+    if (row + 2 < slopes.rows) prefetch(slopes.row_range(row + 2, 1));
     gelu_row(x.row(row), bias.data, slopes.data == nullptr ? nullptr : slopes.row(row), x.columns);
-  });
+  }
 }
 
 // One row for each sequence, so it need not be fast.
