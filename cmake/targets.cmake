@@ -2,6 +2,8 @@
 
 add_library(sweepmap_options INTERFACE)
 target_include_directories(sweepmap_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+# A site's LibTorch or MPI finds its own dependencies at run time, in places that the linker may not search.
+target_link_options(sweepmap_options INTERFACE LINKER:--allow-shlib-undefined)
 
 add_library(sweepmap_warnings INTERFACE)
 target_compile_options(sweepmap_warnings INTERFACE

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the engine against the PyTorch that python3 imports, tests it on the GPU, and times it beside Trainer.
-# Needs a compiler, CMake, and python3 with torch, transformers and accelerate; no network, data or weights.
+# Needs g++, CMake, CUDA's toolkit, and python3 with torch, transformers and accelerate; no network, data or weights.
 # GoogleTest and Google Benchmark come from the system, or from build/carry (see pack.sh).
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -17,7 +17,7 @@ if [[ ! $parts =~ ^(test|bench|test\ bench)$ ]]; then
 fi
 
 build=$PWD/build/engine-$device
-torch=$(python3 -c 'import torch; print(torch.utils.cmake_prefix_path)')
+torch=$(python3 -c 'import torch; print(torch.__path__[0])')
 cmake -S . -B "$build" --log-level=WARNING -DSWEEPMAP_ENGINE_ONLY=ON -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_PREFIX_PATH="$torch;$PWD/build/carry/usr;${CONDA_PREFIX:-}"
 cmake --build "$build" --parallel "$(nproc)" --target engine_test gpu_benchmark

@@ -1,0 +1,18 @@
+# Makes sweepmap_libtorch from the first LibTorch on CMAKE_PREFIX_PATH: conda's, the zip's, or a pip wheel's torch/.
+# Not find_package(Torch), which insists on compiling CUDA code, and so on an nvcc that accepts the host's compiler.
+find_library(TORCH_CPU_LIBRARY torch_cpu REQUIRED)
+cmake_path(GET TORCH_CPU_LIBRARY PARENT_PATH torch_libraries)
+cmake_path(GET torch_libraries PARENT_PATH torch_root)
+
+add_library(sweepmap_libtorch INTERFACE)
+target_include_directories(sweepmap_libtorch SYSTEM INTERFACE
+  ${torch_root}/include ${torch_root}/include/torch/csrc/api/include)
+target_link_libraries(sweepmap_libtorch INTERFACE ${TORCH_CPU_LIBRARY} ${torch_libraries}/libc10.so)
+
+set(libtorch_has_cuda OFF)
+if(EXISTS ${torch_libraries}/libtorch_cuda.so)
+  set(libtorch_has_cuda ON)
+  find_package(CUDAToolkit REQUIRED)
+  target_link_libraries(sweepmap_libtorch INTERFACE
+    ${torch_libraries}/libtorch_cuda.so ${torch_libraries}/libc10_cuda.so CUDA::cudart)
+endif()
