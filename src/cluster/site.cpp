@@ -22,9 +22,9 @@ int count_in(const Values& values, const std::string& key, int least, int otherw
 
 double seconds_in(const Yaml& value) {
   // To Slurm a bare number is minutes, and on our command line it is seconds.
-  const std::optional<double> seconds = parse_number(value.text()) ? std::nullopt : parse_duration(value.text());
-  if (!seconds || *seconds < 1) value.fail("{} needs a time such as 90m, 12h or 1-12:00:00.", value.name());
-  return *seconds;
+  const double seconds = parse_number(value.text()) ? 0 : parse_duration(value.text()).value_or(0);
+  if (seconds < 1) value.fail("{} needs a time such as 90m, 12h or 1-12:00:00.", value.name());
+  return seconds;
 }
 
 void add_time(Site& site, const Values& values, const Yaml& file) {

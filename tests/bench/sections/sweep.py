@@ -5,6 +5,7 @@ no more. Start-up weighs far more than in a real sweep, so the time within epoch
 """
 
 import json
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -65,16 +66,18 @@ def our_epoch_seconds(out: Path) -> float:
 def run(options: Options) -> Iterator[Comparison]:
     write_sets(options)
     threads = options.threads
+    slots = math.gcd(threads, len(SEEDS))
     for name, shape in mnli.SHAPES.items():
         note(f"sweep of {name}")
         model, ours, theirs = (options.scratch / f"{name}-{part}" for part in ["model", "ours", "theirs"])
         measure(peer_command("random_model.py", mnli.tokenizer_folder(TOKENIZER), model, *shape.arguments()))
         job = write_job(model)
-        seconds = measure(["sweepmap", "run", job, f"--out={ours}", "--slots=1", f"--threads={threads}"]).seconds
+        sharing = [f"--slots={slots}", f"--threads={threads // slots}"]
+        seconds = measure(["sweepmap", "run", job, f"--out={ours}", *sharing]).seconds
         their_seconds = measure(peer_command("trainer_sweep.py", job, theirs), thread_limits(threads)).seconds
         check_same_work(ours, theirs)
 
         what, hour = f"A sweep of {len(SEEDS)} runs of {name}", 3600 * len(SEEDS)
         yield Comparison(what, "runs/h", hour / seconds, hour / their_seconds, "a Trainer script", at_least=3)
-        within = hour / our_epoch_seconds(ours), hour / float((theirs / "epoch_seconds.txt").read_text())
+        within = hour * slots / our_epoch_seconds(ours), hour / float((theirs / "epoch_seconds.txt").read_text())
         yield Comparison(f"{what}, its epochs alone", "runs/h", *within, "a Trainer script")
