@@ -13,6 +13,11 @@ set(libtorch_has_cuda OFF)
 if(EXISTS ${torch_libraries}/libtorch_cuda.so)
   set(libtorch_has_cuda ON)
   find_package(CUDAToolkit REQUIRED)
+  target_include_directories(sweepmap_libtorch SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+  # A wheel or zip brings its own runtime, which may be newer than the toolkit's.
+  file(GLOB runtimes ${torch_root}/../nvidia/*/lib/libcudart.so.* ${torch_libraries}/libcudart*.so.*)
+  list(APPEND runtimes CUDA::cudart)
+  list(GET runtimes 0 runtime)
   target_link_libraries(sweepmap_libtorch INTERFACE
-    ${torch_libraries}/libtorch_cuda.so ${torch_libraries}/libc10_cuda.so CUDA::cudart)
+    ${torch_libraries}/libtorch_cuda.so ${torch_libraries}/libc10_cuda.so ${runtime})
 endif()

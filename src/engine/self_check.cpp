@@ -25,25 +25,27 @@ class Trial {
     model.initializer_range = 0.6 / std::sqrt(model.hidden_size);
     model.hidden_dropout = model.attention_dropout = model.classifier_dropout = 0;
     settings_.head_classes = {checked_classes};
-    settings_.adam = {.weight_decay = 0.1};
+    settings_.adam = {.weight_decay = 0.1, .bias_correction = settings_.adam.bias_correction};
   }
 
   // The third batch has the first one's shape, so it is a replay with other tokens and weights.
   void compare_with_plain_path() {
-    EngineSettings plain_settings = settings_;
-    plain_settings.compute = {settings_.compute.device, Precision::fp32, EnginePath::padded,
-                              settings_.compute.deterministic};
-    Engine fast(settings_);
-    Engine plain(plain_settings);
-    fast.randomize_all();
-    plain.randomize_all();
+    EngineSettings other = settings_;
+    Engine fast(other);
+    other.compute = {other.compute.device, Precision::fp32, EnginePath::padded, other.compute.deterministic};
+    Engine plain(other);
+    other.compute = {};
+    Engine host(other);
+    for (Engine* engine : {&fast, &plain, &host}) set_weights(*engine);
     for (int step = 0; step < 3; ++step) {
       const TrainingBatch batch =
           step == 1 ? make_batch(step, rows_ / 4 + 1, longest_ / 3 + 1) : make_batch(step, rows_, longest_);
       compare("the scored logits", fast.predict(batch.tokens, 0).get(), plain.predict(batch.tokens, 0).get());
       compare("the logits", fast.accumulate(batch).get(), plain.accumulate(batch).get());
-      compare_gradients(fast, plain);
-      compare_updates(fast, plain, 1e-4 * (1 + step));
+      compare_gradients(fast, plain, host);
+      const double learning_rate = 1e-4 * (1 + step);
+      plain.step(learning_rate);
+      compare_updates(fast, host, learning_rate);
     }
   }
 
@@ -82,24 +84,38 @@ class Trial {
     return batch;
   }
 
-  // Leaves both with the plain path's gradients, because Adam would magnify the rounding in small ones.
-  void compare_gradients(Engine& fast, const Engine& plain) {
-    for (const auto& [name, shape] : plain.shapes()) {
-      const std::vector<float> expected = plain.read(name, TensorRole::gradient);
-      // The softmax ignores a key's bias, so that gradient is only rounding.
-      if (!name.ends_with("key.bias"))
-        compare("the gradient of " + name, fast.read(name, TensorRole::gradient), expected);
-      fast.write(name, expected, TensorRole::gradient);
+  // Biases and LayerNorm are moved off 0 and 1, where a fault in them would not show.
+  static void set_weights(Engine& engine) {
+    engine.randomize_all();
+    for (const auto& [name, shape] : engine.shapes()) {
+      if (shape.size() > 1) continue;
+      std::vector<float> values = engine.read(name);
+      const RandomKey key(0, name);
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(key.below(401, i)) / 1000 - 0.2F;
+      engine.write(name, values);
     }
   }
 
-  void compare_updates(Engine& fast, Engine& plain, double learning_rate) {
+  // Leaves all with the plain path's gradients, because Adam would magnify the rounding in small ones.
+  void compare_gradients(Engine& fast, const Engine& plain, Engine& host) {
+    for (const auto& [name, shape] : plain.shapes()) {
+      const std::vector<float> expected = plain.read(name, TensorRole::gradient);
+      // The softmax ignores a key's bias, so that gradient is only rounding.
+      if (!name.ends_with("key.bias")) {
+        compare("the gradient of " + name, fast.read(name, TensorRole::gradient), expected);
+      }
+      for (Engine* engine : {&fast, &host}) engine->write(name, expected, TensorRole::gradient);
+    }
+  }
+
+  // Against the CPU's own optimiser, as the plain path has the same one as the fast.
+  void compare_updates(Engine& fast, Engine& host, double learning_rate) {
     const auto norm_from = [&](Engine& engine) {
       return std::vector{static_cast<float>(engine.step(learning_rate).get())};
     };
-    compare("the gradients' norm", norm_from(fast), norm_from(plain), 1e-5);
-    for (const auto& [name, shape] : plain.shapes())
-      compare("the updated " + name, fast.read(name), plain.read(name), 1e-5);
+    compare("the gradients' norm", norm_from(fast), norm_from(host), 1e-5);
+    for (const auto& [name, shape] : host.shapes())
+      compare("the updated " + name, fast.read(name), host.read(name), 1e-5);
   }
 
   // Scaling one column of the values does what scaling that input of the next product does. So the loss has the same

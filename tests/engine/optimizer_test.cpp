@@ -5,6 +5,9 @@ namespace {
 
 class EachOptimizer : public OnDevice {
  protected:
+  // Newer LibTorch rounds Adam's betas to fp32 on a GPU, which moves 1 - 0.999 by a part in 80,000.
+  static double within(double on_the_cpu) { return GetParam().device == Device::cpu ? on_the_cpu : 20 * on_the_cpu; }
+
   // The head's bias after one step from zero, with a gradient of 1 and a learning rate of 1.
   static float first_update(bool bias_correction) {
     EngineSettings settings = tiny();
@@ -19,8 +22,10 @@ class EachOptimizer : public OnDevice {
 
 INSTANTIATE_TEST_SUITE_P(, EachOptimizer, every_path_in_fp32, testing::PrintToStringParamName());
 
-TEST_P(EachOptimizer, FirstStepWithBiasCorrectionIsTheLearningRate) { EXPECT_NEAR(first_update(true), -1, 1e-6); }
-TEST_P(EachOptimizer, FirstStepWithoutItIsRootTenAsLong) { EXPECT_NEAR(first_update(false), -3.16228, 1e-5); }
+TEST_P(EachOptimizer, FirstStepWithBiasCorrectionIsTheLearningRate) {
+  EXPECT_NEAR(first_update(true), -1, within(1e-6));
+}
+TEST_P(EachOptimizer, FirstStepWithoutItIsRootTenAsLong) { EXPECT_NEAR(first_update(false), -3.16228, within(1e-5)); }
 
 TEST_P(EachOptimizer, DecaySparesBiasesAndLayerNormUnlessAskedNotTo) {
   for (const bool decay_all : {false, true}) {
@@ -50,7 +55,7 @@ TEST_P(EachOptimizer, ClipsByTheNormOfAllGradientsAndReturnsItUnclipped) {
     engine->write("embeddings.word_embeddings.weight", words, TensorRole::gradient);
     engine->write("heads.0.bias", std::vector<float>{3, 0, 0}, TensorRole::gradient);
     EXPECT_DOUBLE_EQ(engine->step(0.1).get(), 5);
-    EXPECT_NEAR(engine->read("heads.0.bias", TensorRole::first_moment)[0], 0.1 * 3 * factor, 1e-7);
+    EXPECT_NEAR(engine->read("heads.0.bias", TensorRole::first_moment)[0], 0.1 * 3 * factor, within(1e-7));
   }
 }
 

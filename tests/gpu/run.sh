@@ -26,7 +26,8 @@ export PATH=$build/bin:$PATH
 
 status=0
 if [[ $parts == *test* ]]; then
-  engine_test --gtest_brief=1 || status=$?
+  # A process for each test, because a graph that fails to record leaves CUDA unfit for the next.
+  ctest --test-dir "$build" --parallel "$(($(nproc) < 8 ? $(nproc) : 8))" --output-on-failure --progress --no-tests=error || status=$?
 fi
 if [[ $parts == *bench* ]]; then
   python3 tests/bench/compare_gpu.py --device "$device" --seconds $((570 - SECONDS)) || status=$?

@@ -20,6 +20,8 @@ class GpuQueue final : public Queue {
   explicit GpuQueue(bool deterministic) : deterministic_(deterministic) {}
 
   void enter() override {
+    // Another engine's graphs may still read the generator's seed, which all graphs share.
+    if (const auto last = c10::cuda::getCurrentCUDAStream(); last != stream_) last.synchronize();
     c10::cuda::setCurrentCUDAStream(stream_);
     // Strict, because with warnings only, attention's backward pass keeps its atomic adds.
     at::globalContext().setDeterministicAlgorithms(deterministic_, false);
@@ -36,6 +38,10 @@ class GpuQueue final : public Queue {
       work();
       graph->capture_end();
     } catch (const std::exception& error) {
+      // While the stream is recording, freeing pinned memory would end the process.
+      cudaGraph_t unfinished = nullptr;
+      cudaStreamEndCapture(stream_, &unfinished);
+      cudaGetLastError();
       [[maybe_unused]] const auto* half_recorded = graph.release();  // Destroying it may end the process.
       if (is_out_of_memory(error)) throw;
       throw FastPathFailed("a CUDA graph could not be recorded: " + first_line(error));
@@ -68,8 +74,8 @@ std::optional<Gpu> find_gpu() {
 }
 
 std::unique_ptr<Queue> make_gpu_queue(bool deterministic) {
-  // cuBLAS reads it once, at its first product.
-  if (deterministic) ::setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", 0);
+  // Deterministic products need it, and it must not change once there has been a product.
+  ::setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", 0);
   at::globalContext().lazyInitDevice(at::kCUDA);
   return std::make_unique<GpuQueue>(deterministic);
 }
