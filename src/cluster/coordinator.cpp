@@ -6,6 +6,7 @@
 #include "cluster/pace.hpp"
 #include "cluster/protocol.hpp"
 #include "cluster/scheduler.hpp"
+#include "common/error.hpp"
 #include "common/strings.hpp"
 #include "trainer/second_start.hpp"
 
@@ -118,6 +119,7 @@ class Coordinator {
 
   void begin() {
     slots_ = place_slots(resources_, sweep_.options.slots, sweep_.options.threads);
+    check_for_gpus();
     std::vector<std::string> hosts(slots_.size());
     std::ranges::transform(slots_, hosts.begin(), &Slot::host);
     std::vector<double> costs(sweep_.to_train.size());
@@ -128,6 +130,15 @@ class Coordinator {
                                      count_of(standings_.size(), "run"), count_of(slots_.size(), "slot"),
                                      count_of(slots_.front().threads, "thread")));
     dispatch();
+  }
+
+  void check_for_gpus() const {
+    const auto needs_gpu = [&](std::size_t run) { return orders_[run].options.device == Device::cuda; };
+    const auto bare = std::ranges::find(slots_, "", &Slot::gpu);
+    if (bare == slots_.end() || std::ranges::none_of(sweep_.to_train, needs_gpu)) return;
+    throw InputError(
+        "device is cuda, but {} has no GPU. Ask for one, name it in CUDA_VISIBLE_DEVICES, or set device: auto.",
+        describe(*bare));
   }
 
   void dispatch() {

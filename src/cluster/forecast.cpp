@@ -41,9 +41,7 @@ Timed time_run(const PlannedRun& run, const Cost& cost, const SweepOptions& opti
   const double rows = static_cast<double>(cost.steps) * spec.batch_size;
   const auto row_tokens = static_cast<int>(rows > 0 ? std::round(cost.trained_tokens / rows) : 40);
   Json request = Order{.spec = spec,
-                       .device = run.device,
-                       .fast_path = run.fast_path,
-                       .micro_batch = run.micro_batch,
+                       .options = run.options,
                        .threads = place_slots({own_resources()}, options.slots, options.threads)[0].threads};
   request["time_rows_of"] = std::clamp(row_tokens, 1, spec.max_length);
   const auto lines = output_of({.words = {trainer_program()}, .input = json_text(request), .log = "/dev/null"});
@@ -83,7 +81,7 @@ Forecast make_forecast(const Plan& plan, const std::vector<SurveyedRun>& stored,
     forecast.trained_tokens += std::round(left * cost.trained_tokens);
     forecast.scored_tokens += std::round(left * cost.scored_tokens);
     forecast.logit_bytes += std::round(left * cost.logit_bytes);
-    forecast.weight_bytes += run.keep_weights ? model_bytes[run.model] : 0;
+    forecast.weight_bytes += run.options.keep_weights ? model_bytes[run.model] : 0;
     // Each holds the weights and two moments. Two are kept while a third is written.
     forecast.checkpoint_bytes_per_slot = std::max(forecast.checkpoint_bytes_per_slot, 3 * 3 * model_bytes[run.model]);
     flops_left[size_of(run)] += left * cost.flops;

@@ -75,10 +75,7 @@ std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double
                                              .spec = run.spec,
                                              .out = fs::absolute(out.path),
                                              .model = fs::absolute(run.model->folder),
-                                             .device = run.device,
-                                             .fast_path = run.fast_path,
-                                             .micro_batch = run.micro_batch,
-                                             .keep_weights = run.keep_weights,
+                                             .options = run.options,
                                              .checkpoint_seconds = checkpoint_seconds,
                                              .provenance = {{"mpi", mpi}}});
     for (const auto& [data, dataset] : run.datasets) {

@@ -18,7 +18,7 @@ std::vector<SurveyedRun> survey(const Plan& plan, const OutputFolder& out, Check
     const Json as_read = run.state;
     run.damaged = drop_damaged(folder, run.state, check);
     run.differs_from_file = Json(run.state) != as_read;
-    if (run.state.status == RunStatus::done) run.shortcoming = shortcoming(folder, run.state, planned.keep_weights);
+    if (run.state.status == RunStatus::done) run.shortcoming = shortcoming(folder, run.state, planned.options);
   }
   return stored;
 }

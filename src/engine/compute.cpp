@@ -25,13 +25,6 @@ Device choose_device(const ComputeRequest& request, const Machine& machine) {
 
 }  // namespace
 
-std::string name_of(Precision precision) { return precision == Precision::bf16 ? "bf16" : "fp32"; }
-
-std::string name_of(EnginePath path) {
-  if (path == EnginePath::padded) return "padded";
-  return path == EnginePath::packed ? "packed" : "bucketed";
-}
-
 Machine probe_machine() {
   const char* given = std::getenv("CUDA_VISIBLE_DEVICES");
   const std::string first = given == nullptr ? "" : given;

@@ -12,8 +12,12 @@ enum class Precision { fp32, bf16 };
 // `packed` is the CPU's fast path and `bucketed` the GPU's. `padded` is the plain one that both are checked against.
 enum class EnginePath { packed, bucketed, padded };
 
-std::string name_of(Precision precision);
-std::string name_of(EnginePath path);
+inline std::string name_of(Precision precision) { return precision == Precision::bf16 ? "bf16" : "fp32"; }
+
+inline std::string name_of(EnginePath path) {
+  if (path == EnginePath::padded) return "padded";
+  return path == EnginePath::packed ? "packed" : "bucketed";
+}
 
 struct Compute {
   Device device = Device::cpu;

@@ -37,9 +37,9 @@ void check_multitask_names(const Settings& settings, const PlannedJob& job, cons
 
 // Neither setting is in a run's id, so cells that differ only in them would show one run's numbers twice.
 void share_run(PlannedRun& run, const PlannedRun& twin, const Settings& settings) {
-  run.keep_weights |= twin.keep_weights;
-  if (run.device == twin.device && run.fast_path == twin.fast_path) return;
-  const char* key = run.device == twin.device ? "fast_path" : "device";
+  run.options.keep_weights |= twin.options.keep_weights;
+  if (run.options.device == twin.options.device && run.options.fast_path == twin.options.fast_path) return;
+  const char* key = run.options.device == twin.options.device ? "fast_path" : "device";
   throw InputError("{}: one run is asked for with two values of {}. To compare them, run each into its own --out.",
                    settings.where(key), key);
 }

@@ -98,12 +98,11 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
   const ModelSource& source = sources.models.at(settings.model);
   PlannedRun run{
       .spec = {.max_length = settings.max_length, .epochs = settings.epochs, .precision = settings.compute.precision},
-      .device = settings.compute.device,
-      .fast_path = settings.compute.fast_path,
+      .options = {.device = settings.compute.device, .fast_path = settings.compute.fast_path},
       .model = &inputs.model(source, settings.pretrained.value_or(source.pretrained))};
   RunSpec& spec = run.spec;
-  if (spec.precision == Precision::bf16 && !run.fast_path) {
-    throw InputError("{}: the plain path computes in fp32. Leave out precision: bf16, or fast_path: false.",
+  if (spec.precision == Precision::bf16 && !run.options.fast_path) {
+    throw InputError("{}: fast_path: false computes in fp32, but precision is bf16. Remove one of the two.",
                      settings.where("fast_path"));
   }
   Heads heads(settings, sources, inputs);
@@ -129,8 +128,8 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
     }
     heads.assign(trained, spec.train);
     spec.batch_size = value_for_model(settings.batch_size, "batch_size", settings, sources);
-    run.micro_batch = value_for_model(settings.micro_batch, "micro_batch", settings, sources);
-    run.keep_weights = settings.keep_weights == "last";
+    run.options.micro_batch = value_for_model(settings.micro_batch, "micro_batch", settings, sources);
+    run.options.keep_weights = settings.keep_weights == "last";
     resolve_optimizer(spec, settings);
     if (spec.warmup_steps > steps_per_epoch(spec) * spec.epochs) {
       inputs.warn(std::format("{}: a warm-up of {} steps is longer than the run, which never reaches optimizer.lr.",

@@ -22,10 +22,7 @@ struct Roles {
 struct PlannedRun {
   std::string id;
   RunSpec spec;
-  std::optional<Device> device;
-  bool fast_path = true;
-  int micro_batch = 0;
-  bool keep_weights = false;
+  RunOptions options;
   const LoadedModel* model = nullptr;
   std::map<std::string, LoadedDataset*> datasets;  // By Dataset::sha256.
 };

@@ -68,6 +68,14 @@ struct RunSpec {
   [[nodiscard]] int first_epoch() const { return epochs == 0 ? 0 : 1; }
 };
 
+// What a job says of a run that is no part of its id.
+struct RunOptions {
+  std::optional<Device> device;
+  bool fast_path = true;
+  int micro_batch = 0;
+  bool keep_weights = false;
+};
+
 // A setting that a later release adds must be left out here at its default, so that no old id changes.
 // The rows of a list are left out too: `ranking` stands for them.
 Json spec_to_json(const RunSpec& spec);

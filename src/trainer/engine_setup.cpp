@@ -8,8 +8,8 @@ namespace sweepmap {
 
 EngineSettings set_up_engine(const Order& order, const Tell& tell) {
   const RunSpec& spec = order.spec;
-  const auto [compute, warning] =
-      choose_compute({order.device, spec.precision, order.fast_path, spec.deterministic}, probe_machine());
+  const auto [compute, warning] = choose_compute(
+      {order.options.device, spec.precision, order.options.fast_path, spec.deterministic}, probe_machine());
   if (!warning.empty()) tell(Note{warning});
   EngineSettings settings{.architecture = spec.model.architecture,
                           .adam = spec.adam,
@@ -19,7 +19,7 @@ EngineSettings set_up_engine(const Order& order, const Tell& tell) {
   for (const auto& classes : spec.heads) settings.head_classes.push_back(static_cast<int>(classes.size()));
   if (compute.path == EnginePath::bucketed) {
     constexpr int most_rows = 32;
-    const int rows = order.micro_batch > 0 ? order.micro_batch : std::max(spec.batch_size, 1);
+    const int rows = order.options.micro_batch > 0 ? order.options.micro_batch : std::max(spec.batch_size, 1);
     tell(SelfCheck{.under_way = true});
     check_fast_path(settings, std::min(rows, most_rows), spec.max_length);
     tell(SelfCheck{.under_way = false});

@@ -74,7 +74,7 @@ std::size_t Epoch::train(const Step& step) {
   for (const auto& [set, rows] : step) {
     part.head = spec.train[set].head;
     part.loss_scale = static_cast<float>(spec.train[set].weight / static_cast<double>(rows.size()));
-    const std::size_t most = order_.micro_batch > 0 ? order_.micro_batch : rows.size();
+    const std::size_t most = order_.options.micro_batch > 0 ? order_.options.micro_batch : rows.size();
     for (std::size_t first = 0; first < rows.size(); first += most) {
       learn(set, std::span(rows).subspan(first, std::min(most, rows.size() - first)), part);
     }

@@ -27,9 +27,9 @@ void log(const TrainerMessage& message, std::size_t& logged_epochs) {
 
 Outcome outcome_of(const std::exception& error) {
   const std::string cause = first_line(error);
-  if (cause != error.what()) std::cerr << error.what() << '\n';
+  if (cause != error.what() || is_out_of_memory(error)) std::cerr << error.what() << '\n';
   if (is_full_disk(error)) return {Outcome::Kind::disk_full, cause};
-  if (is_out_of_memory(error)) return {Outcome::Kind::out_of_memory, "out of memory (" + cause + ")"};
+  if (is_out_of_memory(error)) return {Outcome::Kind::out_of_memory, "out of memory; ask for more, or run fewer slots"};
   if (dynamic_cast<const FastPathFailed*>(&error) != nullptr) return {Outcome::Kind::fast_path_failed, cause};
   return {Outcome::Kind::crashed, cause};
 }

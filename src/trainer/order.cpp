@@ -3,8 +3,9 @@
 namespace sweepmap {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DatasetKeys, dataset, tokens)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, id, out, model, datasets, dev, dev_label_of_class, device, fast_path,
-                                   micro_batch, keep_weights, checkpoint_seconds, threads, provenance)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOptions, device, fast_path, micro_batch, keep_weights)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, id, out, model, datasets, dev, dev_label_of_class, options,
+                                   checkpoint_seconds, threads, provenance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SelfCheck, under_way)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, kind, cause)
@@ -23,9 +24,14 @@ void from_json(const Json& json, Order& order) {
   }
 }
 
-std::string shortcoming(const RunFolder& folder, const RunState& state, bool keep_weights) {
+std::string shortcoming(const RunFolder& folder, const RunState& state, const RunOptions& options) {
   if (state.provenance.value("engine_revision", 0) != engine_revision) return "trained by another engine revision";
-  if (keep_weights && !fs::exists(folder.last_weights() / "model.safetensors"))
+  const bool was_on_gpu = state.provenance.value("device", "").starts_with("cuda");
+  if (options.device && was_on_gpu != (options.device == Device::cuda)) return "trained on another device";
+  if (!options.fast_path && state.provenance.value("path", "") != name_of(EnginePath::padded)) {
+    return "trained on the fast path";
+  }
+  if (options.keep_weights && !fs::exists(folder.last_weights() / "model.safetensors"))
     return "trained without keeping the weights";
   return "";
 }

@@ -28,10 +28,7 @@ struct Order {
   std::map<std::string, DatasetKeys> datasets;  // By Dataset::sha256.
   std::string dev;                              // The set whose accuracy is shown as the run goes; may be empty.
   std::vector<int> dev_label_of_class;
-  std::optional<Device> device;
-  bool fast_path = true;
-  int micro_batch = 0;
-  bool keep_weights = false;
+  RunOptions options;
   double checkpoint_seconds = 0;
   int threads = 1;
   Json provenance = Json::object();
@@ -43,7 +40,7 @@ void to_json(Json& json, const Order& order);
 void from_json(const Json& json, Order& order);
 
 // Why a finished run is not what would be trained now, or "" if it is.
-std::string shortcoming(const RunFolder& folder, const RunState& state, bool keep_weights);
+std::string shortcoming(const RunFolder& folder, const RunState& state, const RunOptions& options);
 
 struct Progress {
   int epoch = 0;

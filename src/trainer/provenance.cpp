@@ -15,7 +15,7 @@ Json provenance_of(const Order& order, const Engine& engine, Json earlier) {
            {"precision", name_of(engine.settings().compute.precision)},
            {"path", name_of(engine.settings().compute.path)},
            {"threads", order.threads},
-           {"micro_batch", order.micro_batch},
+           {"micro_batch", order.options.micro_batch},
            {"host", host_name()},
            {"gpu", environment_variable("CUDA_VISIBLE_DEVICES")},
            {"slurm_job_id", environment_variable("SLURM_JOB_ID")}};

@@ -128,7 +128,7 @@ class Run {
     state_.epochs.push_back(epoch.record());
     state_.epochs.back().shard = write_shard(folder_.shard(position_.epoch), logits);
     if (position_.epoch == spec.epochs) {
-      if (order_.keep_weights) keep_weights(folder_.last_weights(), engine_, order_);
+      if (order_.options.keep_weights) keep_weights(folder_.last_weights(), engine_, order_);
       state_.status = RunStatus::done;
       state_.saved = 1;
     }
@@ -155,7 +155,7 @@ Outcome train_unless_done(const Order& order, const Tell& tell) {
     tell(Note{file.filename().string() + " is damaged, and will be made again"});
   }
   // The trainer before may have died between its last file and its last word.
-  if (state.status == RunStatus::done && shortcoming(folder, state, order.keep_weights).empty()) {
+  if (state.status == RunStatus::done && shortcoming(folder, state, order.options).empty()) {
     tell(state);
     return {Outcome::Kind::done};
   }

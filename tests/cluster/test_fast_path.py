@@ -68,8 +68,16 @@ def test_a_run_that_never_fits_fails_with_the_cause(tmp_path, out):
 
 def test_a_gpu_that_this_build_cannot_use_is_pointed_out(tmp_path, out):
     job = write_job(tmp_path, **SHORT)
-    assert "built without CUDA" in run(job, out, "--set", "device=cuda", status=1).stderr
+    assert "has no GPU" in run(job, out, "--set", "device=cuda", status=2, env={"CUDA_VISIBLE_DEVICES": ""}).stderr
     assert "its GPU is idle" in run(job, out, env={"CUDA_VISIBLE_DEVICES": "0"}).stderr
+
+
+def test_a_finished_run_is_flagged_when_the_job_asks_for_another_path(tmp_path, out, plain_logits):
+    run(write_job(tmp_path, **SHORT), out)
+    job = write_job(tmp_path, **SHORT, fast_path=False)
+    assert "trained on the fast path, and kept" in run(job, out).stderr
+    run(job, out, "--redo")
+    np.testing.assert_array_equal(list(logits_of(out).values()), plain_logits)
 
 
 def test_settings_outside_the_id_cannot_be_axes(tmp_path, out):
