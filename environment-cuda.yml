@@ -7,3 +7,4 @@ dependencies:
   - cuda-nvcc=12.9 # nothing of ours is compiled by it, but CMake finds the toolkit by it
   - cuda-libraries-dev=12.9
   - cuda-nvtx-dev=12.9
+  - libparquet=24 # built with the same protobuf as this LibTorch

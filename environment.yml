@@ -12,7 +12,7 @@ dependencies:
   # The product
   - libtorch=2.13.*=cpu_mkl*
   - openmpi=5.0
-  - hdf5=2.2.*=nompi*
+  - hdf5=2.1.*=nompi* # 2.2 does not install beside Arrow
   - highfive=3.3
   - yaml-cpp=0.8
   - cli11=2
@@ -23,6 +23,8 @@ dependencies:
   - libcurl=8
   - openssl=3
   - zlib=1
+  - libarchive=3
+  - libparquet=25
   - libboost-headers=1
   - vl-convert-python=1.9
   # Tests and benchmarks, with their independent references
@@ -36,6 +38,9 @@ dependencies:
   - h5py=3.16
   - scipy=1
   - pytest=9
+  - pyarrow-core=25
+  - jsonschema=4
+  - compiler-rt=22 # libFuzzer and the sanitizers
   # Linters
   - clang-tools=22
   - clang-22 # the built-in headers that clang-tidy reads

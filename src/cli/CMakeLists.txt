@@ -1,5 +1,12 @@
 find_package(CLI11 REQUIRED)
 sweepmap_program(sweepmap
-  SOURCES audit_text.cpp inspect_command.cpp main.cpp plan_command.cpp planning.cpp progress_display.cpp
-    report_command.cpp run_command.cpp status_command.cpp submit_command.cpp terminal.cpp
+  SOURCES audit_text.cpp main.cpp options.cpp planning.cpp progress_display.cpp terminal.cpp
+    inspect_command.cpp
+    plan_command.cpp
+    report_command.cpp
+    run_command.cpp
+    status_command.cpp
+    submit_command.cpp
   LINK sweepmap::analysis sweepmap::cluster sweepmap::version CLI11::CLI11 spdlog::spdlog)
+set_target_properties(sweepmap PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(sweepmap PRIVATE -O1)  # Nothing here is hot, and CLI11 is slow to optimise.

@@ -1,66 +1,16 @@
-// Each command returns the exit status, or throws InputError. Results go to standard output, all else to standard
-// error.
+// Each adds a command to the command line. When it has run, `status` is its exit status.
+// Results go to standard output, all else to standard error.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "cluster/sweep_options.hpp"
+#include <CLI/CLI.hpp>
 
 namespace sweepmap {
 
-// What run, plan and submit share.
-struct SweepArguments {
-  std::vector<fs::path> jobs;
-  fs::path data;
-  std::vector<std::string> overrides;
-  SweepOptions options;
-};
-
-struct RunArguments {
-  SweepArguments sweep;
-  fs::path exit_file;
-};
-
-struct PlanArguments {
-  SweepArguments sweep;
-  bool json = false;
-  bool time = false;
-};
-
-struct SubmitArguments {
-  SweepArguments sweep;
-  fs::path site;
-  bool dry_run = false;
-};
-
-struct StatusArguments {
-  fs::path folder;
-  bool json = false;
-  bool saved = false;
-};
-
-struct ReportArguments {
-  fs::path results;
-  fs::path job;
-  fs::path out;
-};
-
-struct InspectArguments {
-  std::string dataset;
-  fs::path data;
-  fs::path job;
-  std::string model;
-  int max_length = 128;
-  bool rows = false;
-};
-
-int run_command(const RunArguments& arguments);
-int plan_command(const PlanArguments& arguments);
-int submit_command(const SubmitArguments& arguments);
-int status_command(const StatusArguments& arguments);
-int report_command(const ReportArguments& arguments);
-int inspect_command(const InspectArguments& arguments);
+void add_run_command(CLI::App& app, int& status);
+void add_plan_command(CLI::App& app, int& status);
+void add_submit_command(CLI::App& app, int& status);
+void add_status_command(CLI::App& app, int& status);
+void add_report_command(CLI::App& app, int& status);
+void add_inspect_command(CLI::App& app, int& status);
 
 }  // namespace sweepmap

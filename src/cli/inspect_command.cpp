@@ -1,6 +1,8 @@
 #include <iostream>
 
 #include "cli/audit_text.hpp"
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "cli/planning.hpp"
 #include "cli/terminal.hpp"
 #include "cluster/exit_status.hpp"
@@ -9,6 +11,15 @@
 
 namespace sweepmap {
 namespace {
+
+struct InspectArguments {
+  std::string dataset;
+  fs::path data;
+  fs::path job;
+  std::string model;
+  int max_length = 128;
+  bool rows = false;
+};
 
 // Quoted, so that a path is never read as YAML.
 Yaml as_reference(const std::string& text, const std::string& origin) { return Yaml::parse(json_text(text), origin); }
@@ -53,8 +64,6 @@ void print_summary(const std::string& name, LoadedDataset& dataset, const Tokeni
   print_columns(lines);
 }
 
-}  // namespace
-
 int inspect_command(const InspectArguments& arguments) {
   Catalog catalog = load_catalog(arguments.data);
   if (!arguments.job.empty()) {
@@ -79,6 +88,22 @@ int inspect_command(const InspectArguments& arguments) {
     print_summary(name, dataset, tokenizer, arguments);
   }
   return exit_status::done;
+}
+
+}  // namespace
+
+void add_inspect_command(CLI::App& app, int& status) {
+  add_command(app, status, "inspect", "Show a dataset as it is read", "sweepmap inspect toy_dev --rows --model toy",
+              inspect_command, [](CLI::App& sub, InspectArguments& inspect) {
+                sub.add_option("DATASET", inspect.dataset, "A name or a file")->required()->type_name("");
+                add_data_option(sub, inspect.data);
+                sub.add_option("--job", inspect.job, "A job file that declares and uses the dataset")->type_name("JOB");
+                sub.add_flag("--rows", inspect.rows, "Print every row, as a line of JSON");
+                sub.add_option("--model", inspect.model, "Tokenise as this model does")->type_name("MODEL");
+                sub.add_option("--max-length", inspect.max_length, "In tokens (default: 128)")
+                    ->type_name("N")
+                    ->check(CLI::Range(6, 100'000).description(""));
+              });
 }
 
 }  // namespace sweepmap

@@ -1,6 +1,8 @@
 #include <iostream>
 
 #include "cli/audit_text.hpp"
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "cli/planning.hpp"
 #include "cli/terminal.hpp"
 #include "cluster/exit_status.hpp"
@@ -9,6 +11,12 @@
 
 namespace sweepmap {
 namespace {
+
+struct PlanArguments {
+  SweepArguments sweep;
+  bool json = false;
+  bool time = false;
+};
 
 Json grid_to_json(const Plan& plan) {
   Json grid = Json::array();
@@ -47,8 +55,6 @@ void print_forecast(std::size_t cells, const Forecast& forecast, bool is_complet
   print_columns(lines);
 }
 
-}  // namespace
-
 int plan_command(const PlanArguments& arguments) {
   const SweepOptions& options = arguments.sweep.options;
   Inputs inputs(false);
@@ -85,6 +91,17 @@ int plan_command(const PlanArguments& arguments) {
   std::cout.flush();
   require_inputs(inputs);
   return exit_status::done;
+}
+
+}  // namespace
+
+void add_plan_command(CLI::App& app, int& status) {
+  add_command(app, status, "plan", "Count the runs, audit the data and estimate the cost",
+              "sweepmap plan mine.yaml --time", plan_command, [](CLI::App& sub, PlanArguments& plan) {
+                add_sweep_options(sub, plan.sweep);
+                sub.add_flag("--time", plan.time, "Estimate the hours by timing each model here for a few seconds");
+                sub.add_flag("--json", plan.json, "Print JSON");
+              });
 }
 
 }  // namespace sweepmap

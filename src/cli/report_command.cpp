@@ -3,9 +3,17 @@
 
 #include "analysis/report.hpp"
 #include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "cluster/exit_status.hpp"
 
 namespace sweepmap {
+namespace {
+
+struct ReportArguments {
+  fs::path results;
+  fs::path job;
+  fs::path out;
+};
 
 int report_command(const ReportArguments& arguments) {
   std::signal(SIGPIPE, SIG_IGN);  // The files are to be whole even if `| head` has stopped reading.
@@ -20,6 +28,18 @@ int report_command(const ReportArguments& arguments) {
   analysis::write_report(request, std::cout);
   std::cout << "Report: " << request.out.string() << '\n';
   return exit_status::done;
+}
+
+}  // namespace
+
+void add_report_command(CLI::App& app, int& status) {
+  add_command(
+      app, status, "report", "Make tables and figures from stored logits", "sweepmap report out/quickstart/results.h5",
+      report_command, [](CLI::App& sub, ReportArguments& report) {
+        sub.add_option("RESULTS", report.results, "A results.h5")->required()->type_name("");
+        sub.add_option("--job", report.job, "Take the report section from this job file")->type_name("JOB");
+        sub.add_option("--out", report.out, "Where to write (default: report, beside RESULTS)")->type_name("DIR");
+      });
 }
 
 }  // namespace sweepmap

@@ -3,6 +3,8 @@
 #include <iostream>
 
 #include "analysis/report.hpp"
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "cli/planning.hpp"
 #include "cli/progress_display.hpp"
 #include "cli/terminal.hpp"
@@ -12,6 +14,11 @@
 
 namespace sweepmap {
 namespace {
+
+struct RunArguments {
+  SweepArguments sweep;
+  fs::path exit_file;
+};
 
 struct Finished {
   SweepResult result;
@@ -81,8 +88,6 @@ void write_exit_file(const fs::path& path, int status) {
   fs::resize_file(path, text.size(), ignored);
 }
 
-}  // namespace
-
 int run_command(const RunArguments& arguments) {
   catch_stop_signals({SIGUSR1});
   std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit then fails, like any other.
@@ -94,6 +99,19 @@ int run_command(const RunArguments& arguments) {
   });
   if (is_leader && !arguments.exit_file.empty()) write_exit_file(arguments.exit_file, status);
   return status;
+}
+
+}  // namespace
+
+void add_run_command(CLI::App& app, int& status) {
+  add_command(app, status, "run", "Train what is not done yet, then report",
+              "mpirun -np 2 sweepmap run jobs/quickstart.yaml", run_command, [](CLI::App& sub, RunArguments& run) {
+                add_sweep_options(sub, run.sweep);
+                add_duration(sub, "--wait", run.sweep.options.wait_seconds,
+                             "Wait for another sweep to leave the folder");
+                sub.add_option("--exit-file", run.exit_file, "Write the exit status there, unless a rank is lost")
+                    ->type_name("FILE");
+              });
 }
 
 }  // namespace sweepmap

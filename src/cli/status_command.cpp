@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "cluster/exit_status.hpp"
 #include "cluster/sweep_status.hpp"
@@ -8,6 +9,12 @@
 
 namespace sweepmap {
 namespace {
+
+struct StatusArguments {
+  fs::path folder;
+  bool json = false;
+  bool saved = false;
+};
 
 std::vector<std::string> line_of(const Json& run) {
   const auto text = [&](const char* key) { return run[key].is_null() ? "" : plain_text(run[key]); };
@@ -43,8 +50,6 @@ void print_status(const Json& status) {
   }
 }
 
-}  // namespace
-
 int status_command(const StatusArguments& arguments) {
   if (arguments.saved) {
     std::cout << std::format("{}\n", saved_work({arguments.folder}));
@@ -57,6 +62,19 @@ int status_command(const StatusArguments& arguments) {
     print_status(status);
   }
   return exit_status::done;
+}
+
+}  // namespace
+
+void add_status_command(CLI::App& app, int& status) {
+  add_command(app, status, "status", "Show how far each run is", "sweepmap status out", status_command,
+              [](CLI::App& sub, StatusArguments& arguments) {
+                sub.add_option("DIR", arguments.folder, "An output folder, or a job's folder in one")
+                    ->required()
+                    ->type_name("");
+                sub.add_flag("--json", arguments.json, "Print JSON");
+                sub.add_flag("--saved", arguments.saved, "Print only how many runs' worth of work is saved");
+              });
 }
 
 }  // namespace sweepmap

@@ -1,5 +1,7 @@
 #include <iostream>
 
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "cli/planning.hpp"
 #include "cli/terminal.hpp"
 #include "cluster/batch_script.hpp"
@@ -9,6 +11,12 @@
 
 namespace sweepmap {
 namespace {
+
+struct SubmitArguments {
+  SweepArguments sweep;
+  fs::path site;
+  bool dry_run = false;
+};
 
 std::vector<std::string> arguments_for_run(const SweepArguments& sweep) {
   const SweepOptions& options = sweep.options;
@@ -33,8 +41,6 @@ std::vector<std::string> arguments_for_run(const SweepArguments& sweep) {
   for (const fs::path& job : sweep.jobs) words.push_back(job.string().starts_with('-') ? "." / job : job);
   return words;
 }
-
-}  // namespace
 
 int submit_command(const SubmitArguments& arguments) {
   const Site site = load_site(arguments.site);
@@ -63,6 +69,18 @@ int submit_command(const SubmitArguments& arguments) {
     std::cout << "Log:    " << (folder / ("slurm-" + id + ".log")).string() << '\n';
   }
   return exit_status::done;
+}
+
+}  // namespace
+
+void add_submit_command(CLI::App& app, int& status) {
+  add_command(app, status, "submit", "Check the jobs and queue them on Slurm",
+              "sweepmap submit mine.yaml --site slurm/sites/gpu.yaml", submit_command,
+              [](CLI::App& sub, SubmitArguments& submit) {
+                add_sweep_options(sub, submit.sweep);
+                sub.add_option("--site", submit.site, "What to ask of the cluster")->required()->type_name("FILE");
+                sub.add_flag("--dry-run", submit.dry_run, "Print the batch script and submit nothing");
+              });
 }
 
 }  // namespace sweepmap

@@ -1,0 +1,31 @@
+#include "cli/options.hpp"
+
+namespace sweepmap {
+
+void add_data_option(CLI::App& app, fs::path& data) {
+  app.add_option("--data", data, "Where the named datasets' files are (default: SWEEPMAP_DATA)")->type_name("DIR");
+}
+
+void add_sweep_options(CLI::App& app, SweepArguments& sweep) {
+  SweepOptions& options = sweep.options;
+  app.add_option("JOB", sweep.jobs, "Job files; runs that they share are trained once")->required()->type_name("");
+  app.add_option("--out", options.out, "The output folder (default: out)")->type_name("DIR");
+  add_data_option(app, sweep.data);
+  app.add_option("--set", sweep.overrides, "Change a setting, or replace an axis: --set epochs=2 --set 'seed=[1,2]'")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  app.add_option("--slots", options.slots, "Runs at a time on each rank (default: one per GPU, or one)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+  app.add_option("--threads", options.threads, "Threads for each run (default: its share of the cores)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+  add_duration(app, "--time-limit", options.time_limit, "Save and exit with 75 within this time: 90s, 20m, 12h");
+  add_duration(app, "--checkpoint-every", options.checkpoint_seconds, "Between a run's checkpoints (default: 10m)");
+  add_duration(app, "--hang-after", options.hang_seconds, "Give up on a silent trainer or rank (default: 15m)");
+  app.add_flag("--redo", options.redo,
+               "Also train runs that diverged, are of another engine revision or device, or lack kept weights");
+  app.add_flag("--verify", options.verify, "Read every stored file against its checksum");
+}
+
+}  // namespace sweepmap
