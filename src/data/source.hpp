@@ -15,6 +15,10 @@ struct DatasetSource {
   std::string origin;           // Where it was declared or named: "jobs/mine.yaml:4".
   std::vector<fs::path> paths;  // The first that exists is read.
 
+  std::string format;               // tsv, csv, jsonl, parquet or arrow
+  std::string delimiter;            // One character.
+  std::string quoting;              // csv or none
+  std::string encoding;             // A name that iconv knows.
   std::vector<std::string> header;  // For a file that has none.
   std::string id, text_a, text_b, label;
   std::map<std::string, std::string> labels;  // From what the file says to a name.

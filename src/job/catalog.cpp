@@ -7,9 +7,9 @@
 namespace sweepmap {
 namespace {
 
-const std::vector<std::string> dataset_keys{"path",       "header", "id",      "text_a",   "text_b",
-                                            "label",      "labels", "task",    "positive", "bad_rows",
-                                            "side_files", "rows",   "authors", "licence",  "source"};
+const std::vector<std::string> dataset_keys{
+    "path",   "format", "delimiter", "quoting",  "encoding",   "header", "id",      "text_a",  "text_b", "label",
+    "labels", "task",   "positive",  "bad_rows", "side_files", "rows",   "authors", "licence", "source"};
 
 std::vector<fs::path> yaml_files(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -38,6 +38,14 @@ std::map<std::string, std::string> read_labels(const Yaml& labels) {
     for (const std::string& name : labels.texts()) names[name] = name;
   }
   return names;
+}
+
+std::string read_delimiter(const Yaml& value) {
+  std::string text = value.text() == "tab" || value.text() == "\\t" ? "\t" : value.text();
+  if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) {
+    value.fail("delimiter must be tab or one character, such as ';', but is '{}'.", text);
+  }
+  return text;
 }
 
 // A file of configs/datasets holds what its sets have in common, and the sets.
@@ -81,12 +89,18 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
   const std::map<std::string, std::string*> texts{
       {"id", &source.id},           {"text_a", &source.text_a},     {"text_b", &source.text_b},
       {"label", &source.label},     {"positive", &source.positive}, {"authors", &source.authors},
-      {"licence", &source.licence}, {"source", &source.source}};
+      {"licence", &source.licence}, {"source", &source.source},     {"encoding", &source.encoding}};
   const auto& [key, value, at_key] = entry;
   if (texts.contains(key)) {
     *texts.at(key) = value.is_none() && (key == "text_b" || key == "label") ? "none" : value.text();
   } else if (key == "path") {
     source.paths = places(value, data_folder);
+  } else if (key == "format") {
+    source.format = value.choice({"tsv", "csv", "jsonl", "parquet", "arrow"});
+  } else if (key == "delimiter") {
+    source.delimiter = read_delimiter(value);
+  } else if (key == "quoting") {
+    source.quoting = value.is_none() ? "none" : value.choice({"csv", "none"});
   } else if (key == "header") {
     source.header = value.texts();
   } else if (key == "labels") {
