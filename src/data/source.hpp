@@ -9,6 +9,16 @@
 
 namespace sweepmap {
 
+// How `sweepmap fetch` gets a dataset's file.
+struct DatasetDownload {
+  std::string url;     // Empty if it cannot.
+  std::string sha256;  // Of what the address serves; optional.
+  std::string member;  // The file within, if that is an archive.
+  std::string path;    // Where it goes: the set's first path, as written.
+
+  auto operator<=>(const DatasetDownload&) const = default;
+};
+
 // Where a dataset is and how to read it. Whatever is left empty is inferred.
 struct DatasetSource {
   std::string name;
@@ -28,6 +38,7 @@ struct DatasetSource {
 
   std::optional<std::size_t> rows;  // The official count.
   std::string authors, licence, source;
+  DatasetDownload download;
 
   auto operator<=>(const DatasetSource&) const = default;
 };

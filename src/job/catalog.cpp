@@ -9,7 +9,7 @@ namespace {
 
 const std::vector<std::string> dataset_keys{
     "path",   "format", "delimiter", "quoting",  "encoding",   "header", "id",      "text_a",  "text_b", "label",
-    "labels", "task",   "positive",  "bad_rows", "side_files", "rows",   "authors", "licence", "source"};
+    "labels", "task",   "positive",  "bad_rows", "side_files", "rows",   "authors", "licence", "source", "download"};
 
 std::vector<fs::path> yaml_files(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -46,6 +46,30 @@ std::string read_delimiter(const Yaml& value) {
     value.fail("delimiter must be tab or one character, such as ';', but is '{}'.", text);
   }
   return text;
+}
+
+// Keys that are left out keep their values, so a mirror needs only its address.
+void read_download(DatasetDownload& download, const Yaml& declaration) {
+  const std::vector<YamlEntry> entries = declaration.is_map()
+                                             ? declaration.entries({"url", "sha256", "member"})
+                                             : std::vector<YamlEntry>{{"url", declaration, declaration}};
+  for (const auto& [key, value, at_key] : entries) {
+    const std::string text = value.is_none() ? "" : value.text();
+    if (key == "member") {
+      download.member = text;
+    } else if (key == "url") {
+      if (!text.empty() && !text.starts_with("https://") && !text.starts_with("http://")) {
+        value.fail("the address of a download must start with https:// or http://.");
+      }
+      download.url = text;
+    } else {
+      download.sha256 = lower_case(text);
+      if (!text.empty() && (text.size() != 64 || download.sha256.find_first_not_of("0123456789abcdef") != text.npos)) {
+        value.fail("sha256 must be 64 hexadecimal digits, as sha256sum prints them.");
+      }
+    }
+  }
+  if (declaration.is_map() && download.url.empty()) declaration.fail("download needs a url.");
 }
 
 // A file of configs/datasets holds what its sets have in common, and the sets.
@@ -95,6 +119,11 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
     *texts.at(key) = value.is_none() && (key == "text_b" || key == "label") ? "none" : value.text();
   } else if (key == "path") {
     source.paths = places(value, data_folder);
+    // Another path is another file, for which the published one must not stand in.
+    if (!source.download.path.empty()) source.download = {};
+    if (!source.paths.empty()) source.download.path = value.items().front().text();
+  } else if (key == "download") {
+    read_download(source.download, value);
   } else if (key == "format") {
     source.format = value.choice({"tsv", "csv", "jsonl", "parquet", "arrow"});
   } else if (key == "delimiter") {
@@ -130,7 +159,10 @@ void Catalog::declare_dataset(const std::string& name, const Yaml& declaration) 
   const bool is_new = !datasets.contains(name);
   const std::string hint = is_new ? did_you_mean(name, keys_of(datasets)) : "";
   if (declaration.is_map()) {
-    for (const YamlEntry& entry : declaration.entries(dataset_keys)) set_dataset_key(name, entry);
+    std::vector<YamlEntry> entries = declaration.entries(dataset_keys);
+    // The path first, as it ends an earlier download.
+    std::ranges::stable_partition(entries, [](const YamlEntry& entry) { return entry.key == "path"; });
+    for (const YamlEntry& entry : entries) set_dataset_key(name, entry);
   } else {
     set_dataset_key(name, {"path", declaration, declaration});
   }
