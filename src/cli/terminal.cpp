@@ -47,9 +47,4 @@ std::string with_commas(double count) {
   return digits;
 }
 
-std::string bytes_text(double bytes) {
-  if (bytes >= 1e9) return std::format("{:.1f} GB", bytes / 1e9);
-  return bytes >= 1e6 ? std::format("{:.1f} MB", bytes / 1e6) : std::format("{:.0f} kB", bytes / 1e3);
-}
-
 }  // namespace sweepmap

@@ -17,7 +17,5 @@ void print_columns(const std::vector<std::vector<std::string>>& lines);
 
 // "392,702"
 std::string with_commas(double count);
-// "19.2 GB"
-std::string bytes_text(double bytes);
 
 }  // namespace sweepmap

@@ -78,6 +78,12 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string bytes_text(double bytes) {
+  if (bytes >= 1e9) return std::format("{:.1f} GB", bytes / 1e9);
+  if (bytes >= 1e6) return std::format("{:.1f} MB", bytes / 1e6);
+  return bytes >= 1e3 ? std::format("{:.0f} kB", bytes / 1e3) : std::format("{:.0f} B", bytes);
+}
+
 std::string duration_text(double seconds) {
   if (seconds < 100) return std::format("{:.0f} s", seconds);
   if (seconds < 6000) return std::format("{:.0f} min", seconds / 60);

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "common/files.hpp"
+#include "common/strings.hpp"
 #include "hub/file_lock.hpp"
 
 namespace sweepmap {
@@ -64,11 +65,6 @@ class PartialFile {
   std::size_t size_ = 0;
 };
 
-std::string size_text(std::size_t bytes) {
-  const auto amount = static_cast<double>(bytes);
-  return amount < 1e6 ? std::format("{:.1f} kB", amount / 1e3) : std::format("{:.1f} MB", amount / 1e6);
-}
-
 void receive_rest(const Download& file, const std::string& name, PartialFile& partial) {
   using Clock = std::chrono::steady_clock;
   auto reported = Clock::now();
@@ -81,7 +77,8 @@ void receive_rest(const Download& file, const std::string& name, PartialFile& pa
     partial.append(bytes);
     if (Clock::now() - reported < std::chrono::seconds(5)) return;
     reported = Clock::now();
-    spdlog::info("{}: {}{}", name, size_text(partial.size()), file.size ? " of " + size_text(*file.size) : "");
+    spdlog::info("{}: {}{}", name, bytes_text(static_cast<double>(partial.size())),
+                 file.size ? " of " + bytes_text(static_cast<double>(*file.size)) : "");
   });
   // 416: there is nothing past what we have, and the checks will say if that is the file.
   if (response.status == 200 || response.status == 206 || (response.status == 416 && partial.size() > 0)) return;
@@ -110,7 +107,7 @@ void download(const Download& file) {
   PartialFile partial(fs::path(file.target) += suffix, checked && lock.held());
 
   const std::string name = file.name.empty() ? url_for_display(file.request.url) : file.name;
-  spdlog::info("downloading {}{}", name, file.size ? " (" + size_text(*file.size) + ")" : "");
+  spdlog::info("downloading {}{}", name, file.size ? " (" + bytes_text(static_cast<double>(*file.size)) + ")" : "");
   const auto attempt = [&] {
     if (!checked) partial.clear();
     if (!file.size || partial.size() < *file.size) receive_rest(file, name, partial);
