@@ -37,6 +37,14 @@ std::string run(Words command, const fs::path& log) {
   return said.empty() ? command.front() + " failed" : said.substr(last_error, said.find('\n', last_error) - last_error);
 }
 
+// An installation links to the Python that it was built beside, which need not be on PATH.
+std::string python() {
+  const fs::path linked = program_folder() / "../share/sweepmap/python";
+  std::error_code absent;
+  const fs::path target = linked.parent_path() / fs::read_symlink(linked, absent);
+  return environment_variable("SWEEPMAP_PYTHON").value_or(fs::exists(linked, absent) ? target.string() : "python3");
+}
+
 }  // namespace
 
 Rendering render(const fs::path& folder, const Words& names) {
@@ -44,8 +52,7 @@ Rendering render(const fs::path& folder, const Words& names) {
   const PendingFile bundle(folder / "vega.js");
   const PendingFile log(folder / "render.log");
   // With -c, Python would import from the working folder first.
-  Words command{environment_variable("SWEEPMAP_PYTHON").value_or("python3"), "-c",
-                "import sys; sys.path = list(filter(None, sys.path)); exec(sys.argv.pop(1))",
+  Words command{python(), "-c", "import sys; sys.path = list(filter(None, sys.path)); exec(sys.argv.pop(1))",
                 std::string(render_script), bundle.path()};
   for (const std::string& name : names) command.push_back(folder / (name + ".vl.json"));
   const std::string problem = run(command, log.path());

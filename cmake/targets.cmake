@@ -2,8 +2,10 @@
 
 add_library(sweepmap_options INTERFACE)
 target_include_directories(sweepmap_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+
 # A site's LibTorch or MPI finds its own dependencies at run time, in places that the linker may not search.
-target_link_options(sweepmap_options INTERFACE LINKER:--allow-shlib-undefined)
+# As a flag, so that it also holds when CMake tries MPI out.
+string(APPEND CMAKE_EXE_LINKER_FLAGS " -Wl,--allow-shlib-undefined")
 
 add_library(sweepmap_warnings INTERFACE)
 target_compile_options(sweepmap_warnings INTERFACE
@@ -24,6 +26,8 @@ function(sweepmap_program name)
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE sweepmap_warnings ${ARG_LINK})
   add_dependencies(programs ${name})
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${name} DESTINATION bin)
 endfunction()
 
 # sweepmap_test_program(NAME SOURCES ... LINK ...) makes a program for tests or benchmarks to call.

@@ -11,5 +11,3 @@ sweepmap_library(cluster
     sweep.cpp sweep_status.cpp worker.cpp world.cpp
   PUBLIC sweepmap::scheduling sweepmap::plan sweepmap::order Threads::Threads
   PRIVATE MPI::MPI_C)
-
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/slurm ${PROJECT_BINARY_DIR}/share/sweepmap/slurm SYMBOLIC)

@@ -130,7 +130,7 @@ std::vector<Setting> make_table() {
       {"dev", datasets, [](S s, V v) { s.dev = v; }, true},
       {"eval", datasets, [](S s, V v) { s.eval = v; }, true},
       {"record_train", choice({"after_epoch", "during", "none"}), [](S s, V v) { s.record_train = v; }},
-      {"keep_weights", choice({"none", "last"}), [](S s, V v) { s.keep_weights = v; }},
+      {"keep_weights", choice({"none", "best", "last", "both"}), [](S s, V v) { s.keep_weights = v; }},
       {"seed", seed, [](S s, V v) { s.seed = v; }},
       {"epochs", integer(0, 10'000), [](S s, V v) { s.epochs = v; }},
       {"batch_size", maybe_by_model(integer(1)), [](S s, V v) { s.batch_size = per_model(v); }},

@@ -37,7 +37,8 @@ void check_multitask_names(const Settings& settings, const PlannedJob& job, cons
 
 // Neither setting is in a run's id, so cells that differ only in them would show one run's numbers twice.
 void share_run(PlannedRun& run, const PlannedRun& twin, const Settings& settings) {
-  run.options.keep_weights |= twin.options.keep_weights;
+  run.options.keep_best |= twin.options.keep_best;
+  run.options.keep_last |= twin.options.keep_last;
   if (run.options.device == twin.options.device && run.options.fast_path == twin.options.fast_path) return;
   const char* key = run.options.device == twin.options.device ? "fast_path" : "device";
   throw InputError("{}: one run is asked for with two values of {}. To compare them, run each into its own --out.",

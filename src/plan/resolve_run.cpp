@@ -129,7 +129,8 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
     heads.assign(trained, spec.train);
     spec.batch_size = value_for_model(settings.batch_size, "batch_size", settings, sources);
     run.options.micro_batch = value_for_model(settings.micro_batch, "micro_batch", settings, sources);
-    run.options.keep_weights = settings.keep_weights == "last";
+    run.options.keep_best = has({"best", "both"}, settings.keep_weights);
+    run.options.keep_last = has({"last", "both"}, settings.keep_weights);
     resolve_optimizer(spec, settings);
     if (spec.warmup_steps > steps_per_epoch(spec) * spec.epochs) {
       inputs.warn(std::format("{}: a warm-up of {} steps is longer than the run, which never reaches optimizer.lr.",

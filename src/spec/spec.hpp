@@ -73,7 +73,8 @@ struct RunOptions {
   std::optional<Device> device;
   bool fast_path = true;
   int micro_batch = 0;
-  bool keep_weights = false;
+  bool keep_best = false;  // This and the next are of the weights.
+  bool keep_last = false;
 };
 
 // A setting that a later release adds must be left out here at its default, so that no old id changes.

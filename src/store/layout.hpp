@@ -19,6 +19,7 @@ struct RunFolder {
   [[nodiscard]] fs::path shard(int epoch) const { return path / std::format("epoch-{}.h5", epoch); }
   [[nodiscard]] fs::path log() const { return path / "log.txt"; }
   [[nodiscard]] fs::path checkpoints() const { return path / "checkpoints"; }
+  [[nodiscard]] fs::path best_weights() const { return path / "best_weights"; }
   [[nodiscard]] fs::path last_weights() const { return path / "last_weights"; }
 };
 

@@ -6,7 +6,7 @@
 
 namespace sweepmap {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochRecord, epoch, steps, lr, seconds, train_loss, shard)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochRecord, epoch, steps, lr, seconds, train_loss, shard, dev_accuracy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, status, error, diverged, provenance, row_lists, rows, epochs,
                                                 saved, dev_accuracy, examples_per_second)
 

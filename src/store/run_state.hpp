@@ -26,6 +26,7 @@ struct EpochRecord {
   double seconds = 0;              // Training and recording.
   std::vector<double> train_loss;  // The mean over the rows trained on, by head.
   FileStamp shard;
+  std::optional<double> dev_accuracy;
 };
 
 struct RunState {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstring>
 #include <numeric>
 
@@ -74,6 +75,13 @@ std::vector<fs::path> list_checkpoints(const fs::path& folder) {
   }
   std::ranges::sort(files, std::greater());
   return files;
+}
+
+int epoch_of(const fs::path& checkpoint) {
+  const std::string name = checkpoint.filename();
+  int epoch = 0;
+  std::from_chars(name.data(), name.data() + name.size(), epoch);
+  return epoch;
 }
 
 std::optional<Position> read_position(const fs::path& checkpoint) {

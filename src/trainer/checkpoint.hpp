@@ -25,6 +25,9 @@ void save_checkpoint(const fs::path& folder, const Position& position, const Eng
 // The latest first.
 std::vector<fs::path> list_checkpoints(const fs::path& folder);
 
+// By its name.
+int epoch_of(const fs::path& checkpoint);
+
 // Nothing if the file is damaged. Another's format counts as damage.
 std::optional<Position> read_position(const fs::path& checkpoint);
 // Of a file whose position could be read.

@@ -1,10 +1,12 @@
+// The trained model, as folders that transformers and sweepmap both load.
 #pragma once
 
+#include "engine/engine.hpp"
 #include "trainer/order.hpp"
 
 namespace sweepmap {
 
-// The encoder, the target's head and the tokenizer, as a model's folder. Other heads go in aux_heads.json there.
-void keep_weights(const fs::path& folder, const Engine& engine, const Order& order);
+// After each epoch, the last of `epochs`, and before the state lists it.
+void keep_weights(const Order& order, const Engine& engine, const std::vector<EpochRecord>& epochs);
 
 }  // namespace sweepmap

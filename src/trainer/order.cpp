@@ -3,7 +3,7 @@
 namespace sweepmap {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DatasetKeys, dataset, tokens)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOptions, device, fast_path, micro_batch, keep_weights)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOptions, device, fast_path, micro_batch, keep_best, keep_last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, id, out, model, datasets, dev, dev_label_of_class, options,
                                    checkpoint_seconds, threads, provenance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, text)
@@ -31,8 +31,10 @@ std::string shortcoming(const RunFolder& folder, const RunState& state, const Ru
   if (!options.fast_path && state.provenance.value("path", "") != name_of(EnginePath::padded)) {
     return "trained on the fast path";
   }
-  if (options.keep_weights && !fs::exists(folder.last_weights() / "model.safetensors"))
+  const auto lacks = [](const fs::path& weights) { return !fs::exists(weights / "model.safetensors"); };
+  if ((options.keep_best && lacks(folder.best_weights())) || (options.keep_last && lacks(folder.last_weights()))) {
     return "trained without keeping the weights";
+  }
   return "";
 }
 

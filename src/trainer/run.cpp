@@ -68,7 +68,7 @@ class Run {
       state_ = {};
       position_ = start_of_epoch(order_.spec.first_epoch(), order_.spec, data_);
       set_start_weights(engine_, order_);
-      fs::remove_all(folder_.last_weights());
+      for (const fs::path& old : {folder_.best_weights(), folder_.last_weights()}) fs::remove_all(old);
     }
     // Epochs past the checkpoint are trained again: on other hardware they would not be the same.
     state_.epochs.resize(position_.epoch - order_.spec.first_epoch());
@@ -127,8 +127,9 @@ class Run {
     }
     state_.epochs.push_back(epoch.record());
     state_.epochs.back().shard = write_shard(folder_.shard(position_.epoch), logits);
+    if (!order_.dev.empty()) state_.epochs.back().dev_accuracy = state_.dev_accuracy;
+    keep_weights(order_, engine_, state_.epochs);
     if (position_.epoch == spec.epochs) {
-      if (order_.options.keep_weights) keep_weights(folder_.last_weights(), engine_, order_);
       state_.status = RunStatus::done;
       state_.saved = 1;
     }

@@ -1,10 +1,11 @@
 """results.h5 as h5py sees it."""
 
+import csv
 import json
 
 import numpy as np
 import pytest
-from support.sweeps import cells, logits_of, results, run, sweepmap, write_job
+from support.sweeps import cells, faults, logits_of, results, run, sweepmap, write_job
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +91,20 @@ def test_recording_during_the_epoch_changes_only_the_trained_rows(tmp_path, out)
         labels = file["datasets/toy_dev/label"][:][during["trained/toy_dev"]]
         loss = np.log(np.exp(logits).sum(1)) - logits[np.arange(len(labels)), labels]
         assert during["epochs/1"].attrs["train_loss"][0] == pytest.approx(loss.mean(), rel=1e-6)
+
+
+@pytest.mark.parametrize("crash_after", [None, "epoch-2.h5", "epoch-4.h5", "best_weights/epoch"])
+def test_the_best_weights_are_those_of_the_best_dev_epoch_whenever_the_run_dies(tmp_path, out, crash_after):
+    env = faults(after=crash_after, signal=9, once=tmp_path / "once") if crash_after else {}
+    job = write_job(tmp_path, epochs=4, keep_weights="best", record_train="none", subsample={"count": 64})
+    run(job, out, "--checkpoint-every", 0, env=env)
+    (weights,) = out.glob("runs/*/*_weights")
+    with (out / "job" / "report" / "metrics.csv").open() as file:
+        (selected,) = {line["epoch"] for line in csv.DictReader(file) if line["selected"] == "1"}
+    assert (weights / "epoch").read_text().strip() == selected != "4"
+    run(write_job(tmp_path, name="scored", model=weights, epochs=0, record_train="none"), out)
+    (expected,) = (logits for (_, epoch, _), logits in logits_of(out).items() if epoch == int(selected))
+    np.testing.assert_array_equal(*logits_of(out, "scored").values(), expected)
 
 
 def test_kept_weights_scored_with_no_epochs_give_the_last_logits(tmp_path, out):
