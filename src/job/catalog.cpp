@@ -50,9 +50,13 @@ std::string read_delimiter(const Yaml& value) {
 
 // Keys that are left out keep their values, so a mirror needs only its address.
 void read_download(DatasetDownload& download, const Yaml& declaration) {
-  const std::vector<YamlEntry> entries = declaration.is_map()
-                                             ? declaration.entries({"url", "sha256", "member"})
-                                             : std::vector<YamlEntry>{{"url", declaration, declaration}};
+  if (declaration.is_none()) download.sha256 = download.member = "";
+  std::vector<YamlEntry> entries;
+  if (declaration.is_map()) {
+    entries = declaration.entries({"url", "sha256", "member"});
+  } else {
+    entries.push_back({"url", declaration, declaration});
+  }
   for (const auto& [key, value, at_key] : entries) {
     const std::string text = value.is_none() ? "" : value.text();
     if (key == "member") {
