@@ -70,8 +70,9 @@ std::string missing_file_message(const DatasetSource& source) {
   const std::vector<std::string> tried(source.paths.begin(), source.paths.end());
   const std::string advice = tried.empty() ? "Give the folder of your datasets with --data or SWEEPMAP_DATA"
                                            : std::format("Looked for {}; correct the path or --data", join(tried));
+  const std::string source_text = source.source.empty() ? "" : " Source: " + source.source;
   return std::format("{}: no file for dataset '{}'. {}.{}", source.origin, source.name, advice,
-                     source.source.empty() ? "" : " Source: " + source.source);
+                     source.download.url.empty() ? source_text : " `sweepmap fetch JOB --data DIR` downloads it.");
 }
 
 ReadDataset read_dataset(const DatasetSource& source) {
