@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 sweepmap_program(sweepmap
   SOURCES audit_text.cpp main.cpp options.cpp planning.cpp progress_display.cpp terminal.cpp
+    fetch_command.cpp
     inspect_command.cpp
     plan_command.cpp
     report_command.cpp

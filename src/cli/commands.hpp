@@ -8,6 +8,7 @@ namespace sweepmap {
 
 void add_run_command(CLI::App& app, int& status);
 void add_plan_command(CLI::App& app, int& status);
+void add_fetch_command(CLI::App& app, int& status);
 void add_submit_command(CLI::App& app, int& status);
 void add_status_command(CLI::App& app, int& status);
 void add_report_command(CLI::App& app, int& status);

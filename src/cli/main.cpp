@@ -18,6 +18,7 @@ int run_command_line(int argc, char** argv) {
   int status = exit_status::bad_input;
   add_run_command(app, status);
   add_plan_command(app, status);
+  add_fetch_command(app, status);
   add_submit_command(app, status);
   add_status_command(app, status);
   add_report_command(app, status);

@@ -15,6 +15,9 @@
 namespace sweepmap {
 namespace {
 
+// For a file whose size is not known beforehand, so that an endless answer cannot fill the disk.
+constexpr std::size_t most_unforeseen_bytes = 8'000'000'000;
+
 // The bytes so far. Unlike a PendingFile, a resumable one outlives a failure.
 class PartialFile {
  public:
@@ -68,29 +71,37 @@ class PartialFile {
 void receive_rest(const Download& file, const std::string& name, PartialFile& partial) {
   using Clock = std::chrono::steady_clock;
   auto reported = Clock::now();
-  const HttpResponse response = http_get(file.request, partial.size(), [&](std::size_t place, std::string_view bytes) {
+  const auto receive = [&](std::size_t place, std::string_view bytes, std::size_t announced) {
     if (place == 0) partial.clear();
     if (file.size && place + bytes.size() > *file.size) {
       partial.clear();
       throw TransientError("{}: the server sent more than the {} bytes expected", name, *file.size);
     }
+    if (!file.size && std::max(announced, place + bytes.size()) > most_unforeseen_bytes) {
+      partial.clear();
+      throw InputError("{}: is larger than the limit of {}. If that is right, download it yourself", name,
+                       bytes_text(most_unforeseen_bytes));
+    }
     partial.append(bytes);
     if (Clock::now() - reported < std::chrono::seconds(5)) return;
     reported = Clock::now();
+    const auto size = static_cast<double>(file.size.value_or(announced));
     spdlog::info("{}: {}{}", name, bytes_text(static_cast<double>(partial.size())),
-                 file.size ? " of " + bytes_text(static_cast<double>(*file.size)) : "");
-  });
+                 size > 0 ? " of " + bytes_text(size) : "");
+  };
+  const HttpResponse response = http_get(file.request, partial.size(), receive);
   // 416: there is nothing past what we have, and the checks will say if that is the file.
   if (response.status == 200 || response.status == 206 || (response.status == 416 && partial.size() > 0)) return;
-  throw InputError("{}: {} answers with status {}", name, url_for_display(file.request.url), response.status);
+  const std::string address = url_for_display(file.request.url);
+  throw InputError("{}: {} answers with status {}", name, name == address ? "the server" : address, response.status);
 }
 
 void check(const Download& file, const std::string& name, PartialFile& partial) {
   const bool right_size = !file.size || partial.size() == *file.size;
   if (right_size && file.checksum.matches(MappedFile(partial.path()).bytes())) return;
   partial.clear();
-  throw TransientError("{}: the download has the wrong {}; a proxy or mirror may be damaging it", name,
-                       right_size ? "checksum" : "size");
+  throw TransientError("{}: the download has the wrong {}; the file has changed, or a proxy or mirror is damaging it",
+                       name, right_size ? "checksum" : "size");
 }
 
 }  // namespace

@@ -122,7 +122,10 @@ class Exchange {
       const long status = self.status();
       if (self.receive_ == nullptr || (status != 200 && status != 206)) return count;
       if (status == 206 && self.received_ == 0) self.check_range();
-      (*self.receive_)((status == 206 ? self.offset_ : 0) + self.received_, {bytes, count});
+      const std::size_t start = status == 206 ? self.offset_ : 0;
+      curl_off_t length = -1;
+      curl_easy_getinfo(self.curl_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+      (*self.receive_)(start + self.received_, {bytes, count}, length < 0 ? 0 : start + length);
       self.received_ += count;
       return count;
     } catch (...) {

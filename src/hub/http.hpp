@@ -38,8 +38,8 @@ struct HttpResponse {
 HttpResponse http_head(const HttpRequest& request, const std::string& enough);
 
 // Asks for the bytes from `offset` on. `receive` gets those of a successful answer with their place in the file,
-// which starts at 0 if the server ignores the offset.
-using Receiver = std::function<void(std::size_t place, std::string_view bytes)>;
+// which starts at 0 if the server ignores the offset, and the file's size if the server tells it, or else 0.
+using Receiver = std::function<void(std::size_t place, std::string_view bytes, std::size_t size)>;
 HttpResponse http_get(const HttpRequest& request, std::size_t offset, const Receiver& receive);
 
 // Repeats `attempt`, with growing pauses, while it throws TransientError. Gives up after five failures in a row

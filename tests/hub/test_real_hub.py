@@ -38,3 +38,20 @@ def test_files_equal_pythons_and_serve_offline(hub_model, tmp_path, name, full_n
         assert filecmp.cmp(folder / file, reference / file, shallow=False), file
         assert try_to_load_from_cache(name, file, cache_dir=tmp_path) == str(folder / file)
     assert fetch(HF_HUB_OFFLINE="1") == folder
+
+
+def test_fetch_makes_a_job_ready_for_a_machine_without_network(hub_model, tmp_path):
+    if constants.HF_HUB_OFFLINE:
+        missing("HF_HUB_OFFLINE is set")
+    commit = hub_model(MINILM).name
+    job = tmp_path / "job.yaml"
+    job.write_text(f"run: {{model: {MINILM}@{commit}, train: toy_train}}")
+
+    def fetch(**variables):
+        environment = {**os.environ, "HF_HUB_CACHE": str(tmp_path / "cache"), **variables}
+        return subprocess.run(["sweepmap", "fetch", job], env=environment, capture_output=True, text=True, check=True)
+
+    first = fetch()
+    assert f"downloading {MINILM}/model.safetensors" in first.stderr
+    second = fetch(HF_HUB_OFFLINE="1")
+    assert (second.stdout, second.stderr) == (first.stdout, "")
