@@ -14,7 +14,7 @@ sweepmap_library(analysis
     summary_csv.cpp table.cpp table_layout.cpp words.cpp
     # Its figures, its page and its files.
     conditions.cpp map_figure.cpp map_files.cpp map_sample.cpp page.cpp renderer.cpp report.cpp report_folder.cpp
-    summary_figure.cpp sweep.cpp trend_figure.cpp vega.cpp
+    report_keys.cpp summary_figure.cpp sweep.cpp trend_figure.cpp vega.cpp
   PUBLIC sweepmap::job
   PRIVATE sweepmap::store sweepmap::text)
 set_target_properties(sweepmap_analysis PROPERTIES UNITY_BUILD_BATCH_SIZE 13)

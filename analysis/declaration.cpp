@@ -3,29 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/words.hpp"
+#include "analysis/report_keys.hpp"
 #include "common/strings.hpp"
 #include "job/yaml.hpp"
 
 namespace sweepmap::analysis {
 namespace {
 
-const Words kinds{"table", "curve", "bars", "map", "correlation", "overview", "roles"};
 const Words value_dimensions{"dataset", "slice", "metric", "epoch"};
-const Words metrics{"accuracy", "loss", "f1", "macro_f1", "worst_group_accuracy"};
-
-Words keys_of_kind(const std::string& kind) {
-  if (kind == "defaults") return {"select", "slice", "bins", "groups", "over", "std", "digits", "names"};
-  if (kind == "roles") return {kind, "title", "where", "names"};
-  Words common{kind, "title", "dataset", "where", "names"};
-  if (kind == "overview") return common;
-  if (kind == "map") return common + Words{"epoch", "over", "color", "sample", "ambiguous"};
-  if (kind == "correlation") return common + Words{"over", "std", "measure", "method", "classes", "control"};
-  const Words values =
-      common + Words{"slice", "bins", "metric", "epoch", "select", "over", "std", "published", "source"};
-  if (kind == "table") return values + Words{"rows", "columns", "show", "digits", "baseline"};
-  return values + (kind == "curve" ? Words{"x", "color", "dash", "panels", "scale"} : Words{"x", "color", "panels"});
-}
 
 int bounded(const Yaml& value, int least, int most) {
   const std::int64_t number = value.integer();
@@ -74,7 +59,7 @@ class Reader {
 
  private:
   static std::string kind_of(const Yaml& entry) {
-    const Words all = kinds + Words{"defaults"};
+    const Words all = report_kinds() + Words{"defaults"};
     const std::vector<YamlEntry> entries = entry.entries();
     for (const YamlEntry& field : entries) {
       if (has(all, field.key)) return field.key;
@@ -93,7 +78,7 @@ class Reader {
   Item read_item(const Yaml& entry, const std::string& kind) {
     Item item = declaration_.defaults;
     item.slices = {SliceSpec()};
-    item.kind = static_cast<Kind>(std::ranges::find(kinds, kind) - kinds.begin());
+    item.kind = static_cast<Kind>(std::ranges::find(report_kinds(), kind) - report_kinds().begin());
     placed_.clear();
     fill(entry.entries(keys_of_kind(kind)), item);
     if (item.kind == Kind::curve && item.x.empty()) item.x = "epoch";
@@ -115,7 +100,7 @@ class Reader {
       for (const YamlEntry& feature : field.value.entries()) bins_[feature.key] = read_bins(feature.value);
     }
     for (const auto& [key, value, at_key] : fields) {
-      if (has(kinds, key)) item.name = file_name(value);
+      if (has(report_kinds(), key)) item.name = file_name(value);
       read_choice_of_values(key, value, item);
       read_layout(key, value, item);
       read_statistics(key, value, item);
@@ -126,7 +111,8 @@ class Reader {
   void read_choice_of_values(const std::string& key, const Yaml& value, Item& item) {
     if (key == "dataset") item.datasets = each(value, [&](const Yaml& name) { return dataset(name); });
     if (key == "slice") item.slices = each(value, [&](const Yaml& text) { return slice(text); });
-    if (key == "metric") item.metrics = each(value, [&](const Yaml& name) { return name.choice(metrics); });
+    if (key == "metric")
+      item.metrics = each(value, [&](const Yaml& name) { return name.choice(choices_of("metric")); });
     if (key == "epoch") item.epochs = each(value, [&](const Yaml& epoch) { return bounded(epoch, 0, 1'000'000); });
     if (key == "select") item.select = epoch_rule(value);
     if (key == "groups") declaration_.groups = slice(value);
@@ -151,16 +137,16 @@ class Reader {
     if (key == "x") item.x = place(value);
     if (key == "dash") item.dash = place(value);
     if (key == "color") item.color = item.kind == Kind::map ? value.text() : place(value);
-    if (key == "scale") item.scale = value.choice({"linear", "even"});
+    if (key == "scale") item.scale = value.choice(choices_of("scale"));
     if (key == "names") {
       for (const YamlEntry& entry : value.entries()) item.names[entry.key] = axis_value(entry.value);
     }
   }
 
   void read_statistics(const std::string& key, const Yaml& value, Item& item) const {
-    if (key == "std") item.sample_deviation = value.choice({"population", "sample"}) == "sample";
+    if (key == "std") item.sample_deviation = value.choice(choices_of("std")) == "sample";
     if (key == "digits") item.digits = bounded(value, 0, 10);
-    if (key == "show") item.show = each(value, [](const Yaml& name) { return name.choice({"range", "interval"}); });
+    if (key == "show") item.show = each(value, [](const Yaml& name) { return name.choice(choices_of("show")); });
     if (key == "source") item.source = value.text();
     if (key == "baseline") {
       for (const YamlEntry& entry : value.entries()) item.baseline[dimension(entry.at_key)] = axis_value(entry.value);
@@ -173,8 +159,8 @@ class Reader {
   static void read_dynamics(const std::string& key, const Yaml& value, Item& item) {
     if (key == "sample") item.sample = bounded(value, 1, 100'000);
     if (key == "measure") item.measures = each(value, [](const Yaml& name) { return name.text(); });
-    if (key == "method") item.method = value.choice({"spearman", "pearson"});
-    if (key == "classes") item.by_prediction = value.choice({"gold", "predicted"}) == "predicted";
+    if (key == "method") item.method = value.choice(choices_of("method"));
+    if (key == "classes") item.by_prediction = value.choice(choices_of("classes")) == "predicted";
     if (key == "control") item.control = value.integer() == 0 ? 0 : bounded(value, 40, 100'000);
     if (key == "ambiguous") {
       item.ambiguous = value.number();
@@ -208,11 +194,11 @@ class Reader {
   }
 
   [[nodiscard]] EpochRule epoch_rule(const Yaml& value) const {
-    if (!value.is_map()) return {.is_last = value.choice({"dev", "last"}) == "last"};
+    if (!value.is_map()) return {.is_last = value.choice(choices_of("select")) == "last"};
     EpochRule rule;
     for (const auto& [key, field, at_key] : value.entries({"dataset", "slice", "metric"})) {
       if (key == "dataset") rule.dataset = dataset(field);
-      if (key == "metric") rule.metric = field.choice(metrics);
+      if (key == "metric") rule.metric = field.choice(choices_of("metric"));
       if (key != "slice") continue;
       rule.slice = slice(field);
       if (std::ranges::any_of(rule.slice.terms, [](const Term& term) { return !term.value; })) {

@@ -2,10 +2,12 @@ find_package(CLI11 REQUIRED)
 sweepmap_program(sweepmap
   SOURCES audit_text.cpp main.cpp options.cpp planning.cpp progress_display.cpp terminal.cpp
     fetch_command.cpp
+    init_command.cpp
     inspect_command.cpp
     plan_command.cpp
     report_command.cpp
     run_command.cpp
+    schema_command.cpp
     status_command.cpp
     submit_command.cpp
   LINK sweepmap::analysis sweepmap::cluster sweepmap::version CLI11::CLI11 spdlog::spdlog)

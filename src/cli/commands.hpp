@@ -6,6 +6,8 @@
 
 namespace sweepmap {
 
+void add_init_command(CLI::App& app, int& status);
+void add_schema_command(CLI::App& app, int& status);
 void add_run_command(CLI::App& app, int& status);
 void add_plan_command(CLI::App& app, int& status);
 void add_fetch_command(CLI::App& app, int& status);

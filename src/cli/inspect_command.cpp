@@ -68,6 +68,7 @@ int inspect_command(const InspectArguments& arguments) {
   Catalog catalog = load_catalog(arguments.data);
   if (!arguments.job.empty()) {
     const Job job = load_job(arguments.job, catalog);
+    catalog.datasets = job.known_datasets;
     for (const auto& [name, source] : job.sources.datasets) catalog.datasets[name] = source;
   }
   Names names(catalog);
@@ -97,7 +98,7 @@ void add_inspect_command(CLI::App& app, int& status) {
               inspect_command, [](CLI::App& sub, InspectArguments& inspect) {
                 sub.add_option("DATASET", inspect.dataset, "A name or a file")->required()->type_name("");
                 add_data_option(sub, inspect.data);
-                sub.add_option("--job", inspect.job, "A job file that declares and uses the dataset")->type_name("JOB");
+                sub.add_option("--job", inspect.job, "A job file that declares the dataset")->type_name("JOB");
                 sub.add_flag("--rows", inspect.rows, "Print every row, as a line of JSON");
                 sub.add_option("--model", inspect.model, "Tokenise as this model does")->type_name("MODEL");
                 sub.add_option("--max-length", inspect.max_length, "In tokens (default: 128)")

@@ -12,15 +12,23 @@ int run_command_line(int argc, char** argv) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("sweepmap"));
   spdlog::set_pattern("%v");
   CLI::App app("Fine-tunes BERT and RoBERTa over a grid of settings, and records every example's logits.", "sweepmap");
-  app.footer("Exit status: 0 done; 1 some run failed; 2 bad job, data or arguments; 75 stopped early, run it again.");
+  app.footer(
+      "Examples:\n"
+      "sweepmap run quickstart\n"
+      "sweepmap init mine.yaml\n"
+      "sweepmap plan mine.yaml --set model=bert-base\n"
+      "sweepmap run --help\n\n"
+      "Exit status: 0 done; 1 some run failed; 2 bad job, data or arguments; 75 stopped early, run it again.");
   app.set_version_flag("--version", std::string("sweepmap ") + version() + " (commit " + commit() + ")");
   app.require_subcommand(0, 1);
   int status = exit_status::bad_input;
+  add_init_command(app, status);
   add_run_command(app, status);
   add_plan_command(app, status);
   add_fetch_command(app, status);
   add_submit_command(app, status);
   add_status_command(app, status);
+  add_schema_command(app, status);
   add_report_command(app, status);
   add_inspect_command(app, status);
   try {

@@ -8,7 +8,9 @@ void add_data_option(CLI::App& app, fs::path& data) {
 
 void add_sweep_options(CLI::App& app, SweepArguments& sweep) {
   SweepOptions& options = sweep.options;
-  app.add_option("JOB", sweep.jobs, "Job files; runs that they share are trained once")->required()->type_name("");
+  app.add_option("JOB", sweep.jobs, "Job files, or names of bundled jobs; runs that they share are trained once")
+      ->required()
+      ->type_name("");
   app.add_option("--out", options.out, "The output folder (default: out)")->type_name("DIR");
   add_data_option(app, sweep.data);
   app.add_option("--set", sweep.overrides, "Change a setting, or replace an axis: --set epochs=2 --set 'seed=[1,2]'")

@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cluster/exit_status.hpp"
+#include "job/bundled.hpp"
 
 namespace sweepmap {
 namespace {
@@ -21,7 +22,7 @@ int report_command(const ReportArguments& arguments) {
   if (request.out.empty()) request.out = arguments.results.parent_path() / "report";
   if (!arguments.job.empty()) {
     request.report = Yaml::parse("[]", arguments.job.string());
-    for (const YamlEntry& entry : Yaml::load(arguments.job).entries()) {
+    for (const YamlEntry& entry : Yaml::load(find_job(arguments.job)).entries()) {
       if (entry.key == "report") request.report = entry.value;
     }
   }

@@ -2,19 +2,30 @@
 
 #include <algorithm>
 
+#include "job/names.hpp"
+
 namespace sweepmap {
 namespace {
 
+Assignment read_assignment(const Setting& setting, const std::string& key, const YamlEntry& entry, Names& names) {
+  if (entry.value.is_list() && !setting.takes_list) {
+    entry.value.fail("{} takes one value here. To try several, list them under sweep.", key);
+  }
+  const Yaml value = entry.value.named(key);
+  if (key == setting.key || !setting.by_name) return {&setting, setting.check.read(value, names), value.where()};
+  const ByName& by_name = *setting.by_name;
+  const Yaml name = entry.at_key.with_text(key.substr(setting.key.size() + 1)).named("the name after " + setting.key);
+  return {&setting, by_name.value.read(value, names), value.where(), (names.*by_name.name)(name)};
+}
+
 void add(Assignments& assignments, const std::string& key, const YamlEntry& entry, Names& names) {
-  if (const Setting* setting = find_setting(key)) {
-    if (entry.value.is_list() && !setting->takes_list) {
-      entry.value.fail("{} takes one value here. To try several, list them under sweep.", key);
-    }
+  if (const Setting* setting = find_setting(key) ? find_setting(key) : find_map_setting(key)) {
+    Assignment assignment = read_assignment(*setting, key, entry, names);
     for (const Assignment& earlier : assignments) {
-      if (earlier.setting->subject() != setting->subject()) continue;
-      entry.at_key.fail("{} is already decided by {} at {}. Keep one.", key, earlier.setting->key, earlier.origin);
+      if (!earlier.overlaps(assignment)) continue;
+      entry.at_key.fail("{} is already decided by {} at {}. Keep one.", key, earlier.key(), earlier.origin);
     }
-    assignments.push_back({setting, setting->read(entry.value.named(key), names), entry.value.where()});
+    assignments.push_back(std::move(assignment));
   } else if (entry.value.is_map() && (is_setting_group(key) || key.find('.') == std::string::npos)) {
     // A misspelt group is entered too, so that the hint can name the whole setting.
     const auto inner = entry.value.entries();
@@ -30,6 +41,18 @@ void add(Assignments& assignments, const std::string& key, const YamlEntry& entr
 }
 
 }  // namespace
+
+bool Assignment::covers(const Assignment& other) const {
+  return setting->subject() == other.setting->subject() && (entry.empty() || entry == other.entry);
+}
+
+void Assignment::store(Settings& settings) const {
+  if (!entry.empty() && setting->by_name) {
+    setting->by_name->store(settings, entry, value);
+  } else {
+    setting->store(settings, value);
+  }
+}
 
 Assignments read_assignments(const YamlEntry& entry, Names& names) {
   Assignments assignments;

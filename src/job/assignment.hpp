@@ -12,6 +12,14 @@ struct Assignment {
   const Setting* setting;
   Json value;
   std::string origin;
+  std::string entry;  // If it sets only this entry of a map.
+
+  // "optimizer.lr", "multitask.weights.snli_train"
+  [[nodiscard]] std::string key() const { return entry.empty() ? setting->key : setting->key + "." + entry; }
+  // Whether it decides all that `other` does.
+  [[nodiscard]] bool covers(const Assignment& other) const;
+  [[nodiscard]] bool overlaps(const Assignment& other) const { return covers(other) || other.covers(*this); }
+  void store(Settings& settings) const;
 };
 
 using Assignments = std::vector<Assignment>;

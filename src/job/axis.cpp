@@ -9,21 +9,23 @@
 namespace sweepmap {
 namespace {
 
-const std::set<std::string> metrics_columns{"run", "epoch", "selected", "dataset", "slice", "metric", "value", "n"};
-
 Json label_of(const std::string& axis, const Assignments& assignments) {
   if (!is_setting_group(axis)) return assignments.front().value;
   Json label = Json::object();
-  for (const Assignment& assignment : assignments)
-    label[assignment.setting->key.substr(axis.size() + 1)] = assignment.value;
+  for (const Assignment& assignment : assignments) label[assignment.key().substr(axis.size() + 1)] = assignment.value;
   return label;
 }
 
 }  // namespace
 
+const std::set<std::string>& metrics_columns() {
+  static const std::set<std::string> columns{"run", "epoch", "selected", "dataset", "slice", "metric", "value", "n"};
+  return columns;
+}
+
 Axis read_axis(const YamlEntry& entry, Names& names) {
   const std::string& name = entry.key;
-  if (metrics_columns.contains(name)) {
+  if (metrics_columns().contains(name)) {
     entry.at_key.fail("an axis cannot be called '{}', which is a column of metrics.csv{}", name,
                       name == "epoch" ? "; did you mean 'epochs'?" : ". Rename it.");
   }
@@ -38,7 +40,7 @@ Axis read_axis(const YamlEntry& entry, Names& names) {
       axis.values.push_back({option.key, read_assignments(option.value, names)});
     }
   } else {
-    if (find_setting(name) == nullptr && !is_setting_group(name)) {
+    if (find_setting(name) == nullptr && find_map_setting(name) == nullptr && !is_setting_group(name)) {
       entry.at_key.fail("unknown setting '{}'{}", name, hint_for_setting(name));
     }
     std::set<std::string> seen;
@@ -68,14 +70,16 @@ Axis narrow_axis(Axis axis, const Yaml& wanted) {
 }
 
 void check_axes_are_apart(const std::vector<Axis>& axes) {
-  std::map<std::string, const Axis*> setter;
+  std::map<std::string, std::pair<const Assignment*, const Axis*>> setters;  // By axis and key.
   for (const Axis& axis : axes) {
     for (const AxisValue& value : axis.values) {
       for (const Assignment& assignment : value.assignments) {
-        const Axis* first = setter.emplace(assignment.setting->subject(), &axis).first->second;
-        if (first == &axis) continue;
-        throw InputError("{}: axes '{}' and '{}' both set {}. Set it in one of them.", assignment.origin, first->name,
-                         axis.name, assignment.setting->key);
+        if (!setters.try_emplace(axis.name + '\n' + assignment.key(), &assignment, &axis).second) continue;
+        for (const auto& [key, first] : setters) {
+          if (first.second == &axis || !first.first->overlaps(assignment)) continue;
+          throw InputError("{}: axes '{}' and '{}' both set {}. Set it in one of them.", assignment.origin,
+                           first.second->name, axis.name, assignment.key());
+        }
       }
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ struct Axis {
   bool is_named = false;  // Its values are names for sets of settings.
   bool from_command_line = false;
 };
+
+// No axis may have the name of one of these.
+const std::set<std::string>& metrics_columns();
 
 // An entry of `sweep`: a list sweeps the setting of that name, and a map is a named axis.
 Axis read_axis(const YamlEntry& entry, Names& names);

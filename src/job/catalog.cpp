@@ -3,13 +3,10 @@
 #include <algorithm>
 
 #include "common/strings.hpp"
+#include "job/dataset_keys.hpp"
 
 namespace sweepmap {
 namespace {
-
-const std::vector<std::string> dataset_keys{
-    "path",   "format", "delimiter", "quoting",  "encoding",   "header", "id",      "text_a",  "text_b", "label",
-    "labels", "task",   "positive",  "bad_rows", "side_files", "rows",   "authors", "licence", "source", "download"};
 
 std::vector<fs::path> yaml_files(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -78,7 +75,7 @@ void read_download(DatasetDownload& download, const Yaml& declaration) {
 
 // A file of configs/datasets holds what its sets have in common, and the sets.
 void read_dataset_family(Catalog& catalog, const Yaml& file) {
-  std::vector<std::string> keys = dataset_keys;
+  std::vector<std::string> keys = dataset_keys();
   keys.emplace_back("sets");
   const auto entries = file.entries(keys);
   const auto sets = std::ranges::find(entries, "sets", &YamlEntry::key);
@@ -155,7 +152,7 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
       source.side_files[side.key] = found == paths.end() ? paths.front() : *found;
     }
   } else {
-    at_key.fail("unknown key '{}' of a dataset{}", key, did_you_mean(key, dataset_keys));
+    at_key.fail("unknown key '{}' of a dataset{}", key, did_you_mean(key, dataset_keys()));
   }
 }
 
@@ -163,7 +160,7 @@ void Catalog::declare_dataset(const std::string& name, const Yaml& declaration) 
   const bool is_new = !datasets.contains(name);
   const std::string hint = is_new ? did_you_mean(name, keys_of(datasets)) : "";
   if (declaration.is_map()) {
-    std::vector<YamlEntry> entries = declaration.entries(dataset_keys);
+    std::vector<YamlEntry> entries = declaration.entries(dataset_keys());
     // The path first, as it ends an earlier download.
     std::ranges::stable_partition(entries, [](const YamlEntry& entry) { return entry.key == "path"; });
     for (const YamlEntry& entry : entries) set_dataset_key(name, entry);

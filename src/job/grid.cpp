@@ -36,7 +36,7 @@ Settings combine(const Job& job, std::vector<const Assignments*> layers) {
   bool has_later_removal = false;
   for (const Assignments* layer : layers) {
     for (const Assignment& assignment : *layer) {
-      assignment.setting->store(settings, assignment.value);
+      assignment.store(settings);
       settings.origins[assignment.setting->subject()] = assignment.origin;
       if (assignment.setting->subject() == "remove.fraction") has_zero_from_run = !is_varied && assignment.value == 0;
       has_later_removal |= is_varied && names_its_rows(assignment);

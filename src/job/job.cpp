@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/strings.hpp"
+#include "job/bundled.hpp"
 
 namespace sweepmap {
 namespace {
@@ -62,7 +63,8 @@ void apply_override(Job& job, YamlEntry entry, Names& names) {
   const bool is_axis = entry.key.starts_with("sweep.");
   if (is_axis) entry.key.erase(0, std::string_view("sweep.").size());
   const auto axis = std::ranges::find(job.axes, entry.key, &Axis::name);
-  const bool is_setting = find_setting(entry.key) != nullptr || is_setting_group(entry.key);
+  const bool is_setting =
+      find_setting(entry.key) != nullptr || find_map_setting(entry.key) != nullptr || is_setting_group(entry.key);
   const auto names_an_option = [&](const Yaml& item) {
     return !item.is_map() && !item.is_list() && !item.is_none() &&
            std::ranges::count(axis->values, Json(item.text()), &AxisValue::label) > 0;
@@ -75,11 +77,14 @@ void apply_override(Job& job, YamlEntry entry, Names& names) {
     axis->from_command_line = true;
   } else if (is_axis || is_several_values(entry)) {
     replace_axis(job, read_axis(entry, names), true);
-    std::erase_if(job.overrides, [&](const Assignment& earlier) { return earlier.setting->key == entry.key; });
+    std::erase_if(job.overrides, [&](const Assignment& earlier) { return earlier.key() == entry.key; });
   } else {
     if (axis != job.axes.end() && is_setting_group(entry.key)) job.axes.erase(axis);
     for (const Assignment& assignment : read_assignments(entry, names)) {
-      replace_axis(job, {assignment.setting->key, assignment.origin, {{assignment.value, {assignment}}}}, false);
+      if (assignment.entry.empty()) {
+        std::erase_if(job.axes, [&](const Axis& other) { return find_map_setting(other.name) == assignment.setting; });
+      }
+      replace_axis(job, {assignment.key(), assignment.origin, {{assignment.value, {assignment}}}}, false);
       job.overrides.push_back(assignment);
     }
   }
@@ -126,7 +131,8 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
 }  // namespace
 
 Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::string>& overrides) {
-  const Yaml document = Yaml::load(file).named("a job");
+  const fs::path path = find_job(file);
+  const Yaml document = Yaml::load(path).named("a job");
   for (const YamlEntry& entry : document.entries()) {
     if (find_setting(entry.key) || is_setting_group(entry.key))
       entry.at_key.fail("'{}' belongs under run or sweep.", entry.key);
@@ -140,11 +146,13 @@ Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::strin
     }
   }
 
-  Names names(std::move(catalog));
+  Names names(catalog);
   names.start_first_reading();
-  read_job(file, entries, changes, names);
+  read_job(path, entries, changes, names);
   names.start_second_reading();
-  return read_job(file, entries, changes, names);
+  Job job = read_job(path, entries, changes, names);
+  job.known_datasets = std::move(catalog.datasets);
+  return job;
 }
 
 }  // namespace sweepmap

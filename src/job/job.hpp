@@ -15,6 +15,7 @@ struct Job {
   std::string name;
   fs::path file;
   Sources sources;
+  std::map<std::string, DatasetSource> known_datasets;  // Used or not.
   // Later wins: the recipe, `run`, the axes, the command line.
   std::map<std::string, Assignments> recipes;
   Assignments run;
@@ -23,7 +24,7 @@ struct Job {
   std::optional<Yaml> report;
 };
 
-// `overrides` are the KEY=VALUE of --set.
+// `file` may be a bundled job's name. `overrides` are the KEY=VALUE of --set.
 Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::string>& overrides = {});
 
 // The job as it was run, as YAML, with names in place of paths.

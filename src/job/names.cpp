@@ -22,6 +22,12 @@ std::vector<std::string> possible_names(const fs::path& path, bool is_folder) {
   return names;
 }
 
+fs::path normal_path(const fs::path& path) {
+  if (path.empty()) return path;
+  const fs::path whole = fs::absolute(path).lexically_normal();
+  return whole.has_filename() ? whole : whole.parent_path();
+}
+
 bool looks_like_path(const Yaml& reference) {
   return reference.text().find_first_of("/.") != std::string::npos || fs::is_regular_file(reference.path());
 }
@@ -29,8 +35,7 @@ bool looks_like_path(const Yaml& reference) {
 }  // namespace
 
 std::string Names::Family::name(const fs::path& path, bool is_folder) {
-  fs::path whole = fs::absolute(path).lexically_normal();
-  if (!whole.has_filename()) whole = whole.parent_path();
+  const fs::path whole = normal_path(path);
   paths.insert(whole);
   if (!is_complete) return whole;
   std::set<std::string> others = taken;
@@ -72,7 +77,7 @@ std::string Names::dataset(const Yaml& reference) {
   return sources_.datasets.emplace(source.name, source).first->first;
 }
 
-std::string Names::model(const Yaml& reference) {
+const ModelSource& Names::find_model(const Yaml& reference) {
   const std::string text = reference.text();
   ModelSource source{.name = text};
   if (const auto known = catalog_.models.find(text); known != catalog_.models.end()) {
@@ -88,7 +93,32 @@ std::string Names::model(const Yaml& reference) {
   }
   if (source.name == text && source.folder != reference.path()) models_.taken.insert(text);
   source.origin = reference.where();
-  return sources_.models.emplace(source.name, source).first->first;
+  return sources_.models.emplace(source.name, source).first->second;
+}
+
+std::string Names::model(const Yaml& reference) {
+  return (chosen_models_[reference.text()] = find_model(reference)).name;
+}
+
+std::string Names::model_as_key(const Yaml& reference) {
+  if (reference.text() == "default") return "default";
+  const ModelSource& model = find_model(reference);
+  const auto is_same = [&](const auto& entry) {
+    const ModelSource& other = entry.second;
+    return model.hub_id.empty() ? normal_path(model.folder) == normal_path(other.folder) : model.hub_id == other.hub_id;
+  };
+  if (!models_.is_complete || std::ranges::any_of(catalog_.models, is_same) ||
+      std::ranges::any_of(chosen_models_, is_same)) {
+    return model.name;
+  }
+  std::vector<std::string> choices = keys_of(chosen_models_);
+  choices.emplace_back("default");
+  const std::string hint = did_you_mean(reference.text(), choices);
+  // A recipe serves many jobs, so it may well name a model that this one has no use for.
+  const auto holds_it = [&](const auto& recipe) { return reference.where().starts_with(recipe.second.string() + ':'); };
+  if (hint.empty() && std::ranges::any_of(sources_.recipes, holds_it)) return model.name;
+  reference.fail("'{}' is not a model of this job{}", reference.text(),
+                 hint.empty() ? ". Write one of " + join(choices) + "." : hint);
 }
 
 std::string Names::row_list(const Yaml& reference) {

@@ -25,6 +25,8 @@ class Names {
 
   std::string dataset(const Yaml& reference);
   std::string model(const Yaml& reference);
+  // `default`, or a model that is given a value of its own. Refuses one that is most likely misspelt.
+  std::string model_as_key(const Yaml& reference);
   std::string row_list(const Yaml& reference);
   std::string recipe(const Yaml& reference);
 
@@ -43,9 +45,11 @@ class Names {
   };
 
   void start_reading(bool knows_every_path);
+  const ModelSource& find_model(const Yaml& reference);
 
   Catalog catalog_;
   Sources sources_;
+  std::map<std::string, ModelSource> chosen_models_;  // As written, of all readings.
   Family datasets_, models_, row_lists_, recipes_;
 };
 

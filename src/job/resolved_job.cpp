@@ -30,14 +30,22 @@ YAML::Node to_yaml(const Json& value) {
 
 // In their groups, and without those that a later one replaces.
 Json nested(const Assignments& assignments) {
-  std::map<std::string, const Assignment*> last;
-  for (const Assignment& assignment : assignments) last[assignment.setting->subject()] = &assignment;
   Json settings = Json::object();
-  for (const Assignment& assignment : assignments) {
-    if (last.at(assignment.setting->subject()) != &assignment) continue;
-    std::string pointer = "/" + assignment.setting->key;
-    std::ranges::replace(pointer, '.', '/');
-    settings[Json::json_pointer(pointer)] = assignment.value;
+  for (auto assignment = assignments.begin(); assignment != assignments.end(); ++assignment) {
+    const auto replaces = [&](const Assignment& later) { return later.covers(*assignment); };
+    if (std::any_of(std::next(assignment), assignments.end(), replaces)) continue;
+    std::string path = "/" + assignment->setting->key;
+    std::ranges::replace(path, '.', '/');
+    const Json::json_pointer pointer(path);
+    if (assignment->entry.empty()) {
+      settings[pointer] = assignment->value;
+    } else if (settings.contains(pointer)) {
+      Json& map = settings[pointer];
+      if (!map.is_object()) map = Json::object({{"default", map}});
+      map[assignment->entry] = assignment->value;
+    } else {
+      settings[assignment->key()] = assignment->value;
+    }
   }
   return settings;
 }

@@ -8,6 +8,7 @@
 
 #include "common/strings.hpp"
 #include "data/lines.hpp"
+#include "job/yaml_screen.hpp"
 
 namespace sweepmap {
 
@@ -16,22 +17,26 @@ Yaml::Yaml(std::shared_ptr<const Document> document, const YAML::Node& node, std
 
 Yaml Yaml::read(const std::string& text, Document document) {
   const auto shared = std::make_shared<const Document>(std::move(document));
+  // yaml-cpp misses a quote that is never closed if a line break ends the text, and takes all that follows for its own.
+  const std::string body = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   try {
-    std::vector<YAML::Node> parts;
-    std::ranges::copy_if(YAML::LoadAll(text), std::back_inserter(parts), [](auto& part) { return !part.IsNull(); });
-    if (parts.size() > 1)
-      Yaml(shared, {}, "", parts[1].Mark().line).fail("a second YAML document. Keep one to a file.");
-    return {shared, parts.empty() ? YAML::Node() : parts.front(), "the file", 0};
-  } catch (const YAML::Exception& error) {
-    Yaml(shared, {}, "", error.mark.line)
-        .fail("not valid YAML: {}. Check indentation (no tabs) and brackets.", error.msg);
+    screen_yaml(body, shared->is_file);
+  } catch (const YamlFault& fault) {
+    Yaml(shared, {}, "", fault.line).fail("{}", fault.what());
   }
+  const std::vector<YAML::Node> parts = YAML::LoadAll(body);
+  const auto root = std::ranges::find_if_not(parts, &YAML::Node::IsNull);
+  return {shared, root == parts.end() ? YAML::Node() : *root, "the file", 0};
 }
 
 Yaml Yaml::load(const fs::path& file) {
   std::string text;
   LineReader lines(file);
-  for (std::string line; lines.next(line);) text += line + '\n';
+  for (std::string line; text.size() <= yaml_limit::bytes && lines.next(line);) text += line + '\n';
+  if (text.size() > yaml_limit::bytes) {
+    throw InputError("{}: the YAML is past the limit of {} MB. Is this the right file?", file.string(),
+                     yaml_limit::bytes >> 20);
+  }
   return read(text, {.origin = file.string(), .folder = file.parent_path(), .is_file = true});
 }
 
@@ -44,6 +49,8 @@ std::string Yaml::where() const {
 }
 
 Yaml Yaml::named(std::string name) const { return {document_, node(), std::move(name), line_}; }
+
+Yaml Yaml::with_text(const std::string& text) const { return {document_, YAML::Node(text), name_, line_}; }
 
 Yaml Yaml::child(const YAML::Node& node, std::string name, int line_if_empty) const {
   // yaml-cpp places an empty value on the line of whatever follows it.
@@ -69,9 +76,19 @@ std::vector<YamlEntry> Yaml::entries(const std::vector<std::string>& keys) const
   std::set<std::string> seen;
   for (const auto& entry : node()) {
     const Yaml at_key = child(entry.first, "a key", line_);
+    if (!seen.insert(at_key.text()).second) at_key.fail("'{}' is given twice. Keep one.", at_key.text());
+  }
+  for (const auto& entry : node()) {
+    const Yaml at_key = child(entry.first, "a key", line_);
     const std::string key = at_key.text();
-    if (key == "<<") at_key.fail("merging with << is not supported. Write the keys out, or put settings in a recipe.");
-    if (!seen.insert(key).second) at_key.fail("'{}' is given twice. Keep one.", key);
+    if (key == "<<") {
+      // The map's own keys win over merged ones, and an earlier map's over a later one's.
+      for (const Yaml& merged : child(entry.second, key, at_key.line_).items()) {
+        std::ranges::copy_if(merged.entries(keys), std::back_inserter(entries),
+                             [&](const YamlEntry& other) { return seen.insert(other.key).second; });
+      }
+      continue;
+    }
     if (!keys.empty() && std::ranges::find(keys, key) == keys.end()) {
       const std::string hint = did_you_mean(key, keys);
       at_key.fail("unknown key '{}'{}", key, hint.empty() ? "; the keys here are " + join(keys) + "." : hint);

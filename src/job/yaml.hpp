@@ -26,7 +26,7 @@ class Yaml {
   // Left empty, null, or `none`.
   [[nodiscard]] bool is_none() const;
 
-  // Refuses a repeated key and, if `keys` are given, any other.
+  // Refuses a repeated key and, if `keys` are given, any other. `<<` merges other maps in.
   [[nodiscard]] std::vector<YamlEntry> entries(const std::vector<std::string>& keys = {}) const;
   // A single value stands for a list of one, and none for an empty list.
   [[nodiscard]] std::vector<Yaml> items() const;
@@ -46,6 +46,8 @@ class Yaml {
   // The key that it stands under.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Yaml named(std::string name) const;
+  // Another value, as if it were written here.
+  [[nodiscard]] Yaml with_text(const std::string& text) const;
   [[nodiscard]] const YAML::Node& node() const { return *node_; }
 
   template <typename... Args>

@@ -49,3 +49,9 @@ def test_the_summary_counts_the_labels():
 def test_bad_arguments_end_with_status_2_and_a_hint(arguments, hint):
     done = sweepmap(*arguments, status=2)
     assert hint in done.stderr and not done.stdout
+
+
+def test_a_job_gives_the_sets_that_it_declares_but_does_not_use(tmp_path):
+    (tmp_path / "a.tsv").write_text("x\ty\tz\nleft\tright\tneutral\n")
+    (tmp_path / "job.yaml").write_text("datasets: {spare: {path: a.tsv, text_a: y, text_b: x, label: z}}")
+    assert [row["text_a"] for row in rows("spare", "--job", tmp_path / "job.yaml")] == ["right"]

@@ -9,6 +9,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
+using testing::Pair;
 using Texts = std::vector<std::string>;
 
 class JobFile : public testing::Test {
@@ -133,10 +134,78 @@ TEST_F(JobFile, EachMistakeIsReportedWithFileLineAndCause) {
       {"sweep:\n  seed: [1]\n  mix:\n    a: {seed: 2}", "4: axes 'seed' and 'mix' both set seed."},
       {"run:\n  seed: 1\n eval: [a", "3: not valid YAML"},
       {"name: a\n---\nname: b", "3: a second YAML document."},
+      {"run:\n\tseed: 1\n\tepochs: 2", "2: not valid YAML: the line is indented with a tab."},
+      {"run:\n\u00A0\u00A0seed: 1", "2: '\u00A0\u00A0seed' has a non-breaking or invisible space."},
+      {"run:\n  seed:\u00A01\n  epochs: 2", "2: the line has a non-breaking or invisible space."},
+      {"name: \u201Cmine\u201D", "1: \u201Cmine\u201D has curly quotes"},
+      {"name: \"mine\nrun: {seed: 2}\n", "2: not valid YAML: a quote that opens on or before this line is never"},
+      {"run: {seed:2}", "1: unknown setting 'seed:2'; write key: value, with a space after the colon."},
+      {",", "1: not valid YAML: a stray comma"},
+      {"run:\n  <<: 3", "2: << must be a map"},
+      {"run:\n  batch_size: {defualt: 8}", "2: 'defualt' is not a model of this job; did you mean 'default'?"},
+      {"run:\n  model: lab/tuned\n  batch_size: {default: 8, lab/tnued: 4}",
+       "3: 'lab/tnued' is not a model of this job; did you mean 'lab/tuned'?"},
+      {"run:\n  micro_batch.elsewhere: 4", "2: 'elsewhere' is not a model of this job."},
+      {"run:\n  multitask.weights.snli_trian: 2", "2: unknown dataset 'snli_trian'"},
+      {"run:\n  batch_size.toy: 4\n  batch_size: 8", "3: batch_size is already decided by batch_size.toy"},
+      {"sweep:\n  batch_size: [8]\n  batch_size.toy: [4]", "3: axes 'batch_size' and 'batch_size.toy' both set"},
       {"- a", "1: a job must be a map of key: value, but is a list."},
       {"name: ../up", " '../up' cannot name the folder of a job's results."},
   };
   for (const auto& [text, message] : mistakes) EXPECT_THAT(error(text), HasSubstr("mine.yaml:" + message));
+}
+
+TEST_F(JobFile, ADottedKeyChangesOneEntryOfAMap) {
+  const std::string job =
+      "run: {batch_size: 8, multitask.weights: {snli_train: 2, qqp_train: 3}}\n"
+      "sweep: {multitask.weights.snli_train: [0.5, 4], batch_size.toy: [2]}";
+  const Settings s = first(job);
+  EXPECT_THAT(s.weights, ElementsAre(Pair("qqp_train", 3), Pair("snli_train", 0.5)));
+  EXPECT_THAT(s.batch_size, ElementsAre(Pair("default", 8), Pair("toy", 2)));
+  EXPECT_THAT(axes(job, {"multitask.weights.snli_train=7", "batch_size=16"}),
+              ElementsAre(R"({"multitask.weights.snli_train":7.0})"));
+  EXPECT_THAT(first(resolved_job(load("run: {batch_size: 8}", {"batch_size.toy=2"}))).batch_size, s.batch_size);
+  EXPECT_THAT(first(resolved_job(load("run: {batch_size.toy: 2}"))).batch_size,
+              ElementsAre(Pair("default", 32), Pair("toy", 2)));
+}
+
+TEST_F(JobFile, AModelWithItsOwnBatchSizeMayBeBundledChosenOrOfARecipe) {
+  const std::string job =
+      "run: {batch_size: {bert-base-uncased: 1, lab/a: 2, ./b/: 3}}\nsweep: {model: [lab/a@v2, ./b]}";
+  EXPECT_EQ(first(job, {"model=toy"}).batch_size.size(), 3);
+  scratch.write("lab.yaml", "batch_size: {default: 8, lab/large: 4}");
+  EXPECT_EQ(first("run: {recipe: lab.yaml, model: toy}").batch_size.at("lab/large"), 4);
+  EXPECT_THAT(error("run: {recipe: lab.yaml, model: lab/larg}"), HasSubstr("did you mean 'lab/larg'?"));
+}
+
+TEST_F(JobFile, AMapsOwnKeysWinOverMergedOnesAndEarlierMapsOverLater) {
+  const Settings s =
+      cells("sweep: {mix: {a: &a {seed: 1, epochs: 1}, b: &b {epochs: 2, max_length: 9}, c: {<<: [*a, *b], seed: 3}}}")
+          .back()
+          .settings;
+  EXPECT_EQ(std::tuple(s.seed, s.epochs, s.max_length), std::tuple(3U, 1, 9));
+}
+
+TEST_F(JobFile, WhatEditorsAddChangesNothing) {
+  for (const char* text : {"\uFEFFrun:\r\n  seed: 7\r\n", "---\nrun:\n  seed:\t7\t# a\u00A0note\n...\n",
+                           "---\n---\nrun: {seed: 7}\n---\n", "{\n\t\"run\": {\n\t\t\"seed\": 7\n\t}\n}"}) {
+    EXPECT_EQ(first(text).seed, 7) << text;
+  }
+  EXPECT_EQ(load("name: \u201Chard\u201D 10\u00A0k").name, "\u201Chard\u201D 10\u00A0k");
+  EXPECT_EQ(load("name: '\u201Chard\u201D'").name, "\u201Chard\u201D");
+}
+
+TEST_F(JobFile, UnreasonableYamlIsRefused) {
+  std::string bomb = "report:\n- &a0 [x, x]\n";
+  for (int i = 1; i < 25; ++i) bomb += std::format("- &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
+  EXPECT_THAT(error(bomb), HasSubstr("past the limit of 500000 values"));
+  EXPECT_THAT(error("report: [&a " + std::string(1 << 20, 'x') + ", *a, *a, *a, *a]"), HasSubstr("and 4 MB"));
+  EXPECT_THAT(error("run: &a {<<: *a}"), HasSubstr("mine.yaml:1: an alias stands inside what it names"));
+  EXPECT_THAT(error("report: " + std::string(10'000, '[')), HasSubstr("past the limit of 32 levels"));
+  EXPECT_THAT(error("#" + std::string(5 << 20, ' ')), HasSubstr("past the limit of 4 MB"));
+  std::string chain = "report:\n- &a0 []\n";
+  for (int i = 1; i < 40; ++i) chain += std::format("- &a{} [*a{}]\n", i, i - 1);
+  EXPECT_THAT(error(chain), HasSubstr("past the limit of 32 levels"));
 }
 
 TEST_F(JobFile, AMistakeOnTheCommandLineIsQuoted) {

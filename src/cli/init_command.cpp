@@ -1,0 +1,48 @@
+#include <iostream>
+
+#include "analysis/report_keys.hpp"
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "cluster/exit_status.hpp"
+#include "job/bundled.hpp"
+#include "job/job_schema.hpp"
+
+namespace sweepmap {
+namespace {
+
+struct InitArguments {
+  fs::path file;
+  std::string from;
+};
+
+int init_command(const InitArguments& arguments) {
+  const fs::path original = bundled_job(arguments.from.empty() ? "starter" : arguments.from);
+  fs::path file = arguments.file;
+  if (file.empty()) file = arguments.from.empty() ? "job.yaml" : original.filename();
+  if (file.extension() != ".yaml" && file.extension() != ".yml") {
+    throw InputError("{}: name a file that ends in .yaml. To copy a job that comes with sweepmap, write --from NAME.",
+                     file.string());
+  }
+  const auto is_taken = [](const fs::path& path) { return fs::exists(fs::symlink_status(path)); };
+  if (is_taken(file)) throw InputError("{}: exists already, and is left as it is. Name another file.", file.string());
+
+  // Beside the job, so that an editor finds it with no network, and wherever the folder is moved.
+  const fs::path schema_file = file.parent_path() / "sweepmap.schema.json";
+  if (!is_taken(schema_file)) write_file(schema_file, json_text(job_schema(analysis::report_schema()), 1) + '\n');
+  write_file(file, "# yaml-language-server: $schema=./" + schema_file.filename().string() + '\n' + read_file(original));
+  std::cout << "Wrote " << file.string() << ". Check it with `sweepmap plan`, and train with `sweepmap run`.\n";
+  return exit_status::done;
+}
+
+}  // namespace
+
+void add_init_command(CLI::App& app, int& status) {
+  add_command(
+      app, status, "init", "Write a commented job to start from", "sweepmap init mine.yaml --from quickstart",
+      init_command, [](CLI::App& sub, InitArguments& init) {
+        sub.add_option("FILE", init.file, "A new file (default: job.yaml, or NAME.yaml)")->type_name("");
+        sub.add_option("--from", init.from, "Copy this bundled job: quickstart, tu2020-table2, ...")->type_name("NAME");
+      });
+}
+
+}  // namespace sweepmap

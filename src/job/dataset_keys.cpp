@@ -1,0 +1,55 @@
+#include "job/dataset_keys.hpp"
+
+#include <algorithm>
+
+#include "job/schema_parts.hpp"
+
+namespace sweepmap {
+namespace {
+
+std::vector<DatasetKey> make_dataset_keys() {
+  const Json word = schema::text();
+  const Json words = schema::list_of(word);
+  const Json maybe_word = schema::or_none(word);
+  const Json download{{"url", schema::described(maybe_word, "An address that starts with https:// or http://.")},
+                      {"sha256", schema::described(maybe_word, "The checksum that the download is held to.")},
+                      {"member", schema::described(maybe_word, "The file to take out of an archive.")}};
+  return {
+      {"path", words, "A file, or several of which the first that exists is read. Under --data, or beside the job."},
+      {"format", schema::choice({"tsv", "csv", "jsonl", "parquet", "arrow"}), "Default: told from the file."},
+      {"delimiter", word, "Between fields: tab, or one character. Default: told from the file."},
+      {"quoting", schema::choice({"csv", "none"}), "csv: double quotes enclose fields. none: they are ordinary text."},
+      {"encoding", word, "Of a text file that is not in Unicode, such as windows-1252."},
+      {"header", words, "The column names of a file that has none."},
+      {"id", word, "The column of ids. Default: a well-known one, else the row number."},
+      {"text_a", word, "The column of the first text. Default: a well-known one."},
+      {"text_b", maybe_word, "The column of the second text, or none for single sentences."},
+      {"label", maybe_word, "The column of labels, or none for a set without them."},
+      {"labels", schema::any_of({schema::map_of(word), words}),
+       "Names for what the file says, as {0: different, 1: same}, or a list of names."},
+      {"task", schema::choice({"nli", "paraphrase", "other"}), "Default: inferred from well-known label names."},
+      {"positive", word, "The label that high overlap suggests. Default: inferred from well-known label names."},
+      {"bad_rows", schema::choice({"error", "skip"}), "skip: drop and count rows with the wrong number of fields."},
+      {"side_files", schema::map_of(words), "More columns, each a file with a value per row and no header."},
+      {"rows", schema::or_none(schema::integer(1, 1'000'000'000'000)), "The official count. Another gets a warning."},
+      {"authors", word, "Who made the data."},
+      {"licence", word, "The terms of its use."},
+      {"source", word, "Where to get the file."},
+      {"download", schema::any_of({schema::object(download), maybe_word}), "Where `sweepmap fetch` gets the file."},
+  };
+}
+
+}  // namespace
+
+const std::vector<DatasetKey>& dataset_key_table() {
+  static const std::vector<DatasetKey> table = make_dataset_keys();
+  return table;
+}
+
+std::vector<std::string> dataset_keys() {
+  std::vector<std::string> keys;
+  std::ranges::transform(dataset_key_table(), std::back_inserter(keys), &DatasetKey::key);
+  return keys;
+}
+
+}  // namespace sweepmap
