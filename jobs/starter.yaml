@@ -21,7 +21,7 @@ run:
   train: toy_train         # A dataset's name, or a file's path.
   dev: toy_dev             # Chooses the epoch that tables show.
   eval: [toy_challenge]    # More sets to score after each epoch.
-  epochs: 4
+  epochs: 6
   batch_size: 32
   max_length: 128
   optimizer:
@@ -30,7 +30,7 @@ run:
 
 # A run for each combination. Any setting can be an axis, and runs that are done are not trained again.
 sweep:
-  subsample.fraction: [50%, 100%]
+  subsample.fraction: [75%, 100%]
   seed: [1, 2]
 
 # Tables and figures, as means over the seeds.

@@ -45,6 +45,8 @@ YamlFault explain_syntax(const std::string& text, const YAML::Exception& error) 
     if (!content.empty() && line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string::npos) {
       return {number, "not valid YAML: the line is indented with a tab. Indent with spaces."};
     }
+    if (content.starts_with("```"))
+      return {number, "not valid YAML: a Markdown code fence. Delete the lines with ```."};
     if (has_odd_space_as_syntax(content)) return {number, std::format("the line has {}", odd_space_advice)};
     ++number;
   }

@@ -140,6 +140,7 @@ TEST_F(JobFile, EachMistakeIsReportedWithFileLineAndCause) {
       {"name: \u201Cmine\u201D", "1: \u201Cmine\u201D has curly quotes"},
       {"name: \"mine\nrun: {seed: 2}\n", "2: not valid YAML: a quote that opens on or before this line is never"},
       {"run: {seed:2}", "1: unknown setting 'seed:2'; write key: value, with a space after the colon."},
+      {"```yaml\nname: a\n```", "1: not valid YAML: a Markdown code fence."},
       {",", "1: not valid YAML: a stray comma"},
       {"run:\n  <<: 3", "2: << must be a map"},
       {"run:\n  batch_size: {defualt: 8}", "2: 'defualt' is not a model of this job; did you mean 'default'?"},
