@@ -1,7 +1,16 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(PARQUET REQUIRED IMPORTED_TARGET parquet)
+# By name, as CMake's own search settles for the C library's even where GNU libiconv's header hides that one's.
+find_library(ICONV_LIBRARY iconv)
 sweepmap_library(data
-  SOURCES cache_file.cpp columns.cpp dataset.cpp label_reader.cpp labels.cpp lines.cpp
-    overlap.cpp overlap_file.cpp read_dataset.cpp row_list.cpp selection.cpp table.cpp token_file.cpp
+  SOURCES
+    bytes.cpp cache_file.cpp column_names.cpp columns.cpp dataset.cpp label_reader.cpp labels.cpp overlap.cpp
+    overlap_file.cpp read_dataset.cpp selection.cpp token_file.cpp
+    arrow_records.cpp csv_record.cpp delimited_records.cpp json_records.cpp lines.cpp row_list.cpp shards.cpp table.cpp
+    text_layout.cpp
   PUBLIC sweepmap::common
-  PRIVATE sweepmap::text ZLIB::ZLIB PkgConfig::UTF8PROC)
+  PRIVATE sweepmap::text ZLIB::ZLIB PkgConfig::UTF8PROC $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
+
+sweepmap_program(sweepmap-arrow SOURCES arrow_main.cpp LINK sweepmap::data PkgConfig::PARQUET)
+target_compile_options(sweepmap-arrow PRIVATE -O1)  # Arrow does the work, and its headers are slow to optimise.

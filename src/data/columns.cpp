@@ -1,38 +1,60 @@
 #include "data/columns.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
+#include "data/column_names.hpp"
 
 namespace sweepmap {
 namespace {
 
 constexpr std::size_t longest_short_value = 64;
 
-using Names = std::vector<std::string_view>;
+using ColumnNames = std::span<const std::string_view>;
 
-// In lower case, and in order of preference.
-const Names text_a_names{"text_a", "sentence1", "premise", "question1", "sentence_a", "#1 string", "text1"};
-const Names text_b_names{"text_b", "sentence2", "hypothesis", "question2", "sentence_b", "#2 string", "text2"};
-const Names label_names{"gold_label", "label", "labels", "is_duplicate", "entailment_judgment", "quality"};
-const Names id_names{"pairid", "pair_id", "id", "idx", "index", "guid"};
-
-std::optional<std::size_t> find_column(const TableReader& table, const std::string& wanted, const Names& well_known,
-                                       std::string_view setting) {
+std::optional<std::size_t> find_named(const TableReader& table, ColumnNames names) {
   const auto& header = table.header();
-  for (const std::string_view name : wanted.empty() ? well_known : Names{wanted}) {
-    const auto matches = [&](const std::string& column) { return lower_case(column) == lower_case(name); };
-    const auto found = std::ranges::find_if(header, matches);
-    if (found == header.end()) continue;
-    if (std::ranges::count_if(header, matches) > 1) {
-      throw InputError("{}: two columns are called '{}'. Rename one.", table.where(), *found);
+  for (const auto spelling : {lower_case, column_key}) {
+    for (const std::string_view name : names) {
+      const auto found = std::ranges::find(header, spelling(name), spelling);
+      if (found == header.end()) continue;
+      if (std::ranges::count(header, spelling(name), spelling) > 1) {
+        throw InputError("{}: two columns are called '{}'. Rename one.", table.where(), *found);
+      }
+      return found - header.begin();
     }
-    return found - header.begin();
   }
-  if (wanted.empty()) return std::nullopt;
-  throw InputError("{}: no column '{}' for {}, only {}{}", table.where(), wanted, setting, join(header),
-                   did_you_mean(wanted, header));
+  return std::nullopt;
+}
+
+std::optional<std::size_t> find_column(const TableReader& table, std::string_view wanted, ColumnNames well_known,
+                                       std::string_view setting) {
+  const auto found = find_named(table, wanted.empty() ? well_known : ColumnNames(&wanted, 1));
+  if (found || wanted.empty()) return found;
+  throw InputError("{}: no column '{}' for {}, only {}{}", table.where(), wanted, setting, join(table.header()),
+                   did_you_mean(wanted, table.header()));
+}
+
+ColumnRoles find_texts(const TableReader& table, const DatasetSource& source) {
+  const bool single = source.text_b == "none";
+  const auto text_a = find_column(table, source.text_a, text_a_names, "text_a");
+  const auto text_b = single ? std::nullopt : find_column(table, source.text_b, text_b_names, "text_b");
+  if (text_a && (text_b || single)) return {.text_a = *text_a, .text_b = text_b};
+  if (!text_a) {
+    const auto question = find_named(table, question_names);
+    const auto answer = text_b ? text_b : find_named(table, answer_names);
+    if (question && answer && question != answer && !single) return {.text_a = *question, .text_b = answer};
+    if (const auto text = find_named(table, single_text_names); text && text != text_b) {
+      return {.text_a = *text, .text_b = text_b, .is_single_by_name = !text_b && !single};
+    }
+  }
+  throw InputError(
+      "{}: cannot tell which of the columns {} hold the texts. Name them with text_a and text_b (or text_b: none) "
+      "under the job's datasets; for a file with no header, list its columns with header{}.",
+      table.where(), join(table.header()).substr(0, 1000),
+      table.header().size() == 1 ? "; if the columns are not split, set delimiter" : "");
 }
 
 int bracket_depth(std::string_view parse) {
@@ -48,25 +70,23 @@ int bracket_depth(std::string_view parse) {
 }  // namespace
 
 ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& source) {
-  const auto text_a = find_column(table, source.text_a, text_a_names, "text_a");
-  const bool single = source.text_b == "none";
-  const auto text_b = single ? std::nullopt : find_column(table, source.text_b, text_b_names, "text_b");
-  if (!text_a || (!text_b && !single)) {
-    throw InputError(
-        "{}: cannot tell which of the columns {} hold the texts. Name them with text_a and text_b (or text_b: none) "
-        "under the job's datasets; for a file with no header, list its columns with header.",
-        table.where(), join(table.header()));
+  ColumnRoles roles = find_texts(table, source);
+  if (source.label != "none") roles.label = find_column(table, source.label, label_column_names, "label");
+  roles.id = find_column(table, source.id, id_names, "id");
+  for (const auto column : {std::optional(roles.text_a), roles.text_b, roles.label}) {
+    if (column && table.is_nested(*column)) {
+      throw InputError("{}: '{}' holds lists, objects or bytes. Name another column with text_a, text_b or label.",
+                       table.where(), table.header()[*column]);
+    }
   }
-  return {.text_a = *text_a,
-          .text_b = text_b,
-          .label = source.label == "none" ? std::nullopt : find_column(table, source.label, label_names, "label"),
-          .id = find_column(table, source.id, id_names, "id")};
+  return roles;
 }
 
-OtherColumns::OtherColumns(const std::vector<std::string>& header, const ColumnRoles& roles) {
+OtherColumns::OtherColumns(const TableReader& table, const ColumnRoles& roles) {
+  const auto& header = table.header();
   for (std::size_t i = 0; i < header.size(); ++i) {
     if (i == roles.text_a || i == roles.text_b || i == roles.label || i == roles.id || header[i].empty()) continue;
-    if (header[i].ends_with("_binary_parse")) continue;
+    if (header[i].ends_with("_binary_parse") || table.is_nested(i)) continue;
     if (header[i].ends_with("_parse")) {
       parses_.push_back(i);
     } else {
@@ -96,14 +116,15 @@ std::map<std::string, Column> OtherColumns::finish() {
   return columns;
 }
 
-Column read_side_file(const fs::path& path, std::size_t rows) {
+Column read_side_file(const fs::path& path, std::size_t rows, const std::string& encoding) {
   std::vector<std::string> texts;
   std::vector<double> numbers;
-  LineReader lines(path);
+  LineReader lines(path, encoding);
   for (std::string line; lines.next(line);) {
     texts.emplace_back(trim(line));
     if (const auto number = parse_number(texts.back())) numbers.push_back(*number);
   }
+  while (texts.size() > rows && texts.back().empty()) texts.pop_back();
   if (texts.size() != rows) {
     throw InputError("{}: {}, but its dataset has {}. A side file has one value per row and no header.", path.string(),
                      count_of(texts.size(), "line"), count_of(rows, "row"));

@@ -14,6 +14,7 @@ namespace sweepmap {
 struct ColumnRoles {
   std::size_t text_a = 0;
   std::optional<std::size_t> text_b, label, id;
+  bool is_single_by_name = false;  // No setting says that there is no second text.
 };
 
 // By the source's settings, else by well-known names.
@@ -22,7 +23,7 @@ ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& sou
 // Keeps what a report may slice by: the short columns, and the height of the parse trees.
 class OtherColumns {
  public:
-  OtherColumns(const std::vector<std::string>& header, const ColumnRoles& roles);
+  OtherColumns(const TableReader& table, const ColumnRoles& roles);
 
   void add(const std::vector<std::string_view>& fields);
   std::map<std::string, Column> finish();
@@ -39,6 +40,6 @@ class OtherColumns {
 };
 
 // One value per line, in the dataset's order. Numbers if all of them are.
-Column read_side_file(const fs::path& path, std::size_t rows);
+Column read_side_file(const fs::path& path, std::size_t rows, const std::string& encoding = "");
 
 }  // namespace sweepmap

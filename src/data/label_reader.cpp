@@ -4,6 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
+#include "data/column_names.hpp"
 
 namespace sweepmap {
 namespace {
@@ -60,7 +61,7 @@ void LabelReader::add(std::string_view field, const TableReader& table) {
 LabelSet LabelReader::settle_task() const {
   LabelSet set = infer_label_set(seen_.names);
   const bool zero_or_one = std::ranges::all_of(set.names, [](auto& name) { return name == "0" || name == "1"; });
-  if (zero_or_one && (column_ == "is_duplicate" || column_ == "Quality")) {  // QQP and MRPC
+  if (zero_or_one && (column_key(column_) == "isduplicate" || column_ == "Quality")) {  // QQP and MRPC
     set.task = "paraphrase";
     set.positive = "1";
   }
@@ -88,6 +89,22 @@ void LabelReader::refuse_stranger() const {
   throw InputError("{}: unknown label '{}' among {}. Correct the row, or list the classes under labels{}",
                    first_stranger_->where, first_stranger_->name, join(known),
                    did_you_mean(first_stranger_->name, known));
+}
+
+std::optional<std::string> LabelReader::doubt() const {
+  if (!source_.labels.empty()) return std::nullopt;
+  const auto is_number = [](const std::string& name) { return parse_number(name).has_value(); };
+  const bool has_numbers = std::ranges::any_of(seen_.names, is_number);
+  constexpr auto words_for_nothing = std::to_array<std::string_view>({"na", "n/a", "#n/a", "nan", "null"});
+  for (const std::string& name : seen_.names) {
+    if ((has_numbers && !is_number(name)) || std::ranges::count(words_for_nothing, lower_case(name)) > 0) {
+      return std::format(
+          "'{}' is taken as a class. If it is one, list the classes under labels; if it means no label, "
+          "empty those fields.",
+          name);
+    }
+  }
+  return std::nullopt;
 }
 
 void LabelReader::finish(Dataset& dataset) {

@@ -17,6 +17,8 @@ class LabelReader {
   LabelReader(const DatasetSource& source, std::string column);
 
   void add(std::string_view field, const TableReader& table);
+  // A warning of a label that may be a slip or a missing value.
+  [[nodiscard]] std::optional<std::string> doubt() const;
   // Fills `label` and `labels`.
   void finish(Dataset& dataset);
 

@@ -6,6 +6,7 @@
 #include "common/strings.hpp"
 #include "data/columns.hpp"
 #include "data/label_reader.hpp"
+#include "data/shards.hpp"
 #include "data/table.hpp"
 
 namespace sweepmap {
@@ -15,11 +16,41 @@ bool is_bytes_literal(std::string_view text) {
   return text.size() >= 3 && text[0] == 'b' && (text[1] == '\'' || text[1] == '"') && text.back() == text[1];
 }
 
-// A spreadsheet or pandas wraps a field that holds a quote, and doubles the quote.
-bool is_csv_quoted(std::string_view text) {
-  return text.size() >= 4 && text.front() == '"' && text.back() == '"' &&
-         text.substr(1, text.size() - 2).find("\"\"") != std::string_view::npos;
-}
+// Counts the rows that deserve a warning, and remembers the first.
+struct Tally {
+  std::size_t rows = 0;
+  std::string first;
+
+  void add(const TableReader& table) {
+    if (rows++ == 0) first = table.where();
+  }
+  void warn(ReadDataset& read, std::string_view what) const {
+    if (rows > 0) read.warnings.push_back(std::format("{}: {} ({} in all).", first, what, count_of(rows, "row")));
+  }
+};
+
+// A column `text` alone suggests single sentences, but its partner may have a name that is not well known.
+class SecondTextCheck {
+ public:
+  SecondTextCheck(const TableReader& table, const ColumnRoles& roles)
+      : roles_(roles), sentences_(roles.is_single_by_name ? table.header().size() : 0) {}
+
+  void add(const std::vector<std::string_view>& fields) {
+    for (std::size_t i = 0; i < sentences_.size(); ++i) sentences_[i] += std::ranges::count(fields[i], ' ') >= 2;
+  }
+
+  void finish(const TableReader& table, std::size_t rows, const std::string& file) const {
+    for (std::size_t i = 0; i < sentences_.size(); ++i) {
+      if (i == roles_.text_a || i == roles_.label || table.is_nested(i) || 2 * sentences_[i] <= rows) continue;
+      throw InputError("{0}: column '{1}' may be a second text beside '{2}'. Set text_b: {1}, or text_b: none.", file,
+                       table.header()[i], table.header()[roles_.text_a]);
+    }
+  }
+
+ private:
+  ColumnRoles roles_;
+  std::vector<std::size_t> sentences_;
+};
 
 // PAWS-QQP is distributed as positions of words in Quora's questions, under the very names of the finished files.
 void refuse_token_positions(const Dataset& dataset, const std::string& file) {
@@ -29,7 +60,7 @@ void refuse_token_positions(const Dataset& dataset, const std::string& file) {
                    file);
 }
 
-void add_warnings(ReadDataset& read, const DatasetSource& source, const std::string& file, bool is_qqp) {
+void add_warnings(ReadDataset& read, const DatasetSource& source, const std::string& file) {
   const Dataset& dataset = read.dataset;
   const auto count_texts = [&](bool (*test)(std::string_view)) {
     return std::ranges::count_if(dataset.text_a, test) + std::ranges::count_if(dataset.text_b, test);
@@ -47,12 +78,6 @@ void add_warnings(ReadDataset& read, const DatasetSource& source, const std::str
         "{}: {} written as Python bytes, b'...'. The model will see the b and the quotes; decode them first.", file,
         count_of(count, "text")));
   }
-  // GLUE's QQP is published with such quotes, and everyone trains on them.
-  if (const auto count = count_texts(is_csv_quoted); count > 0 && !is_qqp) {
-    read.warnings.push_back(
-        std::format("{}: {} with CSV quoting (\"\"), which is kept as text. Save the file without it.", file,
-                    count_of(count, "text")));
-  }
 }
 
 }  // namespace
@@ -62,6 +87,7 @@ std::optional<fs::path> find_file(const DatasetSource& source) {
     for (const fs::path& candidate : {path, fs::path(path.string() + ".gz")}) {
       if (std::error_code error; fs::is_regular_file(candidate, error)) return candidate;
     }
+    if (names_shards(path)) return path;
   }
   return std::nullopt;
 }
@@ -81,7 +107,11 @@ ReadDataset read_dataset(const DatasetSource& source) {
   TableReader table(*path, source);
   const ColumnRoles roles = find_column_roles(table, source);
   LabelReader labels(source, roles.label ? table.header()[*roles.label] : "");
-  OtherColumns others(table.header(), roles);
+  OtherColumns others(table, roles);
+  SecondTextCheck second_text(table, roles);
+  Tally null_texts;
+  Tally null_labels;
+  Tally no_texts;
 
   ReadDataset read;
   Dataset& dataset = read.dataset;
@@ -91,16 +121,33 @@ ReadDataset read_dataset(const DatasetSource& source) {
     if (roles.text_b) dataset.text_b.emplace_back(fields[*roles.text_b]);
     labels.add(roles.label ? fields[*roles.label] : "", table);
     others.add(fields);
+    second_text.add(fields);
+    const std::string_view a = fields[roles.text_a];
+    const std::string_view b = fields[roles.text_b.value_or(roles.text_a)];
+    if (is_absent(a) || is_absent(b)) {
+      null_texts.add(table);
+    } else if (a.empty() && b.empty()) {
+      no_texts.add(table);
+    }
+    if (roles.label && is_absent(fields[*roles.label])) null_labels.add(table);
   }
   if (dataset.text_a.empty()) throw InputError("{}: there are no rows under the header.", path->string());
 
+  second_text.finish(table, dataset.text_a.size(), path->string());
   labels.finish(dataset);
   dataset.columns = others.finish();
   refuse_token_positions(dataset, path->string());
-  for (const auto& [name, file] : source.side_files) dataset.columns[name] = read_side_file(file, dataset.size());
+  for (const auto& [name, file] : source.side_files) {
+    dataset.columns[name] = read_side_file(file, dataset.size(), source.encoding);
+  }
   dataset.sha256 = hash_texts_and_labels(dataset);
   read.skipped_rows = table.skipped_rows();
-  add_warnings(read, source, path->string(), roles.label && table.header()[*roles.label] == "is_duplicate");
+  read.warnings = table.warnings();
+  null_texts.warn(read, "a text is null or missing, and is read as empty");
+  null_labels.warn(read, "the label is null or missing, so the row is unlabelled");
+  no_texts.warn(read, "a row has no text, and is kept");
+  if (const auto doubt = labels.doubt()) read.warnings.push_back(std::format("{}: {}", path->string(), *doubt));
+  add_warnings(read, source, path->string());
   if (!roles.label && source.label != "none") {
     read.warnings.push_back(std::format("{}: no column of labels among {}. Name it with label, or set label: none.",
                                         path->string(), join(table.header())));

@@ -16,7 +16,7 @@ struct ReadDataset {
   std::vector<std::string> warnings;
 };
 
-// The first of the source's paths that exists, as it stands or with ".gz".
+// The first of the source's paths that exists, as it stands or with ".gz". It may be a folder or a pattern of shards.
 std::optional<fs::path> find_file(const DatasetSource& source);
 // What to tell the user when there is none.
 std::string missing_file_message(const DatasetSource& source);

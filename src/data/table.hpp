@@ -1,36 +1,36 @@
 // A file's rows as named fields, before any of them means anything.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "data/lines.hpp"
+#include "data/records.hpp"
 #include "data/source.hpp"
 
 namespace sweepmap {
 
-// Tab-separated text. There is no quoting: a " is an ordinary character.
+// TSV, CSV, JSON lines, Parquet or Arrow: by the source's settings, else by the contents.
 class TableReader {
  public:
   TableReader(const fs::path& path, const DatasetSource& source);
 
-  [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+  [[nodiscard]] const std::vector<std::string>& header() const { return records_->header; }
   // One field per column, valid until the next call. False at the end.
   bool next(std::vector<std::string_view>& fields);
 
-  [[nodiscard]] std::string where() const { return lines_.where(); }
-  [[nodiscard]] std::size_t skipped_rows() const { return skipped_rows_; }
+  // Whether the column holds lists or objects. Those of a JSON file come as JSON; those of Arrow are absent.
+  [[nodiscard]] bool is_nested(std::size_t column) const { return records_->nested_columns.contains(column); }
+  [[nodiscard]] std::string where() const { return records_->where(); }
+  [[nodiscard]] std::size_t skipped_rows() const { return records_->skipped_rows; }
+  // Complete once every row is read.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return records_->warnings; }
 
  private:
-  bool next_filled_line();
-  bool fit_to_header(std::vector<std::string_view>& fields) const;
-
-  LineReader lines_;
-  std::string line_;
-  std::vector<std::string> header_;
-  bool skip_bad_rows_;
-  std::size_t skipped_rows_ = 0;
+  std::unique_ptr<Records> records_;
+  std::size_t rows_ = 0;
 };
 
 }  // namespace sweepmap
