@@ -95,10 +95,16 @@ TEST_F(Reading, WarnsOfAShortFileAndOfPythonBytes) {
   EXPECT_THAT(read(two_rows + "E\tF\t-\n", {.rows = 2}).warnings, IsEmpty());
 }
 
-TEST_F(Reading, WarnsOfCsvQuotingExceptInQqpWhichIsPublishedWithIt) {
-  const std::string row = "\"Say \"\"no\"\"\"\tB\t0\n";
-  EXPECT_THAT(read(header + row).warnings, ElementsAre(HasSubstr("1 text with CSV quoting")));
-  EXPECT_THAT(read("question1\tquestion2\tis_duplicate\n" + row).warnings, IsEmpty());
+TEST_F(Reading, CsvQuotingIsUndoneExceptInQqpWhichIsPublishedWithIt) {
+  const std::string text = R"("Say ""no""")";
+  const std::string row = text + "\tB\t0\n";
+  EXPECT_THAT(read(header + row).dataset.text_a, ElementsAre("Say \"no\""));
+  const ReadDataset qqp = read("question1\tquestion2\tis_duplicate\n" + row);
+  EXPECT_THAT(qqp.dataset.text_a, ElementsAre(text));
+  EXPECT_THAT(qqp.warnings, IsEmpty());
+  const ReadDataset mixed = read(header + row + "A 5\" nail\tB\t1\n");
+  EXPECT_THAT(mixed.dataset.text_a, ElementsAre(text, "A 5\" nail"));
+  EXPECT_THAT(mixed.warnings, ElementsAre(HasSubstr("train.tsv:2: looks like CSV quoting")));
 }
 
 TEST_F(Reading, WarnsWhenNoColumnOfLabelsIsFound) {
@@ -129,10 +135,7 @@ TEST_F(Reading, TheHashIsOfTextsAndLabelsHoweverTheyAreWritten) {
 TEST_F(Reading, EachMistakeIsReportedWithFileLineAndCause) {
   const std::string packed = gzipped(two_rows);
   EXPECT_THAT(error(""), HasSubstr("train.tsv: the file is empty"));
-  EXPECT_THAT(error("premise\thypothesis\rA\tB\r"), HasSubstr("train.tsv:1: lines end in a lone carriage return"));
-  EXPECT_THAT(error("\"premise\"\t\"hypothesis\"\n"), HasSubstr("train.tsv:1: the column names are in quotes"));
   EXPECT_THAT(error(header), HasSubstr("train.tsv: there are no rows"));
-  EXPECT_THAT(error("premise,hypothesis,label\nA,B,neutral\n"), HasSubstr("train.tsv:1: the header has no tab"));
   EXPECT_THAT(error("x\ty\tlabel\nA\tB\t1\n"), HasSubstr("train.tsv:1: cannot tell which of the columns x, y, label"));
   EXPECT_THAT(error("label\t" + two_rows), HasSubstr("train.tsv:1: two columns are called 'label'"));
   EXPECT_THAT(error(two_rows, {.text_a = "premis"}), HasSubstr("did you mean 'premise'?"));

@@ -126,6 +126,8 @@ TEST(RowList, NamesRowsByNumberOrById) {
   };
   EXPECT_THAT(read("2\r\n\r\n0\r\n"), ElementsAre(2, 0));
   EXPECT_THAT(read("row,confidence\n1,0.2\n"), ElementsAre(1));
+  EXPECT_THAT(read("Row;confidence\r1.0;0,2\r;\r"), ElementsAre(1));
+  EXPECT_THAT(read(R"({"id": "ex2"})"), ElementsAre(2));
   EXPECT_THAT(read("id\tregion\nex2\thard\n"), ElementsAre(2));
   EXPECT_THAT(read("dataset,epoch,id,row\nmine,8,\"a,\"\"b\",2\nmine,8,c,0\n"), ElementsAre(2, 0));
   EXPECT_THAT(refusal([&] { read("dataset,row\nmine,0\ndev,1\n"); }), HasSubstr("rows.txt:3: a row of dev"));

@@ -1,0 +1,209 @@
+"""Files written by Python's csv and json and by pyarrow give back the rows that went in."""
+
+import csv
+import gzip
+import io
+import json
+import random
+import subprocess
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+HEADER = ["premise", "hypothesis", "label"]
+NAMES = ["neutral", "entailment"]
+ROWS = [
+    ['"Stop", he said; go', "café\tau lait", "entailment"],
+    ["two\nlines", "", "neutral"],
+    ["null", "n/a", "neutral"],
+]
+PLAIN = [["Un café", "Tea", "entailment"], ["C d", "E", "neutral"]]
+OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+JSONL = "".join(json.dumps(row) + "\n" for row in OBJECTS)
+
+
+def delimited(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+CSV = delimited([HEADER, *ROWS])
+
+
+def inspect(path, **keys):
+    job = path.parent / "job.yaml"
+    job.write_text(json.dumps({"datasets": {"x": {"path": path.name, **keys}}, "run": {"model": "toy", "train": "x"}}))
+    result = subprocess.run(["sweepmap", "inspect", "x", "--job", job, "--rows"], capture_output=True, text=True)
+    rows = [json.loads(line) for line in result.stdout.split("\n")[:-1]]
+    assert result.returncode == (0 if rows else 2), result.stderr
+    return [[row["text_a"], row["text_b"], row["label"]] for row in rows], result.stderr
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(contents, name="data.txt", **keys):
+        (tmp_path / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+        return inspect(tmp_path / name, **keys)
+
+    return read
+
+
+def table(rows=ROWS):
+    features = {"label": {"names": NAMES, "_type": "ClassLabel"}}
+    columns = {
+        "premise": [row[0] for row in rows],
+        "hypothesis": pa.array([row[1] for row in rows], pa.large_string()),
+        "label": [NAMES.index(row[2]) if row[2] in NAMES else row[2] for row in rows],
+        "votes": [[1, 2] for _ in rows],
+    }
+    return pa.table(columns, metadata={"huggingface": json.dumps({"info": {"features": features}})})
+
+
+def parquet(data):
+    sink = io.BytesIO()
+    pq.write_table(data, sink, row_group_size=2)
+    return sink.getvalue()
+
+
+def arrow(data, writer=pa.ipc.new_stream):
+    sink = io.BytesIO()
+    with writer(sink, data.schema) as stream:
+        stream.write_table(data, max_chunksize=2)
+    return sink.getvalue()
+
+
+SAME = {
+    "csv": CSV,
+    "semicolons": delimited([HEADER, *ROWS], delimiter=";"),
+    "quoted tsv": delimited([HEADER, *ROWS], delimiter="\t"),
+    "all quoted": delimited([HEADER, *ROWS], delimiter="\t", quoting=csv.QUOTE_ALL),
+    "cr": CSV.replace("\r\n", "\r"),
+    "utf-8 mark": CSV.encode("utf-8-sig"),
+    "utf-16": CSV.encode("utf-16"),
+    "utf-16 big-endian, gzipped": gzip.compress(("\ufeff" + CSV).encode("utf-16-be")),
+    "blank rows": delimited([[], HEADER, ["", "", ""], *ROWS, []]),
+    "pandas index": delimited([["", *HEADER]] + [[i, *row] for i, row in enumerate(ROWS)]),
+    "spare delimiters": delimited([HEADER] + [[*row, ""] for row in ROWS]),
+    "other spellings": delimited(
+        [["Sentence 1", "Sentence 2", "Gold Label"]] + [[a, b, c.upper()] for a, b, c in ROWS]
+    ),
+    "jsonl": JSONL,
+    "json array": json.dumps(OBJECTS, indent=2),
+    "parquet": parquet(table()),
+    "gzipped parquet": gzip.compress(parquet(table())),
+    "arrow stream": arrow(table()),
+    "arrow file": arrow(table(), pa.ipc.new_file),
+    "categories": parquet(
+        pa.Table.from_pylist(OBJECTS).set_column(2, "label", pa.DictionaryArray.from_arrays([1, 0, 0], NAMES))
+    ),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_every_form_gives_the_same_rows(read, form):
+    assert read(SAME[form]) == (ROWS, "")
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_random_texts_survive_quoting_and_utf16_across_blocks(read, delimiter):
+    draw = random.Random(1)
+    rows = [
+        ["a" + "".join(draw.choices('"\n\t,; é😀', k=draw.randrange(60))) for _ in "ab"] + NAMES[:1]
+        for _ in range(3000)
+    ]
+    assert read(delimited([HEADER, *rows], delimiter=delimiter).encode("utf-16")) == (rows, "")
+
+
+def test_a_title_is_left_out_with_a_warning(read):
+    rows, warning = read("My pairs,,\n\n" + CSV)
+    assert rows == ROWS
+    assert "data.txt:3: took this line as the header, and left out 1 line" in warning
+
+
+def test_quotes_that_may_be_text_stay_until_a_setting_settles_them(read):
+    text = 'premise\thypothesis\tlabel\n"Go\tB\tneutral\nnow"\t"C"\tneutral\n'
+    rows, warning = read(text)
+    assert rows == [['"Go', "B", "neutral"], ['now"', '"C"', "neutral"]]
+    assert "Set quoting: none or csv" in warning
+    assert read(text, quoting="none") == (rows, "")
+    assert read(text, quoting="csv") == ([["Go\tB\tneutral\nnow", "C", "neutral"]], "")
+
+
+def test_settings_name_what_is_not_guessed(read):
+    text = delimited([HEADER, *PLAIN], delimiter="~").encode("cp1252")
+    assert "set encoding" in read(text)[1]
+    assert "set delimiter" in read(text, encoding="windows-1252")[1]
+    assert "unknown encoding" in read(text, encoding="klingon")[1]
+    assert read(text, encoding="windows-1252", delimiter="~") == (PLAIN, "")
+    assert read(delimited(PLAIN), header=HEADER) == (PLAIN, "")
+
+
+def test_single_sentences_need_no_setting_unless_another_column_holds_text(read):
+    assert read("sentence\tlabel\nA, b\t1.0\n") == ([["A, b", None, "1"]], "")
+    assert read("question\tsentence\tlabel\nWhy?\tSo.\t1\n") == ([["Why?", "So.", "1"]], "")
+    assert "Set text_b: reply, or text_b: none" in read("text,reply,label\nA,I think so,1\n")[1]
+
+
+def test_missing_values_are_counted(read):
+    rows, warnings = read('{"premise": "A", "hypothesis": null}\n' + JSONL)
+    assert rows == [["A", "", None], *ROWS]
+    assert "data.txt:1: a text is null or missing" in warnings
+    assert "data.txt:1: the label is null or missing" in warnings
+    assert "'NA' is taken as a class" in read("text,label\nA,1\nB,NA\n")[1]
+    assert read(parquet(table([*ROWS, ["A", "B", -1]]))) == ([*ROWS, ["A", "B", None]], "")
+
+
+REFUSED = {
+    "data.txt:6: a quote is never closed": CSV + '"A,B,neutral\n',
+    "data.txt:6: text follows a closing quote": CSV + '"A" b,B,neutral\n',
+    "data.txt:6: 4 fields, but the header has 3": CSV + "A,b,neutral,\n",
+    "cannot tell which of the columns a, b, c": "a,b,c\ntext,label,x\nA,B,C\n",
+    "not UTF-16LE text, or cut short": CSV.encode("utf-16")[:-1],
+    "longer than 16 MB": gzip.compress(b"x" * (17 << 20), 1),
+    "a workbook": b"PK\x03\x04",
+    "data.txt:3: a string is not closed": JSONL[:-5],
+    "the array is never closed": json.dumps(OBJECTS)[:-1],
+    "data.txt:4: a key is repeated": JSONL + '{"label": 0, "label": 1}',
+    "data.txt:4: not valid JSON": JSONL + '{"label": NaN}',
+    "nested more than 64 deep": '{"a":' + "[" * 100_000,
+    "'text' holds lists": '{"text": ["A"], "label": 1}',
+    "a string holds a NUL": '{"text": "\\u0000", "label": 1}',
+    "cut short, damaged, or not Parquet": parquet(table())[:-20],
+    "it has no end mark": arrow(table())[:-8],
+    "more follows its end mark": arrow(table()) * 2,
+    "row 0: class 2, but the file names only neutral, entailment": arrow(table([["A", "B", 2]])),
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_a_bad_file_is_refused_with_its_cause(read, message):
+    rows, error = read(REFUSED[message])
+    assert not rows
+    assert message in error
+
+
+def test_shards_are_read_in_order_and_must_be_whole_and_of_one_split(tmp_path):
+    folder = tmp_path / "set"
+    folder.mkdir()
+    first, second = (folder / f"train-0000{i}-of-00002.parquet" for i in (0, 1))
+    first.write_bytes(parquet(table(ROWS[:1])))
+    assert "1 shard, but their names speak of 2" in inspect(folder)[1]
+    assert "only one of 2 shards" in inspect(first)[1]
+    second.write_bytes(parquet(table(ROWS[1:])))
+    assert inspect(folder) == (ROWS, "")
+    (folder / "test-00000-of-00001.parquet").write_bytes(parquet(table()))
+    assert "several sets (test, train)" in inspect(folder)[1]
+    assert inspect(folder / "train-*.parquet") == (ROWS, "")
+    second.write_bytes(parquet(table().drop_columns("votes")))
+    assert "has other columns" in inspect(folder / "train-*.parquet")[1]
+
+
+def test_a_saved_folder_is_the_files_that_its_state_lists(tmp_path):
+    folder = tmp_path / "saved"
+    folder.mkdir()
+    for name, rows in {"b.arrow": ROWS[:1], "a.arrow": ROWS[1:], "cache-1.arrow": ROWS}.items():
+        (folder / name).write_bytes(arrow(table(rows)))
+    (folder / "state.json").write_text(json.dumps({"_data_files": [{"filename": "b.arrow"}, {"filename": "a.arrow"}]}))
+    assert inspect(folder) == (ROWS, "")
