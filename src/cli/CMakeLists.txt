@@ -13,3 +13,4 @@ sweepmap_program(sweepmap
   LINK sweepmap::analysis sweepmap::cluster sweepmap::version CLI11::CLI11 spdlog::spdlog)
 set_target_properties(sweepmap PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(sweepmap PRIVATE -O1)  # Nothing here is hot, and CLI11 is slow to optimise.
+add_dependencies(sweepmap sweepmap-arrow)

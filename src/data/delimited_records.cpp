@@ -100,10 +100,14 @@ class DelimitedRecords : public Records {
                     where()));
   }
 
-  bool fit_to_header(std::vector<std::string_view>& fields) const {
+  bool fit_to_header(std::vector<std::string_view>& fields) {
     const std::size_t width = header.size();
     // Spare delimiters at the end are harmless only if the rows agree on them.
     const bool is_as_first = fields.size() == first_width_;
+    if (has_spare_delimiters_ && fields.size() == width) {
+      throw InputError("{}: no spare delimiter ends this row, as it does the first. A text there may hold one.",
+                       where());
+    }
     if (fields.size() < width) {
       const auto may_lack = [&](auto& name) { return is_annotator_column(name) || (name.empty() && is_as_first); };
       if (!std::all_of(header.begin() + std::ssize(fields), header.end(), may_lack)) return false;
@@ -113,6 +117,7 @@ class DelimitedRecords : public Records {
       fields[width - 1] = fields.back();
     } else if (fields.size() > width) {
       if (!is_as_first || !std::all_of(fields.begin() + std::ssize(header), fields.end(), is_blank)) return false;
+      has_spare_delimiters_ = true;
     }
     fields.resize(width, "");
     return true;
@@ -142,6 +147,7 @@ class DelimitedRecords : public Records {
   CsvRecord record_;
   std::size_t first_line_;  // Of the record last read.
   std::size_t first_width_ = 0;
+  bool has_spare_delimiters_ = false;
   bool doubts_quotes_;
 };
 

@@ -1,6 +1,7 @@
 #include "data/read_dataset.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
@@ -54,10 +55,30 @@ class SecondTextCheck {
 
 // PAWS-QQP is distributed as positions of words in Quora's questions, under the very names of the finished files.
 void refuse_token_positions(const Dataset& dataset, const std::string& file) {
-  const auto is_positions = [](std::string_view text) { return text.find_first_not_of("0123456789/(),") == text.npos; };
+  const auto is_positions = [](std::string_view text) {
+    return text.find_first_not_of("0123456789/(),:") == text.npos;
+  };
   if (!dataset.columns.contains("qid1") || !std::ranges::all_of(dataset.text_a, is_positions)) return;
   throw InputError("{}: holds word positions, not text. Make the text with qqp_generate_data.py from the PAWS authors.",
                    file);
+}
+
+// A spreadsheet's row of totals would otherwise add a class.
+void refuse_class_without_text(const Dataset& dataset, const std::string& file) {
+  std::set<std::int32_t> with_text{unlabelled};
+  std::map<std::int32_t, std::size_t> without_text;
+  for (std::size_t row = 0; row < dataset.size(); ++row) {
+    if (dataset.text_a[row].empty() && dataset.second_text(row).value_or("").empty()) {
+      without_text.emplace(dataset.label[row], row);
+    } else {
+      with_text.insert(dataset.label[row]);
+    }
+  }
+  for (const auto& [label, row] : without_text) {
+    if (with_text.contains(label)) continue;
+    throw InputError("{}: only rows without text have the label '{}', such as id '{}'. If that is a total, delete it.",
+                     file, dataset.labels.names[label], dataset.id[row]);
+  }
 }
 
 void add_warnings(ReadDataset& read, const DatasetSource& source, const std::string& file) {
@@ -135,6 +156,7 @@ ReadDataset read_dataset(const DatasetSource& source) {
 
   second_text.finish(table, dataset.text_a.size(), path->string());
   labels.finish(dataset);
+  if (no_texts.rows > 0) refuse_class_without_text(dataset, path->string());
   dataset.columns = others.finish();
   refuse_token_positions(dataset, path->string());
   for (const auto& [name, file] : source.side_files) {

@@ -159,6 +159,8 @@ REFUSED = {
     "data.txt:6: a quote is never closed": CSV + '"A,B,neutral\n',
     "data.txt:6: text follows a closing quote": CSV + '"A" b,B,neutral\n',
     "data.txt:6: 4 fields, but the header has 3": CSV + "A,b,neutral,\n",
+    "data.txt:3: no spare delimiter": "premise,hypothesis,label\nA, b,C,\nD,E,1\n",
+    "only rows without text have the label '2'": "id,text,label\n0,A,1\n1,B,1\nTotal,,2\n",
     "cannot tell which of the columns a, b, c": "a,b,c\ntext,label,x\nA,B,C\n",
     "not UTF-16LE text, or cut short": CSV.encode("utf-16")[:-1],
     "longer than 16 MB": gzip.compress(b"x" * (17 << 20), 1),
