@@ -76,3 +76,13 @@ def test_a_large_grid_is_planned_and_a_vast_one_refused(tmp_path):
     assert plan(write_job(tmp_path, sweep))["runs"] == 10_000
     vast = write_job(tmp_path, sweep | {"epochs": list(range(1, 100))})
     assert "100000" in sweepmap("plan", vast, status=2).stderr.replace(",", "")
+
+
+@pytest.mark.parametrize("encoding, line_end", [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_a_job_as_another_system_saves_it_has_the_same_runs(tmp_path, encoding, line_end):
+    job = tmp_path / "job.yaml"
+    text = "# Größe\nrun:\n  model: toy\n  train: toy_dev\nsweep:\n  seed: [1, 2]\n"
+    job.write_text(text, encoding="utf-8")
+    expected = plan(job)["grid"]
+    job.write_text(text, encoding=encoding, newline=line_end)
+    assert plan(job)["grid"] == expected
