@@ -4,9 +4,13 @@
 
 namespace sweepmap::analysis {
 
+Part part_in_play(const std::vector<Part>& parts, const SetInRole& set) {
+  return set.is_for_scoring && std::ranges::count(parts, Part::held_out) > 0 ? Part::held_out : Part::all;
+}
+
 Rows rows_in_play(Sweep& sweep, const Run& run, const SetInRole& set) {
   const std::vector<Part> parts = sweep.parts(run, set.name);
-  const Part wanted = set.is_for_scoring && std::ranges::count(parts, Part::held_out) > 0 ? Part::held_out : Part::all;
+  const Part wanted = part_in_play(parts, set);
   const std::vector<std::int32_t>& gold = sweep.examples(set.name).gold();
   Rows rows;
   for (std::int32_t row = 0; row < std::ssize(gold); ++row) {

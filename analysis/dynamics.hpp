@@ -22,7 +22,9 @@ struct RowDynamics {
 
 using DynamicsVisitor = std::function<void(int epoch, const std::vector<RowDynamics>&, const Predictions&)>;
 
-// The labelled rows of a set that stand for it in a run: those trained on, or for scoring those held out.
+// The rows that stand for a set in a run: those trained on, or for scoring those held out.
+Part part_in_play(const std::vector<Part>& parts, const SetInRole& set);
+// The labelled ones among them.
 Rows rows_in_play(Sweep& sweep, const Run& run, const SetInRole& set);
 
 // Visits after each epoch. False if the run stored only labels, of which no confidence is made up.

@@ -14,7 +14,8 @@ bool has_same_names(const LabelSet& labels, const Words& classes) {
          std::ranges::all_of(classes, [&](const std::string& name) { return labels.index_of(name) >= 0; });
 }
 
-// A list of predictions need not use every class, so each name is matched by itself.
+}  // namespace
+
 std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data) {
   std::vector<int> labels;
   for (const std::string& name : names) {
@@ -30,18 +31,21 @@ std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& 
   return labels;
 }
 
-}  // namespace
+LabelSet head_labels(const Words& classes, const std::vector<const LabelSet*>& teachers) {
+  for (const LabelSet* labels : teachers) {
+    if (has_same_names(*labels, classes)) return {classes, labels->task, labels->positive};
+  }
+  return infer_label_set(classes);
+}
 
-// Only the names of a head's classes are stored. Its task and positive label are those of the set that it learnt.
 LabelSet PredictionReader::head_of(const Cell& cell, const std::string& dataset) {
   Words teachers = outputs_.head == 0 ? Words{cell.train} : cell.aux;
   if (outputs_.head != 0 && has(cell.aux, dataset)) teachers.insert(teachers.begin(), dataset);
+  std::vector<const LabelSet*> sets;
   for (const std::string& name : teachers) {
-    if (!has(sweep_.dataset_names(), name)) continue;
-    const LabelSet& labels = sweep_.examples(name).labels();
-    if (has_same_names(labels, outputs_.classes)) return {outputs_.classes, labels.task, labels.positive};
+    if (has(sweep_.dataset_names(), name)) sets.push_back(&sweep_.examples(name).labels());
   }
-  return infer_label_set(outputs_.classes);
+  return head_labels(outputs_.classes, sets);
 }
 
 const Predictions& PredictionReader::read(const Cell& cell, int epoch, const std::string& dataset) {

@@ -18,6 +18,12 @@ struct Predictions {
   std::vector<double> loss;
 };
 
+// The label that each name means. A list of predictions need not use every class, so each is matched by itself.
+std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data);
+
+// Only the names of a head's classes are stored. Its task and positive label are those of the set that it learnt.
+LabelSet head_labels(const Words& classes, const std::vector<const LabelSet*>& teachers);
+
 class PredictionReader {
  public:
   enum class Loss { wanted, skipped };
@@ -26,6 +32,8 @@ class PredictionReader {
 
   // Valid until the next call. Throws InputError if the classes do not fit the labels.
   const Predictions& read(const Cell& cell, int epoch, const std::string& dataset);
+  // What the last `read` found in the file.
+  [[nodiscard]] const StoredOutputs& stored() const { return outputs_; }
 
  private:
   LabelSet head_of(const Cell& cell, const std::string& dataset);

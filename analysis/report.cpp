@@ -142,10 +142,21 @@ class Reporter {
 
 }  // namespace
 
+Yaml report_section(const fs::path& job) {
+  for (const YamlEntry& entry : Yaml::load(job).entries()) {
+    if (entry.key == "report") return entry.value;
+  }
+  return Yaml::parse("[]", job.string());
+}
+
+Declaration declaration_of(const Sweep& sweep, const std::optional<Yaml>& replacement) {
+  const std::optional<Yaml> report = replacement ? replacement : from_stored_job(sweep, "report");
+  return read_declaration(report ? *report : Yaml::parse("", ""));
+}
+
 void write_report(const ReportRequest& request, std::ostream& terminal) {
   Sweep sweep(request.results);
-  const std::optional<Yaml> report = request.report ? request.report : from_stored_job(sweep, "report");
-  const Declaration declaration = read_declaration(report ? *report : Yaml::parse("", ""));
+  const Declaration declaration = declaration_of(sweep, request.report);
   Reporter(sweep, declaration, request.out, terminal).write();
 }
 

@@ -11,6 +11,15 @@
 
 namespace sweepmap::analysis {
 
+class Sweep;
+struct Declaration;
+
+// The `report:` of a job file; empty if it has none.
+Yaml report_section(const std::filesystem::path& job);
+
+// Of the job that is stored with the results, unless there is a replacement.
+Declaration declaration_of(const Sweep& sweep, const std::optional<Yaml>& replacement);
+
 struct ReportRequest {
   std::filesystem::path results;
   std::optional<Yaml> report;  // In place of the `report:` that is stored with the results.

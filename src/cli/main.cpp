@@ -30,6 +30,8 @@ int run_command_line(int argc, char** argv) {
   add_status_command(app, status);
   add_schema_command(app, status);
   add_report_command(app, status);
+  add_export_command(app, status);
+  add_import_command(app, status);
   add_inspect_command(app, status);
   try {
     app.parse(argc, argv);

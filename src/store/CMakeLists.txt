@@ -9,5 +9,6 @@ sweepmap_library(store
     results_writer.cpp
     run_state.cpp
     shard.cpp
+    whole_results.cpp
   PUBLIC sweepmap::data
   PRIVATE HighFive::HighFive ZLIB::ZLIB)

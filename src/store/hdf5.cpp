@@ -2,6 +2,9 @@
 
 #include <H5FDcore.h>
 
+#include <cerrno>
+#include <system_error>
+
 #include "common/error.hpp"
 
 namespace sweepmap {
@@ -13,6 +16,14 @@ struct InMemory {
 
 struct WithoutLocks {
   void apply(hid_t list) const { H5Pset_file_locking(list, false, true); }
+};
+
+// Values then reach the disk in the call that writes them, which can report a failure.
+struct Unbuffered {
+  void apply(hid_t list) const {
+    H5Pset_cache(list, 0, 0, 0, 1);
+    H5Pset_sieve_buf_size(list, 0);
+  }
 };
 
 std::string image_of(const fs::path& path, const std::function<void(HighFive::Group&)>& fill) {
@@ -35,6 +46,33 @@ std::string image_of(const fs::path& path, const std::function<void(HighFive::Gr
 
 void write_hdf5(const fs::path& path, const std::function<void(HighFive::Group&)>& fill) {
   write_file(path, image_of(path, fill));
+}
+
+void stream_hdf5(const fs::path& path, const std::function<void(HighFive::Group&)>& fill) {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  PendingFile pending(path);
+  HighFive::FileAccessProps access;
+  access.add(WithoutLocks());
+  access.add(Unbuffered());
+  access.add(HighFive::FileVersionBounds(H5F_LIBVER_V110, H5F_LIBVER_V110));
+  try {
+    hid_t last_reference = H5I_INVALID_HID;
+    {
+      HighFive::File file(pending.path().string(), HighFive::File::Truncate, access);
+      HighFive::Group root = file.getGroup("/");
+      fill(root);
+      file.flush();
+      last_reference = file.getId();
+      H5Iinc_ref(last_reference);
+    }
+    if (H5Fclose(last_reference) < 0) throw HighFive::FileException("the file could not be closed");
+  } catch (const HighFive::Exception& error) {
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) {
+      throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+    }
+    throw std::runtime_error(std::format("cannot write {}: {}", path.string(), error.what()));
+  }
+  pending.commit();
 }
 
 HighFive::File open_hdf5(const fs::path& path) {

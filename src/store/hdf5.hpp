@@ -15,6 +15,9 @@ namespace sweepmap {
 // closes, where HighFive's destructors swallow it.
 void write_hdf5(const fs::path& path, const std::function<void(HighFive::Group&)>& fill);
 
+// For a file that may not fit in memory. It too appears whole or not at all. `fill` must close what it opens.
+void stream_hdf5(const fs::path& path, const std::function<void(HighFive::Group&)>& fill);
+
 // Read-only, and without the file locks that some cluster file systems lack. Throws InputError.
 HighFive::File open_hdf5(const fs::path& path);
 

@@ -96,7 +96,8 @@ auto ResultsReader::reading(const std::string& place, const Read& read) const {
     if (const auto target = broken_link(*file_, place)) {
       throw InputError(
           "{}: {} is a link to {}, which is missing or damaged. To copy results, copy the whole output folder, with "
-          "runs/ and datasets/. If they are there, `sweepmap run --verify` makes the file anew.",
+          "runs/ and datasets/, or use `sweepmap export results`. If they are there, `sweepmap run --verify` makes the "
+          "file anew.",
           path_.string(), place, *target);
     }
     throw InputError(

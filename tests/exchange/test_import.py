@@ -1,0 +1,236 @@
+"""Files as Python writes them give the scores that NumPy computes, or a refusal."""
+
+import gzip
+import io
+import json
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from analysis.results_file import NLI, logits_for
+from exchange.reading import lines_of, read_jsonl, report
+from scipy.special import softmax
+from support.sweeps import cells, sweepmap
+
+CLASSES = ["--classes", ",".join(NLI)]
+LOGITS = np.random.default_rng(2).normal(size=(60, 3)).astype("f2").astype("f8")
+BEST = LOGITS.argmax(axis=1)
+SHUFFLED = np.random.default_rng(3).permutation(60).tolist()
+
+
+def imported(*arguments, status=0):
+    done = sweepmap("import", *arguments, "--out", "results.h5", status=status)
+    assert Path("results.h5").exists() == (status == 0) and not list(Path().glob(".*.part"))
+    return done
+
+
+def score(metric="accuracy", **wanted):
+    (line,) = lines_of(report("results.h5", "report") / "metrics.csv", slice="all", metric=metric, **wanted)
+    return float(line["value"])
+
+
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+def table(header, row_of, rows=range(60), between=","):
+    return "".join(
+        between.join(map(str, fields)) + "\n" for fields in [header] * bool(header) + list(map(row_of, rows))
+    )
+
+
+def jsonl(record_of, rows=SHUFFLED):
+    return "".join(json.dumps(record_of(row)) + "\n" for row in rows)
+
+
+def write(name, content):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+WITH_LOGITS = {
+    "f4.npy": npy(LOGITS.astype("f4")),
+    "f2.npy": npy(LOGITS.astype("f2")),
+    "fortran.npy": npy(np.asfortranarray(LOGITS)),
+    "probabilities.npy": npy(softmax(LOGITS, axis=1)),
+    "array.json.gz": gzip.compress(json.dumps(LOGITS.tolist()).encode()),
+    "indented.json": json.dumps([{"id": f"p{i}", "logits": list(LOGITS[i])} for i in SHUFFLED], indent=1),
+    "lists.jsonl": jsonl(lambda i: list(LOGITS[i]), range(60)),
+    "records.jsonl": jsonl(lambda i: {"guid": f"p{i}", "logits": list(LOGITS[i])}),
+    "savetxt.txt": table([], lambda i: LOGITS[i], between=" "),
+    "pandas.csv": table(["", 0, 1, 2], lambda i: [i, *LOGITS[i]]),
+    "no_index.csv": table([0, 1, 2], lambda i: LOGITS[i]),
+    "lists.csv": table(["row", "logits"], lambda i: [i, f'"{LOGITS[i].tolist()}"'], SHUFFLED),
+    "named.tsv": table(
+        ["id", *(f"logit_{x}" for x in NLI[::-1])], lambda i: [f"p{i}", *LOGITS[i][::-1]], SHUFFLED, "\t"
+    ),
+}
+WITH_LABELS = {
+    "numbers.npy": npy(BEST),
+    "names.json": json.dumps([NLI[best].upper() for best in BEST]),
+    "names.txt": table([], lambda i: [NLI[BEST[i]]]),
+    "one_column.csv": table(["prediction"], lambda i: [float(BEST[i])]),
+    "trainer.txt": table(["index", "prediction"], lambda i: [i, NLI[BEST[i]]], between="\t"),
+    "hans.csv": table(["pairID", "gold_label"], lambda i: [f"p{i}", NLI[BEST[i]]], SHUFFLED),
+}
+
+
+@pytest.mark.parametrize("name", WITH_LOGITS | WITH_LABELS)
+def test_every_kind_of_file_gives_numpys_scores(pairs, name):
+    write(name, (WITH_LOGITS | WITH_LABELS)[name])
+    imported("--eval", "pairs.tsv", name, *CLASSES)
+    assert score() == pytest.approx((pairs == BEST).mean(), abs=1e-12)
+    if name in WITH_LOGITS:
+        assert score("loss") == pytest.approx(-np.log(softmax(LOGITS, axis=1)[range(60), pairs]).mean(), abs=1e-6)
+    else:
+        assert not lines_of("report/metrics.csv", metric="loss")
+
+
+@pytest.mark.parametrize(
+    ("content", "arguments", "message"),
+    [
+        (npy(LOGITS), [], "--classes"),
+        (npy(BEST), [], "--classes"),
+        (npy(LOGITS), ["--classes", "entailment,neutral"], "3 columns"),
+        (npy(LOGITS), ["--classes", "entailment,neutral,neutral"], "do not fit"),
+        (npy(LOGITS), ["--classes", "LABEL_0,LABEL_1,LABEL_2"], "do not fit"),
+        (npy(LOGITS[1:]), CLASSES, "59 rows, but pairs has 60"),
+        (npy(LOGITS)[:-1], CLASSES, "size does not fit"),
+        (npy(LOGITS)[:20], CLASSES, "size does not fit"),
+        (npy(LOGITS[None]), CLASSES, "(rows, classes)"),
+        (npy(np.array(NLI)), CLASSES, "neither floats"),
+        (npy(BEST + 1), CLASSES, "label '3'"),
+        ("maybe\n" * 60, [], "label 'maybe'"),
+        ("not_entailment\n" * 60, [], "label 'not_entailment'"),
+        ("", [], "no logits or predictions"),
+        ("[[1, 2, 3], [1, 2", CLASSES, "not JSON"),
+        ("[" * 100_000, CLASSES, "nested"),
+        ("[1, 2, 3]\n[1, 2]\n", CLASSES, "outputs:2: 2 scores"),
+        (jsonl(lambda i: {"id": f"q{i}", "prediction": "neutral"}), [], "no row of pairs has the id"),
+        (jsonl(lambda i: {"id": "p1", "prediction": "neutral"}), [], "twice"),
+        (jsonl(lambda i: {"id": f"p{i}", "premise": "a", "label": "neutral"}), [], "holds outputs"),
+        (jsonl(lambda i: {"id": f"p{i}", "logits": [1, 2, 3], "gold": 0}), CLASSES, "has the gold label entailment"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
+)
+def test_what_is_open_or_wrong_is_refused(pairs, content, arguments, message):
+    write("outputs", content)
+    assert message in imported("--eval", "pairs.tsv", "outputs", *arguments, status=2).stderr
+
+
+def test_one_class_swapped_classes_and_missing_rows_are_flagged(pairs):
+    write("runs/constant.txt", "neutral\n" * 60)
+    write("runs/swapped.txt", npy(logits_for((pairs + 1) % 3, 3)))
+    write(
+        "runs/short.txt", jsonl(lambda i: {"row": i, "logits": [np.nan if i == 0 else 0.0, *LOGITS[i, 1:]]}, range(50))
+    )
+    warnings = imported("--eval", "pairs.tsv", "runs/{model}.txt", *CLASSES).stderr
+    for warning in ["model=constant predicts one class", "model=swapped is far below", "50 of its 60", "in 1 row"]:
+        assert warning in warnings
+    assert "predicts one class" in (report("results.h5", "report") / "accuracy.md").read_text()
+    assert lines_of("report/metrics.csv", model="short", slice="all", metric="accuracy")[0]["n"] == "49"
+
+
+def test_an_index_that_may_be_an_id_or_a_line_number_is_not_guessed(pairs):
+    write(
+        "shuffled.tsv",
+        table(["idx", "premise", "hypothesis", "label"], lambda i: [i, "a", "b", NLI[pairs[i]]], SHUFFLED, "\t"),
+    )
+    write("p.tsv", table(["index", "prediction"], lambda i: [i, NLI[pairs[i]]], between="\t"))
+    assert "--match" in imported("--eval", "shuffled.tsv", "p.tsv", status=2).stderr
+    imported("--eval", "shuffled.tsv", "p.tsv", "--match", "id")
+    assert score() == 1
+
+
+@pytest.mark.parametrize(("clock", "times"), [("epoch", [0, 1, 2]), ("epoch", [1, 2, 3]), ("step", [500, 1000, 1500])])
+def test_a_pattern_makes_a_five_seed_table(pairs, clock, times):
+    rng = np.random.default_rng(4)
+    expected = {}
+    for model in ["bert-base", "roberta"]:
+        for seed in [1, 2, 3, 4, 10]:
+            logits = rng.normal(size=(2, 3, 60, 3)) + logits_for(pairs, 3) / 2
+            for name, by_epoch in zip(["dev", "test"], logits, strict=True):
+                for time, values in zip(times, by_epoch, strict=True):
+                    write(f"runs/{model}_{seed}/{name}-{time}.npy", npy(values))
+            dev, test = (logits.argmax(axis=-1) == pairs).mean(axis=-1)
+            expected.setdefault(model, []).append(test[dev.argmax()])
+    write("test.tsv", Path("pairs.tsv").read_text())
+    dev, test = (f"runs/{{model}}_{{seed}}/{name}-{{{clock}}}.npy" for name in ["dev", "test"])
+    imported("--dev", "pairs.tsv", dev, "--eval", "test.tsv", test, *CLASSES)
+    report("results.h5", "report")
+    for model, scores in expected.items():
+        (line,) = lines_of("report/accuracy.csv", model=model, dataset="test", runs=5)
+        assert [float(line["mean"]), float(line["std"])] == pytest.approx([np.mean(scores), np.std(scores)])
+    with h5py.File("results.h5") as file:
+        assert [cell["axes"] for cell in cells(file)[3:5]] == [{"model": "bert-base", "seed": seed} for seed in [4, 10]]
+        assert list(file[f"runs/{cells(file)[0]['run']}/epochs"]) == ["1", "2", "3"]
+
+
+def test_patterns_that_do_not_tell_files_apart_are_refused(pairs):
+    for name in ["a_b_c/1.npy", "a_b_c/2.npy", "d/1.npy"]:
+        write(name, npy(LOGITS))
+    for pattern, message in [
+        ("{model}_{mix}/1.npy", "more than one way"),
+        ("a_b_c/*.npy", "one run and epoch"),
+        ("{dataset}/1.npy", "its own --train"),
+        ("none/{seed}.npy", "no file matches"),
+        ("d", "a folder"),
+    ]:
+        assert message in imported("--eval", "pairs.tsv", pattern, *CLASSES, status=2).stderr
+    assert "model=d has 1 file" in imported("--eval", "pairs.tsv", "{model}/{epoch}.npy", *CLASSES).stderr
+    again = sweepmap("import", "--eval", "pairs.tsv", "d/1.npy", *CLASSES, "--out", "results.h5", status=2)
+    assert "--force" in again.stderr
+
+
+def test_published_logits_give_their_published_accuracies(pairs, shared_data):
+    logits = shared_data / "oracles/instability"
+    imported(
+        *["--dev", "mnli_dev_matched", logits / "bert_seed{seed}.mnli.logits.json"],
+        *["--eval", "mnli_dev_mismatched", logits / "bert_seed{seed}.mnli-mm.logits.json"],
+        *["--eval", "hans_eval", logits / "bert_seed{seed}.hans.logits.json.gz"],
+        *["--classes", "contradiction,entailment,neutral", "--data", shared_data],
+    )
+    assert score(dataset="mnli_dev_matched") == 0.8484971981660724
+    assert score(dataset="mnli_dev_mismatched") == 0.8485557363710333
+    assert score(dataset="hans_eval") == 0.6055
+
+
+def test_published_hans_predictions_give_their_breakdown_and_come_back(pairs, shared_data):
+    published = shared_data / "oracles/hans/bert_preds.txt"
+    write("job.yaml", "report: [{table: hans, slice: label & heuristic}]")
+    imported("--eval", "hans_eval", published, "--data", shared_data, "--job", "job.yaml")
+    found = {line["slice"]: float(line["mean"]) for line in lines_of(report("results.h5", "report") / "hans.csv")}
+    assert [
+        found[f"label={label}&heuristic={heuristic}"]
+        for label in ["entailment", "non-entailment"]
+        for heuristic in ["lexical_overlap", "subsequence", "constituent"]
+    ] == [0.9464, 0.9932, 0.9844, 0.1640, 0.0386, 0.1612]
+    sweepmap("export", "predictions", "results.h5", "--format", "hans", "--out", "back.txt")
+    folded = published.read_text().replace("neutral", "non-entailment").replace("contradiction", "non-entailment")
+    assert Path("back.txt").read_text().split() == folded.split()
+
+
+def test_cartographys_own_logs_need_no_dataset(pairs, shared_data):
+    logs = shared_data / "oracles/cartography/sample"
+    assert "only 10 of its 50 rows" in imported("--train", logs, *CLASSES).stderr  # Each sample is of other rows.
+    for epoch in range(5):
+        records = read_jsonl(logs / f"dynamics_epoch_{epoch}.jsonl")
+        p = [softmax(record[f"logits_epoch_{epoch}"])[record["gold"]] for record in records]
+        assert score("loss", epoch=epoch + 1) == pytest.approx(-np.log(p).mean(), abs=1e-6)
+
+
+def test_shuffled_cartography_logs_give_numpys_map(pairs):
+    rng = np.random.default_rng(5)
+    logits = rng.normal(size=(4, 60, 3))
+    for e in range(4):
+        records = [{"guid": 7 * i, f"logits_epoch_{e}": list(logits[e, i]), "gold": int(pairs[i])} for i in range(60)]
+        order = rng.permutation(60) if e else range(60)
+        write(f"logs/training_dynamics/dynamics_epoch_{e}.jsonl", jsonl(records.__getitem__, order))
+    write("job.yaml", "report: [{map: map}]")
+    imported("--train", "logs", *CLASSES, "--job", "job.yaml")
+    points = lines_of(report("results.h5", "report") / "map.csv", epoch=4)
+    p = softmax(logits, axis=2)[:, range(60), pairs]
+    assert [float(point["confidence"]) for point in points] == pytest.approx(p.mean(axis=0), abs=1e-6)
+    assert [float(point["variability"]) for point in points] == pytest.approx(p.std(axis=0), abs=1e-6)
