@@ -6,6 +6,6 @@ sweepmap_library(exchange
     # Ways in.
     import.cpp import_grid.cpp matching.cpp npy.cpp output_file.cpp output_records.cpp path_pattern.cpp
   PUBLIC sweepmap::common
-  PRIVATE sweepmap::analysis sweepmap::store sweepmap::version ZLIB::ZLIB)
+  PRIVATE sweepmap::analysis sweepmap::store sweepmap::version)
 set_target_properties(sweepmap_exchange PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
 target_compile_options(sweepmap_exchange PRIVATE -O1)  # JSON is slow to optimise further, for little.

@@ -1,35 +1,22 @@
 #include "exchange/output_file.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
-#include <cstring>
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
+#include "data/bytes.hpp"
 #include "data/table.hpp"
 #include "exchange/output_records.hpp"
 
 namespace sweepmap::exchange {
 namespace {
 
-constexpr std::size_t largest_output_file = std::size_t{2} << 30;
 constexpr int deepest_json = 16;
 
 // Whole, as a JSON array is one line however long it is.
 std::string read_unzipped(const fs::path& path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rbe"), gzclose);
-  if (!file) throw InputError("{}: cannot be read: {}", path.string(), std::strerror(errno));
   std::string bytes;
-  std::vector<char> block(1 << 18);
-  for (int count = 1; count > 0;) {
-    count = gzread(file.get(), block.data(), static_cast<unsigned>(block.size()));
-    int code = Z_OK;
-    gzerror(file.get(), &code);
-    if (code != Z_OK) throw InputError("{}: cannot be read to its end. Copy the file again.", path.string());
-    bytes.append(block.data(), count);
-    if (bytes.size() > largest_output_file) throw InputError("{}: holds more than 2 GB.", path.string());
-  }
+  for (ByteReader reader(path); reader.append_to(bytes);) continue;
   return bytes;
 }
 
