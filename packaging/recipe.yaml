@@ -11,7 +11,7 @@ build:
   script:
     - >-
       cmake -G Ninja -B "$SRC_DIR/package-build" $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release
-      -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX"
+      -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX"
       -DSWEEPMAP_TESTS=OFF -DSWEEPMAP_PYTHON="$PREFIX/bin/python3"
     - cmake --build "$SRC_DIR/package-build" --parallel "$CPU_COUNT"
     - cmake --install "$SRC_DIR/package-build"
