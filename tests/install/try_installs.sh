@@ -23,7 +23,7 @@ run_quickstart() {
   cd "$work/$1-user"
   local sweepmap=(env -i HOME="$PWD" PATH="$work/$1/bin:/usr/bin:/bin" sweepmap)
   "${sweepmap[@]}" --version
-  "${sweepmap[@]}" run "$work/$1/share/sweepmap/jobs/quickstart.yaml" --slots "$(nproc)"
+  "${sweepmap[@]}" run quickstart --slots "$(nproc)"
   test -s out/quickstart/report/index.html
   test -s out/quickstart/report/removal.png
   echo "try_installs: the quickstart ran from the $1 install"
