@@ -11,3 +11,4 @@ sweepmap_library(cluster
     sweep.cpp sweep_status.cpp worker.cpp world.cpp
   PUBLIC sweepmap::scheduling sweepmap::plan sweepmap::order Threads::Threads
   PRIVATE MPI::MPI_C)
+target_compile_definitions(sweepmap_cluster PRIVATE OMPI_SKIP_MPICXX)  # Open MPI 4 would bring in its C++ bindings.

@@ -77,17 +77,17 @@ Json datasets_schema() {
 }  // namespace
 
 Json job_schema(const Json& report) {
-  Json sections;
-  sections["name"] = schema::described(schema::text(), "The folder of the job's results. Default: the file's stem.");
-  sections["datasets"] =
+  Json parts;
+  parts["name"] = schema::described(schema::text(), "The folder of the job's results. Default: the file's stem.");
+  parts["datasets"] =
       schema::described(datasets_schema(), "Your own files by name, and changes to the sets that have names already.");
-  sections["run"] = schema::described(schema::reference("settings"), "The settings of every run.");
-  sections["sweep"] = schema::described(
+  parts["run"] = schema::described(schema::reference("settings"), "The settings of every run.");
+  parts["sweep"] = schema::described(
       sweep_schema(), "Axes, with a cell for each combination. A list sweeps a setting; a map is a named axis.");
-  sections["report"] = schema::described(report, "Tables and figures. Default: accuracy by every axis but seed.");
+  parts["report"] = schema::described(report, "Tables and figures. Default: accuracy by every axis but seed.");
 
   Json job{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "A sweepmap job"}};
-  job.update(schema::object(sections));
+  job.update(schema::object(parts));
   Json definitions = schema::definitions();
   define_settings(definitions);
   definitions["named_axis"] = {{"description", "A named axis: each of its values is a set of settings."},

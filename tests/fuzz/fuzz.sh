@@ -25,7 +25,7 @@ for target in "$@"; do
   mkdir -p "$build/scratch" "$build/corpus/$target"
   echo "fuzz: $target"
   FUZZ_TARGET=$target FUZZ_FOLDER=$build/scratch "$build/bin/fuzzer" -max_total_time="$seconds" -timeout=20 \
-    -max_len=4096 -verbosity=0 -print_final_stats=1 -artifact_prefix="tests/fuzz/corpus/$target/" \
+    -max_len=4096 -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix="tests/fuzz/corpus/$target/" \
     "$build/corpus/$target" "tests/fuzz/corpus/$target" || status=1
 done
 exit "$status"

@@ -9,6 +9,7 @@
 #include "common/error.hpp"
 #include "data/read_dataset.hpp"
 #include "data/row_list.hpp"
+#include "exchange/output_file.hpp"
 #include "job/grid.hpp"
 #include "model/config.hpp"
 #include "model/safetensors.hpp"
@@ -57,6 +58,7 @@ const std::map<std::string, Target>& targets() {
   static const std::map<std::string, Target> all{
       {"config", {"config.json", [](const fs::path& file) { read_model_config(file.parent_path()); }}},
       {"csv", {"pairs.csv", read_pairs}},
+      {"imported", {"output", [](const fs::path& file) { exchange::read_output_file(file); }}},
       {"job", {"job.yaml", read_job}},
       {"jsonl", {"pairs.jsonl", read_pairs}},
       {"rows", {"rows.txt", read_rows}},
