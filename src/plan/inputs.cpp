@@ -22,6 +22,7 @@ void stand_in(LoadedDataset& dataset, const DatasetSource& source) {
   dataset.rows = dataset.labelled_rows = source.rows.value_or(rows_if_unknown);
   std::set<std::string> names;
   for (const auto& [written, name] : source.labels) names.insert(name);
+  names.erase("-");  // It means unlabelled.
   dataset.data.labels.names.assign(names.begin(), names.end());
 }
 
