@@ -7,6 +7,8 @@
 #include "cli/terminal.hpp"
 #include "cluster/exit_status.hpp"
 #include "common/strings.hpp"
+#include "data/columns.hpp"
+#include "data/read_dataset.hpp"
 #include "data/token_file.hpp"
 
 namespace sweepmap {
@@ -44,8 +46,13 @@ void print_rows(LoadedDataset& dataset, const Tokenizer* tokenizer, int max_leng
   }
 }
 
-void print_summary(const std::string& name, LoadedDataset& dataset, const Tokenizer* tokenizer,
-                   const InspectArguments& arguments) {
+std::string used_columns(const DatasetSource& source) {
+  const TableReader table(find_file(source).value_or(""), source);
+  return describe_column_roles(table, find_column_roles(table, source));
+}
+
+void print_summary(const std::string& name, const DatasetSource& source, LoadedDataset& dataset,
+                   const Tokenizer* tokenizer, const InspectArguments& arguments) {
   const Dataset& data = dataset.data;
   DatasetAudit audit = audit_dataset(name, dataset);
   if (tokenizer != nullptr) {
@@ -56,6 +63,7 @@ void print_summary(const std::string& name, LoadedDataset& dataset, const Tokeni
   std::cout << '\n';
   std::vector<std::vector<std::string>> lines{{"task", data.labels.task}};
   if (!data.labels.positive.empty()) lines.push_back({"positive", data.labels.positive});
+  lines.push_back({"read from", used_columns(source)});
   if (!data.columns.empty()) lines.push_back({"columns", join(keys_of(data.columns))});
   lines.push_back({"sha256", data.sha256});
   lines.push_back({"first text_a", json_text(data.text_a.front())});
@@ -86,7 +94,7 @@ int inspect_command(const InspectArguments& arguments) {
   if (arguments.rows) {
     print_rows(dataset, tokenizer, arguments.max_length);
   } else {
-    print_summary(name, dataset, tokenizer, arguments);
+    print_summary(name, names.sources().datasets.at(name), dataset, tokenizer, arguments);
   }
   return exit_status::done;
 }

@@ -6,7 +6,7 @@ find_library(ICONV_LIBRARY iconv)
 sweepmap_library(data
   SOURCES
     bytes.cpp cache_file.cpp column_names.cpp columns.cpp dataset.cpp label_reader.cpp labels.cpp overlap.cpp
-    overlap_file.cpp read_dataset.cpp selection.cpp token_file.cpp
+    overlap_file.cpp read_dataset.cpp second_text.cpp selection.cpp token_file.cpp
     arrow_records.cpp csv_record.cpp delimited_records.cpp json_records.cpp lines.cpp row_list.cpp shards.cpp table.cpp
     text_layout.cpp
   PUBLIC sweepmap::common

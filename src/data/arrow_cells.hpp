@@ -6,6 +6,7 @@ namespace sweepmap::arrow_cell {
 
 constexpr char column = 'c';
 constexpr char nested_column = 'l';
+constexpr char class_column = 'k';  // Its values are the names of classes, and empty for no class.
 constexpr char value = 'v';
 constexpr char null = 'n';
 

@@ -84,8 +84,9 @@ class CellWriter {
 
   void write_header(const arrow::Schema& schema, const arrow::KeyValueMetadata* metadata) {
     for (const auto& field : schema.fields()) {
-      write(is_plain(*field->type()) ? arrow_cell::column : arrow_cell::nested_column, field->name());
       classes_.push_back(class_names(metadata, field->name()));
+      const char plain_kind = classes_.back().empty() ? arrow_cell::column : arrow_cell::class_column;
+      write(is_plain(*field->type()) ? plain_kind : arrow_cell::nested_column, field->name());
     }
   }
 
@@ -96,7 +97,7 @@ class CellWriter {
     for (std::int64_t row = 0; row < batch.num_rows(); ++row, ++rows_) {
       for (std::size_t i = 0; i < columns.size(); ++i) {
         auto text = is_plain(*columns[i]->type()) ? cell_text(*columns[i], row) : std::nullopt;
-        if (text && !classes_.at(i).empty() && *text != "-1") text = class_name(*text, classes_[i]);
+        if (text && !classes_.at(i).empty()) text = class_name(*text, classes_[i]);
         write(text ? arrow_cell::value : arrow_cell::null, text.value_or(""));
       }
     }
@@ -109,6 +110,7 @@ class CellWriter {
  private:
   [[nodiscard]] std::string class_name(const std::string& text, const ClassNames& names) const {
     const auto number = parse_number(text);
+    if (number == -1 || number == -100) return "";
     if (!number || *number < 0 || *number >= static_cast<double>(names.size()) || *number != std::floor(*number)) {
       throw InputError("{}, row {}: class {}, but the file names only {}. Save it with the right features.", file_,
                        rows_, text, join(names));

@@ -97,7 +97,9 @@ class ArrowRecords : public Records {
     bytes_ += cells_.size();
     if (bytes_ > most_data_bytes) throw InputError("{}: the shards hold over {} GB.", where(), most_data_bytes >> 30);
     std::vector<std::string> names;
-    while (rest_.starts_with(arrow_cell::column) || rest_.starts_with(arrow_cell::nested_column)) {
+    while (rest_.starts_with(arrow_cell::column) || rest_.starts_with(arrow_cell::nested_column) ||
+           rest_.starts_with(arrow_cell::class_column)) {
+      if (rest_.starts_with(arrow_cell::class_column)) class_columns.insert(names.size());
       if (rest_.starts_with(arrow_cell::nested_column)) nested_columns.insert(names.size());
       names.emplace_back(take_cell());
     }

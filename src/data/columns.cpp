@@ -49,12 +49,53 @@ ColumnRoles find_texts(const TableReader& table, const DatasetSource& source) {
     if (const auto text = find_named(table, single_text_names); text && text != text_b) {
       return {.text_a = *text, .text_b = text_b, .is_single_by_name = !text_b && !single};
     }
+    if (const auto context = find_named(table, context_names); context && text_b) {
+      return {.text_a = *context, .text_b = text_b};
+    }
   }
   throw InputError(
       "{}: cannot tell which of the columns {} hold the texts. Name them with text_a and text_b (or text_b: none) "
       "under the job's datasets; for a file with no header, list its columns with header{}.",
       table.where(), join(table.header()).substr(0, 1000),
       table.header().size() == 1 ? "; if the columns are not split, set delimiter" : "");
+}
+
+struct Role {
+  std::string_view setting;
+  std::optional<std::size_t> column;
+  bool is_set = false;
+};
+
+std::array<Role, 3> roles_read_by_model(const ColumnRoles& roles, const DatasetSource& source) {
+  return {{{"text_a", roles.text_a, !source.text_a.empty()},
+           {"text_b", roles.text_b, !source.text_b.empty()},
+           {"label", roles.label, !source.label.empty()}}};
+}
+
+// Only two settings can mean it; a default that meets a setting does so by accident.
+void refuse_shared_column(const TableReader& table, const std::array<Role, 3>& roles) {
+  for (const Role& set : roles) {
+    for (const Role& guessed : roles) {
+      if (!set.is_set || guessed.is_set || !set.column || set.column != guessed.column) continue;
+      throw InputError("{0}: column '{1}' is set as {2}, and is also the default for {3}. Set {3} too.", table.where(),
+                       table.header()[*set.column], set.setting, guessed.setting);
+    }
+  }
+}
+
+bool is_among(std::string_view name, std::initializer_list<ColumnNames> lists) {
+  return std::ranges::any_of(
+      lists, [&](ColumnNames names) { return std::ranges::count(names, column_key(name), column_key) > 0; });
+}
+
+// A vague name is no rival to one that says which text of a pair it is.
+bool is_rival(std::string_view name, std::string_view chosen, std::string_view setting) {
+  if (setting == "label") return is_among(name, {label_column_names, vague_label_names});
+  if (setting == "text_b") {
+    return is_among(name, {text_b_names}) || (!is_among(chosen, {text_b_names}) && is_among(name, {answer_names}));
+  }
+  return is_among(name, {text_a_names}) ||
+         (!is_among(chosen, {text_a_names}) && is_among(name, {single_text_names, question_names, context_names}));
 }
 
 int bracket_depth(std::string_view parse) {
@@ -73,6 +114,7 @@ ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& sou
   ColumnRoles roles = find_texts(table, source);
   if (source.label != "none") roles.label = find_column(table, source.label, label_column_names, "label");
   roles.id = find_column(table, source.id, id_names, "id");
+  refuse_shared_column(table, roles_read_by_model(roles, source));
   for (const auto column : {std::optional(roles.text_a), roles.text_b, roles.label}) {
     if (column && table.is_nested(*column)) {
       throw InputError("{}: '{}' holds lists, objects or bytes. Name another column with text_a, text_b or label.",
@@ -82,10 +124,35 @@ ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& sou
   return roles;
 }
 
+std::vector<std::string> rival_column_warnings(const TableReader& table, const DatasetSource& source,
+                                               const ColumnRoles& roles) {
+  const auto& header = table.header();
+  std::vector<std::string> warnings;
+  for (const auto& [setting, column, is_set] : roles_read_by_model(roles, source)) {
+    if (is_set || !column) continue;
+    std::vector<std::string> rivals;
+    for (std::size_t i = 0; i < header.size(); ++i) {
+      if (!roles.has(i) && !table.is_nested(i) && is_rival(header[i], header[*column], setting)) {
+        rivals.push_back(header[i]);
+      }
+    }
+    if (rivals.empty()) continue;
+    warnings.push_back(std::format("{0}: took column '{1}' as {2}, and not '{3}'. Set {2}: {1}, or {2}: {4}.",
+                                   table.where(), header[*column], setting, join(rivals), rivals.front()));
+  }
+  return warnings;
+}
+
+std::string describe_column_roles(const TableReader& table, const ColumnRoles& roles) {
+  const auto name = [&](std::optional<std::size_t> column) { return column ? table.header()[*column] : "none"; };
+  return std::format("text_a: {}, text_b: {}, label: {}{}", name(roles.text_a), name(roles.text_b), name(roles.label),
+                     roles.id ? ", id: " + name(roles.id) : "");
+}
+
 OtherColumns::OtherColumns(const TableReader& table, const ColumnRoles& roles) {
   const auto& header = table.header();
   for (std::size_t i = 0; i < header.size(); ++i) {
-    if (i == roles.text_a || i == roles.text_b || i == roles.label || i == roles.id || header[i].empty()) continue;
+    if (roles.has(i) || header[i].empty()) continue;
     if (header[i].ends_with("_binary_parse") || table.is_nested(i)) continue;
     if (header[i].ends_with("_parse")) {
       parses_.push_back(i);

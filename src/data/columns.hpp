@@ -15,10 +15,19 @@ struct ColumnRoles {
   std::size_t text_a = 0;
   std::optional<std::size_t> text_b, label, id;
   bool is_single_by_name = false;  // No setting says that there is no second text.
+
+  [[nodiscard]] bool has(std::size_t column) const {
+    return column == text_a || column == text_b || column == label || column == id;
+  }
 };
 
 // By the source's settings, else by well-known names.
 ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& source);
+// One for each role that another well-known column could have had, unless a setting decides it.
+std::vector<std::string> rival_column_warnings(const TableReader& table, const DatasetSource& source,
+                                               const ColumnRoles& roles);
+// "text_a: premise, text_b: hypothesis, label: gold_label"
+std::string describe_column_roles(const TableReader& table, const ColumnRoles& roles);
 
 // Keeps what a report may slice by: the short columns, and the height of the parse trees.
 class OtherColumns {

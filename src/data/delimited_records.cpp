@@ -19,6 +19,8 @@ bool is_annotator_column(std::string_view name) {
 
 bool is_blank(std::string_view field) { return trim(field).empty(); }
 
+bool is_open_quote(std::string_view field) { return field.starts_with('"') && !field.ends_with('"'); }
+
 // A spreadsheet or pandas wraps a field that holds a quote, and doubles the quote.
 bool is_csv_quoted(std::string_view text) {
   return text.size() >= 4 && text.front() == '"' && text.back() == '"' &&
@@ -54,10 +56,11 @@ class DelimitedRecords : public Records {
       }
       if (first_width_ == 0) first_width_ = fields.size();
       if (fit_to_header(fields)) {
+        has_rows_ = true;
         if (doubts_quotes_) warn_of_kept_quotes(fields);
         return true;
       }
-      if (!skip_bad_rows_) refuse_width(fields.size());
+      if (!skip_bad_rows_) refuse_width(fields);
       skipped_rows += lines_.number() - first_line_ + 1;
     }
     return false;
@@ -128,13 +131,25 @@ class DelimitedRecords : public Records {
                      where(), cause);
   }
 
-  [[noreturn]] void refuse_width(std::size_t width) const {
+  // What to try before bad_rows, which would lose rows that are sound.
+  [[nodiscard]] std::string_view likelier_cause(const std::vector<std::string_view>& fields) const {
+    const bool starts_with_name = parse_number(fields.front()) || line_.starts_with('"');
+    if (!has_rows_ && fields.size() == header.size() + 1 && starts_with_name &&
+        std::ranges::none_of(fields, is_open_quote)) {
+      return "If each row starts with its name, as from R's write.table, save with row.names = FALSE";
+    }
+    const bool has_plain_quotes = !layout_.dialect.is_quoted && line_.find('"') != std::string::npos;
+    return has_plain_quotes ? "If quotes wrap fields, as from pandas, set quoting: csv" : "";
+  }
+
+  [[noreturn]] void refuse_width(const std::vector<std::string_view>& fields) const {
+    const std::size_t width = fields.size();
     const char delimiter = layout_.dialect.delimiter;
     const std::string extra = delimiter == '\t' ? "tab" : std::format("'{}'", delimiter);
-    const bool has_plain_quotes = !layout_.dialect.is_quoted && line_.find('"') != std::string::npos;
-    throw InputError("{}: {}, but the header has {}. A text may hold a {}; set bad_rows: skip to drop such rows{}{}.",
-                     where(), count_of(width, "field"), header.size(), width < header.size() ? "line break" : extra,
-                     has_plain_quotes ? ", or quoting: csv if quotes wrap fields" : "",
+    const std::string_view cause = likelier_cause(fields);
+    throw InputError("{}: {}, but the header has {}. {}{} text may hold a {}; set bad_rows: skip to drop such rows{}.",
+                     where(), count_of(width, "field"), header.size(), cause, cause.empty() ? "A" : ". Otherwise a",
+                     width < header.size() ? "line break" : extra,
                      header.size() == 1 || width == 1 ? ", or delimiter if the columns are split wrongly" : "");
   }
 
@@ -147,6 +162,7 @@ class DelimitedRecords : public Records {
   CsvRecord record_;
   std::size_t first_line_;  // Of the record last read.
   std::size_t first_width_ = 0;
+  bool has_rows_ = false;
   bool has_spare_delimiters_ = false;
   bool doubts_quotes_;
 };

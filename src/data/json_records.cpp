@@ -1,4 +1,6 @@
 // JSON objects, one after another or in an array. All are read at once, as any of them may bring a new key.
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "common/error.hpp"
@@ -9,6 +11,28 @@
 
 namespace sweepmap {
 namespace {
+
+constexpr std::string_view pandas_advice = R"(From pandas, save with to_json(orient="records", lines=True))";
+
+// Python writes NaN and Infinity, which JSON lacks. The first is its missing value.
+std::string without_python_numbers(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> replacements{
+      {{"NaN", "null"}, {"Infinity", R"("inf")"}, {"-Infinity", R"("-inf")"}}};
+  std::string json;
+  for (bool is_in_string = false; !text.empty();) {
+    const auto* found = std::ranges::find_if(replacements, [&](auto& pair) { return text.starts_with(pair.first); });
+    if (!is_in_string && found != replacements.end()) {
+      json += found->second;
+      text.remove_prefix(found->first.size());
+      continue;
+    }
+    if (text.front() == '"') is_in_string = !is_in_string;
+    const std::string_view next = text.substr(0, text.front() == '\\' ? 2 : 1);
+    json += next;
+    text.remove_prefix(next.size());
+  }
+  return json;
+}
 
 // Finds where each object ends, and keeps from the parser what would exhaust its stack or time.
 class ObjectScanner {
@@ -75,7 +99,7 @@ class ObjectScanner {
         i += c == '\\';
       } else if (c == ':') {
         keys_ += depth_ == 1;
-        if (++all_keys_ > most_columns) refuse(std::format("more than {} keys", most_columns));
+        if (++all_keys_ > most_columns) refuse(std::format("more than {} keys. {}", most_columns, pandas_advice));
       } else if (c == '{' || c == '[') {
         if (++depth_ > deepest_nesting) refuse(std::format("nested more than {} deep", deepest_nesting));
       } else if ((c == '}' || c == ']') && --depth_ == 0) {
@@ -100,14 +124,19 @@ class JsonRecords : public Records {
   JsonRecords(const fs::path& path, const DatasetSource& source) : path_(path) {
     ObjectScanner objects(path, source.encoding);
     for (std::string text; rows_.size() <= most_rows && objects.next(text);) {
-      const Json object = Json::parse(text, nullptr, false);
-      if (object.is_discarded()) objects.refuse("not valid JSON (which has no NaN, comments or spare commas)");
+      Json object = Json::parse(text, nullptr, false);
+      if (object.is_discarded()) object = Json::parse(without_python_numbers(text), nullptr, false);
+      if (object.is_discarded()) objects.refuse("not valid JSON (which has no comments or spare commas)");
       if (object.size() != objects.keys()) {
         throw InputError("{}:{}: a key is repeated. Keep one.", path.string(), objects.first_line());
       }
       add(object, objects.first_line());
     }
     if (rows_.empty()) throw InputError("{}: the file is empty.", path.string());
+    if (rows_.size() == 1 && !header.empty() && nested_columns.size() == header.size()) {
+      throw InputError("{}: one object holds the whole table, but each row must be an object. {}.", path.string(),
+                       pandas_advice);
+    }
   }
 
   [[nodiscard]] std::string where() const override { return std::format("{}:{}", path_.string(), current_.line); }

@@ -1,6 +1,7 @@
 #include "data/label_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
@@ -8,6 +9,8 @@
 
 namespace sweepmap {
 namespace {
+
+constexpr std::string_view no_label = "-";
 
 // 1.0 is 1, and ENTAILMENT is entailment.
 std::string plain_spelling(std::string_view field) {
@@ -18,15 +21,30 @@ std::string plain_spelling(std::string_view field) {
 
 }  // namespace
 
-LabelReader::LabelReader(const DatasetSource& source, std::string column)
-    : source_(source), column_(std::move(column)) {
-  for (const auto& [written, name] : source.labels) index_of_name(name);
+LabelReader::LabelReader(const DatasetSource& source, std::string column, bool has_class_names)
+    : source_(source), column_(std::move(column)), has_class_names_(has_class_names) {
+  for (const auto& [written, name] : source.labels) {
+    if (index_of_name(name) != unlabelled) lists_classes_ = true;
+  }
 }
 
 int LabelReader::index_of_name(const std::string& name) {
+  if (name == no_label) return unlabelled;
   if (const int index = seen_.index_of(name); index >= 0) return index;
   seen_.names.push_back(name);
   return static_cast<int>(seen_.names.size()) - 1;
+}
+
+void LabelReader::refuse_unlisted(const std::string& name, const TableReader& table) const {
+  std::vector<std::string> known;
+  known.reserve(source_.labels.size());
+  for (const auto& [written, meaning] : source_.labels) known.push_back(written);
+  const bool lacks_numbers = parse_number(name) && std::ranges::none_of(known, [](auto& written) {
+                               return parse_number(written).has_value();
+                             });
+  throw InputError("{}: label '{}' is not one of {} ({}). {}.", table.where(), name, join(known), source_.origin,
+                   lacks_numbers ? "Say which number is which class, with labels: {0: NAME, 1: NAME, ...}"
+                                 : "Correct the row, or add it under labels");
 }
 
 int LabelReader::index_of_new_spelling(std::string_view field, const TableReader& table) {
@@ -34,19 +52,22 @@ int LabelReader::index_of_new_spelling(std::string_view field, const TableReader
   for (const auto& [written, meaning] : source_.labels) {
     if (label_key(plain_spelling(written)) == label_key(name)) return index_of_name(meaning);
   }
-  if (name.empty() || name == "-" || name == "-1") return unlabelled;
-  if (!source_.labels.empty() && seen_.index_of(name) < 0) {
-    std::vector<std::string> known;
-    known.reserve(source_.labels.size());
-    for (const auto& [written, meaning] : source_.labels) known.push_back(written);
-    throw InputError("{}: label '{}' is not one of {} ({}). Correct the row, or add it under labels.", table.where(),
-                     name, join(known), source_.origin);
+  if (name.empty() || name == no_label) return unlabelled;
+  // -100 is the label that PyTorch's losses ignore.
+  if (!has_class_names_ && (name == "-1" || name == "-100")) return unlabelled;
+  if (lists_classes_ && seen_.index_of(name) < 0) refuse_unlisted(name, table);
+  if (const auto number = parse_number(name);
+      number && *number != std::floor(*number) && !lists_classes_ && !has_class_names_) {
+    throw InputError(
+        "{}: label '{}' looks like a score, and sweepmap only classifies. Name a column of classes with label, or list "
+        "these under labels if they are classes.",
+        table.where(), name);
   }
   if (seen_.names.size() == most_labels) {
     throw InputError("{}: column '{}' has more than {} different labels. Name the right column with label.",
                      table.where(), column_, most_labels);
   }
-  if (source_.labels.empty() && !is_well_known_label(name) && !first_stranger_) first_stranger_ = {name, table.where()};
+  if (!lists_classes_ && !is_well_known_label(name) && !first_stranger_) first_stranger_ = {name, table.where()};
   return index_of_name(name);
 }
 
@@ -92,15 +113,15 @@ void LabelReader::refuse_stranger() const {
 }
 
 std::optional<std::string> LabelReader::doubt() const {
-  if (!source_.labels.empty()) return std::nullopt;
+  if (lists_classes_) return std::nullopt;
   const auto is_number = [](const std::string& name) { return parse_number(name).has_value(); };
   const bool has_numbers = std::ranges::any_of(seen_.names, is_number);
   constexpr auto words_for_nothing = std::to_array<std::string_view>({"na", "n/a", "#n/a", "nan", "null"});
   for (const std::string& name : seen_.names) {
     if ((has_numbers && !is_number(name)) || std::ranges::count(words_for_nothing, lower_case(name)) > 0) {
       return std::format(
-          "'{}' is taken as a class. If it is one, list the classes under labels; if it means no label, "
-          "empty those fields.",
+          "'{0}' is taken as a class. If it is one, list the classes under labels; if it means no label, "
+          "set labels: {{\"{0}\": \"-\"}}.",
           name);
     }
   }

@@ -14,7 +14,8 @@ class LabelReader {
  public:
   static constexpr std::size_t most_labels = 1000;
 
-  LabelReader(const DatasetSource& source, std::string column);
+  // With `has_class_names`, the file itself says that its labels are classes, whatever they look like.
+  LabelReader(const DatasetSource& source, std::string column, bool has_class_names);
 
   void add(std::string_view field, const TableReader& table);
   // A warning of a label that may be a slip or a missing value.
@@ -29,11 +30,14 @@ class LabelReader {
 
   int index_of_new_spelling(std::string_view field, const TableReader& table);
   int index_of_name(const std::string& name);
+  [[noreturn]] void refuse_unlisted(const std::string& name, const TableReader& table) const;
   void refuse_stranger() const;
   [[nodiscard]] LabelSet settle_task() const;
 
   const DatasetSource& source_;
   std::string column_;
+  bool has_class_names_;
+  bool lists_classes_ = false;  // Whether the source does.
   LabelSet seen_;
   std::optional<Sighting> first_stranger_;
   std::map<std::string, int, std::less<>> index_of_spelling_;

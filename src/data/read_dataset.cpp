@@ -7,6 +7,7 @@
 #include "common/strings.hpp"
 #include "data/columns.hpp"
 #include "data/label_reader.hpp"
+#include "data/second_text.hpp"
 #include "data/shards.hpp"
 #include "data/table.hpp"
 
@@ -28,29 +29,6 @@ struct Tally {
   void warn(ReadDataset& read, std::string_view what) const {
     if (rows > 0) read.warnings.push_back(std::format("{}: {} ({} in all).", first, what, count_of(rows, "row")));
   }
-};
-
-// A column `text` alone suggests single sentences, but its partner may have a name that is not well known.
-class SecondTextCheck {
- public:
-  SecondTextCheck(const TableReader& table, const ColumnRoles& roles)
-      : roles_(roles), sentences_(roles.is_single_by_name ? table.header().size() : 0) {}
-
-  void add(const std::vector<std::string_view>& fields) {
-    for (std::size_t i = 0; i < sentences_.size(); ++i) sentences_[i] += std::ranges::count(fields[i], ' ') >= 2;
-  }
-
-  void finish(const TableReader& table, std::size_t rows, const std::string& file) const {
-    for (std::size_t i = 0; i < sentences_.size(); ++i) {
-      if (i == roles_.text_a || i == roles_.label || table.is_nested(i) || 2 * sentences_[i] <= rows) continue;
-      throw InputError("{0}: column '{1}' may be a second text beside '{2}'. Set text_b: {1}, or text_b: none.", file,
-                       table.header()[i], table.header()[roles_.text_a]);
-    }
-  }
-
- private:
-  ColumnRoles roles_;
-  std::vector<std::size_t> sentences_;
 };
 
 // PAWS-QQP is distributed as positions of words in Quora's questions, under the very names of the finished files.
@@ -127,14 +105,15 @@ ReadDataset read_dataset(const DatasetSource& source) {
   if (!path) throw InputError("{}", missing_file_message(source));
   TableReader table(*path, source);
   const ColumnRoles roles = find_column_roles(table, source);
-  LabelReader labels(source, roles.label ? table.header()[*roles.label] : "");
+  LabelReader labels(source, roles.label ? table.header()[*roles.label] : "",
+                     roles.label && table.has_class_names(*roles.label));
   OtherColumns others(table, roles);
   SecondTextCheck second_text(table, roles);
   Tally null_texts;
   Tally null_labels;
   Tally no_texts;
 
-  ReadDataset read;
+  ReadDataset read{.warnings = rival_column_warnings(table, source, roles)};
   Dataset& dataset = read.dataset;
   for (std::vector<std::string_view> fields; table.next(fields);) {
     dataset.id.push_back(roles.id ? std::string(fields[*roles.id]) : std::to_string(dataset.text_a.size()));
@@ -154,7 +133,7 @@ ReadDataset read_dataset(const DatasetSource& source) {
   }
   if (dataset.text_a.empty()) throw InputError("{}: there are no rows under the header.", path->string());
 
-  second_text.finish(table, dataset.text_a.size(), path->string());
+  const auto second_text_doubts = second_text.finish(table, path->string());
   labels.finish(dataset);
   if (no_texts.rows > 0) refuse_class_without_text(dataset, path->string());
   dataset.columns = others.finish();
@@ -164,7 +143,8 @@ ReadDataset read_dataset(const DatasetSource& source) {
   }
   dataset.sha256 = hash_texts_and_labels(dataset);
   read.skipped_rows = table.skipped_rows();
-  read.warnings = table.warnings();
+  std::ranges::copy(second_text_doubts, std::back_inserter(read.warnings));
+  std::ranges::copy(table.warnings(), std::back_inserter(read.warnings));
   null_texts.warn(read, "a text is null or missing, and is read as empty");
   null_labels.warn(read, "the label is null or missing, so the row is unlabelled");
   no_texts.warn(read, "a row has no text, and is kept");

@@ -26,6 +26,7 @@ class Records {
 
   std::vector<std::string> header;
   std::set<std::size_t> nested_columns;
+  std::set<std::size_t> class_columns;
   std::vector<std::string> warnings;
   std::size_t skipped_rows = 0;
 };

@@ -2,6 +2,7 @@
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
+#include "common/web_page.hpp"
 #include "data/shards.hpp"
 
 namespace sweepmap {
@@ -34,6 +35,9 @@ std::unique_ptr<Records> open_records(const fs::path& path, const DatasetSource&
   }
   if (start.starts_with("version https://git-lfs")) {
     throw InputError("{}: a Git LFS pointer, not the data. Get that with `git lfs pull`.", path.string());
+  }
+  if (source.header.empty() && starts_as_web_page(start)) {
+    throw InputError("{}: a web page, not the data. Delete it, and download the file itself.", path.string());
   }
   const bool is_json = source.header.empty() && source.delimiter.empty() && starts_as_json(path, source);
   return is_json ? open_json(path, source) : open_delimited(path, source);

@@ -23,6 +23,8 @@ class TableReader {
 
   // Whether the column holds lists or objects. Those of a JSON file come as JSON; those of Arrow are absent.
   [[nodiscard]] bool is_nested(std::size_t column) const { return records_->nested_columns.contains(column); }
+  // Whether its values are names that the file lists as classes.
+  [[nodiscard]] bool has_class_names(std::size_t column) const { return records_->class_columns.contains(column); }
   [[nodiscard]] std::string where() const { return records_->where(); }
   [[nodiscard]] std::size_t skipped_rows() const { return records_->skipped_rows; }
   // Complete once every row is read.

@@ -101,6 +101,13 @@ char delimiter_of_rows(LineReader& lines, std::string_view delimiters, const Dat
   return delimiters.front();
 }
 
+// GLUE's QQP is published with CSV's quotes, and everyone trains on them as text. A nameless column is pandas' index.
+bool is_glue_qqp(const std::vector<std::string>& header) {
+  const auto has = [&](std::string_view name) { return std::ranges::count(header, name) > 0; };
+  const bool is_test_set = header == std::vector<std::string>{"id", "question1", "question2"};
+  return is_test_set || (has("question1") && has("is_duplicate") && !has(""));
+}
+
 }  // namespace
 
 TextLayout find_layout(const fs::path& path, const DatasetSource& source) {
@@ -118,9 +125,7 @@ TextLayout find_layout(const fs::path& path, const DatasetSource& source) {
   } else if (layout.dialect.delimiter != '\t' || source.format == "csv") {
     layout.dialect.is_quoted = true;
   } else {
-    // GLUE's QQP is published with CSV's quotes, and everyone trains on them as text.
-    layout.is_quoting_settled = layout.dialect.is_quoted || std::ranges::count(layout.header, "question1") > 0 ||
-                                std::ranges::count(layout.header, "is_duplicate") > 0;
+    layout.is_quoting_settled = layout.dialect.is_quoted || is_glue_qqp(layout.header);
   }
   return layout;
 }
@@ -130,7 +135,9 @@ Quoting find_quoting(const fs::path& path, const std::string& encoding, std::siz
   CsvRecord record;
   std::vector<std::string_view> fields;
   auto state = CsvRecord::State::complete;
-  bool is_proven = false;
+  bool is_needed = false;  // Whether some line is no row without quoting.
+  bool is_likely = false;
+  bool joins_rows = false;
   bool lines_fit = true;  // Whether each line of the record is a row without quoting.
   std::size_t start = 0;
   for (std::string line; lines.next(line);) {
@@ -148,10 +155,12 @@ Quoting find_quoting(const fs::path& path, const std::string& encoding, std::siz
     if (state == CsvRecord::State::open) continue;
     if (fields.size() != columns) return Quoting::none;
     const bool all_are_wrapped = columns > 2 && quotes.wrapped_fields == columns;
-    is_proven = is_proven || !lines_fit || (lines.number() == start && (quotes.doubled || all_are_wrapped));
+    is_needed = is_needed || !lines_fit;
+    is_likely = is_likely || quotes.doubled || all_are_wrapped;
+    joins_rows = joins_rows || lines.number() > start;
   }
   if (state == CsvRecord::State::open) return Quoting::none;
-  return is_proven ? Quoting::csv : Quoting::ambiguous;
+  return is_needed || (is_likely && !joins_rows) ? Quoting::csv : Quoting::ambiguous;
 }
 
 }  // namespace sweepmap

@@ -4,6 +4,7 @@
 
 #include "common/files.hpp"
 #include "common/sha256.hpp"
+#include "common/web_page.hpp"
 #include "hub/archive.hpp"
 #include "hub/settings.hpp"
 
@@ -33,6 +34,13 @@ void PublishedFile::get() {
     if (download_.request.url.starts_with(hub.endpoint + "/")) download_.request.token = hub.token;
     download_.request.patience_seconds = hub.download_patience_seconds;
     download(download_);
+  }
+  if (!is_checked && starts_as_web_page(MappedFile(file).bytes())) {
+    fs::remove(file);
+    throw InputError(
+        "{}: serves a web page, perhaps to sign in, and not the data. Give the address of the file itself, or "
+        "download it by hand",
+        download_.name);
   }
   is_here_ = true;
   stays_ = is_checked && is_archive(file);

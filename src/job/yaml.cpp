@@ -11,6 +11,17 @@
 #include "job/yaml_screen.hpp"
 
 namespace sweepmap {
+namespace {
+
+// What is left of 1,000 or 0,05 once the comma has split it. yaml-cpp tags a scalar without quotes "?".
+bool is_number_with_leading_zero(const YAML::Node& node) {
+  if (!node.IsScalar() || node.Tag() != "?") return false;
+  std::string_view text = node.Scalar();
+  if (text.ends_with('%')) text = trim(text.substr(0, text.size() - 1));
+  return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9' && parse_number(text);
+}
+
+}  // namespace
 
 Yaml::Yaml(std::shared_ptr<const Document> document, const YAML::Node& node, std::string name, int line)
     : document_(std::move(document)), node_(std::make_shared<YAML::Node>(node)), name_(std::move(name)), line_(line) {}
@@ -102,7 +113,14 @@ std::vector<Yaml> Yaml::items() const {
   if (is_none()) return {};
   if (!is_list()) return {*this};
   std::vector<Yaml> items;
-  for (const auto& item : node()) items.push_back(child(item, name_, line_));
+  for (const auto& item : node()) {
+    items.push_back(child(item, name_, line_));
+    if (!is_number_with_leading_zero(item)) continue;
+    items.back().fail(
+        "{} lists {}, a number with a leading zero. A comma splits a list, so write 1000 for 1,000 and 0.05 for 0,05; "
+        "put a name in quotes.",
+        name_, item.Scalar());
+  }
   return items;
 }
 

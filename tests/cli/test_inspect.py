@@ -32,6 +32,11 @@ def test_the_summary_counts_the_labels():
     assert f"neutral: {labels.count('neutral')}" in sweepmap("inspect", "toy_dev").stdout
 
 
+def test_the_summary_names_the_columns_that_were_read(tmp_path):
+    (tmp_path / "a.csv").write_text("idx,Text,label,gold_label\n7,A,0,1\n")
+    assert "text_a: Text, text_b: none, label: gold_label, id: idx" in sweepmap("inspect", tmp_path / "a.csv").stdout
+
+
 @pytest.mark.parametrize(
     "arguments, hint",
     [

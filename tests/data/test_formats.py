@@ -1,9 +1,11 @@
 """Files written by Python's csv and json and by pyarrow give back the rows that went in."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import random
 import subprocess
 
@@ -155,6 +157,91 @@ def test_missing_values_are_counted(read):
     assert read(parquet(table([*ROWS, ["A", "B", -1]]))) == ([*ROWS, ["A", "B", None]], "")
 
 
+@pytest.mark.parametrize(
+    "header, other",
+    [("sentence,paraphrase", "paraphrase"), ("context,sentence", "context"), ("text,summary", "summary")],
+)
+@pytest.mark.parametrize("words", ["abcd", ["天气很好", "今天下雨", "他有3本书", "她在家"]])
+def test_a_left_over_column_of_words_may_be_the_second_text(read, header, other, words):
+    text = "{},label\n{},{},1\n{},{},0\n".format(header, *words)
+    assert f"Set text_b: {other}, or text_b: none" in read(text)[1]
+    assert "text_b" not in read(text, text_b="none")[1]
+    assert read(text, text_b=other)[1] == ""
+
+
+def test_categories_numbers_and_codes_are_no_second_text(read):
+    rows = [["A", ["news", "fiction"][i % 2], i / 7, f"doc{i}", 1] for i in range(40)]
+    assert read(delimited([["text", "genre", "score", "file", "label"], *rows]))[1] == ""
+
+
+@pytest.mark.parametrize(
+    "header, setting, taken, rival",
+    [
+        ("premise,hypothesis,label,gold_label", "label", "gold_label", "label"),
+        ("premise,hypothesis,quality,class", "label", "quality", "class"),
+        ("premise,sentence1,hypothesis,label", "text_a", "sentence1", "premise"),
+        ("premise,hypothesis,sentence2,label", "text_b", "sentence2", "hypothesis"),
+        ("question,sentence,passage,label", "text_b", "sentence", "passage"),
+    ],
+)
+def test_a_choice_between_columns_is_told_until_a_setting_makes_it(read, header, setting, taken, rival):
+    text = f"{header}\n{header.replace(',', '.,')}.\n"
+    role = ["text_a", "text_b", "label"].index(setting)
+    rows, warning = read(text)
+    assert rows[0][role] == f"{taken}."
+    assert f"Set {setting}: {taken}, or {setting}: {rival}." in warning
+    rows, warning = read(text, **{setting: rival})
+    assert (rows[0][role], warning) == (f"{rival}.", "")
+
+
+def test_a_setting_does_not_share_its_column_with_a_default(read):
+    assert "also the default for text_b. Set text_b too" in read(CSV, text_a="hypothesis")[1]
+    assert "also the default for text_a" in read(CSV, text_b="premise")[1]
+    assert "also the default for label" in read(CSV, text_b="label")[1]
+    assert read(CSV, text_a="hypothesis", text_b="premise") == ([[b, a, label] for a, b, label in ROWS], "")
+
+
+def test_anli_needs_no_setting(read):
+    assert read('{"uid": "u", "context": "A", "hypothesis": "B", "label": "e"}') == ([["A", "B", "e"]], "")
+
+
+def test_only_the_columns_of_glue_keep_the_quotes_of_qqp(read):
+    row = ['He said "no"', "B", "1"]
+    assert read(delimited([["question1", "question2", "label"], row], delimiter="\t")) == ([row], "")
+    assert read(delimited([["", "question1", "question2", "is_duplicate"], [0, *row]], delimiter="\t")) == ([row], "")
+
+
+def test_quoting_is_not_guessed_where_it_would_join_whole_rows(read):
+    rows, warning = read('label\tpremise\thypothesis\n1\tA\t"Stop\n0\tB\tHe left."\n0\tC\t"""No"""\n')
+    assert rows == [["A", '"Stop', "1"], ["B", 'He left."', "0"], ["C", '"""No"""', "0"]]
+    assert "Set quoting: none or csv" in warning
+
+
+def test_what_is_a_class_and_what_is_no_label(read):
+    def labels(contents, **keys):
+        rows, warning = read(contents, **keys)
+        assert warning == ""
+        return [row[2] for row in rows]
+
+    assert labels("text,label\nA,1\nB,-100\n") == ["1", None]
+    assert labels("text,label\nA,1\nB,NA\n", labels={"NA": "-"}) == ["1", None]
+    assert labels("text,label\nA,1\nB,NA\n", labels={"1": "yes", "NA": "-"}) == ["yes", None]
+    assert labels("text,label\nA,0.5\nB,1\n", labels=[0.5, 1]) == ["0.5", "1"]
+    assert "labels: {0: NAME, 1: NAME, ...}" in read("text,label\nA,0\n", labels=["no", "yes"])[1]
+    features = {"info": {"features": {"label": {"names": ["-1", "0.5"], "_type": "ClassLabel"}}}}
+    stored = pa.table({"text": list("ABCD"), "label": [0, 1, -1, -100]}, metadata={"huggingface": json.dumps(features)})
+    assert labels(parquet(stored)) == ["-1", "0.5", None, None]
+
+
+def test_nan_from_python_is_a_missing_value(read):
+    text = 'a "NaN" \\'
+    first = {"text": text, "label": 0, "scores": [float("nan"), float("inf")], "low": float("-inf")}
+    assert read(json.dumps(first)) == ([[text, None, "0"]], "")
+    rows, warning = read(json.dumps(first) + "\n" + json.dumps({"text": "NaN", "label": float("nan")}))
+    assert rows[1] == ["NaN", None, None]
+    assert "data.txt:2: the label is null or missing" in warning
+
+
 REFUSED = {
     "data.txt:6: a quote is never closed": CSV + '"A,B,neutral\n',
     "data.txt:6: text follows a closing quote": CSV + '"A" b,B,neutral\n',
@@ -168,7 +255,18 @@ REFUSED = {
     "data.txt:3: a string is not closed": JSONL[:-5],
     "the array is never closed": json.dumps(OBJECTS)[:-1],
     "data.txt:4: a key is repeated": JSONL + '{"label": 0, "label": 1}',
-    "data.txt:4: not valid JSON": JSONL + '{"label": NaN}',
+    "data.txt:4: not valid JSON": JSONL + '{"label": nothing}',
+    "label '3.2' looks like a score": "text,label\nA,1.0\nB,3.2\n",
+    "as from R's write.table": '"text"\t"label"\n"1"\t"A"\t"neutral"\n',
+    "set quoting: csv. Otherwise": 'question1\tquestion2\tis_duplicate\nA\t"B\nC"\t1\n',
+    'whole table, but each row must be an object. From pandas, save with to_json(orient="records"': json.dumps(
+        {"text": {"0": "A"}, "label": {"0": 1}}
+    ),
+    '4096 keys. From pandas, save with to_json(orient="records"': json.dumps({"text": dict.fromkeys(range(5000), "A")}),
+    "compressed with bzip2": bz2.compress(CSV.encode()),
+    "compressed with xz": lzma.compress(CSV.encode()),
+    "compressed with zstd": pa.compress(CSV.encode(), "zstd", asbytes=True),
+    "a web page, not the data": "<!DOCTYPE html>\n<p>Sign in</p>",
     "nested more than 64 deep": '{"a":' + "[" * 100_000,
     "'text' holds lists": '{"text": ["A"], "label": 1}',
     "a string holds a NUL": '{"text": "\\u0000", "label": 1}',

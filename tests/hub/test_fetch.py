@@ -131,6 +131,15 @@ def test_processes_share_one_download(sweepmap, publish, site, checked):
     assert len(site.requests) == 1
 
 
+@pytest.mark.parametrize("keys", [{}, {"member": "a"}])
+def test_a_sign_in_page_is_not_kept(sweepmap, publish, site, data, keys):
+    sets = {"a": publish("a", b"\n<!DOCTYPE html>\n<html>Sign in</html>", "a.tsv", False, **keys)}
+    assert "serves a web page" in sweepmap(sets, status=2).stderr
+    assert files_in(data) == {}
+    site.files["a"] = zip_of([("a", table(2))]) if keys else table(2)
+    assert listed(sweepmap(sets))["a"] == "2"
+
+
 def test_broken_transfer_resumes(sweepmap, publish, site, data):
     site.faults["GET", "a"] = [lambda status, headers, body: (status, headers, body[:1000])]
     sweepmap({"a": publish("a", table(200), "a.tsv")})

@@ -41,6 +41,13 @@ TEST_F(JobFile, DefaultsAreThoseOfHuggingFaceTrainer) {
   EXPECT_EQ(std::tuple(s.batch_size.at("default"), s.max_length, s.seed), std::tuple(32, 128, 1U));
 }
 
+TEST_F(JobFile, ACommaWithinANumberIsNotTakenForTwoValues) {
+  EXPECT_THAT(error("sweep: {remove.count: [1,000]}"), HasSubstr("lists 000, a number with a leading zero. A comma"));
+  EXPECT_THAT(error("sweep: {remove.fraction: [1,05%]}"), HasSubstr("lists 05%"));
+  EXPECT_EQ(cells("sweep: {dropout: [0,0.05]}").size(), 2);
+  EXPECT_EQ(load("datasets: {x: {path: x.tsv, labels: ['01', '02']}}").known_datasets.at("x").labels.size(), 2);
+}
+
 TEST_F(JobFile, LaterWinsFromRecipeToRunToAxisToCommandLine) {
   const std::string axis = "sweep: {epochs: [4]}\nrun: {epochs: 5, recipe: tu2020}";
   EXPECT_EQ(first("run: {recipe: tu2020}").epochs, 20);

@@ -1,0 +1,50 @@
+#include "data/second_text.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+
+namespace sweepmap {
+namespace {
+
+// Numbers, dates and codes such as a17 are not.
+bool may_be_words(std::string_view field) {
+  const auto is_letter = [](unsigned char c) { return c >= 0x80 || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const bool is_code = field.find_first_of("0123456789") != field.npos &&
+                       std::ranges::none_of(field, [](unsigned char c) { return c == ' ' || c >= 0x80; });
+  return !is_code && std::ranges::any_of(field, is_letter);
+}
+
+}  // namespace
+
+SecondTextCheck::SecondTextCheck(const TableReader& table, const ColumnRoles& roles) : text_a_(roles.text_a) {
+  if (!roles.is_single_by_name) return;
+  for (std::size_t i = 0; i < table.header().size(); ++i) {
+    if (!roles.has(i) && !table.is_nested(i)) candidates_.push_back({.column = i});
+  }
+}
+
+void SecondTextCheck::add(const std::vector<std::string_view>& fields) {
+  ++rows_;
+  for (Candidate& candidate : candidates_) {
+    const std::string_view field = fields[candidate.column];
+    candidate.sentences += std::ranges::count(field, ' ') >= 2;
+    if (rows_ <= sampled_rows && may_be_words(field))
+      candidate.word_hashes.insert(std::hash<std::string_view>()(field));
+  }
+}
+
+std::vector<std::string> SecondTextCheck::finish(const TableReader& table, const std::string& file) const {
+  std::vector<std::string> warnings;
+  for (const Candidate& candidate : candidates_) {
+    std::string message =
+        std::format("{0}: column '{1}' may be a second text beside '{2}'. Set text_b: {1}, or text_b: none.", file,
+                    table.header()[candidate.column], table.header()[text_a_]);
+    if (2 * candidate.sentences > rows_) throw InputError("{}", message);
+    // A text may serve several rows, as a premise does its hypotheses.
+    if (10 * candidate.word_hashes.size() > std::min(rows_, sampled_rows)) warnings.push_back(std::move(message));
+  }
+  return warnings;
+}
+
+}  // namespace sweepmap
