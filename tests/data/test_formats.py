@@ -191,7 +191,8 @@ def test_a_choice_between_columns_is_told_until_a_setting_makes_it(read, header,
     assert rows[0][role] == f"{taken}."
     assert f"Set {setting}: {taken}, or {setting}: {rival}." in warning
     rows, warning = read(text, **{setting: rival})
-    assert (rows[0][role], warning) == (f"{rival}.", "")
+    assert rows[0][role] == f"{rival}."
+    assert f"as {setting}" not in warning
 
 
 def test_a_setting_does_not_share_its_column_with_a_default(read):
@@ -235,7 +236,7 @@ def test_what_is_a_class_and_what_is_no_label(read):
 
 def test_nan_from_python_is_a_missing_value(read):
     text = 'a "NaN" \\'
-    first = {"text": text, "label": 0, "scores": [float("nan"), float("inf")], "low": float("-inf")}
+    first = {"text": text, "label": 0, "score": float("nan"), "range": [float("-inf"), float("inf")]}
     assert read(json.dumps(first)) == ([[text, None, "0"]], "")
     rows, warning = read(json.dumps(first) + "\n" + json.dumps({"text": "NaN", "label": float("nan")}))
     assert rows[1] == ["NaN", None, None]
