@@ -48,12 +48,14 @@ bool is_far_below_chance(const PartScores& scores) {
 Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& item) {
   const EpochRule& rule = item.select;
   if (cell.run->epochs.empty()) return {};
-  std::vector<SetInRole> sets = sweep.sets_of(cell, {rule.dataset});
-  if (rule.dataset == "dev" && !cell.dev.empty()) sets.assign(1, {cell.dev, true});
+  // By role only: an evaluation set may be called dev, as GLUE's files are.
+  const std::vector<SetInRole> sets =
+      rule.dataset == "dev" ? sets_in_role(cell, "dev") : sweep.sets_of(cell, {rule.dataset});
   if (rule.is_last || (sets.empty() && rule.dataset == "dev")) return {cell.run->epochs.back(), "the last epoch"};
   if (sets.empty()) return {};
 
-  const SetInRole& set = sets.front();
+  const auto named = std::ranges::find(sets, rule.dataset, &SetInRole::name);
+  const SetInRole& set = named == sets.end() ? sets.front() : *named;
   const SetScores& by_epoch = scores.of(cell, set.name);
   if (by_epoch.epochs.empty() || scores.slices(set.name).of(rule.slice).empty()) return {};
   const std::size_t slice = scores.slices(set.name).of(rule.slice).front();

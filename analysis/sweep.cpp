@@ -93,14 +93,15 @@ std::vector<SetInRole> Sweep::sets_of(const Cell& cell, const Words& references)
     if (!name.empty() && std::ranges::none_of(sets, is_twin)) sets.push_back({name, is_for_scoring});
   };
   const auto add_role = [&](const std::string& role) {
-    if (role == "train") add(cell.train, false);
-    if (role == "dev") add(cell.dev, true);
-    for (const std::string& name : role == "eval" ? cell.eval : Words()) add(name, true);
+    for (const SetInRole& set : sets_in_role(cell, role)) add(set.name, set.is_for_scoring);
   };
   for (const std::string& reference : references) {
-    const bool plays_role =
-        (reference == "dev" && cell.dev == "dev") || (reference == "train" && cell.train == "train");
-    if (plays_role || !has(dataset_names_, reference)) {
+    const std::string role = reference.substr(0, reference.find(':'));
+    if (role != reference && !has(dataset_names_, reference)) {
+      for (const SetInRole& set : sets_in_role(cell, role)) {
+        if (reference == role + ":" + set.name) add(set.name, set.is_for_scoring);
+      }
+    } else if (!sets_in_role(cell, reference).empty() || !has(dataset_names_, reference)) {
       add_role(reference);
     } else if (reference == cell.train || reference == cell.dev || has(cell.eval, reference)) {
       add(reference, reference == cell.dev || has(cell.eval, reference));
@@ -125,6 +126,14 @@ std::vector<Part> Sweep::parts(const Run& run, const std::string& dataset) {
     for (const std::int32_t row : *list) parts[row] = part;
   }
   return parts;
+}
+
+std::vector<SetInRole> sets_in_role(const Cell& cell, const std::string& role) {
+  std::vector<SetInRole> sets;
+  if (role == "train" && !cell.train.empty()) sets.push_back({cell.train, false});
+  if (role == "dev" && !cell.dev.empty()) sets.push_back({cell.dev, true});
+  for (const std::string& name : role == "eval" ? cell.eval : Words()) sets.push_back({name, true});
+  return sets;
 }
 
 std::string describe(const Coordinates& at, const Words& dimensions) {

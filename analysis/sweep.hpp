@@ -50,7 +50,8 @@ class Sweep {
 
   // The cells that an item's `where` keeps.
   [[nodiscard]] std::vector<const Cell*> cells_of(const Item& item) const;
-  // The sets of a cell that names or roles stand for. A dataset's name wins over a role.
+  // The sets of a cell that names or roles stand for. A role that the cell fills wins over a dataset of that name,
+  // which ROLE:NAME still reaches.
   [[nodiscard]] std::vector<SetInRole> sets_of(const Cell& cell, const Words& references) const;
   // The part of each row; empty if all rows are in `all`.
   std::vector<Part> parts(const Run& run, const std::string& dataset);
@@ -64,6 +65,9 @@ class Sweep {
   std::map<std::string, Run> runs_;
   std::map<std::string, Examples> examples_;
 };
+
+// Whatever the datasets are called. Empty for a word that is no role.
+std::vector<SetInRole> sets_in_role(const Cell& cell, const std::string& role);
 
 // "model=bert-base, seed=3"
 std::string describe(const Coordinates& at, const Words& dimensions);

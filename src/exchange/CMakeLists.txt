@@ -4,7 +4,7 @@ sweepmap_library(exchange
     destination.cpp export.cpp export_dynamics.cpp export_model.cpp export_predictions.cpp export_region.cpp
     run_choice.cpp
     # Ways in.
-    import.cpp import_grid.cpp matching.cpp npy.cpp output_file.cpp output_records.cpp path_pattern.cpp
+    evidence.cpp import.cpp import_grid.cpp matching.cpp npy.cpp output_file.cpp output_records.cpp path_pattern.cpp
   PUBLIC sweepmap::common
   PRIVATE sweepmap::analysis sweepmap::store sweepmap::version)
 set_target_properties(sweepmap_exchange PROPERTIES UNITY_BUILD_BATCH_SIZE 7)

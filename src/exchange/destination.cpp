@@ -15,6 +15,12 @@ void require_free_file(const fs::path& path, bool force) {
   }
 }
 
+void require_not_input(const fs::path& out, const fs::path& input) {
+  if (std::error_code absent; fs::equivalent(out, input, absent)) {
+    throw InputError("{}: this is one of the files to read. Choose another --out.", out.string());
+  }
+}
+
 void require_free_folder(const fs::path& path) {
   if (!fs::exists(path) || (fs::is_directory(path) && fs::is_empty(path))) return;
   throw InputError("{}: exists already, and a folder is never replaced. Give --out a new or empty one.", path.string());

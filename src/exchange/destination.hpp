@@ -7,6 +7,8 @@ namespace sweepmap::exchange {
 
 // Throws InputError if something is there, unless it is a file and `force` is set.
 void require_free_file(const fs::path& path, bool force);
+// Throws InputError if they are one file, under whatever names.
+void require_not_input(const fs::path& out, const fs::path& input);
 // Throws InputError unless it is absent or empty. What a folder holds is never replaced.
 void require_free_folder(const fs::path& path);
 

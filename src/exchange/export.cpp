@@ -65,9 +65,8 @@ const ExportKind& kind_of(const ExportRequest& request) {
 void export_files(const ExportRequest& request, std::ostream& written, std::ostream& notes) {
   const ExportKind& kind = kind_of(request);
   if (request.out.empty()) throw InputError("export: --out is empty. Give the path to write.");
-  if (std::error_code absent; fs::equivalent(request.results, request.out, absent)) {
-    throw InputError("{}: this is the file to export from. Choose another --out.", request.out);
-  }
+  require_not_input(request.out, request.results);
+  if (!request.job.empty()) require_not_input(request.out, find_job(request.job));
   analysis::Sweep sweep(request.results);
   const analysis::Declaration declaration = analysis::declaration_of(
       sweep, request.job.empty() ? std::nullopt : std::optional(analysis::report_section(find_job(request.job))));

@@ -1,3 +1,5 @@
+#include "common/json.hpp"
+#include "common/sha256.hpp"
 #include "common/strings.hpp"
 #include "exchange/destination.hpp"
 #include "exchange/run_choice.hpp"
@@ -20,14 +22,42 @@ std::map<int, fs::path> kept_weights(const fs::path& results, const analysis::Ru
   return kept;
 }
 
+std::string why_no_weights(const fs::path& results, const analysis::Run& run) {
+  if (Json::parse(run.provenance, nullptr, false).contains("imported"))
+    return "It was imported, and only its outputs were.";
+  if (run.epochs == std::vector{0}) return "With epochs: 0 nothing is trained: use the job's model itself.";
+  if (!run.is_done()) return "It is not done. Run the job to its end.";
+  if (!fs::exists(fs::canonical(results).parent_path().parent_path() / "runs" / run.id)) {
+    return "This results file is not in its output folder, where keep_weights leaves them. Export from the one there.";
+  }
+  return "They are kept if the job has keep_weights: best, last or both. Set that and run the job with --redo.";
+}
+
+// The files that the trainer listed, each as it wrote them.
+void copy_checked(const fs::path& from, const fs::path& to) {
+  constexpr std::size_t digits = 64;
+  const auto damaged = [](const fs::path& file, std::string_view fault) {
+    return InputError("{}: {}. Restore the folder from a copy, or run the job with --redo.", file.string(), fault);
+  };
+  const fs::path list = from / "checksums";
+  const std::string text = fs::exists(list) ? read_file(list) : "";
+  if (!text.ends_with("  model.safetensors\n"))
+    throw damaged(list, "missing or cut short, so the weights cannot be checked");
+  for (const std::string_view line : split(trim(text), '\n')) {
+    const std::string name(line.substr(std::min(line.size(), digits + 2)));
+    if (name.empty() || name.find('/') != std::string::npos) throw damaged(list, "not a list of checksums");
+    if (!fs::is_regular_file(from / name)) throw damaged(from / name, "missing");
+    const MappedFile file(from / name);
+    if (sha256(file.bytes()) != line.substr(0, digits)) throw damaged(from / name, "changed since the run wrote it");
+    write_file(to / name, file.bytes());
+  }
+}
+
 fs::path weights_of(const Exporter& exporter, const Target& target) {
   const std::map<int, fs::path> kept = kept_weights(exporter.request.results, *target.cell->run);
   const std::string run = name_of_run(exporter, *target.cell);
   if (kept.empty()) {
-    throw InputError(
-        "{} has no weights. They are in the output folder that it finished in, if the job has keep_weights: best, "
-        "last or both. Set that and run the job with --redo.",
-        run);
+    throw InputError("{} has no weights. {}", run, why_no_weights(exporter.request.results, *target.cell->run));
   }
   if (kept.contains(target.epoch)) return kept.at(target.epoch);
   analysis::Words options;
@@ -50,11 +80,7 @@ void export_model(const Exporter& exporter) {
   }
   for (const Target& target : targets) {
     const PendingFolder folder(target.path);
-    for (const auto& entry : fs::directory_iterator(weights_of(exporter, target))) {
-      const std::string name = entry.path().filename();
-      if (name == "epoch" || name.starts_with('.')) continue;
-      write_file(folder.path() / name, MappedFile(entry.path()).bytes());
-    }
+    copy_checked(weights_of(exporter, target), folder.path());
     folder.commit();
     exporter.written << std::format("{}: the weights after epoch {} of {}\n", target.path.string(), target.epoch,
                                     name_of_run(exporter, *target.cell));

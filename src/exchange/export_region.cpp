@@ -87,6 +87,21 @@ void require_same_when_read(const Exporter& exporter, const std::string& text, c
   }
 }
 
+// An import without a dataset has its rows in the order of its files, so only their ids mean anything elsewhere.
+std::string row_list_text(const Exporter& exporter, const Dataset& data, const Rows& rows) {
+  bool needs_ids = false;
+  if (data.text_a.empty() && !data.id.empty()) {
+    for (std::size_t row = 0; row < data.id.size(); ++row) needs_ids = needs_ids || data.id[row] != std::to_string(row);
+    exporter.notes << (needs_ids ? "warning: the results lack the dataset, so the list has the ids of the imported "
+                                   "files. If those are row numbers, change its first line to 'row'.\n"
+                                 : "warning: the results lack the dataset, so the list holds only if the imported "
+                                   "files had all its rows, in its order.\n");
+  }
+  std::string text = needs_ids ? "id\n" : "row\n";
+  for (const std::int32_t row : rows) text += (needs_ids ? data.id[row] : std::to_string(row)) + "\n";
+  return text;
+}
+
 std::string region_text(const Exporter& exporter, const std::string& dataset, const Rows& rows) {
   const ExportRequest& request = exporter.request;
   const std::string ending = fs::path(request.out).extension();
@@ -95,12 +110,8 @@ std::string region_text(const Exporter& exporter, const std::string& dataset, co
     throw InputError("{}: end it in .tsv or .jsonl for a training file, or give --format tsv, jsonl or rows.",
                      request.out);
   }
-  if (format == "rows") {
-    std::string text = "row\n";
-    for (const std::int32_t row : rows) text += std::to_string(row) + "\n";
-    return text;
-  }
   const Dataset& data = exporter.sweep.examples(dataset).with_texts();
+  if (format == "rows") return row_list_text(exporter, data, rows);
   if (data.text_a.empty()) throw InputError("{}: the results lack its texts. Use --format rows.", dataset);
   if (rows.empty()) throw InputError("{}: no row is {}, so there is nothing to train on.", dataset, request.region);
   std::string text = training_text(data, rows, format);

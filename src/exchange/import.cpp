@@ -85,7 +85,9 @@ std::vector<NamedDataset> read_datasets(const ImportRequest& request, Catalog ca
     if (request.sets[set].dataset.empty()) {
       datasets.push_back({name, dataset_in_files(request, runs, set)});
     } else {
-      ReadDataset read = read_dataset(names.sources().datasets.at(name));
+      const DatasetSource& source = names.sources().datasets.at(name);
+      for (const fs::path& path : source.paths) require_not_input(request.out, path);
+      ReadDataset read = read_dataset(source);
       for (const std::string& warning : read.warnings) notes.push_back(warning);
       datasets.push_back({name, std::move(read.dataset)});
     }
@@ -93,10 +95,21 @@ std::vector<NamedDataset> read_datasets(const ImportRequest& request, Catalog ca
   return datasets;
 }
 
+void require_out_is_no_input(const ImportRequest& request, const std::vector<ImportedRun>& runs) {
+  if (!request.job.empty()) require_not_input(request.out, find_job(request.job));
+  for (const ImportedRun& run : runs) {
+    for (const auto& files : run.files) {
+      for (const auto& [epoch, file] : files) {
+        for (const fs::path& path : {file.path, file.classes}) require_not_input(request.out, path);
+      }
+    }
+  }
+}
+
 class Importer {
  public:
   Importer(const ImportRequest& request, const std::vector<NamedDataset>& datasets, Words& notes)
-      : request_(request), datasets_(datasets), notes_(notes) {
+      : request_(request), datasets_(datasets), notes_(notes), ways_(datasets.size()) {
     for (std::size_t set = 0; set < datasets.size(); ++set) {
       const std::string& role = request.sets[set].role;
       if (role == "eval") {
@@ -117,6 +130,8 @@ class Importer {
     return json_text({{"axes", run.axes}, {"run", id}, {"roles", roles_}});
   }
 
+  [[nodiscard]] std::string matched_by(std::size_t set) const { return join(ways_[set], " or "); }
+
  private:
   void add_set(const ImportedRun& run, const std::string& id, std::size_t set, WholeResults& results) {
     const auto& [name, data] = datasets_[set];
@@ -130,6 +145,16 @@ class Importer {
       const Matched matched =
           match_outputs(read, {name, &data, trained_on_, classes_for(request_, file), ways.at(request_.match)});
       results.add_outputs(id, epoch, name, matched.outputs);
+      analysis::add_once(ways_[set], matched.how);
+      for (const std::string& warning : matched.warnings) notes_.push_back(warning);
+      if (!matched.wrong_order.empty() && epoch == run.files[set].rbegin()->first) {
+        notes_.push_back(file.path.string() + ": " + matched.wrong_order);
+      }
+      if (matched.has_zero_probability) {
+        analysis::add_once(notes_, name +
+                                       ": some probabilities are exactly 0, and each that is the gold label's adds 87 "
+                                       "to the summed loss. For a true loss, import logits or more digits.");
+      }
       if (matched.were_probabilities) {
         analysis::add_once(notes_,
                            name + ": scores that sum to 1 are taken as probabilities, and stored as their logs.");
@@ -153,6 +178,7 @@ class Importer {
   const ImportRequest& request_;
   const std::vector<NamedDataset>& datasets_;
   Words& notes_;
+  std::vector<Words> ways_;  // For each set, what its files' rows were matched by.
   Json roles_{{"train", ""}, {"dev", ""}, {"eval", Json::array()}, {"aux", Json::array()}};
   const LabelSet* trained_on_ = nullptr;
 };
@@ -186,6 +212,7 @@ void import_files(const ImportRequest& request, std::ostream& written, std::ostr
   const std::string job = read_job(request, catalog);
   Words warnings;
   const std::vector<ImportedRun> runs = find_runs(request.sets, warnings);
+  require_out_is_no_input(request, runs);
   const std::vector<NamedDataset> datasets = read_datasets(request, std::move(catalog), runs, warnings);
   Importer importer(request, datasets, warnings);
   write_whole_results(request.out, [&](WholeResults& results) {
@@ -200,7 +227,8 @@ void import_files(const ImportRequest& request, std::ostream& written, std::ostr
   for (std::size_t set = 0; set < datasets.size(); ++set) {
     std::size_t files = 0;
     for (const ImportedRun& run : runs) files += run.files[set].size();
-    written << std::format("{} ({}): {}\n", datasets[set].name, request.sets[set].role, count_of(files, "file"));
+    written << std::format("{} ({}): {}, rows matched by {}\n", datasets[set].name, request.sets[set].role,
+                           count_of(files, "file"), importer.matched_by(set));
   }
   written << std::format("{}: {}\n", request.out.string(), count_of(runs.size(), "run"));
 }

@@ -149,6 +149,22 @@ void note_missing_files(const std::vector<ImportedRun>& runs, const std::vector<
   }
 }
 
+// A lone file may well be of the last epoch only.
+void note_missing_epochs(const ImportedRun& run, const std::vector<ImportedSet>& sets, Words& notes) {
+  for (std::size_t set = 0; set < sets.size(); ++set) {
+    Words gaps;
+    int next = 1;
+    for (const auto& [epoch, file] : run.files[set]) {
+      if (epoch > next)
+        gaps.push_back(epoch == next + 1 ? std::to_string(next) : std::format("{} to {}", next, epoch - 1));
+      next = epoch + 1;
+    }
+    if (gaps.empty() || run.files[set].size() < 2) continue;
+    notes.push_back(std::format("{} has no file of {} for epoch {}, counted from 1.", name_of_run(run), sets[set].files,
+                                join(gaps)));
+  }
+}
+
 }  // namespace
 
 std::vector<ImportedRun> find_runs(const std::vector<ImportedSet>& sets, Words& notes) {
@@ -167,6 +183,7 @@ std::vector<ImportedRun> find_runs(const std::vector<ImportedSet>& sets, Words& 
                      entry->second.path.string(), found.file.path.string());
   }
   note_missing_files(runs, sets, notes);
+  for (const ImportedRun& run : runs) note_missing_epochs(run, sets, notes);
   return runs;
 }
 

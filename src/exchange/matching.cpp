@@ -11,6 +11,8 @@
 #include "analysis/predictions.hpp"
 #include "common/error.hpp"
 #include "common/strings.hpp"
+#include "exchange/evidence.hpp"
+#include "exchange/output_records.hpp"
 
 namespace sweepmap::exchange {
 namespace {
@@ -23,17 +25,34 @@ std::optional<std::int32_t> index_below(const std::string& text, std::size_t cou
   return static_cast<std::int32_t>(number);
 }
 
-Rows rows_in_order(const OutputFile& file, const MatchRules& rules) {
+// GLUE's files, Trainer's and pandas' number their lines, from 0 or 1, whatever ids the dataset has.
+bool has_line_numbers(const OutputFile& file) {
+  if (!analysis::has({"index", "idx"}, lower_case(file.id_column)) && !names_frame_index(file.id_column)) return false;
+  const std::size_t first = file.ids.front() == "1" ? 1 : 0;
+  for (std::size_t i = 0; i < file.records; ++i) {
+    if (file.ids[i] != std::to_string(first + i)) return false;
+  }
+  return true;
+}
+
+struct Placement {
+  Rows rows;  // Of each record.
+  std::string how;
+};
+
+Placement rows_in_order(const OutputFile& file, const MatchRules& rules) {
   if (file.records != rules.data->size()) {
     throw InputError("{}: {}, but {} has {}. Without ids, a file must have every row, in the dataset's order.",
                      file.path.string(), count_of(file.records, "row"), rules.name, rules.data->size());
   }
+  const bool is_assumed = rules.by == MatchBy::whatever_fits && (file.ids.empty() || has_line_numbers(file));
+  if (is_assumed) check_no_other_order(file, rules);
   Rows rows(file.records);
   std::iota(rows.begin(), rows.end(), 0);
-  return rows;
+  return {rows, "order"};
 }
 
-Rows rows_by_number(const OutputFile& file, const Words& numbers, const MatchRules& rules) {
+Placement rows_by_number(const OutputFile& file, const Words& numbers, const MatchRules& rules) {
   Rows rows;
   for (const std::string& number : numbers) {
     const auto row = index_below(number, rules.data->size());
@@ -43,7 +62,7 @@ Rows rows_by_number(const OutputFile& file, const Words& numbers, const MatchRul
     }
     rows.push_back(*row);
   }
-  return rows;
+  return {rows, std::format("row number ('{}')", file.rows.empty() ? file.id_column : "row")};
 }
 
 // Up to the first id that is not that of one row.
@@ -62,16 +81,30 @@ Rows rows_by_id(const OutputFile& file, const Dataset& data) {
   return rows;
 }
 
-// GLUE's files and Trainer's number their lines under `index`, whatever ids the dataset has.
-bool has_line_numbers(const OutputFile& file, const Dataset& data) {
-  if (!analysis::has({"index", "idx"}, lower_case(file.id_column)) || file.records != data.size()) return false;
-  for (std::size_t i = 0; i < file.records; ++i) {
-    if (file.ids[i] != std::to_string(i)) return false;
+// Of an index that need not hold ids, if it does not. `by_id` is what it would give as ids.
+std::optional<Placement> rows_by_index(const OutputFile& file, const Rows& by_id, const MatchRules& rules) {
+  const Dataset& data = *rules.data;
+  const bool may_be_ids = by_id.size() == file.records;
+  if (has_line_numbers(file)) {
+    if (file.records != data.size()) {
+      throw InputError(
+          "{}: {}, but {} has {}, and '{}' may only count the lines, which does not tell which rows they are. Write "
+          "every row, or the dataset's ids; or give --match id or row if it holds those.",
+          file.path.string(), count_of(file.records, "row"), rules.name, data.size(), file.id_column);
+    }
+    if (!may_be_ids) return rows_in_order(file, rules);
+    throw InputError("{}: '{}' may count its lines or be the ids of {}, whose order differs. Give --match order or id.",
+                     file.path.string(), file.id_column, rules.name);
   }
-  return true;
+  const auto is_row = [&](const std::string& id) { return index_below(id, data.size()).has_value(); };
+  if (!names_frame_index(file.id_column) || data.text_a.empty() || !std::ranges::all_of(file.ids, is_row)) return {};
+  Placement by_number = rows_by_number(file, file.ids, rules);
+  if (!may_be_ids || by_number.rows == by_id) return by_number;
+  throw InputError("{}: '{}' may hold row numbers or the ids of {}, which differ. Give --match row or id.",
+                   file.path.string(), file.id_column, rules.name);
 }
 
-Rows row_of_each_record(const OutputFile& file, const MatchRules& rules) {
+Placement row_of_each_record(const OutputFile& file, const MatchRules& rules) {
   const Dataset& data = *rules.data;
   if (rules.by == MatchBy::order) return rows_in_order(file, rules);
   if (file.ids.empty() && !file.rows.empty() && rules.by != MatchBy::id) return rows_by_number(file, file.rows, rules);
@@ -79,7 +112,9 @@ Rows row_of_each_record(const OutputFile& file, const MatchRules& rules) {
     throw InputError("{}: has no ids to match. Leave out --match.", file.path.string());
   }
   if (rules.by == MatchBy::row) return rows_by_number(file, file.rows.empty() ? file.ids : file.rows, rules);
-  if (file.ids.empty() || file.ids == data.id) return rows_in_order(file, rules);
+  if (file.ids.empty()) return rows_in_order(file, rules);
+  const std::string by_id = std::format("id ('{}')", file.id_column);
+  if (file.ids == data.id) return {rows_in_order(file, rules).rows, has_line_numbers(file) ? "order" : by_id};
   // Row numbers tell apart the rows that share an id, as some of MultiNLI's do.
   const auto has_its_id = [&](const std::string& number, const std::string& id) {
     const auto row = index_below(number, data.size());
@@ -87,13 +122,11 @@ Rows row_of_each_record(const OutputFile& file, const MatchRules& rules) {
   };
   if (std::ranges::equal(file.rows, file.ids, has_its_id)) return rows_by_number(file, file.rows, rules);
 
-  Rows rows = rows_by_id(file, data);
-  if (rules.by == MatchBy::whatever_fits && has_line_numbers(file, data)) {
-    if (rows.size() < file.records) return rows_in_order(file, rules);
-    throw InputError("{}: '{}' may count its lines or be the ids of {}, whose order differs. Give --match order or id.",
-                     file.path.string(), file.id_column, rules.name);
+  const Rows rows = rows_by_id(file, data);
+  if (rules.by == MatchBy::whatever_fits) {
+    if (const auto placement = rows_by_index(file, rows, rules)) return *placement;
   }
-  if (rows.size() == file.records) return rows;
+  if (rows.size() == file.records) return {rows, by_id};
   const std::string& id = file.ids[rows.size()];
   const std::string fault = analysis::has(data.id, id) ? std::format("several rows of {} have", rules.name)
                                                        : std::format("no row of {} has", rules.name);
@@ -204,6 +237,7 @@ void match_scores(const OutputFile& file, const Rows& rows, const MatchRules& ru
       ++matched.without_value;
       continue;
     }
+    if (matched.were_probabilities && std::ranges::min(scores) == 0) matched.has_zero_probability = true;
     std::ranges::transform(scores, &matched.outputs.logits[rows[i] * width], [&](float score) {
       return matched.were_probabilities ? std::log(std::max(score, std::numeric_limits<float>::min()))
                                         : std::max(score, lowest_logit);
@@ -211,18 +245,35 @@ void match_scores(const OutputFile& file, const Rows& rows, const MatchRules& ru
   }
 }
 
+// Of each record, the place among `classes` of what it predicts, or -1. A label given by name has no place.
+std::vector<int> chosen_places(const OutputFile& file, const Words& classes) {
+  std::vector<int> places(file.records);
+  for (std::size_t i = 0; i < file.records; ++i) {
+    if (file.scores.empty()) {
+      places[i] = index_below(file.predicted[i], classes.size()).value_or(-1);
+    } else {
+      const auto scores = std::span(file.scores).subspan(i * file.width(), file.width());
+      places[i] = std::isnan(scores[0]) ? -1 : static_cast<int>(std::ranges::max_element(scores) - scores.begin());
+    }
+  }
+  return places;
+}
+
 }  // namespace
 
 Matched match_outputs(const OutputFile& file, const MatchRules& rules) {
-  const Rows rows = row_of_each_record(file, rules);
-  Matched matched{.rows = rows};
+  const auto [rows, how] = row_of_each_record(file, rules);
+  Matched matched{.rows = rows, .how = how};
   std::ranges::sort(matched.rows);
   if (const auto twice = std::ranges::adjacent_find(matched.rows); twice != matched.rows.end()) {
     throw InputError("{}: has row {} of {} (id '{}') twice. Keep one record for each.", file.path.string(), *twice,
                      rules.name, rules.data->id[*twice]);
   }
   (file.scores.empty() ? match_predictions : match_scores)(file, rows, rules, matched);
+  matched.warnings = check_texts(file, rows, rules);
   check_gold(file, rows, rules);
+  const Words& classes = file.scores.empty() ? rules.classes : matched.outputs.classes;
+  matched.wrong_order = sign_of_wrong_order(classes, chosen_places(file, classes), rows, rules);
   return matched;
 }
 

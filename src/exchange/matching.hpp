@@ -19,8 +19,12 @@ struct MatchRules {
 
 struct Matched {
   StoredOutputs outputs;
-  Rows rows;  // Those that the file has, ascending.
+  Rows rows;                // Those that the file has, ascending.
+  std::string how;          // What the rows were matched by.
+  std::string wrong_order;  // A sign that the classes are in one.
+  analysis::Words warnings;
   bool were_probabilities = false;
+  bool has_zero_probability = false;
   std::size_t without_value = 0;
 };
 

@@ -51,7 +51,10 @@ OutputFile read_table(const fs::path& path) {
   TableReader table(path, {});
   Json record;
   for (std::vector<std::string_view> fields; table.next(fields);) {
-    for (std::size_t i = 0; i < fields.size(); ++i) record[table.header()[i]] = fields[i];
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      // As pandas calls its own nameless index on reading it.
+      record[i == 0 && table.header()[i].empty() ? "Unnamed: 0" : table.header()[i]] = fields[i];
+    }
     records.add(record, table.where());
   }
   OutputFile file = records.finish();

@@ -1,6 +1,7 @@
 // What another trainer wrote of one dataset at one epoch, before it meets the dataset.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,9 +16,10 @@ struct OutputFile {
   std::size_t records = 0;
   std::string id_column;
   std::vector<std::string> ids, rows, gold;
-  std::vector<std::string> predicted;  // If there are no scores.
-  std::vector<float> scores;           // [record, class]: logits or probabilities.
-  std::vector<std::string> classes;    // If the file names them.
+  std::vector<std::string> predicted;                      // If there are no scores.
+  std::vector<float> scores;                               // [record, class]: logits or probabilities.
+  std::vector<std::string> classes;                        // If the file names them.
+  std::map<std::string, std::vector<std::string>> others;  // The fields that have no part, such as texts.
   std::vector<std::string> warnings;
 
   [[nodiscard]] std::size_t width() const { return scores.size() / records; }

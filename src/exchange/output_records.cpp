@@ -14,7 +14,8 @@ namespace {
 using analysis::Words;
 
 // In lower case, and in order of preference.
-const Words id_fields{"pairid", "pair_id", "id", "guid", "uid", "idx", "index"};
+const Words id_fields{"pairid", "pair_id", "id", "guid", "uid", "example_id", "sample_id", "idx", "index"};
+const Words frame_index_fields{"unnamed: 0", "__index_level_0__"};
 const Words score_fields{"logits", "probabilities", "probs"};
 const Words prediction_fields{"prediction", "predictions", "predicted", "predicted_label", "pred", "preds", "y_pred"};
 // They hold the prediction where nothing else does, as in the files for HANS's scorer.
@@ -46,6 +47,8 @@ float score_of(const Json& value, const std::string& where) {
 }
 
 }  // namespace
+
+bool names_frame_index(std::string_view name) { return analysis::has(frame_index_fields, lower_case(name)); }
 
 bool names_predictions(std::string_view name) {
   return analysis::has(prediction_fields, lower_case(name)) || analysis::has(gold_fields, lower_case(name));
@@ -101,6 +104,7 @@ void OutputRecords::find_fields(const Json& record, const std::string& where) {
   }
   file_.id_column = first_of(id_fields, names);
   row_ = first_of({"row"}, names);
+  if (file_.id_column.empty() && row_.empty()) file_.id_column = first_of(frame_index_fields, names);
   gold_ = first_of(gold_fields, names);
   if (scores_.empty()) scores_ = first_of(score_fields, names);
   if (scores_.empty()) find_score_columns(names);
@@ -109,7 +113,7 @@ void OutputRecords::find_fields(const Json& record, const std::string& where) {
   if (!predicted_.empty()) return;
   // Beside texts or another unknown column, a label is more likely the gold one, which would score 100%.
   const auto is_known = [&](const std::string& name) {
-    return name.empty() || name == file_.id_column || name == row_ || name == gold_;
+    return name.empty() || names_frame_index(name) || name == file_.id_column || name == row_ || name == gold_;
   };
   if (!gold_.empty() && gold_ != "gold" && std::ranges::all_of(names, is_known)) return predicted_.swap(gold_);
   names.resize(std::min<std::size_t>(names.size(), 20));
@@ -148,6 +152,12 @@ void OutputRecords::add(const Json& record, const std::string& where) {
                                        {&predicted_, &file_.predicted}}) {
       if (!name->empty()) values->push_back(field_text(field_of(record, *name, where)));
     }
+    for (const auto& [name, value] : record.items()) {
+      const bool has_part = name == file_.id_column || name == row_ || name == gold_ || name == predicted_ ||
+                            name == scores_ || analysis::has(score_columns_, name);
+      if (file_.records == 0 && !has_part && value.is_primitive()) file_.others.try_emplace(name);
+    }
+    for (auto& [name, values] : file_.others) values.push_back(field_text(record.value(name, Json())));
     if (!scores_.empty()) add_scores(field_of(record, scores_, where), where);
     for (const std::string& name : score_columns_) {
       file_.scores.push_back(score_of(field_of(record, name, where), where));

@@ -25,6 +25,9 @@ class OutputRecords {
   std::vector<std::string> score_columns_;
 };
 
+// The index of a data frame, which holds row numbers unless its author set another.
+bool names_frame_index(std::string_view name);
+
 // As the heading of a column.
 bool names_predictions(std::string_view name);
 

@@ -90,10 +90,17 @@ std::vector<const Cell*> cells_with_own_paths(const Exporter& exporter, Epochs h
     const auto [owner, is_new] = owners.emplace(path_of(exporter, *cell, any_epoch), cell->run);
     if (is_new) kept.push_back(cell);
     if (owner->second == cell->run) continue;
+    std::string missing;
+    for (const std::string& axis : exporter.sweep.axes()) {
+      const auto differs = [&](const Cell* other) { return other->axes.at(axis) != cell->axes.at(axis); };
+      const std::string placeholder = "{" + axis + "}";
+      if (exporter.request.out.find(placeholder) != std::string::npos || std::ranges::none_of(cells, differs)) continue;
+      missing += (missing.empty() ? "" : " and ") + placeholder;
+    }
     throw InputError(
-        "{}: several runs would be written there. Choose one with --run ID or --where AXIS=VALUE, or put the axes "
-        "into --out, as in 'seed{{seed}}':{}",
-        exporter.request.out, list_of_runs(exporter, cells));
+        "{}: several runs would be written there. Choose one with --run ID or --where AXIS=VALUE, or put {} "
+        "into --out:{}",
+        exporter.request.out, missing.empty() ? "{run}" : missing, list_of_runs(exporter, cells));
   }
   return kept;
 }
@@ -130,7 +137,8 @@ std::vector<Target> choose_targets(const Exporter& exporter, Epochs epochs) {
 analysis::SetInRole choose_set(const Exporter& exporter, const Cell& cell, const Words& roles) {
   const std::string& wanted = exporter.request.dataset;
   for (const std::string& reference : wanted.empty() ? roles : Words{wanted}) {
-    std::vector<analysis::SetInRole> sets = exporter.sweep.sets_of(cell, {reference});
+    std::vector<analysis::SetInRole> sets =
+        wanted.empty() ? analysis::sets_in_role(cell, reference) : exporter.sweep.sets_of(cell, {reference});
     if (sets.empty() && analysis::has(cell.aux, reference)) sets.push_back({reference, false});
     std::erase_if(sets, [&](const auto& set) { return !cell.run->epochs_of_set.contains(set.name); });
     if (sets.size() == 1) return sets.front();

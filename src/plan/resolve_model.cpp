@@ -20,6 +20,19 @@ std::vector<std::string> classifier_names(const Settings& settings, const Loaded
   return settings.classes;
 }
 
+void warn_of_reordered_classes(const Settings& settings, const LoadedModel& model, Inputs& inputs) {
+  const LabelSet own{.names = model.config.class_names};
+  if (model.classifier_classes.value_or(0) == 0) return;
+  for (int place = 0; place < std::ssize(settings.classes); ++place) {
+    const int own_place = own.index_of(settings.classes[place]);
+    if (own_place < 0 || own_place == place) continue;
+    inputs.warn(std::format(
+        "{}: classes ({}) overrides the order in which {} names its own ({}). Leave it out unless those are wrong.",
+        settings.where("classes"), join(settings.classes), settings.model, join(own.names)));
+    return;
+  }
+}
+
 std::vector<int> rows_of_kept_classifier(const Settings& settings, const LoadedModel& model, const LabelSet& target,
                                          Inputs& inputs) {
   const LabelSet checkpoint{.names = classifier_names(settings, model)};
@@ -68,6 +81,7 @@ ModelSpec resolve_model(const Settings& settings, const LoadedModel& model, cons
   if (const auto dropout = target != nullptr ? settings.dropout : 0.0) {
     architecture.hidden_dropout = architecture.attention_dropout = architecture.classifier_dropout = *dropout;
   }
+  warn_of_reordered_classes(settings, model, inputs);
   if (target != nullptr) {
     spec.classifier = rows_of_kept_classifier(settings, model, *target, inputs);
   } else {

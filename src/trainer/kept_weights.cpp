@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "common/sha256.hpp"
 #include "model/save_weights.hpp"
 #include "trainer/checkpoint.hpp"
 
@@ -9,6 +10,20 @@ namespace sweepmap {
 namespace {
 
 constexpr const char* weights_file = "model.safetensors";
+
+// As sha256sum writes them. The weights come last, so that a list cut short shows.
+void write_checksums(const fs::path& folder) {
+  std::set<std::string> names;
+  for (const auto& file : fs::directory_iterator(folder)) names.insert(file.path().filename());
+  const auto line = [&](const std::string& name) {
+    return std::format("{}  {}\n", sha256(MappedFile(folder / name).bytes()), name);
+  };
+  std::string text;
+  for (const std::string& name : names) {
+    if (name != weights_file && !name.starts_with('.')) text += line(name);
+  }
+  write_file(folder / "checksums", text + line(weights_file));
+}
 
 void write_model(const fs::path& folder, const Engine& engine, const Order& order) {
   const RunSpec& spec = order.spec;
@@ -25,9 +40,10 @@ void write_model(const fs::path& folder, const Engine& engine, const Order& orde
                      {"bias", engine.read(std::format("heads.{}.bias", head))}});
   }
   if (!heads.empty()) write_file(folder / "aux_heads.json", json_text(heads) + "\n");
-  // Last, so that its model.safetensors vouches for the rest.
+  // After them, so that its model.safetensors vouches for the rest.
   save_weights(folder, {spec.model.architecture, spec.heads.front()}, 0,
                [&](const std::string& name) { return engine.read(name); });
+  write_checksums(folder);
 }
 
 // Of the epochs before `end`, as the report selects: the earliest with the best dev accuracy, or with no dev set the

@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from support.sweeps import run, write_job
+from support.sweeps import run, sweepmap, write_job
 
 
 def test_unnamed_classes_are_refused_until_named_and_a_wrong_order_is_warned_of(tmp_path):
@@ -29,3 +29,11 @@ def test_unnamed_classes_are_refused_until_named_and_a_wrong_order_is_warned_of(
     assert "does not name its classes" in score("refused", status=2).stderr
     assert "swapped" not in score("right", classes=classes).stdout
     assert "labels swapped?" in score("wrong", classes=classes[1:] + classes[:1]).stdout
+    assert (
+        "nothing is trained"
+        in sweepmap("export", "model", out / "right/results.h5", "--out", tmp_path / "m", status=2).stderr
+    )
+
+    model = next(out.glob("runs/*/last_weights"))
+    assert "overrides the order" not in score("same", classes=classes).stderr
+    assert "overrides the order" in score("reordered", classes=classes[::-1]).stderr

@@ -1,5 +1,6 @@
 """What `export` writes is what the report shows, and other tools read it."""
 
+import hashlib
 import json
 import resource
 import shutil
@@ -185,10 +186,32 @@ def test_weights_of_another_epoch_than_the_reports_are_refused(tmp_path):
     best = tmp_path / "runs" / run_id / "best_weights"
     best.mkdir(parents=True)
     (best / "model.safetensors").write_text("weights")
+    (best / "checksums").write_text(hashlib.sha256(b"weights").hexdigest() + "  model.safetensors\n")
     (best / "epoch").write_text("1\n")
     assert "epoch 2, which the report selects" in export("model", results.path, tmp_path / "model", status=2).stderr
     export("model", results.path, tmp_path / "model", "--epoch", 1)
     assert [path.name for path in (tmp_path / "model").iterdir()] == ["model.safetensors"]
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "config.json", "tokenizer.json", "checksums"])
+def test_damaged_weights_are_not_exported(trained, tmp_path, name):
+    out = shutil.copytree(trained.parents[1], tmp_path / "out")
+    folder = out / "runs" / selected(trained)[0] / "last_weights"
+    subprocess.run(["sha256sum", "--quiet", "-c", "checksums"], cwd=folder, check=True)
+    whole = (folder / name).read_bytes()
+    for damaged in [whole[:-8], whole[:-8] + bytes(8), None]:
+        (folder / name).unlink()
+        if damaged:
+            (folder / name).write_bytes(damaged)
+        done = export("model", out / "job/results.h5", tmp_path / "model", *ONE_RUN, "--epoch", "last", status=2)
+        assert name in done.stderr and list(tmp_path.iterdir()) == [out]
+
+
+def test_advice_fits_the_cause(trained, tmp_path):
+    export("results", trained, tmp_path / "alone.h5")
+    errors = export("model", tmp_path / "alone.h5", tmp_path / "model", *ONE_RUN, status=2).stderr
+    assert "not in its output folder" in errors and "--redo" not in errors
+    assert "put {remove.fraction} into" in export("dynamics", trained, tmp_path / "seed{seed}", status=2).stderr
 
 
 def test_an_open_choice_lists_the_runs(trained, tmp_path):

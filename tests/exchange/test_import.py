@@ -61,6 +61,9 @@ WITH_LOGITS = {
     "records.jsonl": jsonl(lambda i: {"guid": f"p{i}", "logits": list(LOGITS[i])}),
     "savetxt.txt": table([], lambda i: LOGITS[i], between=" "),
     "pandas.csv": table(["", 0, 1, 2], lambda i: [i, *LOGITS[i]]),
+    "shuffled_pandas.csv": table(["", 0, 1, 2], lambda i: [i, *LOGITS[i]], SHUFFLED),
+    "saved_twice.csv": table(["", "Unnamed: 0", 0, 1, 2], lambda i: [SHUFFLED.index(i), i, *LOGITS[i]], SHUFFLED),
+    "example_id.jsonl": jsonl(lambda i: {"example_id": f"p{i}", "logits": list(LOGITS[i])}),
     "no_index.csv": table([0, 1, 2], lambda i: LOGITS[i]),
     "lists.csv": table(["row", "logits"], lambda i: [i, f'"{LOGITS[i].tolist()}"'], SHUFFLED),
     "named.tsv": table(
@@ -73,6 +76,8 @@ WITH_LABELS = {
     "names.txt": table([], lambda i: [NLI[BEST[i]]]),
     "one_column.csv": table(["prediction"], lambda i: [float(BEST[i])]),
     "trainer.txt": table(["index", "prediction"], lambda i: [i, NLI[BEST[i]]], between="\t"),
+    "from_one.csv": table(["index", "pred"], lambda i: [i + 1, NLI[BEST[i]]]),
+    "texts.csv": table(["premise", "pred"], lambda i: [f"A {i}.", NLI[BEST[i]]]),
     "hans.csv": table(["pairID", "gold_label"], lambda i: [f"p{i}", NLI[BEST[i]]], SHUFFLED),
 }
 
@@ -104,6 +109,10 @@ def test_every_kind_of_file_gives_numpys_scores(pairs, name):
         (npy(BEST + 1), CLASSES, "label '3'"),
         ("maybe\n" * 60, [], "label 'maybe'"),
         ("not_entailment\n" * 60, [], "label 'not_entailment'"),
+        (table(["premise", "pred"], lambda i: [f"a {i}", "neutral"], SHUFFLED), [], "is another row's"),
+        (table(["key", "pred"], lambda i: [f"p{i}", "neutral"], SHUFFLED), [], "Call it id"),
+        (table(["place", "pred"], lambda i: [i, "neutral"], SHUFFLED), [], "Call it row"),
+        (table(["", "pred"], lambda i: [i, "neutral"], range(59)), [], "may only count the lines"),
         ("", [], "no logits or predictions"),
         ("[[1, 2, 3], [1, 2", CLASSES, "not JSON"),
         ("[" * 100_000, CLASSES, "nested"),
@@ -234,3 +243,64 @@ def test_shuffled_cartography_logs_give_numpys_map(pairs):
     p = softmax(logits, axis=2)[:, range(60), pairs]
     assert [float(point["confidence"]) for point in points] == pytest.approx(p.mean(axis=0), abs=1e-6)
     assert [float(point["variability"]) for point in points] == pytest.approx(p.std(axis=0), abs=1e-6)
+
+
+@pytest.mark.parametrize("numbers", [range(59), range(1, 60)])
+def test_an_index_that_counts_lines_does_not_tell_which_row_is_missing(pairs, numbers):
+    write(
+        "set.tsv",
+        table(["idx", "premise", "hypothesis", "label"], lambda i: [i, "a", "b", NLI[pairs[i]]], between="\t"),
+    )
+    write("p.csv", table(["index", "pred"], lambda i: [i, NLI[pairs[i]]], numbers))
+    assert "may only count the lines" in imported("--eval", "set.tsv", "p.csv", status=2).stderr
+    assert "matched by id ('index')" in imported("--eval", "set.tsv", "p.csv", "--match", "id").stdout
+    assert score() == 1
+
+
+def test_a_region_of_logs_without_a_dataset_lists_their_ids(pairs):
+    logits = logits_for(pairs, 3)
+    logits[:7] *= -1
+    write("logs.jsonl", jsonl(lambda i: {"guid": f"p{i}", "logits": logits[i].tolist(), "gold": int(pairs[i])}))
+    imported("--train", "logs.jsonl", *CLASSES)
+    sweepmap("export", "region", "results.h5", "--region", "hard", "--format", "rows", "--out", "hard.txt")
+    header, *ids = Path("hard.txt").read_text().split()
+    assert header == "id" and sorted(ids) == [f"p{i}" for i in range(7)]
+
+
+@pytest.mark.parametrize("has_dev", [False, True])
+def test_an_evaluation_set_called_dev_does_not_select_the_epoch(pairs, has_dev):
+    write("dev.tsv", Path("pairs.tsv").read_text())
+    for name, epoch, labels in [("e", 1, pairs), ("e", 2, BEST), ("d", 1, BEST), ("d", 2, pairs)]:
+        write(f"{name}{epoch}.npy", npy(labels))
+    imported("--eval", "dev.tsv", "e{epoch}.npy", *["--dev", "pairs.tsv", "d{epoch}.npy"] * has_dev, *CLASSES)
+    assert score(dataset="dev", selected=1) == pytest.approx((pairs == BEST).mean())
+    for dataset, labels in [("dev", pairs if has_dev else BEST), ("eval", BEST), ("eval:dev", BEST)]:
+        sweepmap("export", "predictions", "results.h5", "--dataset", dataset, "--out", "p.jsonl", "--force")
+        assert [record["prediction"] for record in read_jsonl(Path("p.jsonl"))] == [NLI[label] for label in labels]
+
+
+@pytest.mark.parametrize("out", ["p.npy", "pairs.tsv", "./job.yaml"])
+def test_force_never_replaces_an_input(pairs, out):
+    write("p.npy", npy(LOGITS))
+    write("job.yaml", "name: mine")
+    before = Path(out).read_bytes()
+    sweepmap("import", "--eval", "pairs.tsv", "p.npy", *CLASSES, "--job", "job.yaml", "--out", out, "--force", status=2)
+    assert Path(out).read_bytes() == before
+
+
+@pytest.mark.parametrize("as_logits", [False, True])
+def test_a_far_better_order_of_the_classes_is_named(pairs, as_logits):
+    for name, labels in [("swapped", np.array([0, 2, 1])[pairs]), ("right", pairs), ("random", BEST)]:
+        write(f"{name}.npy", npy(logits_for(labels, 3) if as_logits else labels))
+    done = imported("--eval", "pairs.tsv", "{model}.npy", *CLASSES)
+    (warning,) = [line for line in done.stderr.splitlines() if "would score" in line]
+    assert "swapped.npy" in warning and f"100.0% as {NLI[0]},{NLI[2]},{NLI[1]}" in warning
+    assert "matched by order" in done.stdout
+
+
+def test_zero_probabilities_gaps_and_foreign_texts_are_flagged(pairs):
+    write("e1", npy(np.eye(3)[BEST]))
+    write("e3", jsonl(lambda i: {"premise": f"other {i}", "logits": list(LOGITS[i])}, range(60)))
+    warnings = imported("--eval", "pairs.tsv", "e{epoch}", *CLASSES).stderr
+    for warning in ["exactly 0", "for epoch 2,", "are not those of pairs"]:
+        assert warning in warnings
