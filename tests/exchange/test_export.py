@@ -193,18 +193,20 @@ def test_weights_of_another_epoch_than_the_reports_are_refused(tmp_path):
     assert [path.name for path in (tmp_path / "model").iterdir()] == ["model.safetensors"]
 
 
-@pytest.mark.parametrize("name", ["model.safetensors", "config.json", "tokenizer.json", "checksums"])
+@pytest.mark.parametrize("name", ["model.safetensors", "config.json", "vocab.txt", "checksums"])
 def test_damaged_weights_are_not_exported(trained, tmp_path, name):
     out = shutil.copytree(trained.parents[1], tmp_path / "out")
     folder = out / "runs" / selected(trained)[0] / "last_weights"
     subprocess.run(["sha256sum", "--quiet", "-c", "checksums"], cwd=folder, check=True)
+    shutil.rmtree(folder.with_name("best_weights"))  # They may be of the same epoch, and would stand in.
     whole = (folder / name).read_bytes()
-    for damaged in [whole[:-8], whole[:-8] + bytes(8), None]:
+    for damaged in [whole[:-8], whole[:8].ljust(len(whole), b"\0"), None]:
         (folder / name).unlink()
         if damaged:
             (folder / name).write_bytes(damaged)
         done = export("model", out / "job/results.h5", tmp_path / "model", *ONE_RUN, "--epoch", "last", status=2)
-        assert name in done.stderr and list(tmp_path.iterdir()) == [out]
+        assert ("has no weights" if name == "model.safetensors" and not damaged else name) in done.stderr
+        assert list(tmp_path.iterdir()) == [out]
 
 
 def test_advice_fits_the_cause(trained, tmp_path):
