@@ -41,6 +41,16 @@ std::int32_t row_by_number(std::string_view text, std::size_t rows, const TableR
   return static_cast<std::int32_t>(*number);
 }
 
+// A report's CSV may have put an apostrophe before the id.
+void check_id_of_row(std::string_view id, std::int32_t row, const Dataset& dataset, const TableReader& table) {
+  const std::string_view own = trim(dataset.id[row]);
+  if (id.empty() || id == own || (id.starts_with('\'') && id.substr(1) == own)) return;
+  throw InputError(
+      "{}: row {} has id '{}' in the dataset, not '{}'. The list is of other rows or another order; keep only its "
+      "column id.",
+      table.where(), row, own, id);
+}
+
 std::optional<std::size_t> list_column(const TableReader& table, std::string_view name) {
   const auto found = std::ranges::find(table.header(), name, lower_case);
   return found == table.header().end() ? std::nullopt : std::optional<std::size_t>(found - table.header().begin());
@@ -64,7 +74,8 @@ Rows read_row_list(const fs::path& path, const Dataset& dataset, std::string_vie
   TableReader table = open_row_list(path);
   const auto numbers = list_column(table, "row");
   const auto datasets = list_column(table, "dataset");
-  const std::size_t column = numbers ? *numbers : *list_column(table, "id");
+  const auto ids = list_column(table, "id");
+  const std::size_t column = numbers ? *numbers : *ids;
   const RowOfId row_of_id = numbers ? RowOfId() : index_ids(dataset);
   Rows rows;
   std::vector<bool> listed(dataset.size());
@@ -75,6 +86,7 @@ Rows read_row_list(const fs::path& path, const Dataset& dataset, std::string_vie
     }
     const std::string_view field = trim(fields[column]);
     const auto row = numbers ? row_by_number(field, dataset.size(), table) : row_by_id(field, row_of_id, table);
+    if (numbers && ids) check_id_of_row(trim(fields[*ids]), row, dataset, table);
     if (listed[row]) {
       throw InputError("{}: '{}' is listed twice.{}", table.where(), field,
                        list_column(table, "epoch") ? " Keep only the lines of one epoch." : "");

@@ -129,7 +129,8 @@ TEST(RowList, NamesRowsByNumberOrById) {
   EXPECT_THAT(read("Row;confidence\r1.0;0,2\r;\r"), ElementsAre(1));
   EXPECT_THAT(read(R"({"id": "ex2"})"), ElementsAre(2));
   EXPECT_THAT(read("id\tregion\nex2\thard\n"), ElementsAre(2));
-  EXPECT_THAT(read("dataset,epoch,id,row\nmine,8,\"a,\"\"b\",2\nmine,8,c,0\n"), ElementsAre(2, 0));
+  EXPECT_THAT(read("dataset,note,id,row\nmine,\"a,\"\"b\",ex2,2\nmine,c,,0\n"), ElementsAre(2, 0));
+  EXPECT_THAT(refusal([&] { read("id,row\nex2,0\n"); }), HasSubstr("rows.txt:2: row 0 has id 'ex0'"));
   EXPECT_THAT(refusal([&] { read("dataset,row\nmine,0\ndev,1\n"); }), HasSubstr("rows.txt:3: a row of dev"));
   EXPECT_THAT(refusal([&] { read("epoch,row\n2,0\n8,0\n"); }), HasSubstr("the lines of one epoch"));
   EXPECT_THAT(refusal([&] { read("0\n3\n"); }), HasSubstr("rows.txt:2: '3' is not a row number from 0 to 2"));
