@@ -17,7 +17,7 @@ class Trial {
       : settings_(std::move(settings)),
         rows_(rows),
         longest_(longest),
-        // Faults show as errors near 1. docs/engine.md has what rounding comes to.
+        // Faults show as errors near 1. docs/gpu.md has what rounding comes to.
         tolerance_(settings_.compute.precision == Precision::bf16 ? 0.1 : 1e-3) {
     Architecture& model = settings_.architecture;
     model.layers = std::min(model.layers, 2);
