@@ -11,7 +11,7 @@ import pytest
 from support import ROOT
 
 JOBS = ROOT / "jobs"
-PAPER_JOBS = sorted(path.stem for path in JOBS.glob("*.yaml") if path.stem != "quickstart")
+PAPER_JOBS = sorted(path.stem for path in JOBS.glob("*.yaml") if path.stem not in ("quickstart", "starter"))
 TWO_RANKS = ["mpirun", "-np", "2", "--oversubscribe", "--bind-to", "none"]
 SCALED_ROWS = 120
 
