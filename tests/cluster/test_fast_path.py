@@ -1,4 +1,4 @@
-"""Whole runs on the path of a GPU, which the CPU takes for bf16: resuming, the self-check, and running out of memory."""
+"""Whole runs on the path of a GPU, which the CPU takes for bf16: resuming, the self-check, running out of memory."""
 
 import signal
 
