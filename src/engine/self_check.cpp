@@ -36,7 +36,7 @@ class Trial {
     Engine plain(other);
     other.compute = {};
     Engine host(other);
-    for (Engine* engine : {&fast, &plain, &host}) set_weights(*engine);
+    for (Engine* engine : {&fast, &plain, &host}) set_trial_weights(*engine);
     for (int step = 0; step < 3; ++step) {
       const TrainingBatch batch =
           step == 1 ? make_batch(step, rows_ / 4 + 1, longest_ / 3 + 1) : make_batch(step, rows_, longest_);
@@ -82,18 +82,6 @@ class Trial {
       batch.labels.push_back((step + (row % 4 == 3 ? 1 : 0)) % checked_classes);
     }
     return batch;
-  }
-
-  // Biases and LayerNorm are moved off 0 and 1, where a fault in them would not show.
-  static void set_weights(Engine& engine) {
-    engine.randomize_all();
-    for (const auto& [name, shape] : engine.shapes()) {
-      if (shape.size() > 1) continue;
-      std::vector<float> values = engine.read(name);
-      const RandomKey key(0, name);
-      for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(key.below(401, i)) / 1000 - 0.2F;
-      engine.write(name, values);
-    }
   }
 
   // Leaves all with the plain path's gradients, because Adam would magnify the rounding in small ones.
@@ -157,6 +145,17 @@ class Trial {
 };
 
 }  // namespace
+
+void set_trial_weights(Engine& engine) {
+  engine.randomize_all();
+  for (const auto& [name, shape] : engine.shapes()) {
+    if (shape.size() > 1) continue;
+    std::vector<float> values = engine.read(name);
+    const RandomKey key(0, name);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(key.below(401, i)) / 1000 - 0.2F;
+    engine.write(name, values);
+  }
+}
 
 double check_fast_path(const EngineSettings& settings, int rows, int longest) {
   try {

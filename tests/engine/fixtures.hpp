@@ -10,6 +10,7 @@
 
 #include "common/random.hpp"
 #include "engine/engine.hpp"
+#include "engine/self_check.hpp"
 
 namespace sweepmap {
 
@@ -37,17 +38,9 @@ inline std::vector<ParameterShape> shapes_of(const EngineSettings& settings) {
   return parameter_shapes(settings.architecture, settings.head_classes);
 }
 
-// Biases and LayerNorm are moved off 0 and 1, where a mistake in them would not show.
 inline std::unique_ptr<Engine> random_engine(const EngineSettings& settings) {
   auto engine = std::make_unique<Engine>(settings);
-  for (const auto& [name, shape] : shapes_of(settings)) {
-    engine->randomize(name);
-    if (shape.size() > 1) continue;
-    std::vector<float> values = engine->read(name);
-    const RandomKey key(0, name);
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(key.below(401, i)) / 1000 - 0.2F;
-    engine->write(name, values);
-  }
+  set_trial_weights(*engine);
   return engine;
 }
 
