@@ -1,0 +1,63 @@
+"""Writes the three files of mnli-hans.yaml to DATA/mnli_hans/, from MNLI and HANS under DATA.
+
+HANS does not say whether a pair is neutral or a contradiction, so MNLI's two become non-entailment as well.
+"""
+
+import argparse
+import hashlib
+import json
+import subprocess
+from pathlib import Path
+
+Row = dict[str, str]
+
+
+def read(dataset: str, data: Path) -> list[Row]:
+    """The labelled rows, in an order that depends on their texts alone."""
+    shown = subprocess.run(["sweepmap", "inspect", dataset, "--rows", "--data", data], stdout=subprocess.PIPE)
+    if shown.returncode != 0:
+        raise SystemExit(shown.returncode)
+    rows = [
+        {
+            "premise": row["text_a"],
+            "hypothesis": row["text_b"],
+            "label": "entailment" if row["label"] == "entailment" else "non-entailment",
+            "source": dataset,
+        }
+        for row in map(json.loads, shown.stdout.splitlines())
+        if row["label"] is not None
+    ]
+    return sorted(rows, key=lambda row: hashlib.sha256(f"{row['premise']}\t{row['hypothesis']}".encode()).digest())
+
+
+def first(count: int, rows: list[Row]) -> list[Row]:
+    if len(rows) < count:
+        raise SystemExit(f"{count:,} rows are needed, but a set has only {len(rows):,}; give the whole file.")
+    return rows[:count]
+
+
+def balanced(count: int, rows: list[Row]) -> list[Row]:
+    by_label = ([row for row in rows if row["label"] == label] for label in ("entailment", "non-entailment"))
+    return [row for same in by_label for row in first(count // 2, same)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("--mnli", default="mnli_train", help="the set to draw from (default: %(default)s)")
+    options = parser.parse_args()
+    data: Path = options.data
+    files = {
+        "train": first(2400, read(options.mnli, data)) + balanced(160, read("hans_train", data)),
+        "dev": first(500, read("mnli_dev_matched", data)),
+        "challenge": balanced(2000, read("hans_eval", data)),
+    }
+    (data / "mnli_hans").mkdir(exist_ok=True)
+    for name, rows in files.items():
+        path = data / "mnli_hans" / f"{name}.jsonl"
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        print(f"{path}: {len(rows):,} rows")
+
+
+if __name__ == "__main__":
+    main()
