@@ -1,20 +1,21 @@
-file(READ render.py render_script)
+file(READ figures/render.py render_script)
 file(READ page.css page_style)
 file(READ page.js page_script)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS render.py page.css page.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS figures/render.py page.css page.js)
 configure_file(embedded.hpp.in generated/analysis/embedded.hpp @ONLY)
 
 sweepmap_library(analysis
   SOURCES
-    # From logits to numbers.
-    correlation.cpp data_map.cpp dynamics.cpp examples.cpp heuristics.cpp predictions.cpp scores.cpp selection.cpp
-    slice_spec.cpp slices.cpp softmax.cpp statistics.cpp trends.cpp
-    # What a report declares, and its tables.
-    caption.cpp comparison.cpp declaration.cpp escape.cpp metrics_csv.cpp overview.cpp remarks.cpp summary.cpp
-    summary_csv.cpp table.cpp table_layout.cpp words.cpp
-    # Its figures, its page and its files.
-    conditions.cpp map_figure.cpp map_files.cpp map_sample.cpp page.cpp renderer.cpp report.cpp report_folder.cpp
-    report_keys.cpp summary_figure.cpp sweep.cpp trend_figure.cpp vega.cpp
+    request/declaration.cpp request/report_keys.cpp request/slice_spec.cpp
+    results/examples.cpp results/heuristics.cpp results/predictions.cpp results/softmax.cpp results/sweep.cpp
+    scores/comparison.cpp scores/remarks.cpp scores/scores.cpp scores/selection.cpp scores/slices.cpp
+    scores/statistics.cpp scores/summary.cpp
+    dynamics/conditions.cpp dynamics/correlation.cpp dynamics/data_map.cpp dynamics/dynamics.cpp
+    dynamics/map_sample.cpp dynamics/trends.cpp
+    tables/caption.cpp tables/escape.cpp tables/map_files.cpp tables/metrics_csv.cpp tables/overview.cpp
+    tables/summary_csv.cpp tables/table.cpp tables/table_layout.cpp
+    figures/map_figure.cpp figures/renderer.cpp figures/summary_figure.cpp figures/trend_figure.cpp figures/vega.cpp
+    page.cpp report.cpp report_folder.cpp
   PUBLIC sweepmap::job
   PRIVATE sweepmap::store sweepmap::text)
 set_target_properties(sweepmap_analysis PROPERTIES UNITY_BUILD_BATCH_SIZE 13)

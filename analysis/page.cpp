@@ -3,8 +3,8 @@
 #include <format>
 
 #include "analysis/embedded.hpp"
-#include "analysis/escape.hpp"
-#include "analysis/remarks.hpp"
+#include "analysis/scores/remarks.hpp"
+#include "analysis/tables/escape.hpp"
 #include "common/json.hpp"
 #include "common/strings.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "analysis/figure.hpp"
-#include "analysis/table.hpp"
+#include "analysis/figures/figure.hpp"
+#include "analysis/tables/table.hpp"
 
 namespace sweepmap::analysis {
 

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <ostream>
 
-#include "analysis/escape.hpp"
-#include "analysis/map_files.hpp"
-#include "analysis/metrics_csv.hpp"
-#include "analysis/overview.hpp"
+#include "analysis/figures/renderer.hpp"
 #include "analysis/page.hpp"
-#include "analysis/remarks.hpp"
-#include "analysis/renderer.hpp"
 #include "analysis/report_folder.hpp"
-#include "analysis/summary_csv.hpp"
-#include "analysis/table_layout.hpp"
+#include "analysis/scores/remarks.hpp"
+#include "analysis/tables/escape.hpp"
+#include "analysis/tables/map_files.hpp"
+#include "analysis/tables/metrics_csv.hpp"
+#include "analysis/tables/overview.hpp"
+#include "analysis/tables/summary_csv.hpp"
+#include "analysis/tables/table_layout.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {

@@ -1,4 +1,4 @@
-# Every target is made by one of these, so all share one include root and one set of warnings.
+# How targets are made. All share one include root, and all but tests one set of warnings.
 
 add_library(sweepmap_options INTERFACE)
 target_include_directories(sweepmap_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})

@@ -1,4 +1,4 @@
-# Lowest level first: a folder uses only those above it here.
+# Lowest level first: a folder links only those above it here. The engine takes one header from common.
 add_subdirectory(engine)
 if(SWEEPMAP_ENGINE_ONLY)
   return()

@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cluster/exit_status.hpp"
-#include "exchange/export.hpp"
+#include "exchange/export/export.hpp"
 
 namespace sweepmap {
 namespace {

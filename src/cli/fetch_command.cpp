@@ -13,13 +13,9 @@ struct FetchArguments {
 };
 
 int fetch_command(const FetchArguments& arguments) {
-  fs::path data = arguments.data;
-  if (data.empty()) data = environment_variable("SWEEPMAP_DATA").value_or("");
+  const fs::path data = find_data_folder(arguments.data);
   if (!data.empty()) fs::create_directories(data);
-  const Catalog catalog = load_catalog(data);
-  std::vector<Job> jobs;
-  jobs.reserve(arguments.jobs.size());
-  for (const fs::path& file : arguments.jobs) jobs.push_back(load_job(file, catalog, arguments.overrides));
+  const std::vector<Job> jobs = load_jobs(arguments.jobs, load_catalog(data), arguments.overrides);
 
   const FetchedInputs fetched = fetch_inputs(jobs, data);
   std::vector<std::vector<std::string>> lines;

@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cluster/exit_status.hpp"
-#include "exchange/import.hpp"
+#include "exchange/import/import.hpp"
 
 namespace sweepmap {
 namespace {

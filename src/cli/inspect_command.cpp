@@ -23,9 +23,6 @@ struct InspectArguments {
   bool rows = false;
 };
 
-// Quoted, so that a path is never read as YAML.
-Yaml as_reference(const std::string& text, const std::string& origin) { return Yaml::parse(json_text(text), origin); }
-
 void print_rows(LoadedDataset& dataset, const Tokenizer* tokenizer, int max_length) {
   const Dataset& data = dataset.data;
   for (std::size_t row = 0; row < data.size(); ++row) {
@@ -80,12 +77,12 @@ int inspect_command(const InspectArguments& arguments) {
     for (const auto& [name, source] : job.sources.datasets) catalog.datasets[name] = source;
   }
   Names names(catalog);
-  const std::string name = names.dataset(as_reference(arguments.dataset, "inspect"));
+  const std::string name = names.dataset(Yaml::literal(arguments.dataset, "inspect"));
   Inputs inputs(false);
   LoadedDataset& dataset = inputs.dataset(names.sources().datasets.at(name));
   const Tokenizer* tokenizer = nullptr;
   if (!arguments.model.empty()) {
-    const std::string model = names.model(as_reference(arguments.model, "--model"));
+    const std::string model = names.model(Yaml::literal(arguments.model, "--model"));
     const std::optional<Tokenizer>& found = inputs.model(names.sources().models.at(model), false).tokenizer;
     if (found) tokenizer = &*found;
   }

@@ -12,11 +12,7 @@ Plan plan_jobs(const SweepArguments& arguments, Inputs& inputs) {
     throw InputError("--out {}: that is a file. Name a folder.", out.string());
   if (arguments.options.hang_seconds < 1)
     throw InputError("--hang-after must be at least 1s, or every run would hang.");
-  const Catalog catalog = load_catalog(arguments.data);
-  std::vector<Job> jobs;
-  jobs.reserve(arguments.jobs.size());
-  for (const fs::path& file : arguments.jobs) jobs.push_back(load_job(file, catalog, arguments.overrides));
-  Plan plan = make_plan(std::move(jobs), inputs);
+  Plan plan = make_plan(load_jobs(arguments.jobs, load_catalog(arguments.data), arguments.overrides), inputs);
   for (const PlannedJob& planned : plan.jobs) {
     std::vector<std::string> axes;
     for (const auto& axis : planned.cells.front().axes.items()) axes.push_back(axis.key());

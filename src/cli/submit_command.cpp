@@ -5,8 +5,8 @@
 #include "cli/planning.hpp"
 #include "cli/terminal.hpp"
 #include "cluster/batch_script.hpp"
-#include "cluster/child_process.hpp"
 #include "cluster/exit_status.hpp"
+#include "common/child_process.hpp"
 #include "store/layout.hpp"
 
 namespace sweepmap {
@@ -27,7 +27,7 @@ std::vector<std::string> arguments_for_run(const SweepArguments& sweep) {
   };
   const auto seconds = [](double value) { return std::format("{:.3f}s", value); };
   add(true, "out", options.out);
-  const fs::path data = sweep.data.empty() ? fs::path(environment_variable("SWEEPMAP_DATA").value_or("")) : sweep.data;
+  const fs::path data = find_data_folder(sweep.data);
   add(!data.empty(), "data", data);
   for (const std::string& change : sweep.overrides) add(true, "set", change);
   add(options.slots > 0, "slots", std::to_string(options.slots));

@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 
 # All that decides and computes, apart from MPI, so that tests and benchmarks can use it without.
 sweepmap_library(scheduling
-  SOURCES child_process.cpp pace.cpp placement.cpp scheduler.cpp time_limit.cpp
+  SOURCES pace.cpp placement.cpp scheduler.cpp time_limit.cpp
   PUBLIC sweepmap::common)
 
 sweepmap_library(cluster

@@ -4,28 +4,14 @@
 #include <map>
 
 #include "common/error.hpp"
-#include "common/sha256.hpp"
+#include "common/hash.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap {
 namespace {
 
-bool needs_no_quotes(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
-    return (c < 128 && std::isalnum(c) != 0) ||
-           std::string_view("_-./=:,@%+").find(static_cast<char>(c)) != std::string_view::npos;
-  });
-}
-
-std::string for_shell(const std::string& text) {
-  if (needs_no_quotes(text)) return text;
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
-std::string for_shell(std::vector<std::string> words) {
-  for (std::string& word : words) word = for_shell(word);
+std::string shell_words(std::vector<std::string> words) {
+  for (std::string& word : words) word = shell_word(word);
   return join(words, " ");
 }
 
@@ -34,7 +20,7 @@ std::string directive(const std::string& name, const std::string& value) {
     throw InputError("sbatch cannot take a line break in --{}: '{}'.", name, value);
   }
   if (value.empty()) return "#SBATCH --" + name;
-  if (needs_no_quotes(value)) return std::format("#SBATCH --{}={}", name, value);
+  if (shell_word(value) == value) return std::format("#SBATCH --{}={}", name, value);
   std::string escaped;
   for (const char c : value) escaped += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
   return std::format("#SBATCH --{}=\"{}\"", name, escaped);
@@ -70,14 +56,14 @@ std::string batch_script(const Submission& submission) {
   std::vector<std::string> directives{directive("job-name", "sweepmap-" + sha256(out).substr(0, 8)),
                                       directive("output", log_pattern(submission.log_folder))};
   for (const auto& [name, value] : site.options) directives.push_back(directive(name, value));
-  return fill_in(read_file(program_folder() / "../share/sweepmap/slurm/template.sbatch"),
+  return fill_in(read_file(bundled_folder() / "slurm/template.sbatch"),
                  {{"#@DIRECTIVES@", join(directives, "\n")},
                   {"#@SETUP@", join(site.setup, "\n")},
-                  {"@FOLDER@", for_shell(fs::current_path().string())},
-                  {"@SWEEPMAP@", for_shell((program_folder() / "sweepmap").string())},
-                  {"@OUT@", for_shell(out)},
-                  {"@LAUNCHER@", for_shell(site.launcher)},
-                  {"@ARGUMENTS@", for_shell(submission.arguments)},
+                  {"@FOLDER@", shell_word(fs::current_path().string())},
+                  {"@SWEEPMAP@", shell_word((program_folder() / "sweepmap").string())},
+                  {"@OUT@", shell_word(out)},
+                  {"@LAUNCHER@", shell_words(site.launcher)},
+                  {"@ARGUMENTS@", shell_words(submission.arguments)},
                   {"@RESTARTS@", std::to_string(site.restarts)}});
 }
 

@@ -7,7 +7,6 @@
 #include <condition_variable>
 #include <fstream>
 #include <mutex>
-#include <random>
 #include <system_error>
 
 #include "common/clock.hpp"
@@ -79,9 +78,7 @@ std::string describe(const Json& note) {
 
 }  // namespace
 
-FolderLock::FolderLock(OutputFolder out, double wait_seconds) : out_(std::move(out)) {
-  std::random_device entropy;
-  token_ = std::format("{:08x}{:08x}", entropy(), entropy());
+FolderLock::FolderLock(OutputFolder out, double wait_seconds) : out_(std::move(out)), token_(unique_token()) {
   fs::create_directories(out_.path);
   descriptor_ = ::open(out_.lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot write in " + out_.path.string());

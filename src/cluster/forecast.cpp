@@ -29,11 +29,9 @@ struct Timed {
 };
 
 double weight_bytes(const RunSpec& spec) {
-  double numbers = 0;
-  for (const auto& [name, shape] : parameter_shapes(spec.model.architecture, {})) {
-    numbers += std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies());
-  }
-  return numbers * sizeof(float);
+  std::size_t numbers = 0;
+  for (const ParameterShape& parameter : parameter_shapes(spec.model.architecture, {})) numbers += parameter.size();
+  return static_cast<double>(numbers * sizeof(float));
 }
 
 Timed time_run(const PlannedRun& run, const Cost& cost, const SweepOptions& options) {

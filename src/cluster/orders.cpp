@@ -4,7 +4,7 @@
 
 #include "cluster/world.hpp"
 #include "common/error.hpp"
-#include "common/sha256.hpp"
+#include "common/hash.hpp"
 #include "data/overlap_file.hpp"
 #include "data/token_file.hpp"
 #include "store/dataset_file.hpp"

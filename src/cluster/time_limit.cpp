@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "cluster/child_process.hpp"
+#include "common/child_process.hpp"
 #include "common/clock.hpp"
 #include "common/strings.hpp"
 

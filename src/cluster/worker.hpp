@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "cluster/child_process.hpp"
 #include "cluster/world.hpp"
+#include "common/child_process.hpp"
 #include "common/clock.hpp"
 #include "trainer/order.hpp"
 

@@ -1,6 +1,6 @@
 find_package(OpenSSL REQUIRED)
 sweepmap_library(common
-  SOURCES files.cpp json.cpp sha256.cpp signals.cpp strings.cpp
+  SOURCES child_process.cpp files.cpp foreign_json.cpp hash.cpp json.cpp signals.cpp strings.cpp words.cpp
   PUBLIC nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto)
 

@@ -32,11 +32,17 @@ void sync_folder(const fs::path& folder) {
 
 std::string read_file(const fs::path& path) { return std::string(MappedFile(path).bytes()); }
 
+std::string unique_token() {
+  std::random_device entropy;
+  return std::format("{:08x}{:08x}", entropy(), entropy());
+}
+
+fs::path pending_path(const fs::path& folder) { return folder / ("." + unique_token() + ".part"); }
+
 PendingFile::PendingFile(fs::path target) : target_(std::move(target)) {
   const fs::path folder = fs::absolute(target_).parent_path();
   fs::create_directories(folder);
-  std::random_device entropy;
-  temporary_ = folder / std::format(".{:08x}{:08x}.part", entropy(), entropy());
+  temporary_ = pending_path(folder);
   descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail_to_write(target_);
 }
@@ -111,6 +117,8 @@ std::optional<std::string> environment_variable(const char* name) {
 }
 
 fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+fs::path bundled_folder() { return program_folder().parent_path() / "share/sweepmap"; }
 
 std::string host_name() {
   std::array<char, 256> name{};

@@ -13,6 +13,11 @@ namespace fs = std::filesystem;
 // Throws InputError, with the system's reason, if the file cannot be read.
 std::string read_file(const fs::path& path);
 
+// Unique among the processes of all hosts.
+std::string unique_token();
+// A name in the folder that `remove_pending_files` knows for a temporary one.
+fs::path pending_path(const fs::path& folder);
+
 // A file on its way to `target`, whose folder is made. Removed unless committed.
 class PendingFile {
  public:
@@ -21,7 +26,7 @@ class PendingFile {
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
 
-  // Where to write. The name is unique among the processes of all hosts.
+  // Where to write.
   [[nodiscard]] const fs::path& path() const { return temporary_; }
   // Throws std::system_error if the disk is full or fails.
   void append(std::string_view bytes);
@@ -60,6 +65,8 @@ std::optional<std::string> environment_variable(const char* name);
 
 // The folder of the running program.
 fs::path program_folder();
+// What comes with it: configs, jobs, slurm and docs.
+fs::path bundled_folder();
 
 std::string host_name();
 

@@ -16,6 +16,12 @@ std::string lower_case(std::string_view text);
 // The whole text as a finite number, or nothing.
 std::optional<double> parse_number(std::string_view text);
 
+// In lower case.
+bool is_hex(std::string_view text, std::size_t digits);
+
+// Quoted if it must be, for a shell to take it as one word.
+std::string shell_word(const std::string& text);
+
 // "; did you mean 'x'?" for the choice nearest to `word`, or "" if none is near.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& choices);
 

@@ -5,12 +5,12 @@ pkg_check_modules(PARQUET REQUIRED IMPORTED_TARGET parquet)
 find_library(ICONV_LIBRARY iconv)
 sweepmap_library(data
   SOURCES
-    bytes.cpp cache_file.cpp column_names.cpp columns.cpp dataset.cpp label_reader.cpp labels.cpp overlap.cpp
-    overlap_file.cpp read_dataset.cpp second_text.cpp selection.cpp token_file.cpp
-    arrow_records.cpp csv_record.cpp delimited_records.cpp json_records.cpp lines.cpp row_list.cpp shards.cpp table.cpp
-    text_layout.cpp
+    cache_file.cpp column_names.cpp columns.cpp dataset.cpp label_reader.cpp labels.cpp overlap.cpp overlap_file.cpp
+    read_dataset.cpp row_list.cpp second_text.cpp selection.cpp token_file.cpp
+    formats/arrow_records.cpp formats/bytes.cpp formats/csv_record.cpp formats/delimited_records.cpp
+    formats/json_records.cpp formats/lines.cpp formats/shards.cpp formats/table.cpp formats/text_layout.cpp
   PUBLIC sweepmap::common
   PRIVATE sweepmap::text ZLIB::ZLIB PkgConfig::UTF8PROC $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
 
-sweepmap_program(sweepmap-arrow SOURCES arrow_main.cpp LINK sweepmap::data PkgConfig::PARQUET)
+sweepmap_program(sweepmap-arrow SOURCES formats/arrow_main.cpp LINK sweepmap::data PkgConfig::PARQUET)
 target_compile_options(sweepmap-arrow PRIVATE -O1)  # Arrow does the work, and its headers are slow to optimise.

@@ -1,7 +1,7 @@
 #include "data/cache_file.hpp"
 
 #include "common/error.hpp"
-#include "common/sha256.hpp"
+#include "common/hash.hpp"
 
 namespace sweepmap {
 

@@ -4,16 +4,11 @@
 
 #include <initializer_list>
 #include <string_view>
-#include <vector>
 
+#include "common/bytes.hpp"
 #include "common/files.hpp"
 
 namespace sweepmap {
-
-template <typename T>
-std::string_view bytes_of(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
 
 void write_cache_file(const fs::path& path, std::initializer_list<std::string_view> parts);
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "data/dataset.hpp"
-#include "data/table.hpp"
+#include "data/formats/table.hpp"
 
 namespace sweepmap {
 

@@ -2,7 +2,7 @@
 
 #include <format>
 
-#include "common/sha256.hpp"
+#include "common/hash.hpp"
 
 namespace sweepmap {
 namespace {
@@ -25,6 +25,15 @@ Rows Dataset::labelled_rows() const {
   Rows rows;
   for (std::size_t row = 0; row < size(); ++row) {
     if (label[row] != unlabelled) rows.push_back(static_cast<std::int32_t>(row));
+  }
+  return rows;
+}
+
+RowOfId index_ids(const Dataset& dataset) {
+  RowOfId rows;
+  for (std::size_t row = 0; row < dataset.size(); ++row) {
+    const auto [entry, is_new] = rows.emplace(dataset.id[row], row);
+    if (!is_new) entry->second = several_rows;
   }
   return rows;
 }

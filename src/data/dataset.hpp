@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -34,6 +35,11 @@ struct Dataset {
   }
   [[nodiscard]] Rows labelled_rows() const;
 };
+
+// The row of each id, or `several_rows`. Points into the dataset.
+using RowOfId = std::unordered_map<std::string_view, std::int32_t>;
+constexpr std::int32_t several_rows = -1;
+RowOfId index_ids(const Dataset& dataset);
 
 // Of the texts and labels alone: all that a model's results depend on. Part of a run's id, so it must never change.
 std::string hash_texts_and_labels(const Dataset& dataset);

@@ -6,10 +6,10 @@
 #include "common/error.hpp"
 #include "common/strings.hpp"
 #include "data/columns.hpp"
+#include "data/formats/shards.hpp"
+#include "data/formats/table.hpp"
 #include "data/label_reader.hpp"
 #include "data/second_text.hpp"
-#include "data/shards.hpp"
-#include "data/table.hpp"
 
 namespace sweepmap {
 namespace {

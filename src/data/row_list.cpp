@@ -2,31 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
-#include "data/table.hpp"
+#include "data/formats/table.hpp"
 
 namespace sweepmap {
 namespace {
 
-constexpr std::int32_t ambiguous = -1;
-using RowOfId = std::unordered_map<std::string_view, std::int32_t>;
-
-RowOfId index_ids(const Dataset& dataset) {
-  RowOfId rows;
-  for (std::size_t row = 0; row < dataset.size(); ++row) {
-    const auto [entry, is_new] = rows.emplace(dataset.id[row], row);
-    if (!is_new) entry->second = ambiguous;
-  }
-  return rows;
-}
-
 std::int32_t row_by_id(std::string_view id, const RowOfId& rows, const TableReader& table) {
   const auto found = rows.find(id);
   if (found == rows.end()) throw InputError("{}: the dataset has no row with id '{}'.", table.where(), id);
-  if (found->second == ambiguous) {
+  if (found->second == several_rows) {
     throw InputError("{}: several rows have id '{}'. List row numbers instead.", table.where(), id);
   }
   return found->second;

@@ -8,8 +8,8 @@ set(kernel_sources cpu/adamw.cpp cpu/attention.cpp cpu/norm.cpp cpu/product.cpp 
 set_source_files_properties(${kernel_sources} PROPERTIES
   COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math;-ffp-contract=fast")
 
-set(plain_sources batch.cpp bucket.cpp compute.cpp engine.cpp kernel_optimizer.cpp packed.cpp parameters.cpp
-  self_check.cpp workspace.cpp)
+set(plain_sources batch.cpp compute.cpp engine.cpp parameters.cpp self_check.cpp
+  cpu/kernel_optimizer.cpp cpu/packed.cpp cpu/workspace.cpp tensor/bucket.cpp)
 set(aten_sources runtime.cpp tensor/attention.cpp tensor/bucket_inputs.cpp tensor/bucketed.cpp
   tensor/fused_optimizer.cpp tensor/layers.cpp tensor/padded.cpp tensor/views.cpp)
 set(gpu_source cuda/no_gpu.cpp)

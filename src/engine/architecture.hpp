@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -33,6 +35,10 @@ struct Architecture {
 struct ParameterShape {
   std::string name;
   std::vector<std::int64_t> shape;
+
+  [[nodiscard]] std::size_t size() const {
+    return std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
+  }
 };
 
 // Named as in transformers' BertModel. "pooler.dense" is the dense layer and tanh under the heads, which RoBERTa's

@@ -7,8 +7,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "engine/cpu/ops.hpp"
 #include "engine/cuda/gpu.hpp"
-#include "engine/ops.hpp"
 #include "engine/optimizer.hpp"
 #include "engine/path.hpp"
 

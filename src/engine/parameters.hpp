@@ -67,7 +67,7 @@ class Parameters {
   [[nodiscard]] const Slot& slot(const std::string& name) const;
   [[nodiscard]] const Network& network() const { return network_; }
 
-  // Gradients and moments exist only after this call, so that evaluation takes a quarter of the memory.
+  // Gradients and moments are valid only after this call. On the CPU they take no memory until then.
   void prepare_for_training();
   [[nodiscard]] float* buffer(TensorRole role) const { return buffers_[static_cast<std::size_t>(role)].get(); }
   void write(const Slot& slot, TensorRole role, std::span<const float> numbers) const;

@@ -1,7 +1,5 @@
 #include "exchange/destination.hpp"
 
-#include <random>
-
 #include "common/error.hpp"
 
 namespace sweepmap::exchange {
@@ -28,8 +26,7 @@ void require_free_folder(const fs::path& path) {
 
 PendingFolder::PendingFolder(const fs::path& target) : target_(fs::weakly_canonical(fs::absolute(target))) {
   if (!target_.has_filename()) target_ = target_.parent_path();
-  std::random_device entropy;
-  temporary_ = target_.parent_path() / std::format(".{:08x}{:08x}.part", entropy(), entropy());
+  temporary_ = pending_path(target_.parent_path());
   fs::create_directories(temporary_);
 }
 

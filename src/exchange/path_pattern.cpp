@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/words.hpp"
 #include "common/strings.hpp"
+#include "common/words.hpp"
 #include "job/catalog.hpp"
 
 namespace sweepmap::exchange {
@@ -68,7 +68,7 @@ std::vector<std::string> placeholders_of(const std::string& pattern) {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     const std::string name = leading_placeholder(std::string_view(pattern).substr(i));
-    if (!name.empty()) analysis::add_once(names, name);
+    if (!name.empty()) add_once(names, name);
   }
   return names;
 }
@@ -93,7 +93,7 @@ fs::path fill_pattern(const std::string& pattern, const PatternValues& values) {
       continue;
     }
     if (!values.contains(name)) throw InputError("{}: {{{}}} is none of {}.", pattern, name, join(keys_of(values)));
-    path += is_plain_name(values.at(name)) ? values.at(name) : analysis::safe_file_name(values.at(name));
+    path += is_plain_name(values.at(name)) ? values.at(name) : safe_file_name(values.at(name));
     i += name.size() + 1;
   }
   return path;

@@ -17,6 +17,4 @@ struct Checksum {
   [[nodiscard]] bool matches(std::string_view bytes) const;
 };
 
-bool is_hex(std::string_view text, std::size_t digits);
-
 }  // namespace sweepmap

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <random>
 #include <system_error>
 
 #include "common/files.hpp"
@@ -114,7 +113,7 @@ void download(const Download& file) {
 
   // Without a lock, every process needs a file of its own.
   const bool checked = file.checksum.kind != Checksum::Kind::none;
-  const std::string suffix = lock.held() ? ".incomplete" : std::format(".{:08x}.incomplete", std::random_device()());
+  const std::string suffix = lock.held() ? ".incomplete" : "." + unique_token() + ".incomplete";
   PartialFile partial(fs::path(file.target) += suffix, checked && lock.held());
 
   const std::string name = file.name.empty() ? url_for_display(file.request.url) : file.name;

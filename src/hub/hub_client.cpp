@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "common/strings.hpp"
 #include "hub/download.hpp"
 
 namespace sweepmap {

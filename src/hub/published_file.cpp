@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "common/files.hpp"
-#include "common/sha256.hpp"
+#include "common/hash.hpp"
 #include "common/web_page.hpp"
 #include "hub/archive.hpp"
 #include "hub/settings.hpp"

@@ -18,14 +18,14 @@ Json label_of(const std::string& axis, const Assignments& assignments) {
 
 }  // namespace
 
-const std::set<std::string>& metrics_columns() {
-  static const std::set<std::string> columns{"run", "epoch", "selected", "dataset", "slice", "metric", "value", "n"};
+const Words& metrics_columns() {
+  static const Words columns{"run", "epoch", "selected", "dataset", "slice", "metric", "value", "n"};
   return columns;
 }
 
 Axis read_axis(const YamlEntry& entry, Names& names) {
   const std::string& name = entry.key;
-  if (metrics_columns().contains(name)) {
+  if (has(metrics_columns(), name)) {
     entry.at_key.fail("an axis cannot be called '{}', which is a column of metrics.csv{}", name,
                       name == "epoch" ? "; did you mean 'epochs'?" : ". Rename it.");
   }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
+#include "common/words.hpp"
 #include "job/assignment.hpp"
 
 namespace sweepmap {
@@ -21,8 +21,8 @@ struct Axis {
   bool from_command_line = false;
 };
 
-// No axis may have the name of one of these.
-const std::set<std::string>& metrics_columns();
+// Those of metrics.csv that follow the axes, so no axis may have such a name.
+const Words& metrics_columns();
 
 // An entry of `sweep`: a list sweeps the setting of that name, and a map is a named axis.
 Axis read_axis(const YamlEntry& entry, Names& names);

@@ -8,7 +8,7 @@
 namespace sweepmap {
 
 fs::path bundled_job(const std::string& name) {
-  const fs::path folder = fs::canonical(program_folder() / "../share/sweepmap/jobs");
+  const fs::path folder = fs::canonical(bundled_folder() / "jobs");
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(folder)) {
     if (entry.path().extension() != ".yaml") continue;

@@ -65,7 +65,7 @@ void read_download(DatasetDownload& download, const Yaml& declaration) {
       download.url = text;
     } else {
       download.sha256 = lower_case(text);
-      if (!text.empty() && (text.size() != 64 || download.sha256.find_first_not_of("0123456789abcdef") != text.npos)) {
+      if (!text.empty() && !is_hex(download.sha256, 64)) {
         value.fail("sha256 must be 64 hexadecimal digits, as sha256sum prints them.");
       }
     }
@@ -126,19 +126,19 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
   } else if (key == "download") {
     read_download(source.download, value);
   } else if (key == "format") {
-    source.format = value.choice({"tsv", "csv", "jsonl", "parquet", "arrow"});
+    source.format = value.choice(dataset_choices(key));
   } else if (key == "delimiter") {
     source.delimiter = read_delimiter(value);
   } else if (key == "quoting") {
-    source.quoting = value.is_none() ? "none" : value.choice({"csv", "none"});
+    source.quoting = value.is_none() ? "none" : value.choice(dataset_choices(key));
   } else if (key == "header") {
     source.header = value.texts();
   } else if (key == "labels") {
     source.labels = read_labels(value);
   } else if (key == "task") {
-    source.task = value.choice({"nli", "paraphrase", "other"});
+    source.task = value.choice(dataset_choices(key));
   } else if (key == "bad_rows") {
-    source.skip_bad_rows = value.choice({"error", "skip"}) == "skip";
+    source.skip_bad_rows = value.choice(dataset_choices(key)) == "skip";
   } else if (key == "rows") {
     if (!value.is_none() && value.integer() < 1) value.fail("rows must be 1 or more, but is {}.", value.text());
     source.rows = value.is_none() ? std::nullopt : std::optional<std::size_t>(value.integer());
@@ -172,14 +172,17 @@ void Catalog::declare_dataset(const std::string& name, const Yaml& declaration) 
   }
 }
 
-Catalog load_catalog(fs::path data_folder) {
-  Catalog catalog{.data_folder = std::move(data_folder)};
-  if (catalog.data_folder.empty()) catalog.data_folder = environment_variable("SWEEPMAP_DATA").value_or("");
+fs::path find_data_folder(const fs::path& given) {
+  return given.empty() ? fs::path(environment_variable("SWEEPMAP_DATA").value_or("")) : given;
+}
+
+Catalog load_catalog(const fs::path& data_folder) {
+  Catalog catalog{.data_folder = find_data_folder(data_folder)};
   if (!catalog.data_folder.empty() && !fs::is_directory(catalog.data_folder)) {
     throw InputError("{}: the data folder does not exist. Check --data or SWEEPMAP_DATA.",
                      catalog.data_folder.string());
   }
-  const fs::path configs = fs::canonical(program_folder() / "../share/sweepmap/configs");
+  const fs::path configs = fs::canonical(bundled_folder() / "configs");
   for (const fs::path& file : yaml_files(configs / "datasets")) read_dataset_family(catalog, Yaml::load(file));
   for (auto& [name, source] : catalog.datasets) {
     source.origin.clear();  // A message should point at the job that names it.

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "common/words.hpp"
 #include "data/source.hpp"
 #include "job/yaml.hpp"
 
@@ -30,18 +31,13 @@ struct Catalog {
   void set_dataset_key(const std::string& name, const YamlEntry& entry);
 };
 
-// Reads the configs that came with the program. `data_folder` defaults to SWEEPMAP_DATA.
-Catalog load_catalog(fs::path data_folder = {});
+// The one given, else SWEEPMAP_DATA, else empty.
+fs::path find_data_folder(const fs::path& given);
+
+// Reads the configs that came with the program.
+Catalog load_catalog(const fs::path& data_folder = {});
 
 // Fit for a folder and for an HDF5 group.
 bool is_plain_name(std::string_view name);
-
-template <typename T>
-std::vector<std::string> keys_of(const std::map<std::string, T>& map) {
-  std::vector<std::string> keys;
-  keys.reserve(map.size());
-  for (const auto& entry : map) keys.push_back(entry.first);
-  return keys;
-}
 
 }  // namespace sweepmap

@@ -16,9 +16,10 @@ std::vector<DatasetKey> make_dataset_keys() {
                       {"member", schema::described(maybe_word, "The file to take out of an archive.")}};
   return {
       {"path", words, "A file, or several of which the first that exists is read. Under --data, or beside the job."},
-      {"format", schema::choice({"tsv", "csv", "jsonl", "parquet", "arrow"}), "Default: told from the file."},
+      {"format", schema::choice(dataset_choices("format")), "Default: told from the file."},
       {"delimiter", word, "Between fields: tab, or one character. Default: told from the file."},
-      {"quoting", schema::choice({"csv", "none"}), "csv: double quotes enclose fields. none: they are ordinary text."},
+      {"quoting", schema::choice(dataset_choices("quoting")),
+       "csv: double quotes enclose fields. none: they are ordinary text."},
       {"encoding", word, "Of a text file that is not in Unicode, such as windows-1252."},
       {"header", words, "The column names of a file that has none."},
       {"id", word, "The column of ids. Default: a well-known one, else the row number."},
@@ -27,9 +28,10 @@ std::vector<DatasetKey> make_dataset_keys() {
       {"label", maybe_word, "The column of labels, or none for a set without them."},
       {"labels", schema::any_of({schema::map_of(word), words}),
        "Names for what the file says, as {0: different, 1: same}, or a list of names."},
-      {"task", schema::choice({"nli", "paraphrase", "other"}), "Default: inferred from well-known label names."},
+      {"task", schema::choice(dataset_choices("task")), "Default: inferred from well-known label names."},
       {"positive", word, "The label that high overlap suggests. Default: inferred from well-known label names."},
-      {"bad_rows", schema::choice({"error", "skip"}), "skip: drop and count rows with the wrong number of fields."},
+      {"bad_rows", schema::choice(dataset_choices("bad_rows")),
+       "skip: drop and count rows with the wrong number of fields."},
       {"side_files", schema::map_of(words), "More columns, each a file with a value per row and no header."},
       {"rows", schema::or_none(schema::integer(1, 1'000'000'000'000)), "The official count. Another gets a warning."},
       {"authors", word, "Who made the data."},
@@ -44,6 +46,14 @@ std::vector<DatasetKey> make_dataset_keys() {
 const std::vector<DatasetKey>& dataset_key_table() {
   static const std::vector<DatasetKey> table = make_dataset_keys();
   return table;
+}
+
+const Words& dataset_choices(const std::string& key) {
+  static const std::map<std::string, Words> choices{{"format", Words{"tsv", "csv", "jsonl", "parquet", "arrow"}},
+                                                    {"quoting", Words{"csv", "none"}},
+                                                    {"task", Words{"nli", "paraphrase", "other"}},
+                                                    {"bad_rows", Words{"error", "skip"}}};
+  return choices.at(key);
 }
 
 std::vector<std::string> dataset_keys() {

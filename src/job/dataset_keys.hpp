@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/json.hpp"
+#include "common/words.hpp"
 
 namespace sweepmap {
 
@@ -16,5 +17,7 @@ struct DatasetKey {
 
 const std::vector<DatasetKey>& dataset_key_table();
 std::vector<std::string> dataset_keys();
+// For a key whose values are fixed words.
+const Words& dataset_choices(const std::string& key);
 
 }  // namespace sweepmap

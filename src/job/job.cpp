@@ -155,4 +155,12 @@ Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::strin
   return job;
 }
 
+std::vector<Job> load_jobs(const std::vector<fs::path>& files, const Catalog& catalog,
+                           const std::vector<std::string>& overrides) {
+  std::vector<Job> jobs;
+  jobs.reserve(files.size());
+  for (const fs::path& file : files) jobs.push_back(load_job(file, catalog, overrides));
+  return jobs;
+}
+
 }  // namespace sweepmap

@@ -26,6 +26,8 @@ struct Job {
 
 // `file` may be a bundled job's name. `overrides` are the KEY=VALUE of --set.
 Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::string>& overrides = {});
+std::vector<Job> load_jobs(const std::vector<fs::path>& files, const Catalog& catalog,
+                           const std::vector<std::string>& overrides);
 
 // The job as it was run, as YAML, with names in place of paths.
 std::string resolved_job(const Job& job);

@@ -1,32 +1,14 @@
 // Every setting that a job may hold, with its check: the one place to add another.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "common/json.hpp"
 #include "job/settings.hpp"
-#include "job/yaml.hpp"
+#include "job/value_check.hpp"
 
 namespace sweepmap {
-
-class Names;
-
-// What a value may be, said once for both the program and editors.
-struct ValueCheck {
-  // Reads a value as written. Null stands for none.
-  std::function<Json(const Yaml&, Names&)> read;
-  Json schema;
-};
-
-// Of a setting that is a map by dataset or model. A dotted key sets one entry: multitask.weights.snli_train.
-struct ByName {
-  std::string (Names::*name)(const Yaml&);
-  ValueCheck value;
-  void (*store)(Settings&, const std::string& name, const Json&);
-};
 
 struct Setting {
   std::string key;  // "optimizer.lr"

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "common/strings.hpp"
-#include "data/lines.hpp"
+#include "data/formats/lines.hpp"
 #include "job/yaml_screen.hpp"
 
 namespace sweepmap {
@@ -54,6 +54,8 @@ Yaml Yaml::load(const fs::path& file) {
 Yaml Yaml::parse(const std::string& text, std::string origin) {
   return read(text, {.origin = std::move(origin), .is_file = false});
 }
+
+Yaml Yaml::literal(const std::string& text, std::string origin) { return parse("", std::move(origin)).with_text(text); }
 
 std::string Yaml::where() const {
   return document_->is_file ? std::format("{}:{}", document_->origin, line_ + 1) : document_->origin;

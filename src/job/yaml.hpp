@@ -20,6 +20,8 @@ class Yaml {
   static Yaml load(const fs::path& file);
   // `origin` stands in messages in place of a file and line. Paths are relative to the working folder.
   static Yaml parse(const std::string& text, std::string origin);
+  // The text itself, whatever YAML would make of it.
+  static Yaml literal(const std::string& text, std::string origin);
 
   [[nodiscard]] bool is_map() const;
   [[nodiscard]] bool is_list() const;

@@ -1,4 +1,4 @@
 sweepmap_library(model
-  SOURCES config.cpp json_file.cpp safetensors.cpp save_weights.cpp weights.cpp
+  SOURCES config.cpp safetensors.cpp save_weights.cpp weights.cpp
   PUBLIC sweepmap::architecture
   PRIVATE sweepmap::common nlohmann_json::nlohmann_json)

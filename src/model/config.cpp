@@ -5,7 +5,8 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
-#include "model/json_file.hpp"
+#include "common/foreign_json.hpp"
+#include "model/family.hpp"
 
 namespace sweepmap {
 namespace {
@@ -53,8 +54,9 @@ class ConfigFile {
 
 Family read_family(const ConfigFile& file) {
   const nlohmann::json* type = file.find("model_type");
-  if (type != nullptr && *type == "bert") return Family::bert;
-  if (type != nullptr && *type == "roberta") return Family::roberta;
+  for (const FamilyNames& names : families) {
+    if (type != nullptr && *type == names.model_type) return names.family;
+  }
   file.refuse("model_type", R"(sweepmap runs only "bert" and "roberta")");
 }
 

@@ -5,24 +5,15 @@
 #include <cstring>
 #include <set>
 
+#include "common/bytes.hpp"
 #include "common/error.hpp"
-#include "model/json_file.hpp"
+#include "common/foreign_json.hpp"
+#include "common/strings.hpp"
 
 namespace sweepmap {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
 constexpr std::uint64_t longest_header = 100'000'000;  // The format's own limit.
-
-float from_half(std::uint16_t half) {
-  const std::uint32_t magnitude = (half & 0x7FFFU) << 13;
-  const bool finite = (half & 0x7C00U) != 0x7C00U;
-  // The factor moves the exponent from a half's bias to a float's, and is right for subnormal numbers too.
-  const float value =
-      finite ? std::bit_cast<float>(magnitude) * 0x1p112F : std::bit_cast<float>(magnitude | 0x7F800000U);
-  return (half & 0x8000U) != 0 ? -value : value;
-}
 
 bool is_list_of_sizes(const nlohmann::json& entry, const char* key) {
   const auto is_size = [](const nlohmann::json& n) { return n.is_number_unsigned() && n.get<std::int64_t>() >= 0; };
@@ -77,12 +68,6 @@ std::set<std::string> shard_names(const fs::path& index_path) {
     names.insert(name.get<std::string>());
   }
   return names;
-}
-
-std::string shell_word(const std::string& text) {
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
-  return word + "'";
 }
 
 }  // namespace

@@ -3,33 +3,26 @@
 #include <format>
 #include <stdexcept>
 
+#include "common/bytes.hpp"
 #include "common/files.hpp"
 #include "common/json.hpp"
+#include "model/family.hpp"
 
 namespace sweepmap {
 namespace {
 
-// The engine's name of a parameter, as BertForSequenceClassification or RobertaForSequenceClassification has it.
-std::string stored_name(const std::string& name, Family family) {
+std::string stored_name(const std::string& name, const FamilyNames& family) {
   const std::string weight_or_bias = name.substr(name.rfind('.'));
-  const bool bert = family == Family::bert;
-  if (name.starts_with("heads.")) return (bert ? "classifier" : "classifier.out_proj") + weight_or_bias;
-  if (name.starts_with("pooler.") && !bert) return "classifier.dense" + weight_or_bias;
-  return (bert ? "bert." : "roberta.") + name;
-}
-
-std::size_t count_numbers(const ParameterShape& parameter) {
-  std::size_t count = 1;
-  for (const std::int64_t size : parameter.shape) count *= size;
-  return count;
+  if (name.starts_with("heads.")) return family.classifier + weight_or_bias;
+  return name.starts_with("pooler.") ? family.dense + weight_or_bias : family.prefix + name;
 }
 
 std::string header_text(const std::vector<ParameterShape>& parameters, Family family) {
   Json header = {{"__metadata__", {{"format", "pt"}}}};
   std::size_t offset = 0;
   for (const ParameterShape& parameter : parameters) {
-    const std::size_t end = offset + count_numbers(parameter) * sizeof(float);
-    header[stored_name(parameter.name, family)] = {
+    const std::size_t end = offset + parameter.size() * sizeof(float);
+    header[stored_name(parameter.name, names_of(family))] = {
         {"dtype", "F32"}, {"shape", parameter.shape}, {"data_offsets", {offset, end}}};
     offset = end;
   }
@@ -40,9 +33,8 @@ std::string header_text(const std::vector<ParameterShape>& parameters, Family fa
 
 Json config_json(const ModelConfig& config) {
   const Architecture& a = config.architecture;
-  const bool bert = a.family == Family::bert;
-  Json json = {{"architectures", {bert ? "BertForSequenceClassification" : "RobertaForSequenceClassification"}},
-               {"model_type", bert ? "bert" : "roberta"},
+  Json json = {{"architectures", {names_of(a.family).sequence_classifier}},
+               {"model_type", names_of(a.family).model_type},
                {"vocab_size", a.vocabulary_size},
                {"hidden_size", a.hidden_size},
                {"num_hidden_layers", a.layers},
@@ -78,15 +70,15 @@ void save_weights(const fs::path& folder, const ModelConfig& config, int head, c
   PendingFile file(folder / "model.safetensors");
   const std::string header = header_text(parameters, config.architecture.family);
   const std::uint64_t header_size = header.size();
-  file.append({reinterpret_cast<const char*>(&header_size), sizeof header_size});
+  file.append(bytes_of_one(header_size));
   file.append(header);
   for (const ParameterShape& parameter : parameters) {
     const std::vector<float> values = read(parameter.name);
-    if (values.size() != count_numbers(parameter)) {
+    if (values.size() != parameter.size()) {
       throw std::invalid_argument(std::format("parameter '{}' has {} numbers, but the configuration implies {}",
-                                              parameter.name, values.size(), count_numbers(parameter)));
+                                              parameter.name, values.size(), parameter.size()));
     }
-    file.append({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)});
+    file.append(bytes_of(values));
   }
   write_file(folder / "config.json", json_text(config_json(config), 2) + "\n");
   file.commit();

@@ -4,9 +4,10 @@
 #include <stdexcept>
 
 #include "common/error.hpp"
-#include "common/sha256.hpp"
+#include "common/foreign_json.hpp"
+#include "common/hash.hpp"
 #include "common/strings.hpp"
-#include "model/json_file.hpp"
+#include "model/family.hpp"
 #include "model/safetensors.hpp"
 
 namespace sweepmap {
@@ -23,7 +24,7 @@ std::string shape_text(const std::vector<std::int64_t>& shape) {
 
 // Without the family's prefix, and with today's names for LayerNorm's parameters.
 std::string modern_name(std::string name, Family family) {
-  const std::string_view prefix = family == Family::bert ? "bert." : "roberta.";
+  const std::string& prefix = names_of(family).prefix;
   if (name.starts_with(prefix)) name.erase(0, prefix.size());
   if (name.ends_with("LayerNorm.gamma")) return name.substr(0, name.rfind('.')) + ".weight";
   if (name.ends_with("LayerNorm.beta")) return name.substr(0, name.rfind('.')) + ".bias";
@@ -90,10 +91,9 @@ Weights::Weights(const fs::path& folder, const Architecture& architecture)
     if (!name.starts_with("pooler.")) index_->offer(name, name, shape);
   }
 
-  // RoBERTa's classifier has a dense layer of its own, and never uses the "pooler" that its base checkpoints carry.
-  const bool bert = architecture.family == Family::bert;
-  const std::string dense = bert ? "pooler.dense" : "classifier.dense";
-  const std::string classifier = bert ? "classifier" : "classifier.out_proj";
+  const FamilyNames& family = names_of(architecture.family);
+  const std::string dense = modern_name(family.dense, family.family);
+  const std::string& classifier = family.classifier;
   if (!index_->has_linear(dense)) return;
   index_->offer_linear("pooler.dense", dense, architecture.hidden_size, architecture.hidden_size);
 

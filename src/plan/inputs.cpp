@@ -11,10 +11,6 @@
 namespace sweepmap {
 namespace {
 
-void add_once(std::vector<std::string>& messages, const std::string& message) {
-  if (std::ranges::find(messages, message) == messages.end()) messages.push_back(message);
-}
-
 void stand_in(LoadedDataset& dataset, const DatasetSource& source) {
   constexpr std::size_t rows_if_unknown = 1'000'000;  // Enough to keep different fractions apart.
   dataset.missing = true;
@@ -65,7 +61,8 @@ void Inputs::load(LoadedModel& model, const ModelSource& source, bool pretrained
     model.folder = source.hub_id.empty() ? source.folder : fetch_model({source.hub_id, source.revision, with_weights});
     if (!fs::is_directory(model.folder)) throw InputError("there is no folder {}.", model.folder.string());
   } catch (const InputError& error) {
-    return add_once(missing, std::format("{}: model '{}': {}", source.origin, source.name, error.what()));
+    add_once(missing, std::format("{}: model '{}': {}", source.origin, source.name, error.what()));
+    return;
   }
   model.config = read_model_config(model.folder);
   const Architecture& architecture = model.config.architecture;
@@ -81,7 +78,8 @@ void Inputs::load(LoadedModel& model, const ModelSource& source, bool pretrained
   if (!pretrained) return;
   if (!source.hub_id.empty() && !with_weights && !fs::exists(model.folder / "model.safetensors") &&
       !fs::exists(model.folder / "model.safetensors.index.json")) {
-    return add_once(not_downloaded, source.name);
+    add_once(not_downloaded, source.name);
+    return;
   }
   const Weights weights(model.folder, architecture);
   model.weights_fingerprint = weights.fingerprint();

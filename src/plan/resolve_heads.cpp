@@ -91,8 +91,7 @@ int Heads::for_scoring(const std::string& name) const {
     if (heads_[head].owner != name && meet_only_by_numbers(heads_[head].classes, labels)) {
       inputs_.warn(
           std::format("{} and {} are matched only by their labels' numbers ({}), which one file may use the other way "
-                      "round, as RTE "
-                      "and WNLI do. Declare both under datasets, with labels: {{0: NAME, 1: NAME}}.",
+                      "round, as RTE and WNLI do. Declare both under datasets, with labels: {{0: NAME, 1: NAME}}.",
                       heads_[head].owner, name, join(labels.names)));
     }
     return head;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/sha256.hpp"
+#include "common/hash.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap {

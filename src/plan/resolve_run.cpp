@@ -11,8 +11,6 @@
 namespace sweepmap {
 namespace {
 
-bool has(const std::vector<std::string>& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
-
 void resolve_optimizer(RunSpec& spec, const Settings& settings) {
   spec.seed = settings.seed;
   spec.deterministic = settings.compute.deterministic;

@@ -1,6 +1,6 @@
 #include "spec/spec.hpp"
 
-#include "common/sha256.hpp"
+#include "common/hash.hpp"
 
 namespace sweepmap {
 

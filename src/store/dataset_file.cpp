@@ -39,26 +39,6 @@ void write_dataset_group(HighFive::Group& group, const Dataset& dataset) {
   }
 }
 
-Dataset read_dataset_group(const HighFive::Group& group) {
-  const auto texts = [&](const char* name, std::vector<std::string>& values) {
-    if (group.exist(name)) group.getDataSet(name).read(values);
-  };
-  Dataset dataset = read_labels(group);
-  texts("id", dataset.id);
-  texts("text_a", dataset.text_a);
-  texts("text_b", dataset.text_b);
-  if (!group.exist("columns")) return dataset;
-  for (const std::string& name : group.getGroup("columns").listObjectNames()) {
-    const HighFive::DataSet column = group.getDataSet("columns/" + name);
-    if (column.getDataType().getClass() == HighFive::DataTypeClass::String) {
-      dataset.columns[name] = column.read<std::vector<std::string>>();
-    } else {
-      dataset.columns[name] = column.read<std::vector<double>>();
-    }
-  }
-  return dataset;
-}
-
 std::optional<bool> is_dataset_intact(const fs::path& path) {
   FileStamp stamp;
   try {

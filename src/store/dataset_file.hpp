@@ -19,8 +19,7 @@ std::optional<bool> is_dataset_intact(const fs::path& path);
 // Without ids, texts and columns. Throws InputError unless the file is intact.
 Dataset load_labels(const fs::path& path);
 
-// For the files of this folder. Reading takes whatever the group has: an import may lack the texts.
+// For the files of this folder. An import may lack the texts.
 void write_dataset_group(HighFive::Group& group, const Dataset& dataset);
-Dataset read_dataset_group(const HighFive::Group& group);
 
 }  // namespace sweepmap

@@ -4,7 +4,7 @@
 #include <format>
 #include <utility>
 
-#include "common/sha256.hpp"
+#include "common/hash.hpp"
 
 namespace sweepmap {
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <charconv>
 #include <cstring>
-#include <numeric>
 
+#include "common/bytes.hpp"
 #include "store/file_stamp.hpp"
 #include "store/layout.hpp"
 
@@ -17,11 +17,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, epoch, task, seconds, loss_sums, lo
 namespace {
 
 constexpr std::array roles{TensorRole::value, TensorRole::first_moment, TensorRole::second_moment};
-
-template <typename T>
-std::string_view bytes_of(const T* values, std::size_t count) {
-  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
-}
 
 std::vector<float> take_floats(std::string_view& bytes, std::size_t count) {
   std::vector<float> values(count);
@@ -53,14 +48,14 @@ void save_checkpoint(const fs::path& folder, const Position& position, const Eng
     file.append(bytes);
   };
   append(json_text(header) + "\n");
-  for (const std::vector<float>& logits : position.logits) append(bytes_of(logits.data(), logits.size()));
+  for (const std::vector<float>& logits : position.logits) append(bytes_of(logits));
   for (const ParameterShape& parameter : engine.shapes()) {
     for (const TensorRole role : roles) {
       const std::vector<float> values = engine.read(parameter.name, role);
-      append(bytes_of(values.data(), values.size()));
+      append(bytes_of(values));
     }
   }
-  file.append(bytes_of(&crc, 1));
+  file.append(bytes_of_one(crc));
   file.commit();
 
   const std::vector<fs::path> all = list_checkpoints(folder);
@@ -89,7 +84,7 @@ std::optional<Position> read_position(const fs::path& checkpoint) {
   std::string_view bytes = file.bytes();
   if (bytes.size() <= sizeof(std::uint32_t)) return std::nullopt;
   const std::uint32_t crc = crc32_of(bytes.substr(0, bytes.size() - sizeof(std::uint32_t)));
-  if (!bytes.ends_with(bytes_of(&crc, 1))) return std::nullopt;
+  if (!bytes.ends_with(bytes_of_one(crc))) return std::nullopt;
   Position position;
   const Json header = take_header(bytes, position.logits);
   if (header.at("format_version") != format_version) return std::nullopt;
@@ -102,9 +97,8 @@ void restore_engine(const fs::path& checkpoint, Engine& engine) {
   std::string_view bytes = file.bytes();
   std::vector<std::vector<float>> logits;
   const Json header = take_header(bytes, logits);
-  for (const auto& [name, shape] : engine.shapes()) {
-    const std::int64_t count = std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
-    for (const TensorRole role : roles) engine.write(name, take_floats(bytes, count), role);
+  for (const ParameterShape& parameter : engine.shapes()) {
+    for (const TensorRole role : roles) engine.write(parameter.name, take_floats(bytes, parameter.size()), role);
   }
   engine.set_update_counts(header.at("updates"));
 }

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "common/sha256.hpp"
+#include "common/hash.hpp"
 #include "model/save_weights.hpp"
 #include "trainer/checkpoint.hpp"
 

@@ -7,8 +7,8 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "engine/cpu/ops.hpp"
 #include "engine/engine.hpp"
-#include "engine/ops.hpp"
 #include "engine/runtime.hpp"
 #include "tests/bench/rows.hpp"
 

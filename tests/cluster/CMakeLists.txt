@@ -1,4 +1,5 @@
-sweepmap_test(cluster SOURCES placement_test.cpp scheduler_test.cpp time_limit_test.cpp LINK sweepmap::scheduling)
+sweepmap_test(cluster SOURCES pace_test.cpp placement_test.cpp scheduler_test.cpp time_limit_test.cpp
+  LINK sweepmap::scheduling)
 
 add_library(faults MODULE faults.cpp)
 target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "cluster/pace.hpp"
+#include <map>
 
 namespace sweepmap {
 namespace {
@@ -18,18 +18,6 @@ TEST(Duration, RefusesAllElse) {
   for (const char* text : {"", "h", "-5", "5x", "1h30", "1:2:3:4", "1::3", "UNLIMITED", "NOT_SET", "nan"}) {
     EXPECT_EQ(parse_duration(text), std::nullopt) << text;
   }
-}
-
-TEST(Pace, CountsWorkByCostAndResumedWorkAsDone) {
-  Pace pace({1, 3}, {0, 0.5});
-  pace.start(1);
-  pace.advance(1, 0.5);
-  EXPECT_EQ(pace.seconds_left(1), std::nullopt);
-  EXPECT_EQ(pace.share_done(), 0.375);
-  pace.advance(1, 0.75);
-  EXPECT_GT(pace.seconds_left(1), pace.seconds_left(2));
-  pace.end(1, 1);
-  EXPECT_EQ(pace.share_done(), 0.75);
 }
 
 }  // namespace

@@ -1,7 +1,11 @@
+#include <sys/wait.h>
+
 #include <map>
 
+#include "common/child_process.hpp"
+#include "common/foreign_json.hpp"
+#include "common/hash.hpp"
 #include "common/random.hpp"
-#include "common/sha256.hpp"
 #include "common/strings.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -27,6 +31,25 @@ TEST(Sha256, GivesTheStandardsValue) {
 
 TEST(Sha256, FieldsDoNotRunTogether) {
   EXPECT_NE(Sha256().add_field("ab").add_field("c").hex(), Sha256().add_field("a").add_field("bc").hex());
+}
+
+TEST(Sha1, GivesTheStandardsValue) { EXPECT_EQ(Sha1().add("abc").hex(), "a9993e364706816aba3e25717850c26c9cd0d89d"); }
+
+TEST(ChildProcess, GivesAllItsOutputAndItsStatus) {
+  ChildProcess child({.words = {"sh", "-c", "head -c 300000 /dev/zero; exit 3"}});
+  EXPECT_TRUE(child.finish() == std::string(300'000, '\0'));
+  EXPECT_EQ(WEXITSTATUS(child.status().value()), 3);
+}
+
+TEST(ChildProcess, AShellReadsAQuotedWordAsItWas) {
+  for (const std::string word : {"plain", "", "it's $HOME `id` \"a\" *;"}) {
+    EXPECT_EQ(output_of({.words = {"sh", "-c", "printf '%s\\n' " + shell_word(word)}}), std::vector{word});
+  }
+}
+
+TEST(ForeignJson, StringsHoldNeitherBracketsNorNumbers) {
+  EXPECT_EQ(json_depth(R"([{"a": "[[\"[", "b": []}])"), 3);
+  EXPECT_EQ(without_python_numbers(R"(["\"NaN", NaN, -Infinity])"), R"(["\"NaN", null, "-inf"])");
 }
 
 TEST(Random, EveryOrderIsAsLikely) {

@@ -1,2 +1,3 @@
 find_package(ZLIB REQUIRED)
-sweepmap_test(data SOURCES read_dataset_test.cpp rows_test.cpp LINK sweepmap::data sweepmap::text ZLIB::ZLIB)
+sweepmap_test(data SOURCES cache_file_test.cpp labels_test.cpp read_dataset_test.cpp rows_test.cpp
+  LINK sweepmap::data sweepmap::text ZLIB::ZLIB)

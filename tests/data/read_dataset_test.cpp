@@ -2,11 +2,7 @@
 
 #include <zlib.h>
 
-#include "data/overlap_file.hpp"
-#include "data/selection.hpp"
-#include "data/token_file.hpp"
 #include "tests/support/scratch.hpp"
-#include "text/tokenizer.hpp"
 
 namespace sweepmap {
 namespace {
@@ -172,54 +168,6 @@ TEST_F(Reading, KeepsShortColumnsParseHeightsAndSideFiles) {
   EXPECT_EQ(columns, expected);
   EXPECT_THAT(error(text, {.side_files = {{"depth", scratch.write("depth.txt", "depth\n7\n")}}}),
               HasSubstr("depth.txt: 2 lines, but its dataset has 1 row"));
-}
-
-TEST_F(Reading, AnOverlapFileStandsInForTheTexts) {
-  const Dataset data = read(header + "a b\tc\tneutral\na b\ta a c\tneutral\na\ta\tentailment\n").dataset;
-  const fs::path path = scratch.path() / "overlaps";
-  write_overlap_file(path, measure_overlap(data));
-  EXPECT_THAT(read_overlap_file(path)[1], testing::FieldsAre(2.0 / 3, 0.5, 0.5));
-
-  const Dataset labels{.label = data.label, .labels = data.labels};
-  const RowRule rule{.removal = {.by = RemoveBy::overlap, .count = 1}};
-  EXPECT_THAT(RowSelector(labels, read_overlap_file(path)).select(rule).removed, ElementsAre(1));
-  EXPECT_THROW(RowSelector(labels).select(rule), std::logic_error);
-
-  const fs::path cut = scratch.write("cut", read_file(path).substr(0, 88));
-  EXPECT_THAT(refusal([&] { return read_overlap_file(cut).size(); }), HasSubstr("damaged"));
-}
-
-TEST_F(Reading, ATokenFileGivesBackItsRowsAndRefusesDamage) {
-  scratch.write("vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na\nb\n");
-  const Dataset data = read(header + "a\tb\tneutral\na a a a a\tb\tneutral\n").dataset;
-  const TokenisedDataset tokens = tokenise(data, Tokenizer(scratch.path()), 6);
-  EXPECT_EQ(count_truncated_rows(data, Tokenizer(scratch.path()), 6), 1);
-  write_token_file(scratch.path() / "tokens", tokens);
-  const TokenFile file(scratch.path() / "tokens");
-  EXPECT_THAT(file.input_ids(0), ElementsAre(2, 5, 3, 6, 3));
-  EXPECT_THAT(file.input_ids(1), ElementsAre(2, 5, 5, 3, 6, 3));
-  EXPECT_THAT(file.token_type_ids(1), ElementsAre(0, 0, 0, 0, 1, 1));
-
-  const fs::path cut = scratch.write("cut", read_file(scratch.path() / "tokens").substr(0, 90));
-  EXPECT_THAT(refusal([&] { return TokenFile(cut).rows(); }), HasSubstr("damaged"));
-}
-
-TEST(Labels, AHeadMeetsADatasetByNameOrAsPositiveAgainstTheRest) {
-  const auto match = [](Texts head, Texts data) {
-    return match_classes(infer_label_set(std::move(head)), infer_label_set(std::move(data)));
-  };
-  const Texts three{"contradiction", "entailment", "neutral"};
-  EXPECT_EQ(match({"contradiction", "neutral", "entailment"}, three), (std::vector{0, 2, 1}));
-  EXPECT_EQ(match(three, {"entailment", "non-entailment"}), (std::vector{1, 0, 1}));
-  EXPECT_EQ(match({"not_entailment", "entailment"}, {"entailment", "non-entailment"}), (std::vector{1, 0}));
-  EXPECT_EQ(match({"duplicate", "not_duplicate"}, {"not_paraphrase", "paraphrase"}), (std::vector{1, 0}));
-  EXPECT_EQ(match({"entailment", "not_entailment"}, three), std::nullopt);
-  EXPECT_EQ(match(three, {"not_paraphrase", "paraphrase"}), std::nullopt);
-  EXPECT_EQ(match({"entailment", "not_entailment"}, {"0", "1"}), std::nullopt);
-}
-
-TEST(Labels, EqualNumbersYieldToOppositePositiveLabels) {
-  EXPECT_EQ(match_classes({{"0", "1"}, "nli", "0"}, {{"0", "1"}, "nli", "1"}), (std::vector{1, 0}));
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/bucket.hpp"
 #include "engine/self_check.hpp"
+#include "engine/tensor/bucket.hpp"
 #include "tests/engine/devices.hpp"
 
 namespace sweepmap::engine {
@@ -96,8 +96,8 @@ TEST_P(Bucketed, AgreesWithThePackedPathOnEveryShape) {
       EXPECT_LT(relative_error(fast->hidden_states(batch.tokens), packed->hidden_states(batch.tokens)), bound());
       EXPECT_LT(relative_error(fast->predict(batch.tokens, 1).get(), packed->predict(batch.tokens, 1).get()), bound());
       EXPECT_LT(relative_error(fast->accumulate(batch).get(), packed->accumulate(batch).get()), bound());
-      const Tensors gradients = read_all(*packed, settings, TensorRole::gradient);
-      expect_same_gradients(read_all(*fast, settings, TensorRole::gradient), gradients, bound());
+      const Tensors gradients = read_all(*packed, TensorRole::gradient);
+      expect_same_gradients(read_all(*fast, TensorRole::gradient), gradients, bound());
       for (const auto& [name, gradient] : gradients) {
         if (norm_of(gradient) > 0) fast->write(name, gradient, TensorRole::gradient);
       }

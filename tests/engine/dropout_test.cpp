@@ -6,7 +6,7 @@
 #include <set>
 
 #include "engine/batch.hpp"
-#include "engine/ops.hpp"
+#include "engine/cpu/ops.hpp"
 #include "tests/engine/fixtures.hpp"
 
 namespace sweepmap::engine {
@@ -115,7 +115,7 @@ TEST(Dropout, GradientIsTheSlopeOfTheLossUnderTheSameMasks) {
   const auto engine = random_engine(settings);
   const TrainingBatch batch = batch_of({12, 7, 20});
   engine->accumulate(batch);
-  for (const auto& [name, gradient] : read_all(*engine, settings, TensorRole::gradient)) {
+  for (const auto& [name, gradient] : read_all(*engine, TensorRole::gradient)) {
     if (name.ends_with("key.bias")) continue;
     const std::vector<float> start = engine->read(name);
     const double norm = norm_of(gradient);

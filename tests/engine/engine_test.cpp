@@ -24,8 +24,7 @@ TEST_P(EachEngine, AccumulatedBatchesEqualTheLargeOne) {
     for (const float logit : parts->accumulate(part).get()) logits.push_back(logit);
   }
   EXPECT_LT(relative_error(logits, expected), 1e-5);
-  expect_same_gradients(read_all(*parts, settings, TensorRole::gradient),
-                        read_all(*whole, settings, TensorRole::gradient));
+  expect_same_gradients(read_all(*parts, TensorRole::gradient), read_all(*whole, TensorRole::gradient));
 }
 
 TEST_P(EachEngine, HeadsAddTheirGradientsInTheEncoder) {
@@ -36,7 +35,7 @@ TEST_P(EachEngine, HeadsAddTheirGradientsInTheEncoder) {
   const auto gradients = [&](const std::vector<TrainingBatch>& given) {
     const auto engine = random_engine(settings);
     for (const TrainingBatch& batch : given) engine->accumulate(batch);
-    return read_all(*engine, settings, TensorRole::gradient);
+    return read_all(*engine, TensorRole::gradient);
   };
   Tensors sum = gradients({batches[0]});
   EXPECT_EQ(norm_of(sum.at("heads.1.weight")), 0);
@@ -63,7 +62,7 @@ TEST(Engine, TheThreadCountChangesNoBit) {
   settings.threads = 3;
   const auto shared = random_engine(settings);
   take_steps(*shared, 0, 2);
-  EXPECT_TRUE(read_all(*shared, settings) == read_all(*alone, settings));
+  EXPECT_TRUE(read_all(*shared) == read_all(*alone));
 }
 
 TEST_P(EachEngine, EvaluationBetweenStepsChangesNothing) {
@@ -74,7 +73,7 @@ TEST_P(EachEngine, EvaluationBetweenStepsChangesNothing) {
   take_steps(*interrupted, 0, 1);
   interrupted->predict(batch_of(std::vector<int>(40, 77)).tokens, 0);
   take_steps(*interrupted, 1, 2);
-  EXPECT_TRUE(read_all(*interrupted, settings) == read_all(*plain, settings));
+  EXPECT_TRUE(read_all(*interrupted) == read_all(*plain));
 }
 
 TEST_P(EachEngine, ALargeEvaluationBatchGivesEachRowItsOwnLogits) {
@@ -92,7 +91,7 @@ TEST_P(EachEngine, ALargeEvaluationBatchGivesEachRowItsOwnLogits) {
 TEST(Engine, AModelFromScratchStartsAsInTransformers) {
   const EngineSettings settings = tiny_settings(Family::roberta);
   Engine engine(settings);
-  for (const auto& [name, shape] : shapes_of(settings)) {
+  for (const auto& [name, shape] : engine.shapes()) {
     engine.randomize(name);
     std::vector<float> values = engine.read(name);
     if (shape.size() == 1) {
@@ -112,7 +111,7 @@ TEST(Engine, AModelFromScratchStartsAsInTransformers) {
 
 TEST(Engine, RandomWeightsDependOnSeedAndNameAlone) {
   EngineSettings settings = tiny_settings();
-  const Tensors first = read_all(*random_engine(settings), settings);
+  const Tensors first = read_all(*random_engine(settings));
   EXPECT_NE(first.at("encoder.layer.0.attention.self.key.weight"),
             first.at("encoder.layer.1.attention.self.key.weight"));
   settings.architecture.layers = 1;

@@ -34,10 +34,6 @@ inline EngineSettings tiny_settings(Family family = Family::bert, double dropout
           .head_classes = {3}};
 }
 
-inline std::vector<ParameterShape> shapes_of(const EngineSettings& settings) {
-  return parameter_shapes(settings.architecture, settings.head_classes);
-}
-
 inline std::unique_ptr<Engine> random_engine(const EngineSettings& settings) {
   auto engine = std::make_unique<Engine>(settings);
   set_trial_weights(*engine);
@@ -59,10 +55,9 @@ inline TrainingBatch batch_of(const std::vector<int>& lengths, std::int64_t step
   return batch;
 }
 
-inline Tensors read_all(const Engine& engine, const EngineSettings& settings, TensorRole role = TensorRole::value) {
+inline Tensors read_all(const Engine& engine, TensorRole role = TensorRole::value) {
   Tensors tensors;
-  for (const ParameterShape& parameter : shapes_of(settings))
-    tensors[parameter.name] = engine.read(parameter.name, role);
+  for (const ParameterShape& parameter : engine.shapes()) tensors[parameter.name] = engine.read(parameter.name, role);
   return tensors;
 }
 
@@ -105,12 +100,12 @@ inline void expect_resuming_is_exact(EngineSettings settings) {
 
   Engine resumed(settings);
   for (const TensorRole role : {TensorRole::value, TensorRole::first_moment, TensorRole::second_moment}) {
-    for (const auto& [name, values] : read_all(*unbroken, settings, role)) resumed.write(name, values, role);
+    for (const auto& [name, values] : read_all(*unbroken, role)) resumed.write(name, values, role);
   }
   resumed.set_update_counts(unbroken->update_counts());
   take_steps(*unbroken, 3, 6);
   take_steps(resumed, 3, 6);
-  EXPECT_TRUE(read_all(resumed, settings) == read_all(*unbroken, settings)) << settings.threads << " threads";
+  EXPECT_TRUE(read_all(resumed) == read_all(*unbroken)) << settings.threads << " threads";
 }
 
 }  // namespace sweepmap

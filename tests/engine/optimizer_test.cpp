@@ -34,7 +34,7 @@ TEST_P(EachOptimizer, DecaySparesBiasesAndLayerNormUnlessAskedNotTo) {
     const auto engine = random_engine(settings);
     TrainingBatch batch = batch_of({5});
     batch.loss_scale = 0;
-    Tensors expected = read_all(*engine, settings);
+    Tensors expected = read_all(*engine);
     engine->accumulate(batch);
     engine->step(1);
     for (auto& [name, values] : expected) {
@@ -64,7 +64,7 @@ TEST_P(EachOptimizer, ClearsTheGradients) {
   const auto engine = random_engine(settings);
   engine->accumulate(batch_of({9, 4}));
   EXPECT_GT(engine->step(0.01).get(), 0);
-  for (const auto& [name, gradient] : read_all(*engine, settings, TensorRole::gradient)) {
+  for (const auto& [name, gradient] : read_all(*engine, TensorRole::gradient)) {
     EXPECT_EQ(norm_of(gradient), 0) << name;
   }
 }

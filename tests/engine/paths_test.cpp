@@ -13,8 +13,7 @@ void expect_paths_agree(EngineSettings settings, const std::vector<int>& lengths
   EXPECT_LT(relative_error(packed->hidden_states(batch.tokens), padded->hidden_states(batch.tokens)), 1e-5);
   EXPECT_LT(relative_error(packed->predict(batch.tokens, 0).get(), padded->predict(batch.tokens, 0).get()), 1e-5);
   EXPECT_LT(relative_error(packed->accumulate(batch).get(), padded->accumulate(batch).get()), 1e-5);
-  expect_same_gradients(read_all(*packed, settings, TensorRole::gradient),
-                        read_all(*padded, settings, TensorRole::gradient));
+  expect_same_gradients(read_all(*packed, TensorRole::gradient), read_all(*padded, TensorRole::gradient));
 }
 
 const std::vector<int> mixed_lengths = {5, 1, 16, 17, 40, 2, 33, 78};

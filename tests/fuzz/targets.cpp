@@ -9,7 +9,7 @@
 #include "common/error.hpp"
 #include "data/read_dataset.hpp"
 #include "data/row_list.hpp"
-#include "exchange/output_file.hpp"
+#include "exchange/import/output_file.hpp"
 #include "job/grid.hpp"
 #include "model/config.hpp"
 #include "model/safetensors.hpp"

@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "engine/cpu/ops.hpp"
 #include "engine/cpu/vector.hpp"
-#include "engine/ops.hpp"
 
 namespace sweepmap::engine {
 namespace {

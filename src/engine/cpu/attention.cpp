@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "engine/cpu/copies.hpp"
+#include "engine/cpu/ops.hpp"
 #include "engine/cpu/small_product.hpp"
 #include "engine/cpu/vector.hpp"
-#include "engine/ops.hpp"
 
 namespace sweepmap::engine {
 namespace {

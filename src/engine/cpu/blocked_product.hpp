@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "engine/cpu/copies.hpp"
+#include "engine/cpu/ops.hpp"
 #include "engine/cpu/shares.hpp"
 #include "engine/cpu/vector.hpp"
 #include "engine/cpu/widths.hpp"
-#include "engine/ops.hpp"
 
 namespace sweepmap::engine {
 

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "engine/cpu/columns.hpp"
+#include "engine/cpu/ops.hpp"
 #include "engine/cpu/vector.hpp"
-#include "engine/ops.hpp"
 
 namespace sweepmap::engine {
 namespace {

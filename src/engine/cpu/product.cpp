@@ -1,7 +1,7 @@
 // Not a library's SGEMM: MKL's kernels depend on the processor's maker, oneDNN's falls back to plain loops on some
 // processors, and the results of both may change with the thread count.
 #include "engine/cpu/blocked_product.hpp"
-#include "engine/ops.hpp"
+#include "engine/cpu/ops.hpp"
 
 namespace sweepmap::engine {
 

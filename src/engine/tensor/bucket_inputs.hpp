@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "engine/bucket.hpp"
+#include "engine/tensor/bucket.hpp"
 #include "engine/tensor/views.hpp"
 
 namespace sweepmap::engine {

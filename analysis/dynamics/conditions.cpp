@@ -1,0 +1,97 @@
+#include "analysis/dynamics/conditions.hpp"
+
+#include <algorithm>
+
+#include "analysis/scores/remarks.hpp"
+#include "analysis/scores/selection.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+constexpr std::size_t longest_suffix = 100;
+
+void keep_runs_that_count(Condition& condition, const Item& item) {
+  const bool any_done = std::ranges::any_of(condition.cells, [](const Cell* cell) { return cell->run->is_done(); });
+  std::vector<const Cell*> kept;
+  for (const Cell* cell : condition.cells) {
+    const Run& run = *cell->run;
+    if (std::ranges::count(kept, &run, &Cell::run) > 0) continue;
+    const bool counts = run.is_done() || (!any_done && run.status != "failed" && !run.epochs.empty());
+    if (counts) kept.push_back(cell);
+    if (run.is_done()) continue;
+    add_once(condition.notes,
+             (counts ? "Provisional, " : "Left out, ") + state_of(run) + ": " + replicate_of(*cell, item) + ".");
+  }
+  condition.cells = std::move(kept);
+}
+
+void choose_sets(Condition& condition, Sweep& sweep, Scores& scores, const Item& item) {
+  const Words references = item.datasets.empty() ? Words{"train", "dev", "eval"} : item.datasets;
+  for (const SetInRole& set : sweep.sets_of(*condition.cells.front(), references)) {
+    const auto has_set = [&](const Cell* cell) { return cell->run->epochs_of_set.contains(set.name); };
+    if (!std::ranges::all_of(condition.cells, has_set)) {
+      condition.notes.push_back(set.name + " was not recorded.");
+    } else if (scores.slices(set.name).all().empty()) {
+      condition.notes.push_back(set.name + " has no labels.");
+    } else {
+      condition.sets.push_back(set);
+    }
+  }
+  if (condition.sets.empty()) return;
+  for (const Cell* cell : condition.cells) {
+    for (const SetInRole& set : condition.sets) {
+      const std::string lack = gap_in(scores, *cell, set);
+      if (!lack.empty())
+        condition.notes.push_back("Counted only in part, " + lack + ": " + replicate_of(*cell, item) + ".");
+    }
+    const std::optional<int> epoch = choose_epoch(sweep, scores, *cell, item).epoch;
+    const std::string sign = epoch ? sign_of_collapse(scores, *cell, *epoch, condition.sets.front()) : "";
+    if (!sign.empty())
+      condition.notes.push_back("Collapsed but counted, " + sign + ": " + replicate_of(*cell, item) + ".");
+  }
+}
+
+}  // namespace
+
+std::vector<Condition> conditions_of(Sweep& sweep, Scores& scores, const Item& item) {
+  const std::vector<const Cell*> cells = sweep.cells_of(item);
+  Words varying;
+  for (const std::string& axis : sweep.axes()) {
+    const auto differs = [&](const Cell* cell) { return cell->axes.at(axis) != cells.front()->axes.at(axis); };
+    if (!has(item.over, axis) && std::ranges::any_of(cells, differs)) varying.push_back(axis);
+  }
+
+  std::vector<Condition> conditions;
+  Words keys;
+  Words names;
+  for (const Cell* cell : cells) {
+    const std::size_t place = add_once(keys, describe(cell->axes, varying));
+    if (place == conditions.size()) {
+      Words values;
+      for (const std::string& axis : varying) values.push_back(cell->axes.at(axis));
+      std::string name = item.name;
+      if (!varying.empty()) name += "." + safe_file_name(join(values, "-")).substr(0, longest_suffix);
+      if (add_once(names, lower_case(name)) < place) names.push_back(name += "." + std::to_string(place + 1));
+      conditions.push_back({.name = name, .title = item.heading() + (varying.empty() ? "" : " (" + keys.back() + ")")});
+    }
+    conditions[place].cells.push_back(cell);
+  }
+  for (Condition& condition : conditions) {
+    keep_runs_that_count(condition, item);
+    if (!condition.cells.empty()) choose_sets(condition, sweep, scores, item);
+    condition.notes = condition.notes + note_mixed_engines(condition.cells);
+  }
+  return conditions;
+}
+
+bool is_training(const Cell& cell, const SetInRole& set) { return set.name == cell.train && !set.is_for_scoring; }
+
+std::string name_with_role(const Cell& cell, const SetInRole& set, const Item& item) {
+  const std::string role = is_training(cell, set)                           ? " (training)"
+                           : set.name == cell.dev || set.name == cell.train ? " (in distribution)"
+                                                                            : " (evaluation)";
+  return item.names.contains(set.name) ? item.shown(set.name) : set.name + role;
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,75 @@
+#include "analysis/dynamics/data_map.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+int region_of(double confidence, double variability, double ambiguous) {
+  return variability >= ambiguous ? 1 : confidence >= 0.5 ? 0 : 2;
+}
+
+class PointAverage {
+ public:
+  void add(const RowDynamics& run, double ambiguous) {
+    const double step = run.confidence - confidence_;
+    confidence_ += step / ++runs_;
+    squares_ += step * (run.confidence - confidence_);
+    variability_ += run.variability();
+    correctness_ += run.correctness;
+    forgetfulness_ += run.forgetfulness;
+    ++votes_.at(region_of(run.confidence, run.variability(), ambiguous));
+  }
+
+  [[nodiscard]] bool is_empty() const { return runs_ == 0; }
+
+  [[nodiscard]] MapPoint point(std::int32_t row, double ambiguous) const {
+    const double runs = runs_;
+    const int region = region_of(confidence_, variability_ / runs, ambiguous);
+    return {.row = row,
+            .runs = runs_,
+            .confidence = confidence_,
+            .variability = variability_ / runs,
+            .correctness = correctness_ / runs,
+            .forgetfulness = forgetfulness_ / runs,
+            .region = region,
+            .confidence_std = std::sqrt(squares_ / runs),
+            .region_agreement = votes_.at(region) / runs};
+  }
+
+ private:
+  double confidence_ = 0, squares_ = 0, variability_ = 0;
+  std::int32_t runs_ = 0, correctness_ = 0, forgetfulness_ = 0;
+  std::array<std::int32_t, 3> votes_{};
+};
+
+}  // namespace
+
+std::optional<std::vector<std::vector<MapPoint>>> map_points(Sweep& sweep, const std::vector<const Cell*>& cells,
+                                                             const SetInRole& set,
+                                                             const std::vector<MapRequest>& requests,
+                                                             double ambiguous) {
+  std::vector<std::vector<PointAverage>> averages;
+  averages.reserve(requests.size());
+  for (const MapRequest& request : requests) averages.emplace_back(request.rows.size());
+  const auto add = [&](int epoch, const std::vector<RowDynamics>& dynamics, const Predictions&) {
+    for (std::size_t r = 0; r < requests.size(); ++r) {
+      for (std::size_t i = 0; requests[r].epoch == epoch && i < requests[r].rows.size(); ++i) {
+        const RowDynamics& own = dynamics[requests[r].rows[i]];
+        if (own.epochs > 0) averages[r][i].add(own, ambiguous);
+      }
+    }
+  };
+  for (const Cell* cell : cells) {
+    if (!follow_dynamics(sweep, *cell, set, add)) return std::nullopt;
+  }
+
+  std::vector<std::vector<MapPoint>> maps(requests.size());
+  for (std::size_t r = 0; r < requests.size(); ++r) {
+    maps[r].reserve(averages[r].size());
+    for (std::size_t i = 0; i < averages[r].size(); ++i) {
+      if (!averages[r][i].is_empty()) maps[r].push_back(averages[r][i].point(requests[r].rows[i], ambiguous));
+    }
+  }
+  return maps;
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,53 @@
+#include "analysis/dynamics/dynamics.hpp"
+
+#include <algorithm>
+
+namespace sweepmap::analysis {
+
+Part part_in_play(const std::vector<Part>& parts, const SetInRole& set) {
+  return set.is_for_scoring && std::ranges::count(parts, Part::held_out) > 0 ? Part::held_out : Part::all;
+}
+
+Rows rows_in_play(Sweep& sweep, const Run& run, const SetInRole& set) {
+  const std::vector<Part> parts = sweep.parts(run, set.name);
+  const Part wanted = part_in_play(parts, set);
+  const std::vector<std::int32_t>& gold = sweep.examples(set.name).gold();
+  Rows rows;
+  for (std::int32_t row = 0; row < std::ssize(gold); ++row) {
+    if (gold[row] != unlabelled && (parts.empty() || parts[row] == wanted)) rows.push_back(row);
+  }
+  return rows;
+}
+
+bool follow_dynamics(Sweep& sweep, const Cell& cell, const SetInRole& set, const DynamicsVisitor& visit) {
+  const Rows rows = rows_in_play(sweep, *cell.run, set);
+  const std::vector<std::int32_t>& gold = sweep.examples(set.name).gold();
+  std::vector<RowDynamics> all(gold.size());
+  PredictionReader reader(sweep, PredictionReader::Loss::skipped);
+  int epochs_before = 0;
+  for (const int epoch : cell.run->epochs_of_set.at(set.name)) {
+    const Predictions& predictions = reader.read(cell, epoch, set.name);
+    if (predictions.probability.empty()) return false;
+    for (const std::int32_t row : rows) {
+      RowDynamics& own = all[row];
+      // A mean over fewer epochs would pass for one over all, so a row is out from the first epoch that lacks it.
+      if (predictions.label[row] == not_recorded || own.epochs < epochs_before) {
+        own = {};
+        continue;
+      }
+      // Welford's update, which keeps a variability near 0 exact.
+      const double step = predictions.probability[row] - own.confidence;
+      own.confidence += step / ++own.epochs;
+      own.squares += step * (predictions.probability[row] - own.confidence);
+      const bool is_right = predictions.label[row] == gold[row];
+      own.correctness += static_cast<int>(is_right);
+      own.forgetfulness += static_cast<int>(own.is_right > is_right);
+      own.is_right = is_right;
+    }
+    visit(epoch, all, predictions);
+    ++epochs_before;
+  }
+  return true;
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,129 @@
+#include "analysis/dynamics/map_sample.hpp"
+
+#include <algorithm>
+#include <format>
+#include <set>
+
+#include "common/random.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+constexpr int sample_seed = 1;
+
+std::set<int> epochs_of_all(const Condition& condition) {
+  std::map<int, std::size_t> counts;
+  for (const Cell* cell : condition.cells) {
+    for (const SetInRole& set : condition.sets) {
+      for (const int epoch : cell->run->epochs_of_set.at(set.name)) ++counts[epoch];
+    }
+  }
+  std::set<int> epochs;
+  for (const auto& [epoch, count] : counts) {
+    if (count == condition.cells.size() * condition.sets.size()) epochs.insert(epoch);
+  }
+  return epochs;
+}
+
+std::set<int> declared_epochs(const std::set<int>& available, const Item& item, Words& notes) {
+  const int last = *available.rbegin();
+  std::set<int> epochs;
+  for (const int epoch : item.epochs.empty() ? std::vector{last} : item.epochs) {
+    epochs.insert(available.contains(epoch) ? epoch : last);
+    if (!available.contains(epoch)) notes.push_back(std::format("There is no epoch {}, so {} stands in.", epoch, last));
+  }
+  return epochs;
+}
+
+Rows rows_of_any_run(Sweep& sweep, const Condition& condition, const SetInRole& set) {
+  std::vector<bool> is_used(sweep.examples(set.name).size());
+  for (const Cell* cell : condition.cells) {
+    for (const std::int32_t row : rows_in_play(sweep, *cell->run, set)) is_used[row] = true;
+  }
+  Rows rows;
+  for (std::int32_t row = 0; row < std::ssize(is_used); ++row) {
+    if (is_used[row]) rows.push_back(row);
+  }
+  return rows;
+}
+
+// Every row of a tag so rare that it fits in half of the sample, and the rest at random.
+Rows draw_sample(Rows rows, Examples& examples, const Item& item, Words& notes) {
+  if (rows.size() <= item.sample) return rows;
+  std::string note = std::format("{}: {} of {} rows are drawn, sampled with seed {}", item.shown(examples.name()),
+                                 item.sample, rows.size(), sample_seed);
+  shuffle(rows, RandomKey(sample_seed, "map"));
+  const bool is_tag = has({"subsequence", "negation", "minority"}, item.color);
+  if (const auto tags = examples.categories(is_tag ? item.color : "lexical_overlap")) {
+    auto rest = rows.begin();
+    for (int value = 0; value < std::ssize(tags->values); ++value) {
+      const auto has_value = [&](std::int32_t row) { return tags->of_row[row] == value; };
+      const auto count = static_cast<std::size_t>(std::ranges::count_if(rows, has_value));
+      if (count == 0 || 2 * count > item.sample) continue;
+      const bool is_first = rest == rows.begin();
+      rest = std::stable_partition(rest, rows.end(), has_value);
+      note += std::format("{} all {} tagged {}", is_first ? ", keeping" : " and", count, tags->values[value]);
+    }
+  }
+  notes.push_back(note + ".");
+  rows.resize(item.sample);
+  std::ranges::sort(rows);
+  return rows;
+}
+
+std::string agreement_of(const MappedSet& mapped, const Item& item) {
+  const auto& [epoch, points] = *mapped.whole.rbegin();
+  double agreement = 0;
+  double deviation = 0;
+  double count = 0;
+  for (const MapPoint& point : points) {
+    if (point.runs < 2) continue;
+    agreement += point.region_agreement;
+    deviation += point.confidence_std;
+    ++count;
+  }
+  if (count == 0) return "";
+  return std::format("{}, {:.0f}% and {:.3f}", item.shown(mapped.set.name), 100 * agreement / count, deviation / count);
+}
+
+}  // namespace
+
+DataMap make_data_map(Sweep& sweep, const Condition& condition, const Item& item) {
+  DataMap map;
+  const std::set<int> available = epochs_of_all(condition);
+  if (available.empty()) return map;
+  const std::set<int> declared = declared_epochs(available, item, map.notes);
+
+  Words agreements;
+  for (const SetInRole& set : condition.sets) {
+    const Rows rows = rows_of_any_run(sweep, condition, set);
+    Words notes;
+    const Rows sample = draw_sample(rows, sweep.examples(set.name), item, notes);
+    std::vector<MapRequest> requests;
+    requests.reserve(declared.size() + available.size());
+    for (const int epoch : declared) requests.push_back({epoch, rows});
+    for (const int epoch : available) requests.push_back({epoch, sample});
+    auto points = map_points(sweep, condition.cells, set, requests, item.ambiguous);
+    if (!points || points->back().empty()) {
+      map.notes.push_back(set.name + " has no logits, so no confidence.");
+      continue;
+    }
+    MappedSet& mapped = map.sets.emplace_back(set);
+    for (std::size_t r = 0; r < requests.size(); ++r) {
+      (r < declared.size() ? mapped.whole : mapped.drawn)[requests[r].epoch] = std::move((*points)[r]);
+    }
+    map.notes = map.notes + notes;
+    agreements.push_back(agreement_of(mapped, item));
+  }
+  std::erase(agreements, "");
+  if (!agreements.empty()) {
+    map.notes.insert(map.notes.begin(),
+                     std::format("Means over {} runs. At epoch {}, the share of runs that agree on a row's region, and "
+                                 "the std of its confidence, are on average: {}.",
+                                 condition.cells.size(), *declared.rbegin(), join(agreements, "; ")));
+  }
+  return map;
+}
+
+}  // namespace sweepmap::analysis

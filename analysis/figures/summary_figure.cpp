@@ -1,0 +1,263 @@
+#include <algorithm>
+
+#include "analysis/figures/figure.hpp"
+#include "analysis/figures/vega.hpp"
+#include "analysis/tables/caption.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+constexpr std::size_t most_columns = 3;
+
+// Each layer takes x, y and colour from its panel.
+constexpr const char* curve_layers = R"([
+  {"mark": {"type": "area", "opacity": 0.15},
+   "encoding": {"y": {"field": "low"}, "y2": {"field": "high"}, "detail": {"field": "dash"}}},
+  {"mark": {"type": "line", "strokeWidth": 1.8}},
+  {"mark": {"type": "circle", "size": 24, "opacity": 1}}
+])";
+constexpr const char* bar_layers = R"([
+  {"mark": {"type": "bar"}},
+  {"mark": {"type": "rule"},
+   "encoding": {"y": {"field": "low"}, "y2": {"field": "high"}, "color": {"value": "black"}}}
+])";
+constexpr const char* published_layer = R"({
+  "transform": [{"filter": "datum.published != null"}],
+  "mark": {"type": "point", "shape": "diamond", "size": 55, "strokeWidth": 1.2, "opacity": 1},
+  "encoding": {"y": {"field": "published"}}
+})";
+constexpr const char* remark_layer = R"({
+  "transform": [{"filter": "datum.remark"}],
+  "mark": {"type": "point", "size": 110, "strokeWidth": 1, "opacity": 1},
+  "encoding": {"color": {"value": "black"}}
+})";
+constexpr const char* tooltip = R"([{"field": "x"}, {"field": "score"}, {"field": "n"}, {"field": "remark"}])";
+
+struct Panel {
+  Words title;
+  std::string x_title;
+  std::vector<const Entry*> entries;
+};
+
+class Chart {
+ public:
+  Chart(const Summary& summary, const Item& item) : summary_(summary), item_(item) {
+    const auto if_known = [&](const std::string& name) { return has(summary.dimensions, name) ? name : ""; };
+    x_ = if_known(item.x).empty() ? "dataset" : item.x;
+    color_ = if_known(item.color);
+    dash_ = if_known(item.dash);
+    std::ranges::transform(item.panels, std::back_inserter(split_by_), if_known);
+    std::erase(split_by_, "");
+    for (const std::string& dimension : summary.dimensions) {
+      if (has(split_by_ + Words{x_, color_, dash_}, dimension)) continue;
+      if (!summary.varies(dimension)) {
+        unplaced_.push_back(dimension);
+      } else if (summary.follows_from(dimension, split_by_ + Words{x_, color_, dash_})) {
+        if (dimension == "dataset" || dimension == "slice") split_by_.push_back(dimension);
+      } else if (color_.empty() && dimension != "metric") {
+        color_ = dimension;
+      } else {
+        split_by_.push_back(dimension);
+      }
+    }
+    for (const Entry& entry : summary.entries) {
+      if (entry.statistics.count > 0) add_to_panel(entry);
+    }
+  }
+
+  [[nodiscard]] Figure make() const {
+    Json panels = Json::array();
+    for (const auto& [key, panel] : panels_) panels.push_back(panel_spec(panel));
+    const std::size_t rows = (panels.size() + most_columns - 1) / most_columns;
+    const std::size_t columns = (panels.size() + rows - 1) / rows;
+    // Panels that show one thing under different settings are to be compared by eye.
+    const bool is_shared = !has(split_by_, "metric") && !has(split_by_, "dataset") && !has(split_by_, "slice");
+    const Json more{{"resolve", {{"scale", {{"y", is_shared ? "shared" : "independent"}}}}}};
+
+    Figure figure{.name = item_.name, .title = item_.heading()};
+    add_notes(figure);
+    figure.spec = whole_spec(panels, columns, figure.notes, more);
+    figure.page_spec = whole_spec(panels, columns, {}, more);
+    return figure;
+  }
+
+ private:
+  [[nodiscard]] std::string shown(const std::string& dimension, const std::string& value) const {
+    return dimension.empty() ? "" : join(headings_of(summary_, item_, dimension, value));
+  }
+
+  [[nodiscard]] Words shown_values(const std::string& dimension) const {
+    if (dimension.empty()) return {""};
+    Words values;
+    for (const std::string& value : summary_.values.at(dimension)) add_once(values, shown(dimension, value));
+    return values;
+  }
+
+  // Slices along x get a panel for each feature: length=<10 stands in the panel "length", at "<10".
+  [[nodiscard]] std::pair<std::string, std::string> x_title_and_label(const Entry& entry) const {
+    const std::string& value = entry.at.at(x_);
+    const std::size_t equals = x_ == "slice" ? value.find('=', value.rfind('&') + 1) : std::string::npos;
+    if (equals == std::string::npos) return {item_.shown(x_), shown(x_, value)};
+    return {item_.shown(value.substr(0, equals)), item_.shown(value.substr(equals + 1))};
+  }
+
+  void add_to_panel(const Entry& entry) {
+    const std::string x_title = x_title_and_label(entry).first;
+    std::vector<std::size_t> key = summary_.place_of(entry, split_by_);
+    key.push_back(add_once(x_titles_, x_title));
+    Panel& panel = panels_[key];
+    panel.x_title = x_title;
+    panel.entries.push_back(&entry);
+    panel.title.clear();
+    for (const std::string& dimension : split_by_) {
+      const std::string text = shown(dimension, entry.at.at(dimension));
+      if (dimension == "metric" || (dimension == "slice" && text == "all" && !has(item_.panels, "slice"))) continue;
+      panel.title.push_back(parse_number(text) ? item_.shown(dimension) + " " + text : text);
+    }
+  }
+
+  [[nodiscard]] bool x_counts_rows() const { return x_ == "slice" || x_ == "dataset"; }
+
+  [[nodiscard]] bool x_is_number() const {
+    const auto is_number = [](const std::string& value) { return parse_number(value).has_value(); };
+    return item_.kind == Kind::curve && item_.scale == "linear" && !x_counts_rows() &&
+           std::ranges::all_of(summary_.values.at(x_), is_number);
+  }
+
+  [[nodiscard]] static std::vector<const Entry*> alike(const Panel& panel, const Entry& entry,
+                                                       const Words& dimensions) {
+    std::vector<const Entry*> entries;
+    std::ranges::copy_if(panel.entries, std::back_inserter(entries), [&](const Entry* other) {
+      return describe(other->at, dimensions) == describe(entry.at, dimensions);
+    });
+    return entries;
+  }
+
+  [[nodiscard]] Json x_of(const Panel& panel, const Entry& entry) const {
+    if (x_is_number()) return *parse_number(entry.at.at(x_));
+    const std::string label = x_title_and_label(entry).second;
+    return x_counts_rows() ? label + "\nn = " + rows_text(alike(panel, entry, {x_})) : label;
+  }
+
+  [[nodiscard]] Json point_of(const Panel& panel, const Entry& entry) const {
+    const std::string& metric = entry.at.at("metric");
+    const double mean = in_shown_unit(entry.statistics.mean, metric);
+    const double deviation =
+        entry.statistics.count < 2 ? 0 : in_shown_unit(deviation_of(entry.statistics, item_), metric);
+    const auto value_of = [&](const std::string& name) { return name.empty() ? "" : shown(name, entry.at.at(name)); };
+    Json point{{"x", x_of(panel, entry)},
+               {"y", rounded(mean)},
+               {"low", rounded(std::max(mean - deviation, 0.0))},
+               {"high", rounded(is_share(metric) ? std::min(mean + deviation, 100.0) : mean + deviation)},
+               {"color", value_of(color_)},
+               {"dash", value_of(dash_)},
+               {"score", mean_and_deviation(entry.statistics, metric, item_)},
+               {"n", rows_text({&entry})},
+               {"remark", entry.remark}};
+    if (entry.published != nullptr) point["published"] = entry.published->value;
+    return point;
+  }
+
+  [[nodiscard]] Json x_encoding(const Panel& panel) const {
+    const auto x_place = [&](const Entry* entry) { return summary_.place_of(*entry, {x_}); };
+    std::vector<const Entry*> entries = panel.entries;
+    std::ranges::stable_sort(entries, {}, x_place);
+    if (x_ == "epoch" && x_is_number()) {
+      const auto epoch = [](const Entry* entry) { return std::stoi(entry->at.at("epoch")); };
+      return epoch_encoding(epoch(std::ranges::min(entries, {}, epoch)), epoch(std::ranges::max(entries, {}, epoch)));
+    }
+    Json encoding{{"field", "x"}, {"type", x_is_number() ? "quantitative" : "ordinal"}, {"title", panel.x_title}};
+    if (x_is_number()) {
+      encoding["scale"] = {{"zero", false}, {"nice", false}, {"padding", 8}};
+      return encoding;
+    }
+    Words labels;
+    std::size_t longest = 0;
+    for (const Entry* entry : entries) {
+      add_once(labels, x_of(panel, *entry));
+      longest = std::max(longest, x_title_and_label(*entry).second.size());
+    }
+    constexpr std::size_t letters_that_fit = 50;
+    encoding["scale"] = {{"domain", labels}};
+    encoding["axis"] = {{"labelAngle", longest * labels.size() > letters_that_fit ? -35 : 0},
+                        {"labelExpr", "split(datum.value, '\\n')"}};
+    if (has({"slice", "dataset"}, panel.x_title)) encoding["title"] = nullptr;
+    return encoding;
+  }
+
+  [[nodiscard]] std::string row_counts(const Panel& panel) const {
+    static const Words of_rows{"dataset", "slice"};
+    Words counts;
+    for (const Entry* entry : panel.entries) {
+      std::string text = rows_text(alike(panel, *entry, of_rows));
+      for (const std::string& dimension : {color_, dash_}) {
+        if (has(of_rows, dimension)) text += " (" + shown(dimension, entry->at.at(dimension)) + ")";
+      }
+      add_once(counts, text);
+    }
+    return "n = " + join(counts);
+  }
+
+  [[nodiscard]] Json panel_spec(const Panel& panel) const {
+    Json points = Json::array();
+    for (const Entry* entry : panel.entries) points.push_back(point_of(panel, *entry));
+    const bool is_curve = item_.kind == Kind::curve;
+    Json encoding{{"x", x_encoding(panel)},
+                  {"y",
+                   {{"field", "y"},
+                    {"type", "quantitative"},
+                    {"title", metric_heading(panel.entries.front()->at.at("metric"), item_)},
+                    {"stack", nullptr},
+                    {"axis", {{"format", ".4~f"}}},  // Or the one tick of a flat curve would be rounded.
+
+                    {"scale", {{"zero", !is_curve}}}}},
+                  {"color", color_encoding("color", shown_values(color_), item_.shown(color_))}};
+    Json layers = Json::parse(is_curve ? curve_layers : bar_layers);
+    layers[is_curve ? 2 : 0]["encoding"]["tooltip"] = Json::parse(tooltip);
+    if (!is_curve) encoding["xOffset"] = {{"field", "color"}, {"scale", {{"domain", shown_values(color_)}}}};
+    if (!dash_.empty()) {
+      layers[1]["encoding"]["strokeDash"] = {
+          {"field", "dash"}, {"title", item_.shown(dash_)}, {"scale", {{"domain", shown_values(dash_)}}}};
+    }
+    if (std::ranges::any_of(panel.entries, &Entry::published)) {
+      layers.push_back(Json::parse(published_layer));
+      if (!is_curve) layers.back()["encoding"]["color"] = {{"value", "black"}};
+    }
+    if (std::ranges::any_of(panel.entries, is_remarked)) layers.push_back(Json::parse(remark_layer));
+
+    Json title{{"text", panel.title.empty() ? " " : join(panel.title)}};  // Vega drops the subtitle of an empty title.
+    if (!x_counts_rows()) title["subtitle"] = row_counts(panel);
+    return {{"title", title},       {"width", panel_width}, {"height", panel_height}, {"data", {{"values", points}}},
+            {"encoding", encoding}, {"layer", layers}};
+  }
+
+  static bool is_remarked(const Entry* entry) { return !entry->remark.empty(); }
+
+  void add_notes(Figure& figure) const {
+    const std::string spread = item_.sample_deviation ? "mean and sample std" : "mean and population std";
+    figure.notes = Words{caption_of(summary_, item_, unplaced_, spread)} + summary_.notes;
+    if (std::ranges::any_of(summary_.entries, &Entry::published)) {
+      figure.notes.push_back("Diamonds are published values" + (item_.source.empty() ? "." : ": " + item_.source));
+    }
+    for (const Entry& entry : summary_.entries) {
+      if (is_remarked(&entry))
+        figure.remarks.push_back(describe(entry.at, split_by_ + Words{color_, dash_, x_}) + ": " + entry.remark);
+    }
+    if (figure.remarks.empty()) return;
+    figure.notes.push_back("Points with a run that is missing, unfinished or collapsed are ringed, or absent; " +
+                           item_.name + ".csv names the runs.");
+  }
+
+  const Summary& summary_;
+  const Item& item_;
+  std::string x_, color_, dash_;
+  Words split_by_, unplaced_, x_titles_;
+  std::map<std::vector<std::size_t>, Panel> panels_;
+};
+
+}  // namespace
+
+Figure summary_figure(const Summary& summary, const Item& item) { return Chart(summary, item).make(); }
+
+}  // namespace sweepmap::analysis

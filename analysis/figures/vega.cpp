@@ -1,0 +1,77 @@
+#include "analysis/figures/vega.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/tables/escape.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+// Okabe and Ito's.
+const Words colors{"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"};
+
+constexpr const char* look = R"({
+  "font": "Liberation Sans, Arial, Helvetica, sans-serif",
+  "aria": false,
+  "view": {"stroke": null},
+  "concat": {"spacing": 24},
+  "title": {"fontSize": 12, "subtitleFontSize": 10, "subtitleColor": "#555", "frame": "group"},
+  "axis": {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "gridColor": "#ececec", "labelLimit": 240},
+  "axisX": {"grid": false},
+  "legend": {"orient": "top", "labelFontSize": 11, "titleFontSize": 11, "titleOrient": "left", "labelLimit": 320,
+             "symbolOpacity": 1, "titleLimit": 320, "columns": 5}
+})";
+
+Words wrapped(const Words& notes, std::size_t width) {
+  Words lines;
+  for (const std::string& note : notes) {
+    const std::string text = one_line(note);
+    lines.emplace_back();
+    for (const std::string_view word : split(text, ' ')) {
+      if (!lines.back().empty() && lines.back().size() + word.size() >= width) lines.emplace_back();
+      lines.back() += (lines.back().empty() ? "" : " ") + std::string(word);
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+Json color_encoding(const std::string& field, const Words& values, const std::string& title) {
+  Json encoding{{"field", field}, {"type", "nominal"}, {"title", title}, {"scale", {{"domain", values}}}};
+  if (values.size() <= colors.size()) {
+    encoding["scale"]["range"] = colors;
+  } else {
+    encoding["scale"]["scheme"] = "viridis";
+  }
+  if (values == Words{""}) encoding["legend"] = nullptr;
+  return encoding;
+}
+
+Json epoch_encoding(int first, int last) {
+  return {{"field", "x"},
+          {"type", "quantitative"},
+          {"title", "Epoch"},
+          {"scale", {{"domain", {first, last}}, {"nice", false}, {"padding", 8}}},
+          {"axis", {{"format", "d"}, {"tickMinStep", 1}, {"tickCount", std::clamp(last - first, 1, 8)}}}};
+}
+
+std::string whole_spec(const Json& panels, std::size_t columns, const Words& notes, const Json& more) {
+  constexpr std::size_t letters_a_panel = 62;
+  Json spec{{"$schema", "https://vega.github.io/schema/vega-lite/v6.json"}, {"config", Json::parse(look)}};
+  if (!notes.empty()) {
+    spec["title"] = Json::parse(R"({"orient": "bottom", "anchor": "start", "frame": "bounds", "offset": 14,
+                                    "fontSize": 10, "fontWeight": "normal", "color": "#555"})");
+    spec["title"]["text"] = wrapped(notes, letters_a_panel * columns);
+  }
+  spec.update(more);
+  spec["columns"] = columns;
+  spec["concat"] = panels;
+  return json_text(spec) + "\n";
+}
+
+double rounded(double value) { return std::round(value * 1e4) / 1e4; }
+
+}  // namespace sweepmap::analysis

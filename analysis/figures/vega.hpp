@@ -1,0 +1,24 @@
+// What all figures share: their look, their colours and their frame.
+#pragma once
+
+#include "common/json.hpp"
+#include "common/words.hpp"
+
+namespace sweepmap::analysis {
+
+constexpr int panel_width = 250;
+constexpr int panel_height = 190;
+
+// An encoding of `field` in colours that colour-blind readers can tell apart.
+Json color_encoding(const std::string& field, const Words& values, const std::string& title);
+
+// An encoding of the field x, with ticks at whole numbers only.
+Json epoch_encoding(int first, int last);
+
+// A whole spec: the panels in a grid, with `notes` at the foot.
+std::string whole_spec(const Json& panels, std::size_t columns, const Words& notes, const Json& more = Json::object());
+
+// To four decimals, which is finer than a picture shows.
+double rounded(double value);
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,94 @@
+// A job's `report:` section, checked and typed. docs/reports.md is the reference.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/request/slice_spec.hpp"
+
+namespace sweepmap {
+class Yaml;
+}
+
+namespace sweepmap::analysis {
+
+enum class Kind { table, curve, bars, map, correlation, overview, roles };
+
+// A value of each of some dimensions: the axes, and dataset, slice, metric and epoch.
+using Coordinates = std::map<std::string, std::string>;
+
+struct EpochRule {
+  bool is_last = false;
+  std::string dataset = "dev";
+  SliceSpec slice;
+  std::string metric = "accuracy";
+};
+
+struct Published {
+  Coordinates at;
+  double value = 0;  // As printed, so in percent for an accuracy.
+  std::string text;  // "62.5 (3.4)", in the digits that the job gave.
+};
+
+struct Item {
+  Kind kind = Kind::table;
+  std::string name, title;
+
+  // Which values.
+  std::map<std::string, std::vector<std::string>> where;
+  std::vector<std::string> datasets;  // Names or roles.
+  std::vector<SliceSpec> slices{SliceSpec()};
+  std::vector<std::string> metrics{"accuracy"};
+  std::vector<int> epochs;
+  EpochRule select;
+  std::vector<std::string> over{"seed"};
+
+  // Where they stand.
+  std::vector<std::string> rows, columns, panels;
+  std::string x, color, dash;
+  std::string scale = "linear";
+
+  // What is said of them.
+  bool sample_deviation = false;
+  std::optional<int> digits;
+  std::vector<std::string> show;
+  Coordinates baseline;
+  std::vector<Published> published;
+  std::string source;
+  std::map<std::string, std::string> names;
+
+  // Maps.
+  std::size_t sample = 2000;
+  double ambiguous = 0.2;
+
+  // Correlations.
+  std::vector<std::string> measures{"m2"};
+  std::string method = "spearman";
+  bool by_prediction = false;
+  int control = 200;
+
+  [[nodiscard]] const std::string& heading() const { return title.empty() ? name : title; }
+  // What the reader is to see in place of `word`.
+  [[nodiscard]] std::string shown(const std::string& word) const;
+};
+
+struct Declaration {
+  Item defaults;  // Its slices and its choice of epoch are those of metrics.csv.
+  SliceSpec groups{.terms = {{.feature = "label"}}};
+  std::vector<Item> items;
+};
+
+// The names that a report may use.
+struct Vocabulary {
+  std::vector<std::string> axes, datasets;
+};
+
+// With no vocabulary any name passes, and the report notes those that it cannot find.
+Declaration read_declaration(const Yaml& report, const std::optional<Vocabulary>& vocabulary = std::nullopt);
+
+// Equal as texts or as numbers, so that 6.4% finds 0.064.
+bool same_value(const std::string& a, const std::string& b);
+
+}  // namespace sweepmap::analysis

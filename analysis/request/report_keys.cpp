@@ -1,0 +1,117 @@
+#include "analysis/request/report_keys.hpp"
+
+#include <map>
+
+#include "job/schema_parts.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+Json schemas_by_key() {
+  const Json word = schema::text();
+  const Json words = schema::one_or_more(word);
+  const Json axis_value = schema::or_none(word);
+  const auto choice = [](const char* key) { return schema::choice(choices_of(key)); };
+  const Json rule{{"dataset", word}, {"slice", word}, {"metric", choice("metric")}};
+  Json published{{"type", "object"}, {"required", Json::array({"value"})}};
+  published["additionalProperties"] = schema::one_or_more(axis_value);
+  const Json edges{{"type", "array"},
+                   {"items", schema::any_of({Json::object({{"type", "number"}}), schema::number()})}};
+
+  Json keys;
+  const auto add = [&](const char* key, const Json& value, const char* description) {
+    keys[key] = schema::described(value, description);
+  };
+  add("table", word, "A table of means over seeds, under this file name.");
+  add("curve", word, "A line chart, under this file name.");
+  add("bars", word, "A bar chart, under this file name.");
+  add("map", word, "A data map: each row's confidence against its variability, under this file name.");
+  add("correlation", word, "A measure against confidence by epoch, under this file name.");
+  add("overview", word, "A table of the datasets, under this file name.");
+  add("roles", word, "A table of each mix of datasets, under this file name.");
+  add("title", word, "Default: the name.");
+  add("names", schema::map_of(axis_value), "What to print for a value, a dimension or a feature.");
+  add("where", schema::map_of(schema::one_or_more(axis_value)), "The values to keep of some axes.");
+  add("dataset", words, "Names, or the roles train, dev and eval.");
+  add("over", schema::list_of(word), "The axes to average over. Default: seed.");
+  add("std", choice("std"), "Which standard deviation. Default: population.");
+  add("slice", words, "Such as all, minority, label=neutral or heuristic & label.");
+  add("groups", word, "The slices of which worst_group_accuracy takes the worst. Default: label.");
+  add("bins", schema::map_of(schema::any_of({schema::integer(2, 100), edges})), "By feature, a count or the edges.");
+  add("metric", schema::one_or_more(choice("metric")), "Default: accuracy.");
+  add("select", schema::any_of({choice("select"), schema::object(rule)}), "What chooses the epoch. Default: dev.");
+  add("epoch", schema::one_or_more(schema::integer(0, 1'000'000)), "Fixed epochs, in place of the chosen one.");
+  add("published", schema::list_of(published), "Values to set beside ours, as printed. Lists run side by side.");
+  add("source", word, "Where the published values were read.");
+  add("rows", words, "The dimensions down the table.");
+  add("columns", words, "The dimensions across the table.");
+  add("baseline", schema::map_of(axis_value), "The values to take differences from.");
+  add("show", schema::one_or_more(choice("show")), "Further columns.");
+  add("digits", schema::integer(0, 10), "Decimals. Default: 1, and 3 for loss.");
+  add("x", word, "The dimension along the x axis. Default for a curve: epoch.");
+  add("color", word, "A dimension. For a map: a feature, region, correctness or forgetfulness.");
+  add("panels", words, "The dimensions that get a panel for each value.");
+  add("dash", word, "The dimension that sets the dashes of lines.");
+  add("scale", choice("scale"), "even spaces the values of x evenly. Default: linear.");
+  add("sample", schema::integer(1, 100'000), "Rows drawn of each dataset. Default: 2000.");
+  add("ambiguous", schema::number({{"exclusiveMinimum", 0}, {"maximum", 0.5}}),
+      "The variability at which that region starts. Default: 0.2.");
+  add("measure", words, "Numeric features. Default: m2.");
+  add("method", choice("method"), "Default: spearman.");
+  add("classes", choice("classes"), "The label to group by. Default: gold.");
+  add("control", schema::any_of({schema::integer(0, 0), schema::integer(40, 100'000)}),
+      "Draws for the bands, or 0. Default: 200.");
+  return keys;
+}
+
+}  // namespace
+
+const Words& report_kinds() {
+  static const Words all{"table", "curve", "bars", "map", "correlation", "overview", "roles"};
+  return all;
+}
+
+Words keys_of_kind(const std::string& kind) {
+  if (kind == "defaults") return {"select", "slice", "bins", "groups", "over", "std", "digits", "names"};
+  if (kind == "roles") return {kind, "title", "where", "names"};
+  Words common{kind, "title", "dataset", "where", "names"};
+  if (kind == "overview") return common;
+  if (kind == "map") return common + Words{"epoch", "over", "color", "sample", "ambiguous"};
+  if (kind == "correlation") return common + Words{"over", "std", "measure", "method", "classes", "control"};
+  const Words values =
+      common + Words{"slice", "bins", "metric", "epoch", "select", "over", "std", "published", "source"};
+  if (kind == "table") return values + Words{"rows", "columns", "show", "digits", "baseline"};
+  return values + (kind == "curve" ? Words{"x", "color", "dash", "panels", "scale"} : Words{"x", "color", "panels"});
+}
+
+const Words& choices_of(std::string_view key) {
+  static const std::map<std::string, Words> choices{
+      {"metric", {"accuracy", "loss", "f1", "macro_f1", "worst_group_accuracy"}},
+      {"scale", Words{"linear", "even"}},
+      {"std", Words{"population", "sample"}},
+      {"show", Words{"range", "interval"}},
+      {"method", Words{"spearman", "pearson"}},
+      {"classes", Words{"gold", "predicted"}},
+      {"select", Words{"dev", "last"}},
+  };
+  return choices.at(std::string(key));
+}
+
+Json report_schema() {
+  const Json by_key = schemas_by_key();
+  std::vector<Json> entries;
+  for (const std::string& kind : report_kinds() + Words{"defaults"}) {
+    Json keys;
+    for (const std::string& key : keys_of_kind(kind)) keys[key] = by_key.at(key);
+    if (kind == "defaults") {
+      const Json defaults = schema::or_none(schema::object(keys));
+      keys = Json::object({{kind, schema::described(defaults, "For every entry. Comes first.")}});
+    }
+    Json& entry = entries.emplace_back(schema::object(keys));
+    entry["required"].push_back(kind);
+    if (kind == "bars") entry["required"].push_back("x");
+  }
+  return schema::list_of(schema::any_of(entries));
+}
+
+}  // namespace sweepmap::analysis

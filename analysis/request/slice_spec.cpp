@@ -1,0 +1,41 @@
+#include "analysis/request/slice_spec.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+constexpr std::array<std::string_view, scored_parts> part_names{"all", "removed", "held_out"};
+
+}  // namespace
+
+std::optional<SliceSpec> parse_slice(const std::string& text) {
+  SliceSpec spec;
+  for (const std::string_view written : split(text, '&')) {
+    const std::size_t equals = written.find('=');
+    Term term{.feature = std::string(trim(written.substr(0, equals)))};
+    if (term.feature.empty()) return std::nullopt;
+    if (equals != std::string_view::npos) term.value = trim(written.substr(equals + 1));
+    const auto* part = std::ranges::find(part_names, term.feature);
+    if (term.value || part == part_names.end()) {
+      if (term.feature == "minority" && !term.value) term.value = "yes";
+      spec.terms.push_back(std::move(term));
+    } else if (spec.part) {
+      return std::nullopt;
+    } else if (part != part_names.begin()) {
+      spec.part = static_cast<Part>(part - part_names.begin());
+    }
+  }
+  return spec;
+}
+
+std::string slice_name(Part part, const std::string& terms) {
+  std::string name(part_names.at(static_cast<std::size_t>(part)));
+  if (terms.empty()) return name;
+  return part == Part::all ? terms : name + "&" + terms;
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,80 @@
+#include "analysis/results/predictions.hpp"
+
+#include <algorithm>
+
+#include "analysis/results/softmax.hpp"
+#include "common/error.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+bool has_same_names(const LabelSet& labels, const Words& classes) {
+  return labels.names.size() == classes.size() &&
+         std::ranges::all_of(classes, [&](const std::string& name) { return labels.index_of(name) >= 0; });
+}
+
+}  // namespace
+
+std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data) {
+  std::vector<int> labels;
+  for (const std::string& name : names) {
+    int label = data.index_of(name);
+    const LabelSet known = infer_label_set({name});
+    if (label < 0 && known.task != "other" && known.task == data.task && data.names.size() == 2 &&
+        data.positive_index() >= 0) {
+      label = known.positive_index() == 0 ? data.positive_index() : 1 - data.positive_index();
+    }
+    if (label < 0 && !data.names.empty()) return std::nullopt;
+    labels.push_back(label);
+  }
+  return labels;
+}
+
+LabelSet head_labels(const Words& classes, const std::vector<const LabelSet*>& teachers) {
+  for (const LabelSet* labels : teachers) {
+    if (has_same_names(*labels, classes)) return {classes, labels->task, labels->positive};
+  }
+  return infer_label_set(classes);
+}
+
+LabelSet PredictionReader::head_of(const Cell& cell, const std::string& dataset) {
+  Words teachers = outputs_.head == 0 ? Words{cell.train} : cell.aux;
+  if (outputs_.head != 0 && has(cell.aux, dataset)) teachers.insert(teachers.begin(), dataset);
+  std::vector<const LabelSet*> sets;
+  for (const std::string& name : teachers) {
+    if (has(sweep_.dataset_names(), name)) sets.push_back(&sweep_.examples(name).labels());
+  }
+  return head_labels(outputs_.classes, sets);
+}
+
+const Predictions& PredictionReader::read(const Cell& cell, int epoch, const std::string& dataset) {
+  const Examples& examples = sweep_.examples(dataset);
+  const std::size_t rows = examples.size();
+  sweep_.file().read_outputs(cell.run->id, epoch, dataset, rows, outputs_);
+  if (outputs_.classes.empty()) outputs_.classes = examples.labels().names;
+
+  const bool has_logits = !outputs_.logits.empty();
+  const auto labels = has_logits ? match_classes(head_of(cell, dataset), examples.labels())
+                                 : match_names(outputs_.classes, examples.labels());
+  const auto refuse = [&](const std::string& found) {
+    throw InputError("{}: run {} predicts {} for {}, whose labels are [{}]. Name the classes as the dataset does.",
+                     sweep_.file().path().string(), cell.run->id, found, dataset, join(examples.labels().names));
+  };
+  Words distinct;
+  for (const std::string& name : outputs_.classes) add_once(distinct, label_key(name));
+  if (!labels || (has_logits && distinct.size() < outputs_.classes.size())) refuse("[" + join(outputs_.classes) + "]");
+
+  predictions_.label.resize(rows);
+  predictions_.probability.resize(has_logits ? rows : 0);
+  predictions_.loss.resize(has_logits && loss_ == Loss::wanted ? rows : 0);
+  if (has_logits) apply_softmax(outputs_.logits, *labels, examples.gold(), predictions_);
+  for (std::size_t row = 0; row < outputs_.predicted.size(); ++row) {
+    const std::int32_t predicted = outputs_.predicted[row];
+    if (predicted >= std::ssize(*labels)) refuse(std::format("class number {}", predicted));
+    predictions_.label[row] = predicted < 0 ? not_recorded : (*labels)[predicted];
+  }
+  return predictions_;
+}
+
+}  // namespace sweepmap::analysis

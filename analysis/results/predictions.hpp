@@ -1,0 +1,47 @@
+// One epoch's outputs in a dataset's own labels. Classes meet labels by name, never by position.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/results/sweep.hpp"
+
+namespace sweepmap::analysis {
+
+constexpr std::int32_t no_label = -1;  // A class that the dataset lacks, so always wrong.
+constexpr std::int32_t not_recorded = -2;
+
+struct Predictions {
+  std::vector<std::int32_t> label;
+  // Of the gold label, which may be several classes of the head. Both are empty if only labels were stored.
+  std::vector<double> probability;
+  std::vector<double> loss;
+};
+
+// The label that each name means. A list of predictions need not use every class, so each is matched by itself.
+std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data);
+
+// Only the names of a head's classes are stored. Its task and positive label are those of the set that it learnt.
+LabelSet head_labels(const Words& classes, const std::vector<const LabelSet*>& teachers);
+
+class PredictionReader {
+ public:
+  enum class Loss { wanted, skipped };
+
+  PredictionReader(Sweep& sweep, Loss loss) : sweep_(sweep), loss_(loss) {}
+
+  // Valid until the next call. Throws InputError if the classes do not fit the labels.
+  const Predictions& read(const Cell& cell, int epoch, const std::string& dataset);
+  // What the last `read` found in the file.
+  [[nodiscard]] const StoredOutputs& stored() const { return outputs_; }
+
+ private:
+  LabelSet head_of(const Cell& cell, const std::string& dataset);
+
+  Sweep& sweep_;
+  Loss loss_;
+  StoredOutputs outputs_;
+  Predictions predictions_;
+};
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,147 @@
+#include "analysis/results/sweep.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "common/json.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+Words names_in(const Json& roles, const char* role) {
+  const Json value = roles.value(role, Json());
+  if (value.is_null()) return {};
+  return value.is_array() ? value.get<Words>() : Words{value.get<std::string>()};
+}
+
+}  // namespace
+
+Sweep::Sweep(const fs::path& results) : file_(results), dataset_names_(file_.dataset_names()) {
+  for (const std::string& text : file_.cells()) {
+    try {
+      const Json stored = Json::parse(text);
+      const Json roles = stored.value("roles", Json::object());
+      Cell& cell = cells_.emplace_back(Cell{.run = &add_run(stored.at("run")),
+                                            .train = join(names_in(roles, "train")),
+                                            .dev = join(names_in(roles, "dev")),
+                                            .eval = names_in(roles, "eval"),
+                                            .aux = names_in(roles, "aux")});
+      for (const auto& [axis, value] : stored.at("axes").items()) {
+        add_once(axes_, axis);
+        cell.axes[axis] = plain_text(value);
+      }
+    } catch (const Json::exception& error) {
+      throw InputError("{}: a cell must be a JSON object of axes, run and roles, but one is {} ({}).", results.string(),
+                       text, error.what());
+    }
+  }
+  for (Cell& cell : cells_) {
+    for (const std::string& axis : axes_) cell.axes.emplace(axis, "none");
+    for (const auto& [name, epochs] : cell.run->epochs_of_set) {
+      if (name != cell.train && name != cell.dev && !has(cell.aux, name)) add_once(cell.eval, name);
+    }
+  }
+}
+
+const Run& Sweep::add_run(const std::string& id) {
+  const auto [entry, is_new] = runs_.try_emplace(id, Run{.id = id, .status = "missing"});
+  Run& run = entry->second;
+  const std::optional<StoredRun> stored = is_new ? file_.run(id) : std::nullopt;
+  if (!stored) return run;
+  if (!has({"pending", "running", "done", "failed"}, stored->status)) {
+    throw InputError("{}: the status of run {} is '{}', and must be pending, running, done or failed.",
+                     file_.path().string(), id, stored->status);
+  }
+  run = {.id = id,
+         .status = stored->status,
+         .spec = stored->spec,
+         .provenance = stored->provenance,
+         .epochs = stored->epochs};
+  const Json provenance = Json::parse(run.provenance, nullptr, false);
+  if (provenance.contains("engine_revision")) run.engine_revision = plain_text(provenance["engine_revision"]);
+  if (provenance.contains("precision") && !Json::parse(stored->spec, nullptr, false).contains("precision")) {
+    run.unasked_precision = plain_text(provenance["precision"]);
+  }
+  for (const int epoch : run.epochs) {
+    for (const std::string& name : file_.recorded_sets(id, epoch)) run.epochs_of_set[name].push_back(epoch);
+  }
+  return run;
+}
+
+Examples& Sweep::examples(const std::string& dataset) {
+  return examples_.try_emplace(dataset, file_, dataset).first->second;
+}
+
+std::vector<const Cell*> Sweep::cells_of(const Item& item) const {
+  std::vector<const Cell*> kept;
+  for (const Cell& cell : cells_) {
+    const bool is_wanted = std::ranges::all_of(item.where, [&](const auto& condition) {
+      const auto value = cell.axes.find(condition.first);
+      return value == cell.axes.end() ||
+             std::ranges::any_of(condition.second, [&](auto& wanted) { return same_value(wanted, value->second); });
+    });
+    if (is_wanted) kept.push_back(&cell);
+  }
+  return kept;
+}
+
+std::vector<SetInRole> Sweep::sets_of(const Cell& cell, const Words& references) const {
+  std::vector<SetInRole> sets;
+  const auto add = [&](const std::string& name, bool is_for_scoring) {
+    const auto is_twin = [&](const SetInRole& set) { return set.name == name && set.is_for_scoring == is_for_scoring; };
+    if (!name.empty() && std::ranges::none_of(sets, is_twin)) sets.push_back({name, is_for_scoring});
+  };
+  const auto add_role = [&](const std::string& role) {
+    for (const SetInRole& set : sets_in_role(cell, role)) add(set.name, set.is_for_scoring);
+  };
+  for (const std::string& reference : references) {
+    const std::string role = reference.substr(0, reference.find(':'));
+    if (role != reference && !has(dataset_names_, reference)) {
+      for (const SetInRole& set : sets_in_role(cell, role)) {
+        if (reference == role + ":" + set.name) add(set.name, set.is_for_scoring);
+      }
+    } else if (!sets_in_role(cell, reference).empty() || !has(dataset_names_, reference)) {
+      add_role(reference);
+    } else if (reference == cell.train || reference == cell.dev || has(cell.eval, reference)) {
+      add(reference, reference == cell.dev || has(cell.eval, reference));
+    }
+  }
+  if (references.empty()) {
+    add_role("dev");
+    add_role("eval");
+    if (sets.empty()) add(cell.train, true);
+  }
+  return sets;
+}
+
+std::vector<Part> Sweep::parts(const Run& run, const std::string& dataset) {
+  const std::size_t rows = examples(dataset).size();
+  std::vector<Part> parts;
+  for (const auto& [kind, part] :
+       {std::pair{"trained", Part::all}, {"removed", Part::removed}, {"held_out", Part::held_out}}) {
+    const std::optional<Rows> list = file_.row_list(run.id, kind, dataset, rows);
+    if (!list) continue;
+    parts.resize(rows, part == Part::all ? Part::unused : Part::all);
+    for (const std::int32_t row : *list) parts[row] = part;
+  }
+  return parts;
+}
+
+std::vector<SetInRole> sets_in_role(const Cell& cell, const std::string& role) {
+  std::vector<SetInRole> sets;
+  if (role == "train" && !cell.train.empty()) sets.push_back({cell.train, false});
+  if (role == "dev" && !cell.dev.empty()) sets.push_back({cell.dev, true});
+  for (const std::string& name : role == "eval" ? cell.eval : Words()) sets.push_back({name, true});
+  return sets;
+}
+
+std::string describe(const Coordinates& at, const Words& dimensions) {
+  Words parts;
+  for (const std::string& dimension : dimensions) {
+    if (at.contains(dimension)) parts.push_back(dimension + "=" + at.at(dimension));
+  }
+  return join(parts);
+}
+
+}  // namespace sweepmap::analysis

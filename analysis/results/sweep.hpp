@@ -1,0 +1,75 @@
+// What results.h5 says of a job's grid and runs. Logits stay on disk until they are asked for.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysis/request/declaration.hpp"
+#include "analysis/results/examples.hpp"
+#include "common/words.hpp"
+#include "store/results_reader.hpp"
+
+namespace sweepmap::analysis {
+
+struct Run {
+  std::string id;
+  std::string status;  // pending, running, done, failed, or missing from the file
+  std::string spec, provenance;
+  std::string engine_revision;
+  std::string unasked_precision;  // What `auto` became.
+  std::vector<int> epochs;
+  std::map<std::string, std::vector<int>> epochs_of_set;
+
+  [[nodiscard]] bool is_done() const { return status == "done"; }
+};
+
+struct Cell {
+  Coordinates axes;
+  const Run* run = nullptr;
+  std::string train, dev;  // Either may be empty.
+  Words eval, aux;
+};
+
+// A dataset as one cell knows it.
+struct SetInRole {
+  std::string name;
+  bool is_for_scoring = false;  // Asked for as dev or eval, so held-out rows stand for it, if it has any.
+};
+
+class Sweep {
+ public:
+  explicit Sweep(const fs::path& results);
+
+  [[nodiscard]] const ResultsReader& file() const { return file_; }
+  [[nodiscard]] const Words& axes() const { return axes_; }
+  [[nodiscard]] const std::vector<Cell>& cells() const { return cells_; }
+  [[nodiscard]] const std::map<std::string, Run>& runs() const { return runs_; }
+  [[nodiscard]] const Words& dataset_names() const { return dataset_names_; }
+  Examples& examples(const std::string& dataset);
+
+  // The cells that an item's `where` keeps.
+  [[nodiscard]] std::vector<const Cell*> cells_of(const Item& item) const;
+  // The sets of a cell that names or roles stand for. A role that the cell fills wins over a dataset of that name,
+  // which ROLE:NAME still reaches.
+  [[nodiscard]] std::vector<SetInRole> sets_of(const Cell& cell, const Words& references) const;
+  // The part of each row; empty if all rows are in `all`.
+  std::vector<Part> parts(const Run& run, const std::string& dataset);
+
+ private:
+  const Run& add_run(const std::string& id);
+
+  ResultsReader file_;
+  Words axes_, dataset_names_;
+  std::vector<Cell> cells_;
+  std::map<std::string, Run> runs_;
+  std::map<std::string, Examples> examples_;
+};
+
+// Whatever the datasets are called. Empty for a word that is no role.
+std::vector<SetInRole> sets_in_role(const Cell& cell, const std::string& role);
+
+// "model=bert-base, seed=3"
+std::string describe(const Coordinates& at, const Words& dimensions);
+
+}  // namespace sweepmap::analysis

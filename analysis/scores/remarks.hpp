@@ -1,0 +1,22 @@
+// No run is averaged in or left out in silence.
+#pragma once
+
+#include <string>
+
+#include "analysis/scores/summary.hpp"
+
+namespace sweepmap::analysis {
+
+// Names the runs that are missing, failed, unfinished or collapsed, with n and the range. Empty if there are none.
+std::string remark_on(const Entry& entry, const Item& item);
+
+// "seed=3"
+std::string replicate_of(const Cell& cell, const Item& item);
+
+// Notes if the cells' runs come from several revisions of the engine, or differ in a precision that the job left open.
+Words note_mixed_engines(const std::vector<const Cell*>& cells);
+
+// "failed", "unfinished" and the like.
+std::string state_of(const Run& run);
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,186 @@
+#include "analysis/scores/scores.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/results/predictions.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+// How often the rows of each atom and part got each prediction.
+class Tally {
+ public:
+  Tally(const Slices& slices, std::size_t labels, const std::vector<Part>& parts, const Predictions& predictions)
+      : slices_(slices),
+        labels_(labels),
+        atoms_(slices.label_of_atom().size()),
+        counts_((parts.empty() ? 1 : scored_parts + 1) * atoms_ * (labels + 2)),
+        losses_((scored_parts + 1) * atoms_, predictions.loss.empty() ? NAN : 0) {
+    const std::vector<std::int32_t>& atom_of_row = slices.atom_of_row();
+    for (std::size_t row = 0; row < atom_of_row.size(); ++row) {
+      if (atom_of_row[row] < 0) continue;
+      const std::size_t place = place_of(parts.empty() ? Part::all : parts[row], atom_of_row[row]);
+      const std::int32_t predicted = predictions.label[row];
+      ++counts_[index(place, predicted)];
+      if (!predictions.loss.empty() && predicted != not_recorded) losses_[place] += predictions.loss[row];
+    }
+  }
+
+  struct Confusion {
+    std::vector<double> gold, predicted, right;  // By label.
+    std::int32_t rows = 0, unrecorded = 0;
+    double loss = 0;
+  };
+
+  [[nodiscard]] Confusion sum(const Slice& slice, Part part) const {
+    const std::vector<double> zeros(labels_);
+    Confusion sum{zeros, zeros, zeros};
+    for (const std::int32_t atom : slice.atoms) {
+      const std::size_t place = place_of(part, atom);
+      const std::int32_t gold = slices_.label_of_atom()[atom];
+      for (std::int32_t label = no_label; std::cmp_less(label, labels_); ++label) {
+        const std::int32_t count = counts_[index(place, label)];
+        sum.rows += count;
+        sum.gold[gold] += count;
+        if (label >= 0) sum.predicted[label] += count;
+      }
+      sum.right[gold] += counts_[index(place, gold)];
+      sum.unrecorded += counts_[index(place, not_recorded)];
+      sum.loss += losses_[place];
+    }
+    return sum;
+  }
+
+ private:
+  [[nodiscard]] std::size_t place_of(Part part, std::size_t atom) const {
+    return static_cast<std::size_t>(part) * atoms_ + atom;
+  }
+  [[nodiscard]] std::size_t index(std::size_t place, std::int32_t predicted) const {
+    return place * (labels_ + 2) + (predicted - not_recorded);
+  }
+
+  const Slices& slices_;
+  std::size_t labels_, atoms_;
+  std::vector<std::int32_t> counts_;
+  std::vector<double> losses_;
+};
+
+double count_above_zero(const std::vector<double>& counts) {
+  return static_cast<double>(std::ranges::count_if(counts, [](double count) { return count > 0; }));
+}
+
+// F1 is as in scikit-learn: the macro mean is over the labels that are gold or predicted.
+SliceScore score(const Tally::Confusion& sum, const LabelSet& labels) {
+  SliceScore score{.rows = sum.rows, .unrecorded = sum.unrecorded};
+  if (sum.rows == 0) return score;
+  double right = 0;
+  double f1_sum = 0;
+  int f1_count = 0;
+  const auto f1 = [&](std::size_t label) { return 2 * sum.right[label] / (sum.gold[label] + sum.predicted[label]); };
+  for (std::size_t label = 0; label < sum.gold.size(); ++label) {
+    right += sum.right[label];
+    if (sum.gold[label] + sum.predicted[label] == 0) continue;
+    f1_sum += f1(label);
+    ++f1_count;
+  }
+  score.accuracy = right / sum.rows;
+  score.loss = sum.loss / sum.rows;
+  if (count_above_zero(sum.gold) < 2) return score;
+  score.macro_f1 = f1_sum / f1_count;
+  const bool is_binary = labels.names.size() == 2 && labels.positive_index() >= 0;
+  score.f1 = is_binary ? f1(labels.positive_index()) : score.macro_f1;
+  return score;
+}
+
+void compare_with_chance(const Tally::Confusion& whole, PartScores& scores) {
+  const double labels = count_above_zero(whole.gold);
+  if (labels < 2) return;
+  scores.predicts_one_class = std::ranges::max(whole.predicted) == whole.rows;
+  double recall = 0;
+  double variance = 0;
+  for (std::size_t label = 0; label < whole.gold.size(); ++label) {
+    if (whole.gold[label] == 0) continue;
+    recall += whole.right[label] / whole.gold[label];
+    variance += (1 / labels) * (1 - 1 / labels) / whole.gold[label];
+  }
+  scores.lead_over_chance = (recall - 1) / labels;
+  scores.chance_error = std::sqrt(variance) / labels;
+}
+
+PartScores score_part(const Tally& tally, Part part, const Slices& slices, const SliceSpec& groups,
+                      const LabelSet& labels) {
+  PartScores scores;
+  const Tally::Confusion whole = tally.sum(slices.all().front(), part);
+  if (whole.rows + whole.unrecorded == 0) return scores;
+  compare_with_chance(whole, scores);
+  scores.slices.reserve(slices.all().size());
+  for (const Slice& slice : slices.all()) scores.slices.push_back(score(tally.sum(slice, part), labels));
+  for (const std::size_t place : slices.of(groups)) {
+    const SliceScore& group = scores.slices[place];
+    if (group.rows == 0 || group.accuracy >= scores.worst_group.value) continue;
+    scores.worst_group = {group.accuracy, group.rows, whole.unrecorded};
+  }
+  return scores;
+}
+
+}  // namespace
+
+Measured PartScores::measure(std::size_t slice, const std::string& metric) const {
+  if (metric == "worst_group_accuracy") return slice == 0 ? worst_group : Measured();
+  const SliceScore& score = slices[slice];
+  const double value = metric == "accuracy" ? score.accuracy
+                       : metric == "loss"   ? score.loss
+                       : metric == "f1"     ? score.f1
+                                            : score.macro_f1;
+  return {value, score.rows, score.unrecorded};
+}
+
+const PartScores* SetScores::find(int epoch, Part part) const {
+  const auto found = epochs.find(epoch);
+  if (found == epochs.end()) return nullptr;
+  const PartScores& scores = found->second.at(static_cast<std::size_t>(part));
+  return scores.slices.empty() ? nullptr : &scores;
+}
+
+Scores::Scores(Sweep& sweep, const Declaration& declaration)
+    : sweep_(sweep), groups_(declaration.groups), specs_(declaration.defaults.slices) {
+  specs_.push_back(groups_);
+  specs_.push_back(declaration.defaults.select.slice);
+  for (const Item& item : declaration.items) {
+    specs_.insert(specs_.end(), item.slices.begin(), item.slices.end());
+    specs_.push_back(item.select.slice);
+  }
+}
+
+const Slices& Scores::slices(const std::string& dataset) {
+  return slices_.try_emplace(dataset, sweep_.examples(dataset), specs_).first->second;
+}
+
+const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
+  const auto [entry, is_new] = scores_.try_emplace({cell.run, dataset});
+  SetScores& scores = entry->second;
+  if (!is_new || !cell.run->epochs_of_set.contains(dataset) || slices(dataset).all().empty()) return scores;
+
+  const LabelSet& labels = sweep_.examples(dataset).labels();
+  const std::vector<Part> parts = sweep_.parts(*cell.run, dataset);
+  scores.has_held_out_rows = std::ranges::count(parts, Part::held_out) > 0;
+  PredictionReader reader(sweep_, PredictionReader::Loss::wanted);
+  for (const int epoch : cell.run->epochs_of_set.at(dataset)) {
+    const Tally tally(slices(dataset), labels.names.size(), parts, reader.read(cell, epoch, dataset));
+    for (std::size_t part = 0; part < (parts.empty() ? 1 : scored_parts); ++part) {
+      scores.epochs[epoch].at(part) = score_part(tally, static_cast<Part>(part), slices(dataset), groups_, labels);
+    }
+  }
+  return scores;
+}
+
+Part Scores::part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {
+  return spec.part.value_or(set.is_for_scoring && of(cell, set.name).has_held_out_rows ? Part::held_out : Part::all);
+}
+
+bool Scores::wants_removed_rows() const {
+  return std::ranges::any_of(specs_, [](const SliceSpec& spec) { return spec.part == Part::removed; });
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,68 @@
+// The metrics of every run, by dataset, epoch and slice. Logits are read once, an epoch of a dataset at a time.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/results/sweep.hpp"
+#include "analysis/scores/slices.hpp"
+
+namespace sweepmap::analysis {
+
+struct Measured {
+  double value = NAN;
+  std::int32_t rows = 0;
+  std::int32_t unrecorded = 0;  // Rows of the slice that the value lacks.
+};
+
+// NaN where a metric has no meaning.
+struct SliceScore {
+  std::int32_t rows = 0, unrecorded = 0;
+  double accuracy = NAN, loss = NAN, f1 = NAN, macro_f1 = NAN;
+};
+
+struct PartScores {
+  std::vector<SliceScore> slices;  // Empty if no row is in this part.
+  Measured worst_group;
+  bool predicts_one_class = false;
+  // Mean recall less that of guessing, and its standard error if the run did guess.
+  double lead_over_chance = NAN, chance_error = NAN;
+
+  [[nodiscard]] Measured measure(std::size_t slice, const std::string& metric) const;
+};
+
+struct SetScores {
+  std::map<int, std::array<PartScores, scored_parts>> epochs;
+  bool has_held_out_rows = false;
+
+  // Null if the run has no such epoch or rows.
+  [[nodiscard]] const PartScores* find(int epoch, Part part) const;
+};
+
+class Scores {
+ public:
+  Scores(Sweep& sweep, const Declaration& declaration);
+
+  const Slices& slices(const std::string& dataset);
+  // Empty if the run did not record the dataset.
+  const SetScores& of(const Cell& cell, const std::string& dataset);
+  // The part that a slice means: its own, else the held-out rows of a set that is there to be scored.
+  Part part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec);
+  [[nodiscard]] bool wants_removed_rows() const;
+
+ private:
+  Sweep& sweep_;
+  SliceSpec groups_;
+  std::vector<SliceSpec> specs_;
+  std::map<std::string, Slices> slices_;
+  std::map<std::pair<const Run*, std::string>, SetScores> scores_;
+};
+
+// Loss is the one metric that is not a share, and of which less is better.
+inline bool is_share(const std::string& metric) { return metric != "loss"; }
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,106 @@
+#include "analysis/scores/selection.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+// On a small set two standard errors would reach a good score.
+constexpr double widest_chance_margin = 0.1;
+constexpr double far_below_chance = 0.15;
+
+// From the run's first epoch to its last.
+std::vector<int> epochs_that_lack_rows(Scores& scores, const Cell& cell, const SetInRole& set) {
+  const SetScores& by_epoch = scores.of(cell, set.name);
+  if (by_epoch.epochs.empty()) return {};
+  const Part part = scores.part_of(cell, set, {});
+  const auto rows_at = [&](int epoch) {
+    const PartScores* found = by_epoch.find(epoch, part);
+    return found == nullptr ? 0 : found->slices.front().rows;
+  };
+  const std::vector<int>& stored = cell.run->epochs;
+  const int most = rows_at(std::ranges::max(stored, {}, rows_at));
+  std::vector<int> epochs;
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    if (i > 0 && stored[i - 1] + 1 < stored[i])
+      epochs.push_back(stored[i - 1] + 1);  // The first of a gap stands for it.
+    if (rows_at(stored[i]) < most) epochs.push_back(stored[i]);
+  }
+  return epochs;
+}
+
+}  // namespace
+
+std::string gap_in(Scores& scores, const Cell& cell, const SetInRole& set) {
+  Words epochs;
+  for (const int epoch : epochs_that_lack_rows(scores, cell, set)) epochs.push_back(std::to_string(epoch));
+  if (epochs.empty()) return "";
+  return std::format("NaN or no logits for {} at epoch{} {}", set.name, epochs.size() > 1 ? "s" : "", join(epochs));
+}
+
+bool is_far_below_chance(const PartScores& scores) {
+  return scores.lead_over_chance < -std::max(far_below_chance, 3 * scores.chance_error);
+}
+
+Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& item) {
+  const EpochRule& rule = item.select;
+  if (cell.run->epochs.empty()) return {};
+  // By role only: an evaluation set may be called dev, as GLUE's files are.
+  const std::vector<SetInRole> sets =
+      rule.dataset == "dev" ? sets_in_role(cell, "dev") : sweep.sets_of(cell, {rule.dataset});
+  if (rule.is_last || (sets.empty() && rule.dataset == "dev")) return {cell.run->epochs.back(), "the last epoch"};
+  if (sets.empty()) return {};
+
+  const auto named = std::ranges::find(sets, rule.dataset, &SetInRole::name);
+  const SetInRole& set = named == sets.end() ? sets.front() : *named;
+  const SetScores& by_epoch = scores.of(cell, set.name);
+  if (by_epoch.epochs.empty() || scores.slices(set.name).of(rule.slice).empty()) return {};
+  const std::size_t slice = scores.slices(set.name).of(rule.slice).front();
+  const Part part = scores.part_of(cell, set, rule.slice);
+
+  Choice choice{.gap = gap_in(scores, cell, set)};
+  // A score on fewer rows is not comparable with the others.
+  const std::vector<int> partial = epochs_that_lack_rows(scores, cell, set);
+  Measured best;
+  for (const int epoch : cell.run->epochs) {
+    if (std::ranges::binary_search(partial, epoch)) continue;
+    const PartScores* found = by_epoch.find(epoch, part);
+    const Measured measured = found == nullptr ? Measured() : found->measure(slice, rule.metric);
+    const bool is_better = is_share(rule.metric) ? measured.value > best.value : measured.value < best.value;
+    if (std::isnan(measured.value) || (choice.epoch && !is_better)) continue;
+    best = measured;
+    choice.epoch = epoch;
+  }
+  if (!choice.epoch) return choice;
+  const std::string rows = slice_name(part, scores.slices(set.name).all()[slice].terms);
+  choice.reason = std::format("the epoch with the best {} on {}", rule.metric, item.shown(set.name));
+  if (rows != "all") choice.reason += std::format(" ({}, n = {})", rows, best.rows);
+  if (set.name != cell.dev && has(cell.eval, set.name)) {
+    choice.reason += ", an EVALUATION set, whose scores are therefore optimistic";
+  }
+  return choice;
+}
+
+std::string sign_of_collapse(Scores& scores, const Cell& cell, int epoch, const SetInRole& shown) {
+  const auto whole = [&](const SetInRole& set) {
+    return scores.of(cell, set.name).find(epoch, scores.part_of(cell, set, {}));
+  };
+  const SetInRole home{cell.dev.empty() ? cell.train : cell.dev, true};
+  const PartScores* at_home = whole(home);
+  const PartScores* here = whole(shown);
+  if (at_home != nullptr && at_home->predicts_one_class) return "predicts one class on " + home.name;
+  if (here != nullptr && here->predicts_one_class) return "predicts one class on " + shown.name;
+
+  const PartScores* judged = at_home == nullptr ? here : at_home;
+  if (judged == nullptr) return "";
+  if (is_far_below_chance(*judged)) {
+    return std::format("is far below chance on {} (are its labels swapped?)", (judged == at_home ? home : shown).name);
+  }
+  const bool guesses = judged->lead_over_chance <= std::min(2 * judged->chance_error, widest_chance_margin);
+  return judged == at_home && guesses ? "is at chance on " + home.name : "";
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,95 @@
+#include "analysis/scores/slices.hpp"
+
+#include <unordered_map>
+
+#include "analysis/request/declaration.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+using Features = std::map<std::pair<std::string, Bins>, std::optional<Categories>>;
+
+// Splits the atoms by one more feature, and gives a row of each.
+Rows refine(std::vector<std::int32_t>& atom_of_row, const Categories& categories) {
+  std::unordered_map<std::size_t, std::int32_t> atoms;
+  Rows first_rows;
+  for (std::size_t row = 0; row < atom_of_row.size(); ++row) {
+    if (atom_of_row[row] < 0) continue;
+    const std::size_t key = atom_of_row[row] * (categories.values.size() + 1) + (categories.of_row[row] + 1);
+    const auto [entry, is_new] = atoms.try_emplace(key, static_cast<std::int32_t>(atoms.size()));
+    if (is_new) first_rows.push_back(static_cast<std::int32_t>(row));
+    atom_of_row[row] = entry->second;
+  }
+  return first_rows;
+}
+
+bool accepts(const Term& term, const std::string& value) {
+  if (!term.value) return true;
+  return term.feature.ends_with("label") ? label_key(*term.value) == label_key(value) : same_value(*term.value, value);
+}
+
+void add_term(Slice& slice, const std::string& feature, const std::string& value) {
+  const bool is_minority = feature == "minority" && value == "yes";
+  const std::string name = is_minority ? feature : feature + "=" + value;
+  slice.terms += (slice.terms.empty() ? "" : "&") + name;
+  const bool is_bin = value.find_first_of("<>[") == 0;
+  const bool says_little = parse_number(value) || has({"", "yes", "no", "support", "contradict", "none"}, value);
+  slice.headings.push_back(is_bin ? feature + " " + value : says_little ? name : value);
+}
+
+// In the order of the values.
+std::vector<Slice> cross(const std::vector<Term>& terms, const Features& features, const Rows& first_rows) {
+  std::vector<const Categories*> columns;
+  for (const Term& term : terms) {
+    const std::optional<Categories>& categories = features.at({term.feature, term.bins});
+    if (!categories) return {};
+    columns.push_back(&*categories);
+  }
+  std::map<std::vector<int>, Slice> found;
+  for (std::size_t atom = 0; atom < first_rows.size(); ++atom) {
+    std::vector<int> values;
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const int value = columns[i]->of_row[first_rows[atom]];
+      if (value >= 0 && accepts(terms[i], columns[i]->values[value])) values.push_back(value);
+    }
+    if (values.size() == terms.size()) found[values].atoms.push_back(static_cast<std::int32_t>(atom));
+  }
+  std::vector<Slice> slices;
+  for (auto& [values, slice] : found) {
+    for (std::size_t i = 0; i < terms.size(); ++i) add_term(slice, terms[i].feature, columns[i]->values[values[i]]);
+    slices.push_back(std::move(slice));
+  }
+  return slices;
+}
+
+}  // namespace
+
+Slices::Slices(Examples& examples, const std::vector<SliceSpec>& specs) : atom_of_row_(examples.gold()) {
+  std::vector<std::vector<Term>> wanted{{}, {{.feature = "label"}}};
+  for (const std::string& column : examples.columns_with_few_values()) wanted.push_back({{.feature = column}});
+  for (const SliceSpec& spec : specs) wanted.push_back(spec.terms);
+
+  Features features;
+  Rows first_rows;
+  for (const std::vector<Term>& terms : wanted) {
+    for (const Term& term : terms) {
+      const auto [entry, is_new] = features.try_emplace({term.feature, term.bins});
+      if (is_new) entry->second = examples.categories(term.feature, term.bins);
+      if (is_new && entry->second) first_rows = refine(atom_of_row_, *entry->second);
+    }
+  }
+  for (const std::int32_t row : first_rows) label_of_atom_.push_back(examples.gold()[row]);
+
+  std::map<std::string, std::size_t> place_of_name;
+  for (const std::vector<Term>& terms : wanted) {
+    const auto [places, is_new] = of_terms_.try_emplace(terms);
+    for (Slice& slice : is_new ? cross(terms, features, first_rows) : std::vector<Slice>()) {
+      const auto [entry, is_new_slice] = place_of_name.emplace(slice.terms, slices_.size());
+      if (is_new_slice) slices_.push_back(std::move(slice));
+      places->second.push_back(entry->second);
+    }
+  }
+}
+
+}  // namespace sweepmap::analysis

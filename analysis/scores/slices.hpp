@@ -1,0 +1,36 @@
+// The slices of one dataset. Rows that no slice tells apart form an atom, so a row is counted once an epoch, into its
+// atom, however many slices there are.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysis/results/examples.hpp"
+
+namespace sweepmap::analysis {
+
+struct Slice {
+  std::string terms;  // "heuristic=subsequence&label=entailment"; empty for the whole set.
+  Words headings;     // One for each term.
+  std::vector<std::int32_t> atoms;
+};
+
+class Slices {
+ public:
+  // The whole set, each label and each column with few values, then those of `specs`.
+  Slices(Examples& examples, const std::vector<SliceSpec>& specs);
+
+  [[nodiscard]] const std::vector<Slice>& all() const { return slices_; }
+  // Places in all(), for one of the constructor's specs. None if the dataset lacks a feature, or such rows.
+  [[nodiscard]] const std::vector<std::size_t>& of(const SliceSpec& spec) const { return of_terms_.at(spec.terms); }
+  [[nodiscard]] const std::vector<std::int32_t>& atom_of_row() const { return atom_of_row_; }  // Negative: unlabelled.
+  [[nodiscard]] const std::vector<std::int32_t>& label_of_atom() const { return label_of_atom_; }
+
+ private:
+  std::vector<Slice> slices_;
+  std::map<std::vector<Term>, std::vector<std::size_t>> of_terms_;
+  std::vector<std::int32_t> atom_of_row_, label_of_atom_;
+};
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,226 @@
+#include "analysis/scores/summary.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "analysis/scores/comparison.hpp"
+#include "analysis/scores/remarks.hpp"
+#include "analysis/scores/selection.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+Words placed_dimensions(const Item& item) {
+  Words placed = item.rows + item.columns + item.panels + Words{item.x, item.dash};
+  if (item.kind != Kind::map) placed.push_back(item.color);
+  std::erase(placed, "");
+  return placed;
+}
+
+std::string terms_text(const SliceSpec& spec) {
+  Words terms;
+  for (const Term& term : spec.terms) terms.push_back(term.feature + (term.value ? "=" + *term.value : ""));
+  return join(terms, " & ");
+}
+
+class Gatherer {
+ public:
+  Gatherer(Sweep& sweep, Scores& scores, const Item& item)
+      : sweep_(sweep), scores_(scores), item_(item), cells_(sweep.cells_of(item)) {
+    for (const std::string& axis : sweep.axes()) (has(item.over, axis) ? pooled_ : summary_.dimensions).push_back(axis);
+    summary_.dimensions = summary_.dimensions + Words{"dataset", "slice", "metric"};
+    by_epoch_ = !item.epochs.empty() || has(placed_dimensions(item), "epoch");
+    if (by_epoch_) summary_.dimensions.emplace_back("epoch");
+    summary_.notes = note_unknown_names(sweep, item);
+  }
+
+  Summary gather() {
+    for (const Cell* cell : cells_) {
+      const Choice choice = choose_epoch(sweep_, scores_, *cell, item_);
+      if (choice.epoch && !by_epoch_) add_once(summary_.epoch_reasons, choice.reason);
+      if (!choice.epoch && !cell->run->epochs.empty()) note_rule_in_vain(*cell);
+      for (const SetInRole& set : sweep_.sets_of(*cell, item_.datasets)) {
+        if (!has(sweep_.dataset_names(), set.name)) continue;
+        for (const SliceSpec& spec : item_.slices) add_slices(*cell, choice, set, spec);
+      }
+    }
+    return std::move(summary_);
+  }
+
+ private:
+  void note_rule_in_vain(const Cell& cell) {
+    const EpochRule& rule = item_.select;
+    add_once(summary_.notes, std::format("select asks for the {} of slice {} of {}, which some runs do not have.",
+                                         rule.metric, rule.slice.terms.empty() ? "all" : terms_text(rule.slice),
+                                         rule.dataset == "dev" && !cell.dev.empty() ? cell.dev : rule.dataset));
+  }
+
+  // The cells that differ from this one only in what is averaged over.
+  const std::vector<const Cell*>& replicates(const Cell& cell) {
+    if (replicates_.empty()) {
+      for (const Cell* other : cells_) replicates_[describe(other->axes, summary_.dimensions)].push_back(other);
+    }
+    return replicates_.at(describe(cell.axes, summary_.dimensions));
+  }
+
+  // A run that has recorded nothing yet must be missed in the entry of its replicates, so they decide these two.
+  Part part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {
+    for (const Cell* other : replicates(cell)) {
+      if (other->run->epochs_of_set.contains(set.name)) return scores_.part_of(*other, set, spec);
+    }
+    return spec.part.value_or(set.is_for_scoring && set.name == cell.train ? Part::held_out : Part::all);
+  }
+  std::vector<int> epochs_of(const Cell& cell) {
+    if (!item_.epochs.empty()) return item_.epochs;
+    const auto count = [](const Cell* other) { return other->run->epochs.size(); };
+    return std::ranges::max(replicates(cell), {}, count)->run->epochs;
+  }
+
+  void add_slices(const Cell& cell, const Choice& choice, const SetInRole& set, const SliceSpec& spec) {
+    const Slices& slices = scores_.slices(set.name);
+    if (slices.of(spec).empty()) {
+      add_once(summary_.notes, slices.all().empty() ? std::format("{} has no labels, so no scores.", set.name)
+                                                    : std::format("{} has no slice {}.", set.name, terms_text(spec)));
+    }
+    const Part part = part_of(cell, set, spec);
+    Coordinates at = cell.axes;
+    for (const std::string& axis : pooled_) at.erase(axis);
+    at["dataset"] = set.name;
+    Sample sample{.cell = &cell, .replicate = replicate_of(cell, item_)};
+    if (!by_epoch_) sample.gap = choice.gap;
+    if (choice.epoch) {
+      sample.collapse = sign_of_collapse(scores_, cell, *choice.epoch, set);
+      const PartScores* whole = scores_.of(cell, set.name).find(*choice.epoch, scores_.part_of(cell, set, {}));
+      if (sample.collapse.empty() && whole != nullptr && is_far_below_chance(*whole)) {
+        add_once(summary_.notes, std::format("A run is far below chance on {}. Are its labels swapped?", set.name));
+      }
+    }
+
+    for (const std::size_t place : slices.of(spec)) {
+      const Slice& slice = slices.all()[place];
+      at["slice"] = slice_name(part, slice.terms);
+      summary_.headings_of_slice[at["slice"]] =
+          (part == Part::all && place > 0 ? Words() : Words{slice_name(part, "")}) + slice.headings;
+      for (const std::string& metric : item_.metrics) {
+        at["metric"] = metric;
+        for (const int epoch : by_epoch_ ? epochs_of(cell) : std::vector{choice.epoch.value_or(-1)}) {
+          if (by_epoch_) at["epoch"] = std::to_string(epoch);
+          const PartScores* found = scores_.of(cell, set.name).find(epoch, part);
+          sample.epoch = std::ranges::count(cell.run->epochs, epoch) > 0 ? std::optional(epoch) : std::nullopt;
+          sample.measured = found == nullptr ? Measured() : found->measure(place, metric);
+          sample.is_final = by_epoch_ || cell.run->is_done();
+          add_sample(at, sample);
+        }
+      }
+    }
+  }
+
+  void add_sample(const Coordinates& at, const Sample& sample) {
+    const auto [found, is_new] = place_of_entry_.try_emplace(at, summary_.entries.size());
+    if (is_new) {
+      summary_.entries.push_back({.at = at});
+      for (const auto& [dimension, value] : at) add_once(summary_.values[dimension], value);
+    }
+    std::vector<Sample>& samples = summary_.entries[found->second].samples;
+    const auto is_twin = [&](const Sample& other) { return other.cell->run == sample.cell->run; };
+    if (std::ranges::none_of(samples, is_twin)) samples.push_back(sample);
+  }
+
+  Sweep& sweep_;
+  Scores& scores_;
+  const Item& item_;
+  std::vector<const Cell*> cells_;
+  Words pooled_;
+  bool by_epoch_ = false;
+  std::map<std::string, std::vector<const Cell*>> replicates_;
+  std::map<Coordinates, std::size_t> place_of_entry_;
+  Summary summary_;
+};
+
+// A run that is still training counts only until one has finished: its best epoch so far is not its result.
+void count_samples(Entry& entry) {
+  const auto has_value = [](const Sample& sample) { return !std::isnan(sample.measured.value); };
+  const bool any_final = std::ranges::any_of(entry.samples, [&](auto& one) { return one.is_final && has_value(one); });
+  std::vector<double> values;
+  for (Sample& sample : entry.samples) {
+    sample.is_counted = has_value(sample) && (sample.is_final || (!any_final && sample.cell->run->status != "failed"));
+    if (!sample.is_counted) continue;
+    entry.least_rows = values.empty() ? sample.measured.rows : std::min(entry.least_rows, sample.measured.rows);
+    entry.most_rows = std::max(entry.most_rows, sample.measured.rows);
+    values.push_back(sample.measured.value);
+  }
+  entry.statistics = statistics_of(values);
+}
+
+}  // namespace
+
+std::vector<std::size_t> Summary::place_of(const Entry& entry, const Words& some) const {
+  std::vector<std::size_t> places;
+  for (const std::string& dimension : some) {
+    const Words& own = values.at(dimension);
+    places.push_back(std::ranges::find(own, entry.at.at(dimension)) - own.begin());
+  }
+  return places;
+}
+
+bool Summary::follows_from(const std::string& dimension, const Words& others) const {
+  std::map<std::string, std::string> value_at;
+  return dimension != "metric" && std::ranges::all_of(entries, [&](const Entry& entry) {
+           return value_at.emplace(describe(entry.at, others), entry.at.at(dimension)).first->second ==
+                  entry.at.at(dimension);
+         });
+}
+
+Summary summarize(Sweep& sweep, Scores& scores, const Item& item) {
+  Summary summary = Gatherer(sweep, scores, item).gather();
+  for (Entry& entry : summary.entries) {
+    count_samples(entry);
+    entry.remark = remark_on(entry, item);
+  }
+  summary.notes = summary.notes + note_mixed_engines(sweep.cells_of(item));
+  compare_with_baseline(summary, item);
+  attach_published(summary, item);
+  return summary;
+}
+
+Words note_unknown_names(const Sweep& sweep, const Item& item) {
+  Words notes;
+  Words axes = placed_dimensions(item);
+  for (const auto& [axis, wanted] : item.where) {
+    axes.push_back(axis);
+    for (const std::string& value : has(sweep.axes(), axis) ? wanted : Words()) {
+      const auto has_value = [&](const Cell& cell) { return same_value(cell.axes.at(axis), value); };
+      if (std::ranges::none_of(sweep.cells(), has_value))
+        notes.push_back(std::format("No run has {}={}.", axis, value));
+    }
+  }
+  for (const std::string& axis : axes) {
+    if (has(sweep.axes() + Words{"dataset", "slice", "metric", "epoch"}, axis)) continue;
+    add_once(notes, std::format("These results have no axis {}.", axis));
+  }
+  for (const std::string& name : item.datasets) {
+    if (has(sweep.dataset_names() + Words{"train", "dev", "eval"}, name)) continue;
+    notes.push_back(std::format("These results have no dataset {}.", name));
+  }
+  return notes;
+}
+
+double in_shown_unit(double value, const std::string& metric) { return is_share(metric) ? 100 * value : value; }
+
+std::string shown_number(double value, const std::string& metric, const Item& item) {
+  if (std::isnan(value)) return "-";
+  return std::format("{:.{}f}", in_shown_unit(value, metric), item.digits.value_or(is_share(metric) ? 1 : 3));
+}
+
+double deviation_of(const Statistics& statistics, const Item& item) {
+  return item.sample_deviation ? statistics.sample_deviation : statistics.population_deviation;
+}
+
+std::string mean_and_deviation(const Statistics& statistics, const std::string& metric, const Item& item) {
+  std::string mean = shown_number(statistics.mean, metric, item);
+  if (statistics.count < 2) return mean;
+  return std::format("{} ({})", mean, shown_number(deviation_of(statistics, item), metric, item));
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,70 @@
+// The values that a table or figure shows: an entry for each point of its dimensions, with statistics over the seeds.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/scores/scores.hpp"
+#include "analysis/scores/statistics.hpp"
+
+namespace sweepmap::analysis {
+
+// What one run gives to an entry.
+struct Sample {
+  const Cell* cell = nullptr;
+  std::string replicate;  // "seed=3"
+  std::optional<int> epoch;
+  Measured measured;
+  bool is_final = false;  // Training on would not change it.
+  bool is_counted = false;
+  std::string collapse;
+  std::string gap;  // Why its epoch was chosen among fewer.
+};
+
+struct Difference {
+  Statistics paired;
+  double corrected_p = NAN;
+};
+
+struct Entry {
+  Coordinates at;
+  std::vector<Sample> samples;  // One for each distinct run.
+  Statistics statistics;
+  std::int32_t least_rows = 0, most_rows = 0;
+  std::string remark;  // Why the mean is not to be taken at face value; empty if it is.
+  std::optional<Difference> difference;
+  const Published* published = nullptr;
+};
+
+struct Summary {
+  Words dimensions;                     // The axes that are not averaged over, dataset, slice, metric and maybe epoch.
+  std::map<std::string, Words> values;  // Of each dimension, in order.
+  std::map<std::string, Words> headings_of_slice;
+  std::vector<Entry> entries;
+  Words epoch_reasons;
+  Words notes;
+
+  // The place of the entry's value in each of some dimensions, which orders rows, columns and panels.
+  [[nodiscard]] std::vector<std::size_t> place_of(const Entry& entry, const Words& some) const;
+  // True if the others leave it no choice, as a dataset tells its task. Then it needs no place of its own.
+  [[nodiscard]] bool follows_from(const std::string& dimension, const Words& others) const;
+  [[nodiscard]] bool varies(const std::string& dimension) const {
+    return values.contains(dimension) && values.at(dimension).size() > 1;
+  }
+};
+
+Summary summarize(Sweep& sweep, Scores& scores, const Item& item);
+
+// Says which of an item's axes, values and datasets the results lack, as they may after --set.
+Words note_unknown_names(const Sweep& sweep, const Item& item);
+
+// As tables print it: a share in percent.
+double in_shown_unit(double value, const std::string& metric);
+std::string shown_number(double value, const std::string& metric, const Item& item);
+// "84.5 (0.3)"
+std::string mean_and_deviation(const Statistics& statistics, const std::string& metric, const Item& item);
+double deviation_of(const Statistics& statistics, const Item& item);
+
+}  // namespace sweepmap::analysis

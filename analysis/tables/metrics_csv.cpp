@@ -1,0 +1,50 @@
+#include "analysis/tables/metrics_csv.hpp"
+
+#include <format>
+
+#include "analysis/request/report_keys.hpp"
+#include "analysis/scores/selection.hpp"
+#include "analysis/tables/escape.hpp"
+#include "job/axis.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+void add_lines(std::string& text, const std::string& start, const Slices& slices, Part part, const PartScores& scores) {
+  for (std::size_t slice = 0; slice < slices.all().size(); ++slice) {
+    const std::string name = csv_field(slice_name(part, slices.all()[slice].terms));
+    for (const std::string& metric : choices_of("metric")) {
+      const Measured measured = scores.measure(slice, metric);
+      if (std::isnan(measured.value)) continue;
+      text += std::format("{},{},{},{},{}\n", start, name, metric, measured.value, measured.rows);
+    }
+  }
+}
+
+}  // namespace
+
+void write_metrics_csv(const fs::path& path, Sweep& sweep, Scores& scores, const Item& defaults) {
+  PendingFile file(path);
+  file.append(csv_line(sweep.axes() + metrics_columns()));
+  for (const Cell& cell : sweep.cells()) {
+    std::string key;
+    for (const std::string& axis : sweep.axes()) key += csv_field(cell.axes.at(axis)) + ",";
+    key += csv_field(cell.run->id);
+    const int selected = cell.run->is_done() ? choose_epoch(sweep, scores, cell, defaults).epoch.value_or(-1) : -1;
+    std::string text;
+    for (const int epoch : cell.run->epochs) {
+      for (const auto& [dataset, epochs] : cell.run->epochs_of_set) {
+        const std::string start = std::format("{},{},{:d},{}", key, epoch, epoch == selected, csv_field(dataset));
+        for (const Part part : {Part::all, Part::held_out, Part::removed}) {
+          const PartScores* found = scores.of(cell, dataset).find(epoch, part);
+          if (found == nullptr || (part == Part::removed && !scores.wants_removed_rows())) continue;
+          add_lines(text, start, scores.slices(dataset), part, *found);
+        }
+      }
+    }
+    file.append(text);
+  }
+  file.commit();
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,172 @@
+#include "analysis/tables/table.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "analysis/tables/escape.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+constexpr std::size_t gap = 2;
+
+std::size_t depth_of(const Table& table) { return table.headings.front().size(); }
+
+std::size_t width_of(const std::string& text) {
+  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0) != 0x80; });
+}
+
+std::string padded(const std::string& text, std::size_t width) {
+  return one_line(text) + std::string(width - std::min(width, width_of(text)), ' ');
+}
+
+std::string with_mark(const TableCell& cell) {
+  return cell.mark.empty() ? cell.text : cell.text + " [" + cell.mark + "]";
+}
+
+std::size_t width_under(const Span& span, const std::vector<std::size_t>& widths) {
+  std::size_t width = 0;
+  for (std::size_t i = 0; i < span.count; ++i) width += widths[span.first + i];
+  return width;
+}
+
+// With the gap that follows each column.
+std::vector<std::size_t> column_widths(const Table& table) {
+  std::vector<std::size_t> widths(table.headings.size());
+  for (const auto* rows : {&table.rows, &table.footer}) {
+    for (const auto& row : *rows) {
+      for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(with_mark(row[i])) + gap);
+    }
+  }
+  for (std::size_t level = depth_of(table); level-- > 0;) {
+    for (const Span& span : spans_at(table, level)) {
+      const std::size_t width = width_under(span, widths);
+      widths[span.first + span.count - 1] += std::max(width, width_of(span.text) + gap) - width;
+    }
+  }
+  return widths;
+}
+
+std::string latex_cell(const TableCell& cell, bool is_number) {
+  std::string text;
+  for (const char c : latex_text(cell.text)) text += is_number && c == '-' ? "$-$" : std::string(1, c);
+  if (cell.text == "-") text = "--";
+  return cell.mark.empty() ? text : std::format("{}\\textsuperscript{{{}}}", text, cell.mark);
+}
+
+std::string latex_headings(const Table& table) {
+  std::string text;
+  for (std::size_t level = 0; level < depth_of(table); ++level) {
+    Words cells;
+    std::string rules;
+    for (const Span& span : spans_at(table, level)) {
+      const std::string heading = latex_text(span.text);
+      cells.push_back(span.count == 1 ? heading : std::format("\\multicolumn{{{}}}{{c}}{{{}}}", span.count, heading));
+      if (span.count == 1 || heading.empty()) continue;
+      rules += std::format("\\cmidrule(lr){{{}-{}}}", span.first + 1, span.first + span.count);
+    }
+    text += join(cells, " & ") + " \\\\" + rules + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<Span> spans_at(const Table& table, std::size_t level) {
+  std::vector<Span> spans;
+  for (std::size_t i = 0; i < table.headings.size(); ++i) {
+    const Words& own = table.headings[i];
+    const bool continues = i > table.text_columns && level + 1 < own.size() &&
+                           std::equal(own.begin(), own.begin() + level + 1, table.headings[i - 1].begin());
+    if (!continues) spans.push_back({own[level], i, 0});
+    ++spans.back().count;
+  }
+  return spans;
+}
+
+std::string terminal_table(const Table& table) {
+  const std::vector<std::size_t> widths = column_widths(table);
+  std::string text = one_line(table.title) + "\n";
+  const auto end_line = [&] { text.erase(text.find_last_not_of(' ') + 1) += '\n'; };
+  for (std::size_t level = 0; level < depth_of(table); ++level) {
+    for (const Span& span : spans_at(table, level)) text += padded(span.text, width_under(span, widths));
+    end_line();
+  }
+  for (const auto* rows : {&table.rows, &table.footer}) {
+    if (!rows->empty()) text += std::string(width_under({.count = widths.size()}, widths) - gap, '-') + "\n";
+    for (const auto& row : *rows) {
+      for (std::size_t i = 0; i < row.size(); ++i) text += padded(with_mark(row[i]), widths[i]);
+      end_line();
+    }
+  }
+  for (const std::string& note : table.notes) text += one_line(note) + "\n";
+  for (const Footnote& note : table.footnotes) text += std::format("[{}] {}\n", note.mark, one_line(note.text));
+  return text;
+}
+
+std::string markdown_table(const Table& table) {
+  Words headings;
+  Words rules;
+  for (Words levels : table.headings) {
+    std::erase(levels, "");
+    rules.emplace_back(headings.size() < table.text_columns ? ":--" : "--:");
+    headings.push_back(markdown_text(join(levels, " / ")));
+  }
+  std::string text =
+      std::format("### {}\n\n| {} |\n|{}|\n", markdown_text(table.title), join(headings, " | "), join(rules, "|"));
+  for (const auto* rows : {&table.rows, &table.footer}) {
+    for (const auto& row : *rows) {
+      for (const TableCell& cell : row) text += "| " + markdown_text(with_mark(cell)) + " ";
+      text += "|\n";
+    }
+  }
+  for (const std::string& note : table.notes) text += "\n" + markdown_text(note) + "\n";
+  for (const Footnote& note : table.footnotes)
+    text += std::format("\n\\[{}\\] {}\n", note.mark, markdown_text(note.text));
+  return text;
+}
+
+std::string csv_table(const Table& table) {
+  Words fields;
+  for (const Words& headings : table.headings) fields.push_back(headings.front());
+  std::string text = csv_line(fields);
+  for (const auto& row : table.rows) {
+    std::ranges::transform(row, fields.begin(), &TableCell::text);
+    text += csv_line(fields);
+  }
+  return text;
+}
+
+std::string latex_table(const Table& table) {
+  std::string columns;
+  for (std::size_t i = 0; i < table.headings.size(); ++i) {
+    // A column of sentences must wrap.
+    const auto is_long = [&](const auto& row) { return width_of(row[i].text) > 60; };
+    columns += i >= table.text_columns ? "r" : std::ranges::any_of(table.rows, is_long) ? "p{0.3\\linewidth}" : "l";
+  }
+  std::string text = std::format(
+      "% Needs "
+      "\\usepackage{{booktabs}}.\n\\begin{{table}}\n\\centering\\small\n\\caption{{{}}}\n\\label{{tab:{}}}\\smallskip\n"
+      // Shrunk if too wide, where graphicx is loaded.
+      "\\providecommand{{\\resizebox}}[3]{{#3}}\n"
+      "\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n"
+      "\\begin{{tabular}}{{{}}}\n\\toprule\n{}",
+      latex_text(table.title), table.name, columns, latex_headings(table));
+  for (const auto* rows : {&table.rows, &table.footer}) {
+    if (!rows->empty()) text += "\\midrule\n";
+    for (const auto& row : *rows) {
+      Words cells;
+      for (const TableCell& cell : row) cells.push_back(latex_cell(cell, cells.size() >= table.text_columns));
+      text += join(cells, " & ") + " \\\\\n";
+    }
+  }
+  text += "\\bottomrule\n\\end{tabular}}\n\\par\\smallskip\\footnotesize\\raggedright\n";
+  for (const std::string& note : table.notes) text += latex_text(note) + "\n";
+  for (const Footnote& note : table.footnotes) {
+    text += std::format("\\par\\textsuperscript{{{}}}{}\n", note.mark, latex_text(note.text));
+  }
+  return text + "\\end{table}\n";
+}
+
+}  // namespace sweepmap::analysis

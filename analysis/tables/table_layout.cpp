@@ -1,0 +1,213 @@
+#include "analysis/tables/table_layout.hpp"
+
+#include <algorithm>
+#include <format>
+#include <functional>
+
+#include "analysis/tables/caption.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+// The place of each of some dimensions' values, which orders rows and columns.
+using Key = std::vector<std::size_t>;
+
+// One of the things that can be said of an entry, in a column of its own.
+struct Aspect {
+  std::string heading;
+  std::function<std::string(const Entry&)> text;  // Empty if there is nothing to say.
+};
+
+std::vector<Aspect> aspects_of(const Item& item) {
+  const auto number = [&item](double value, const Entry& entry) {
+    return shown_number(value, entry.at.at("metric"), item);
+  };
+  const auto interval = [=](const Statistics& statistics, const Entry& entry) {
+    return statistics.count < 2
+               ? ""
+               : std::format("[{}, {}]", number(statistics.low, entry), number(statistics.high, entry));
+  };
+  std::vector<Aspect> aspects;
+  aspects.emplace_back("mean", [&item](const Entry& entry) {
+    return mean_and_deviation(entry.statistics, entry.at.at("metric"), item);
+  });
+  if (has(item.show, "range")) {
+    aspects.emplace_back("range", [=](const Entry& entry) {
+      const Statistics& all = entry.statistics;
+      return all.count < 2 ? "" : number(all.least, entry) + " to " + number(all.most, entry);
+    });
+  }
+  if (has(item.show, "interval")) {
+    aspects.emplace_back("95% interval", [=](const Entry& entry) { return interval(entry.statistics, entry); });
+  }
+  aspects.emplace_back("difference", [=](const Entry& entry) -> std::string {
+    if (!entry.difference) return "";
+    const Statistics& paired = entry.difference->paired;
+    const std::string pairs = paired.count == entry.samples.size() ? "" : " (" + count_of(paired.count, "pair") + ")";
+    return std::string(
+               trim((paired.mean < 0 ? "" : "+") + number(paired.mean, entry) + " " + interval(paired, entry))) +
+           pairs;
+  });
+  aspects.emplace_back("p", [](const Entry& entry) -> std::string {
+    if (!entry.difference || std::isnan(entry.difference->corrected_p)) return "";
+    // Accuracies are discrete, so a few seeds may differ by the very same amount, and a t-test then says p = 0.
+    if (entry.difference->paired.sample_deviation < 1e-12) return "no spread";
+    return entry.difference->corrected_p < 0.001 ? "<0.001" : std::format("{:.3f}", entry.difference->corrected_p);
+  });
+  aspects.emplace_back("published", [](const Entry& entry) -> std::string {
+    if (entry.published == nullptr) return "";
+    return entry.published->text;
+  });
+  return aspects;
+}
+
+class Layout {
+ public:
+  Layout(const Summary& summary, const Item& item) : summary_(summary), item_(item) {
+    const auto is_known = [&](const std::string& dimension) { return has(summary.dimensions, dimension); };
+    std::ranges::copy_if(item.rows, std::back_inserter(down_), is_known);
+    std::ranges::copy_if(item.columns, std::back_inserter(across_), is_known);
+    for (const std::string& dimension : summary.dimensions) {
+      if (has(down_ + across_, dimension)) continue;
+      const bool goes_across = has({"dataset", "slice", "metric"}, dimension);
+      if (!goes_across && !item.rows.empty() && summary.varies(dimension) &&
+          summary.follows_from(dimension, down_ + across_))
+        continue;
+      const bool is_needed = summary.varies(dimension) || (item.columns.empty() && dimension == "dataset") ||
+                             (item.rows.empty() && !goes_across);
+      (!is_needed ? unplaced_ : goes_across ? across_ : down_).push_back(dimension);
+    }
+    if (down_.empty() && item.columns.empty()) {
+      down_.push_back(across_.front());
+      across_.erase(across_.begin());
+    }
+    for (const Entry& entry : summary.entries) {
+      rows_[summary_.place_of(entry, down_)].push_back(&entry);
+      columns_[summary_.place_of(entry, across_)].push_back(&entry);
+    }
+  }
+
+  Table make() {
+    table_ = {.name = item_.name, .title = item_.heading()};
+    table_.rows.resize(rows_.size());
+    table_.footer.resize(1);
+    add_row_labels();
+    for (const auto& [key, entries] : columns_) add_columns(entries);
+    place_row_counts();
+    even_out_headings();
+    add_notes();
+    return std::move(table_);
+  }
+
+ private:
+  void add_row_labels() {
+    for (const std::string& dimension : down_) {
+      table_.headings.push_back({item_.shown(dimension)});
+      auto row = table_.rows.begin();
+      for (const auto& [key, entries] : rows_)
+        (row++)->emplace_back(join(headings_of(summary_, item_, dimension, entries.front()->at.at(dimension))));
+    }
+    if (down_.empty()) {
+      table_.headings.push_back({""});
+      table_.rows.front().emplace_back();
+    }
+    table_.text_columns = table_.headings.size();
+    table_.footer.front().resize(table_.text_columns);
+    table_.footer.front().front().text = "n";
+  }
+
+  void add_columns(const std::vector<const Entry*>& entries) {
+    Words headings;
+    for (const std::string& dimension : across_) {
+      Words own = headings_of(summary_, item_, dimension, entries.front()->at.at(dimension));
+      if (parse_number(own.front()) && dimension != "slice") own.front() = item_.shown(dimension) + " " + own.front();
+      headings = headings + own;
+    }
+    std::vector<Aspect> aspects = aspects_of(item_);
+    std::erase_if(aspects, [&](const Aspect& aspect) {
+      return std::ranges::all_of(entries, [&](const Entry* entry) { return aspect.text(*entry).empty(); });
+    });
+    for (const Aspect& aspect : aspects) {
+      const bool is_mean = &aspect == &aspects.front();
+      table_.headings.push_back(headings);
+      aspect_headings_[table_.headings.size() - 1] = aspect.heading;
+      table_.footer.front().emplace_back(is_mean ? rows_text(entries) : "");
+      for (auto& row : table_.rows) row.emplace_back();
+      for (const Entry* entry : entries) {
+        TableCell& cell =
+            table_.rows[std::distance(rows_.begin(), rows_.find(summary_.place_of(*entry, down_)))].back();
+        cell.text = aspect.text(*entry);
+        if (is_mean) cell.entry = static_cast<int>(entry - summary_.entries.data());
+      }
+    }
+  }
+
+  // n stands under each column, or beside each row if it is the rows that differ in it.
+  void place_row_counts() {
+    const auto ranges_in = [](const auto& lines) {
+      return std::ranges::count_if(lines,
+                                   [](auto& line) { return rows_text(line.second).find(' ') != std::string::npos; });
+    };
+    if (ranges_in(columns_) == 0 || (ranges_in(rows_) > 0 && columns_.size() > 1)) return;
+    table_.footer.clear();
+    table_.headings.push_back({"n"});
+    auto row = table_.rows.begin();
+    for (const auto& [key, entries] : rows_) (row++)->emplace_back(rows_text(entries));
+  }
+
+  void even_out_headings() {
+    std::size_t depth = 1;
+    for (const Words& headings : table_.headings) depth = std::max(depth, headings.size());
+    const bool has_aspects = aspect_headings_.size() > columns_.size() || across_.empty();
+    if (across_.empty()) depth = 0;
+    for (std::size_t i = 0; i < table_.headings.size(); ++i) {
+      Words& headings = table_.headings[i];
+      if (aspect_headings_.contains(i)) {
+        headings.resize(depth);
+        if (has_aspects) headings.push_back(aspect_headings_.at(i));
+      } else {
+        headings.insert(headings.begin(), depth + (has_aspects ? 1 : 0) - 1, "");
+      }
+    }
+  }
+
+  void add_notes() {
+    const std::string spread = item_.sample_deviation ? "mean (sample std)" : "mean (population std)";
+    table_.notes = Words{caption_of(summary_, item_, unplaced_, spread) + " n counts rows."};
+    const auto& entries = summary_.entries;
+    if (std::ranges::any_of(entries, [](const Entry& entry) { return entry.difference.has_value(); })) {
+      table_.notes.push_back(
+          std::format("Differences from {} are paired by {}, with a 95% interval; p is from Student's t, "
+                      "Holm-corrected over the table.",
+                      describe(item_.baseline, summary_.dimensions), join(item_.over)));
+    }
+    if (!item_.source.empty() && std::ranges::any_of(entries, &Entry::published)) {
+      table_.notes.push_back("Published: " + item_.source);
+    }
+    table_.notes = table_.notes + summary_.notes;
+
+    Words remarks;
+    for (auto& row : table_.rows) {
+      for (TableCell& cell : row) {
+        if (cell.entry < 0 || entries[cell.entry].remark.empty()) continue;
+        const std::size_t place = add_once(remarks, entries[cell.entry].remark);
+        cell.mark = static_cast<char>('a' + place % 26) + (place < 26 ? "" : std::to_string(place / 26));
+        if (table_.footnotes.size() < remarks.size()) table_.footnotes.push_back({cell.mark, remarks.back()});
+      }
+    }
+  }
+
+  const Summary& summary_;
+  const Item& item_;
+  Words down_, across_, unplaced_;
+  std::map<Key, std::vector<const Entry*>> rows_, columns_;
+  std::map<std::size_t, std::string> aspect_headings_;  // By column.
+  Table table_;
+};
+
+}  // namespace
+
+Table lay_out_table(const Summary& summary, const Item& item) { return Layout(summary, item).make(); }
+
+}  // namespace sweepmap::analysis

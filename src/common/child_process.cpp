@@ -1,0 +1,155 @@
+#include "common/child_process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+struct Descriptor {
+  Descriptor(long result, const std::string& action) : number(static_cast<int>(result)) {
+    if (result < 0) throw std::system_error(errno, std::generic_category(), "cannot " + action);
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { ::close(number); }
+
+  int number;
+};
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (!changes.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+  }
+  for (const auto& [name, value] : changes) entries.push_back(name + "=" + value);
+  return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
+  return pointers;
+}
+
+void close_from(int first) {
+  constexpr long close_range = 436;  // Linux 5.9; the C library that we build against does not know it.
+  if (::syscall(close_range, first, ~0U, 0) == 0) return;
+  for (int descriptor = first; descriptor < 65536; ++descriptor) ::close(descriptor);
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(const Command& command) {
+  // A file in memory, not a pipe, so that writing a long input waits for no reader.
+  const Descriptor input(::memfd_create("input", MFD_CLOEXEC), "make room for a program's input");
+  if (::pwrite(input.number, command.input.data(), command.input.size(), 0) != std::ssize(command.input)) {
+    throw std::system_error(ENOMEM, std::generic_category(), "cannot pass a program its input");
+  }
+  const Descriptor log(command.log.empty()
+                           ? ::dup(STDERR_FILENO)
+                           : ::open(command.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
+                       "write " + command.log.string());
+  std::array ends{-1, -1};
+  const int piped = ::pipe2(ends.data(), O_CLOEXEC);
+  Descriptor reading(piped == 0 ? ends[0] : -1, "make a pipe");
+  const Descriptor writing(ends[1], "make a pipe");
+  ::fcntl(reading.number, F_SETFL, O_NONBLOCK);
+
+  // A copy of a threaded process may not allocate, so all is made ready here.
+  std::vector<std::string> words = command.words;
+  std::vector<std::string> environment = environment_with(command.environment);
+  const std::vector<char*> word_pointers = pointers_to(words);
+  const std::vector<char*> environment_pointers = pointers_to(environment);
+  const std::string complaint = "cannot run " + words.front() + "\n";
+  sigset_t blocked;
+  sigset_t before;
+  sigemptyset(&blocked);
+  for (const int number : {SIGTERM, SIGUSR1, SIGINT}) {
+    if (command.block_stop_signals) sigaddset(&blocked, number);
+  }
+  const pid_t parent = ::getpid();
+  ::pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  pid_ = ::fork();
+  if (pid_ == 0) {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (::getppid() != parent) ::_exit(127);
+    ::dup2(input.number, STDIN_FILENO);
+    ::dup2(writing.number, STDOUT_FILENO);
+    ::dup2(log.number, STDERR_FILENO);
+    close_from(STDERR_FILENO + 1);
+    ::execvpe(word_pointers.front(), word_pointers.data(), environment_pointers.data());
+    std::ignore = ::write(STDERR_FILENO, complaint.data(), complaint.size());
+    ::_exit(127);
+  }
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + words.front());
+  output_ = std::exchange(reading.number, -1);
+}
+
+ChildProcess::~ChildProcess() {
+  signal(SIGKILL);
+  // Not for ever: a process stuck in a driver or on a dead file server cannot die.
+  for (int i = 0; i < 1000 && !status(); ++i) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  ::close(output_);
+}
+
+void ChildProcess::read_output() {
+  std::array<char, 1 << 14> buffer;
+  for (ssize_t count = 0; (count = ::read(output_, buffer.data(), buffer.size())) > 0;) {
+    unread_.append(buffer.data(), count);
+  }
+}
+
+std::vector<std::string> ChildProcess::read_lines() {
+  read_output();
+  std::vector<std::string> lines;
+  for (std::size_t end = 0; (end = unread_.find('\n')) != std::string::npos; unread_.erase(0, end + 1)) {
+    lines.push_back(unread_.substr(0, end));
+  }
+  return lines;
+}
+
+std::optional<int> ChildProcess::status() {
+  if (int status = 0; !status_ && ::waitpid(pid_, &status, WNOHANG) != 0) status_ = status;
+  return status_;
+}
+
+void ChildProcess::signal(int number) const {
+  if (!status_) ::kill(pid_, number);
+}
+
+// Not by the end of its output, which a process that it started may hold open.
+std::string ChildProcess::finish() {
+  for (; !status(); read_output()) {
+    pollfd output{.fd = output_, .events = POLLIN};
+    ::poll(&output, 1, 20);
+    if (output.revents == POLLHUP) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  read_output();
+  return std::exchange(unread_, {});
+}
+
+std::optional<std::vector<std::string>> output_of(const Command& command) {
+  ChildProcess child(command);
+  const std::string output = child.finish();
+  if (child.status() != 0) return std::nullopt;
+  const std::vector<std::string_view> lines = split(output, '\n');
+  return std::vector<std::string>(lines.begin(), lines.end() - 1);
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,100 @@
+// All the arithmetic of the packed path.
+// Every sum has a fixed order, and parameters' gradients are added to what is there.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "engine/batch.hpp"
+#include "engine/cpu/workspace.hpp"
+#include "engine/dropout.hpp"
+#include "engine/matrix.hpp"
+
+namespace sweepmap::engine {
+
+enum class Write { replace, add };
+
+// What a product can do besides, while it has the numbers in the cache.
+struct Extras {
+  // The sum of each row of `a`, which must be transposed, is added to this vector.
+  Matrix row_sums;
+  // Called on any thread with each finished patch of the result, and the place of its first number.
+  std::function<void(Matrix patch, std::int64_t row, std::int64_t column)> finish;
+};
+
+// out = a b, or out += a b
+void multiply(Factor a, Factor b, Matrix out, Write write, const Extras& extras = {});
+// For provenance: "AVX512", "AVX2" or "128-bit vectors".
+std::string vector_instructions();
+
+// These three finish a product's patches, so they stay on the calling thread.
+void add_bias(Matrix x, Matrix bias);
+// x *= factors, number by number
+void scale_by(Matrix x, Matrix factors);
+// x = GELU(x + bias), and slopes = GELU'(x + bias) unless `slopes` is empty.
+void bias_gelu(Matrix x, Matrix bias, Matrix slopes);
+
+// out[i] = table[ids[i]], or out[i] += table[ids[i]]
+void gather_rows(Matrix table, std::span<const std::int32_t> ids, Matrix out, Write write);
+// table[ids[i]] += x[i], except where the id is `skipped`
+void scatter_rows(Matrix x, std::span<const std::int32_t> ids, Matrix table, std::int64_t skipped = -1);
+// Its own backward pass. `out` may be `x`.
+void drop(Matrix x, const RowDropout& dropout, Matrix out);
+// As bias_gelu.
+void bias_tanh(Matrix x, Matrix bias, Matrix slopes);
+
+struct Normalized {
+  Matrix output;
+  Matrix standardized;  // Before scale and shift. Takes the place of the input.
+  Matrix inverse_deviations;
+};
+
+Normalized layer_norm(Matrix x, const LayerNorm& norm, Workspace& workspace);
+// LayerNorm(residual + dropout(x + bias))
+Normalized add_norm(Matrix residual, Matrix x, Matrix bias, const RowDropout& dropout, const LayerNorm& norm,
+                    Workspace& workspace);
+// Turns the output's gradient into that of what was normalised.
+void layer_norm_backward(const Normalized& forward, const LayerNorm& norm, Matrix gradient);
+
+// Heads lie side by side in the columns. There may be fewer queries than keys.
+struct Projections {
+  Matrix queries;
+  Matrix keys;
+  Matrix values;
+};
+
+struct Attention {
+  const Rows& query_rows;
+  const Rows& key_rows;
+  int heads;
+  Dropout dropout;
+};
+
+struct Attended {
+  Matrix output;
+  Matrix probabilities;  // In a layout of attend's own; kept only for training.
+};
+
+// dropout(softmax(Q Kᵀ / √d)) V, within each sequence and head.
+Attended attend(const Attention& attention, const Projections& inputs, bool training, Workspace& workspace);
+void attend_backward(const Attention& attention, const Projections& inputs, const Attended& forward,
+                     Matrix output_gradient, const Projections& gradients);
+
+struct AdamStep {
+  float gradient_scale;  // Clipping.
+  float beta1, one_minus_beta1;
+  float beta2, one_minus_beta2;
+  float retained;          // 1 - learning rate x weight decay
+  float step_size;         // Learning rate over the first moment's correction.
+  float deviation_factor;  // One over the root of the second moment's correction.
+  float eps;
+};
+
+double sum_of_squares(const float* numbers, std::int64_t count);
+// Also clears the gradients. Null `gradients` stand for zeros.
+void adamw(const AdamStep& step, float* values, float* gradients, float* first_moments, float* second_moments,
+           std::int64_t count);
+
+}  // namespace sweepmap::engine

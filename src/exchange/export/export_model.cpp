@@ -1,0 +1,90 @@
+#include "common/hash.hpp"
+#include "common/json.hpp"
+#include "common/strings.hpp"
+#include "exchange/destination.hpp"
+#include "exchange/export/run_choice.hpp"
+#include "job/catalog.hpp"
+#include "store/layout.hpp"
+
+namespace sweepmap::exchange {
+namespace {
+
+// By epoch. The weights are written last, so they vouch for the rest of their folder.
+std::map<int, fs::path> kept_weights(const fs::path& results, const analysis::Run& run) {
+  std::map<int, fs::path> kept;
+  if (!is_plain_name(run.id) || !run.is_done()) return kept;
+  const RunFolder folder = OutputFolder{fs::canonical(results).parent_path().parent_path()}.run(run.id);
+  if (fs::exists(folder.last_weights() / "model.safetensors")) kept[run.epochs.back()] = folder.last_weights();
+  const fs::path best = folder.best_weights();
+  if (fs::exists(best / "model.safetensors") && fs::exists(best / "epoch")) {
+    if (const auto epoch = parse_epoch(std::string(trim(read_file(best / "epoch"))))) kept.emplace(*epoch, best);
+  }
+  return kept;
+}
+
+std::string why_no_weights(const fs::path& results, const analysis::Run& run) {
+  if (Json::parse(run.provenance, nullptr, false).contains("imported"))
+    return "It was imported, and only its outputs were.";
+  if (run.epochs == std::vector{0}) return "With epochs: 0 nothing is trained: use the job's model itself.";
+  if (!run.is_done()) return "It is not done. Run the job to its end.";
+  if (!fs::exists(fs::canonical(results).parent_path().parent_path() / "runs" / run.id)) {
+    return "This results file is not in its output folder, where keep_weights leaves them. Export from the one there.";
+  }
+  return "They are kept if the job has keep_weights: best, last or both. Set that and run the job with --redo.";
+}
+
+// The files that the trainer listed, each as it wrote them.
+void copy_checked(const fs::path& from, const fs::path& to) {
+  constexpr std::size_t digits = 64;
+  const auto damaged = [](const fs::path& file, std::string_view fault) {
+    return InputError("{}: {}. Restore the folder from a copy, or run the job with --redo.", file.string(), fault);
+  };
+  const fs::path list = from / "checksums";
+  const std::string text = fs::exists(list) ? read_file(list) : "";
+  if (!text.ends_with("  model.safetensors\n"))
+    throw damaged(list, "missing or cut short, so the weights cannot be checked");
+  for (const std::string_view line : split(trim(text), '\n')) {
+    const std::string name(line.substr(std::min(line.size(), digits + 2)));
+    if (name.empty() || name.find('/') != std::string::npos) throw damaged(list, "not a list of checksums");
+    if (!fs::is_regular_file(from / name)) throw damaged(from / name, "missing");
+    const MappedFile file(from / name);
+    if (sha256(file.bytes()) != line.substr(0, digits)) throw damaged(from / name, "changed since the run wrote it");
+    write_file(to / name, file.bytes());
+  }
+}
+
+fs::path weights_of(const Exporter& exporter, const Target& target) {
+  const std::map<int, fs::path> kept = kept_weights(exporter.request.results, *target.cell->run);
+  const std::string run = name_of_run(exporter, *target.cell);
+  if (kept.empty()) {
+    throw InputError("{} has no weights. {}", run, why_no_weights(exporter.request.results, *target.cell->run));
+  }
+  if (kept.contains(target.epoch)) return kept.at(target.epoch);
+  Words options;
+  options.reserve(kept.size());
+  for (const auto& [epoch, folder] : kept) {
+    options.push_back(std::format("--epoch {} ({})", epoch, folder.filename().string()));
+  }
+  const bool is_selected = exporter.request.epoch.empty() || exporter.request.epoch == "best";
+  throw InputError("{} kept no weights of epoch {}{}. Ask for {}.", run, target.epoch,
+                   is_selected ? ", which the report selects" : "", join(options, " or "));
+}
+
+}  // namespace
+
+void export_model(const Exporter& exporter) {
+  const std::vector<Target> targets = choose_targets(exporter, Epochs::one);
+  for (const Target& target : targets) {
+    require_free_folder(target.path);
+    weights_of(exporter, target);
+  }
+  for (const Target& target : targets) {
+    const PendingFolder folder(target.path);
+    copy_checked(weights_of(exporter, target), folder.path());
+    folder.commit();
+    exporter.written << std::format("{}: the weights after epoch {} of {}\n", target.path.string(), target.epoch,
+                                    name_of_run(exporter, *target.cell));
+  }
+}
+
+}  // namespace sweepmap::exchange

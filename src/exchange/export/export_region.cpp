@@ -1,0 +1,160 @@
+#include <algorithm>
+
+#include "analysis/dynamics/map_sample.hpp"
+#include "common/json.hpp"
+#include "common/strings.hpp"
+#include "data/read_dataset.hpp"
+#include "exchange/destination.hpp"
+#include "exchange/export/run_choice.hpp"
+
+namespace sweepmap::exchange {
+namespace {
+
+// The report's map, so that its threshold, its epoch and the runs that it averages are the same.
+analysis::Item declared_map(const Exporter& exporter) {
+  const std::string& wanted = exporter.request.map;
+  Words names;
+  std::vector<analysis::Item> found;
+  for (const analysis::Item& item : exporter.declaration.items) {
+    if (item.kind != analysis::Kind::map) continue;
+    names.push_back(item.name);
+    if (wanted.empty() || wanted == item.name) found.push_back(item);
+  }
+  if (names.empty() && wanted.empty()) return exporter.declaration.defaults;
+  if (found.size() != 1) throw InputError("The report has the maps [{}]. Choose one with --map.", join(names));
+  return found.front();
+}
+
+analysis::Condition only_condition(const Exporter& exporter, const analysis::Item& item) {
+  const std::vector<analysis::Condition> conditions = analysis::conditions_of(exporter.sweep, exporter.scores, item);
+  const analysis::Condition& first = conditions.front();
+  Words titles;
+  titles.reserve(conditions.size());
+  for (const analysis::Condition& condition : conditions) titles.push_back(condition.title);
+  if (std::ranges::any_of(conditions, [&](const auto& other) {
+        return !std::ranges::equal(other.cells, first.cells, {}, &analysis::Cell::run, &analysis::Cell::run);
+      })) {
+    throw InputError("There are several maps. Choose one with --where AXIS=VALUE:\n  {}", join(titles, "\n  "));
+  }
+  if (first.cells.empty() || first.sets.empty()) throw InputError("There is no map. {}", join(first.notes, " "));
+  return first;
+}
+
+std::string training_text(const Dataset& data, const Rows& rows, const std::string& format) {
+  const bool is_pair = !data.text_b.empty();
+  const Words header = is_pair ? Words{"id", "sentence1", "sentence2", "label"} : Words{"id", "sentence", "label"};
+  std::string text = format == "tsv" ? join(header, "\t") + "\n" : "";
+  for (const std::int32_t row : rows) {
+    Words fields{data.id.empty() ? std::to_string(row) : data.id[row], data.text_a[row]};
+    if (is_pair) fields.push_back(data.text_b[row]);
+    fields.push_back(data.labels.names[data.label[row]]);
+    Json record;
+    for (std::size_t i = 0; i < header.size(); ++i) record[header[i]] = fields[i];
+    text += (format == "tsv" ? join(fields, "\t") : json_text(record)) + "\n";
+  }
+  return text;
+}
+
+// A tab, a line break or a quote may not survive in a TSV file, so the proof is to read it.
+void require_same_when_read(const Exporter& exporter, const std::string& text, const Dataset& data, const Rows& rows) {
+  const fs::path out = exporter.request.out;
+  const PendingFolder scratch(out);
+  DatasetSource source{.paths = {scratch.path() / out.filename()}};
+  if (data.text_b.empty()) source = {.paths = source.paths, .text_a = "sentence", .text_b = "none"};
+  write_file(source.paths.front(), text);
+  Dataset read;
+  try {
+    read = read_dataset(source).dataset;
+  } catch (const InputError& error) {
+    if (out.extension() == ".jsonl") throw InputError("{}: would not be read back: {}", out.string(), error.what());
+  }
+  bool is_same = read.size() == rows.size();
+  for (std::size_t i = 0; is_same && i < rows.size(); ++i) {
+    const std::int32_t row = rows[i];
+    is_same = read.text_a[i] == data.text_a[row] && read.second_text(i) == data.second_text(row) &&
+              read.label[i] != unlabelled && data.labels.index_of(read.labels.names[read.label[i]]) == data.label[row];
+  }
+  if (!is_same) {
+    throw InputError(
+        "{}: would not be read back as the same texts and labels. End --out in .jsonl, or use --format rows.",
+        out.string());
+  }
+  if (read.labels.names.size() != data.labels.names.size() || read.labels.task != data.labels.task) {
+    exporter.notes << std::format("warning: to train the same head on it, declare labels: {}, task: {}{}.\n",
+                                  json_text(data.labels.names), data.labels.task,
+                                  data.labels.positive.empty() ? "" : ", positive: " + data.labels.positive);
+  }
+}
+
+// An import without a dataset has its rows in the order of its files, so only their ids mean anything elsewhere.
+std::string row_list_text(const Exporter& exporter, const Dataset& data, const Rows& rows) {
+  bool needs_ids = false;
+  if (data.text_a.empty() && !data.id.empty()) {
+    for (std::size_t row = 0; row < data.id.size(); ++row) needs_ids = needs_ids || data.id[row] != std::to_string(row);
+    exporter.notes << (needs_ids ? "warning: the results lack the dataset, so the list has the ids of the imported "
+                                   "files. If those are row numbers, change its first line to 'row'.\n"
+                                 : "warning: the results lack the dataset, so the list holds only if the imported "
+                                   "files had all its rows, in its order.\n");
+  }
+  std::string text = needs_ids ? "id\n" : "row\n";
+  for (const std::int32_t row : rows) text += (needs_ids ? data.id[row] : std::to_string(row)) + "\n";
+  return text;
+}
+
+std::string region_text(const Exporter& exporter, const std::string& dataset, const Rows& rows) {
+  const ExportRequest& request = exporter.request;
+  const std::string ending = fs::path(request.out).extension();
+  const std::string format = request.format.empty() && !ending.empty() ? ending.substr(1) : request.format;
+  if (!has({"tsv", "jsonl", "rows"}, format)) {
+    throw InputError("{}: end it in .tsv or .jsonl for a training file, or give --format tsv, jsonl or rows.",
+                     request.out);
+  }
+  const Dataset& data = exporter.sweep.examples(dataset).with_texts();
+  if (format == "rows") return row_list_text(exporter, data, rows);
+  if (data.text_a.empty()) throw InputError("{}: the results lack its texts. Use --format rows.", dataset);
+  if (rows.empty()) throw InputError("{}: no row is {}, so there is nothing to train on.", dataset, request.region);
+  std::string text = training_text(data, rows, format);
+  require_same_when_read(exporter, text, data, rows);
+  return text;
+}
+
+}  // namespace
+
+void export_region(const Exporter& exporter) {
+  const ExportRequest& request = exporter.request;
+  if (!has(analysis::region_names, request.region)) {
+    throw InputError("export region: give --region, one of {}.", join(analysis::region_names));
+  }
+  require_free_file(request.out, request.force);
+  analysis::Item item = narrowed(exporter, declared_map(exporter));
+  if (item.name.empty()) item.name = "map";
+  item.datasets = {request.dataset.empty() ? "train" : request.dataset};
+  const std::optional<int> asked = parse_epoch(request.epoch);
+  if (!asked && !request.epoch.empty() && request.epoch != "last") {
+    throw InputError("--epoch {}: a map is of a number of epochs. Give that, or last.", request.epoch);
+  }
+  if (!request.epoch.empty()) item.epochs = asked ? std::vector{*asked} : std::vector<int>();
+
+  const auto is_done = [](const analysis::Cell* cell) { return cell->run->is_done(); };
+  const std::vector<const analysis::Cell*> cells = exporter.sweep.cells_of(item);
+  if (const auto done = std::ranges::find_if(cells, is_done); done != cells.end())
+    choose_set(exporter, **done, {"train"});
+  const analysis::Condition condition = only_condition(exporter, item);
+  const analysis::DataMap map = analysis::make_data_map(exporter.sweep, condition, item);
+  if (map.sets.empty()) throw InputError("There is no map. {}", join(map.notes, " "));
+  const std::string& dataset = map.sets.front().set.name;
+  const auto& [epoch, points] = *map.sets.front().whole.rbegin();
+  if (asked && *asked != epoch) throw InputError("--epoch {}: no such epoch; the last is {}.", *asked, epoch);
+
+  Rows rows;
+  for (const analysis::MapPoint& point : points) {
+    if (analysis::region_names[point.region] == request.region) rows.push_back(point.row);
+  }
+  for (const std::string& note : condition.notes) exporter.notes << "warning: " << note << '\n';
+  write_file(request.out, region_text(exporter, dataset, rows));
+  exporter.written << std::format("{}: the {} {} rows of {} in {}, at epoch {}, over {}\n", request.out, rows.size(),
+                                  request.region, points.size(), dataset, epoch,
+                                  count_of(condition.cells.size(), "run"));
+}
+
+}  // namespace sweepmap::exchange

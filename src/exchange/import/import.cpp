@@ -1,0 +1,231 @@
+#include "exchange/import/import.hpp"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "analysis/report.hpp"
+#include "analysis/scores/selection.hpp"
+#include "common/hash.hpp"
+#include "common/strings.hpp"
+#include "common/version.hpp"
+#include "data/read_dataset.hpp"
+#include "exchange/destination.hpp"
+#include "exchange/import/import_grid.hpp"
+#include "exchange/import/matching.hpp"
+#include "job/bundled.hpp"
+#include "job/names.hpp"
+#include "store/whole_results.hpp"
+
+namespace sweepmap::exchange {
+namespace {
+
+struct NamedDataset {
+  std::string name;
+  Dataset data;
+};
+
+Words classes_for(const ImportRequest& request, const ImportedFile& file) {
+  Words classes;
+  const std::string listed = file.classes.empty() ? "" : read_file(file.classes);
+  for (const std::string_view line : split(listed, '\n')) {
+    if (!trim(line).empty()) classes.emplace_back(trim(line));
+  }
+  if (!classes.empty()) return classes;
+  for (const std::string& name : request.classes) classes.emplace_back(trim(name));
+  return classes;
+}
+
+// Of a job, only the name, the datasets and the report matter here.
+std::string read_job(const ImportRequest& request, Catalog& catalog) {
+  YAML::Node stored;
+  stored["name"] = "imported";
+  if (request.job.empty()) return YAML::Dump(stored) + "\n";
+  for (const auto& [key, value, at_key] : Yaml::load(find_job(request.job)).entries()) {
+    if (key == "report") analysis::read_declaration(value);
+    if (key == "name") stored[key] = value.text();
+    if (key == "report") stored[key] = YAML::Clone(value.node());
+    if (key != "datasets") continue;
+    for (const YamlEntry& entry : value.entries()) catalog.declare_dataset(entry.key, entry.value);
+  }
+  return YAML::Dump(stored) + "\n";
+}
+
+// Of all of them, as a trainer may drop other rows from each epoch's last batch.
+Dataset dataset_in_files(const ImportRequest& request, const std::vector<ImportedRun>& runs, std::size_t set) {
+  Dataset data;
+  for (const ImportedRun& run : runs) {
+    for (const auto& [epoch, file] : run.files[set]) {
+      add_own_rows(read_output_file(file.path), classes_for(request, file), data);
+    }
+  }
+  data.sha256 = hash_texts_and_labels(data);
+  return data;
+}
+
+std::vector<NamedDataset> read_datasets(const ImportRequest& request, Catalog catalog,
+                                        const std::vector<ImportedRun>& runs, Words& notes) {
+  Names names(std::move(catalog));
+  const auto name_of = [&](const ImportedSet& set) {
+    return set.dataset.empty() ? set.role : names.dataset(Yaml::literal(set.dataset, "--" + set.role));
+  };
+  names.start_first_reading();
+  for (const ImportedSet& set : request.sets) name_of(set);
+  names.start_second_reading();
+  std::vector<NamedDataset> datasets;
+  for (std::size_t set = 0; set < request.sets.size(); ++set) {
+    const std::string name = name_of(request.sets[set]);
+    if (std::ranges::count(datasets, name, &NamedDataset::name) > 0) {
+      throw InputError("{} is given twice. Give each dataset once, with a pattern for all its files.", name);
+    }
+    if (request.sets[set].dataset.empty()) {
+      datasets.push_back({name, dataset_in_files(request, runs, set)});
+    } else {
+      const DatasetSource& source = names.sources().datasets.at(name);
+      for (const fs::path& path : source.paths) require_not_input(request.out, path);
+      ReadDataset read = read_dataset(source);
+      for (const std::string& warning : read.warnings) notes.push_back(warning);
+      datasets.push_back({name, std::move(read.dataset)});
+    }
+  }
+  return datasets;
+}
+
+void require_out_is_no_input(const ImportRequest& request, const std::vector<ImportedRun>& runs) {
+  if (!request.job.empty()) require_not_input(request.out, find_job(request.job));
+  for (const ImportedRun& run : runs) {
+    for (const auto& files : run.files) {
+      for (const auto& [epoch, file] : files) {
+        for (const fs::path& path : {file.path, file.classes}) require_not_input(request.out, path);
+      }
+    }
+  }
+}
+
+class Importer {
+ public:
+  Importer(const ImportRequest& request, const std::vector<NamedDataset>& datasets, Words& notes)
+      : request_(request), datasets_(datasets), notes_(notes), ways_(datasets.size()) {
+    for (std::size_t set = 0; set < datasets.size(); ++set) {
+      const std::string& role = request.sets[set].role;
+      if (role == "eval") {
+        roles_[role].push_back(datasets[set].name);
+      } else {
+        roles_[role] = datasets[set].name;
+      }
+      if (role == "train") trained_on_ = &datasets[set].data.labels;
+    }
+  }
+
+  // Gives the run's cell.
+  std::string add_run(const ImportedRun& run, WholeResults& results) {
+    const std::string spec = json_text({{"imported", run.axes}});
+    const std::string id = sha256(spec).substr(0, 16);
+    results.add_run(id, {spec, "done", json_text({{"sweepmap", version()}, {"commit", commit()}, {"imported", true}})});
+    for (std::size_t set = 0; set < datasets_.size(); ++set) add_set(run, id, set, results);
+    return json_text({{"axes", run.axes}, {"run", id}, {"roles", roles_}});
+  }
+
+  [[nodiscard]] std::string matched_by(std::size_t set) const { return join(ways_[set], " or "); }
+
+ private:
+  void add_set(const ImportedRun& run, const std::string& id, std::size_t set, WholeResults& results) {
+    const auto& [name, data] = datasets_[set];
+    const bool is_training = request_.sets[set].role == "train";
+    const std::map<std::string, MatchBy> ways{
+        {"", MatchBy::whatever_fits}, {"id", MatchBy::id}, {"row", MatchBy::row}, {"order", MatchBy::order}};
+    Rows seen;
+    for (const auto& [epoch, file] : run.files[set]) {
+      const OutputFile read = read_output_file(file.path);
+      for (const std::string& warning : read.warnings) notes_.push_back(warning);
+      const Matched matched =
+          match_outputs(read, {name, &data, trained_on_, classes_for(request_, file), ways.at(request_.match)});
+      results.add_outputs(id, epoch, name, matched.outputs);
+      add_once(ways_[set], matched.how);
+      for (const std::string& warning : matched.warnings) notes_.push_back(warning);
+      if (!matched.wrong_order.empty() && epoch == run.files[set].rbegin()->first) {
+        notes_.push_back(file.path.string() + ": " + matched.wrong_order);
+      }
+      if (matched.has_zero_probability) {
+        add_once(notes_, name +
+                             ": some probabilities are exactly 0, and each that is the gold label's adds 87 "
+                             "to the summed loss. For a true loss, import logits or more digits.");
+      }
+      if (matched.were_probabilities) {
+        add_once(notes_, name + ": scores that sum to 1 are taken as probabilities, and stored as their logs.");
+      }
+      if (matched.without_value > 0) {
+        notes_.push_back(
+            std::format("{}: NaN or nothing in {}.", file.path.string(), count_of(matched.without_value, "row")));
+      }
+      if (matched.rows.size() < data.size()) {
+        add_once(notes_, std::format("{}: files have only {} of its {} rows{}.", name, matched.rows.size(), data.size(),
+                                     is_training ? "; a row in no file counts as not trained on" : ""));
+      }
+      Rows both;
+      std::ranges::set_union(seen, matched.rows, std::back_inserter(both));
+      seen = std::move(both);
+    }
+    if (is_training && !seen.empty() && seen.size() < data.size()) results.add_trained_rows(id, name, seen);
+  }
+
+  const ImportRequest& request_;
+  const std::vector<NamedDataset>& datasets_;
+  Words& notes_;
+  std::vector<Words> ways_;  // For each set, what its files' rows were matched by.
+  Json roles_{{"train", ""}, {"dev", ""}, {"eval", Json::array()}, {"aux", Json::array()}};
+  const LabelSet* trained_on_ = nullptr;
+};
+
+// As the report will, but now, while a wrong --classes is still in mind.
+void note_suspect_runs(const fs::path& results, Words& notes) {
+  analysis::Sweep sweep(results);
+  const analysis::Declaration declaration = analysis::declaration_of(sweep, std::nullopt);
+  analysis::Scores scores(sweep, declaration);
+  for (const analysis::Cell& cell : sweep.cells()) {
+    const std::optional<int> epoch = analysis::choose_epoch(sweep, scores, cell, declaration.defaults).epoch;
+    const std::string axes = analysis::describe(cell.axes, sweep.axes());
+    for (const analysis::SetInRole& set : sweep.sets_of(cell, {})) {
+      const std::string sign = epoch ? analysis::sign_of_collapse(scores, cell, *epoch, set) : "";
+      if (!sign.empty()) add_once(notes, (axes.empty() ? "the run" : axes) + " " + sign + ".");
+    }
+  }
+}
+
+}  // namespace
+
+void import_files(const ImportRequest& request, std::ostream& written, std::ostream& notes) {
+  if (request.sets.empty())
+    throw InputError("import: give --train, --dev or --eval, each with a dataset and its files.");
+  for (const std::string role : {"train", "dev"}) {
+    if (std::ranges::count(request.sets, role, &ImportedSet::role) < 2) continue;
+    throw InputError("--{} is given twice. Give further sets with --eval.", role);
+  }
+  require_free_file(request.out, request.force);
+  Catalog catalog = load_catalog(request.data);
+  const std::string job = read_job(request, catalog);
+  Words warnings;
+  const std::vector<ImportedRun> runs = find_runs(request.sets, warnings);
+  require_out_is_no_input(request, runs);
+  const std::vector<NamedDataset> datasets = read_datasets(request, std::move(catalog), runs, warnings);
+  Importer importer(request, datasets, warnings);
+  write_whole_results(request.out, [&](WholeResults& results) {
+    Words cells;
+    cells.reserve(runs.size());
+    for (const auto& [name, data] : datasets) results.add_dataset(name, data);
+    for (const ImportedRun& run : runs) cells.push_back(importer.add_run(run, results));
+    results.add_job(job, cells);
+  });
+  note_suspect_runs(request.out, warnings);
+  for (const std::string& warning : warnings) notes << "warning: " << warning << '\n';
+  for (std::size_t set = 0; set < datasets.size(); ++set) {
+    std::size_t files = 0;
+    for (const ImportedRun& run : runs) files += run.files[set].size();
+    written << std::format("{} ({}): {}, rows matched by {}\n", datasets[set].name, request.sets[set].role,
+                           count_of(files, "file"), importer.matched_by(set));
+  }
+  written << std::format("{}: {}\n", request.out.string(), count_of(runs.size(), "run"));
+}
+
+}  // namespace sweepmap::exchange
