@@ -9,13 +9,17 @@ from support import ROOT, missing
 from support.jobs import demo, scaled_down  # noqa: F401
 
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+# These tests count slots and compare bits, so they use the CPU. One that wants GPUs names made-up ones.
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+# No proxy can reach the tests' own servers.
+os.environ["no_proxy"] = "127.0.0.1,127.0.0.2," + os.environ.get("no_proxy", os.environ.get("NO_PROXY", ""))
 
 
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real datasets."""
     folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
+    if not (folder / "hans" / "heuristics_evaluation_set.txt.gz").is_file():
         missing("the real datasets are not in ../shared/data")
     return folder
 
@@ -26,11 +30,17 @@ def hub_model():
     from huggingface_hub import snapshot_download
 
     @functools.cache
-    def fetch(name, weights=True):
+    def attempt(name, weights):
         files = ["config.json", "tokenizer*.json", "vocab.*", "merges.txt"] + ["model.safetensors"] * weights
         try:
             return Path(snapshot_download(name, allow_patterns=files))
         except Exception as error:
-            missing(f"{name} cannot be had from the hub: {error}")
+            return error
+
+    def fetch(name, weights=True):
+        found = attempt(name, weights)
+        if isinstance(found, Exception):
+            missing(f"{name} cannot be had from the hub: {found}")
+        return found
 
     return fetch

@@ -3,8 +3,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from analysis.results_file import Results
 from support import missing
+from support.results_file import Results
 
 
 @pytest.fixture
@@ -20,10 +20,11 @@ def rng():
 @pytest.fixture
 def compile_latex(tmp_path):
     """A function that compiles tables and figures into one document."""
+    if not shutil.which("pdflatex") or subprocess.run(["kpsewhich", "booktabs.sty"], capture_output=True).returncode:
+        missing("pdflatex with booktabs is not installed")
 
-    def compile_files(files):
-        if not shutil.which("pdflatex"):
-            missing("pdflatex is not installed")
+    def compile_files(folder):
+        files = [*folder.glob("*.tex"), *folder.glob("*.pdf")]
         body = "".join(
             rf"\input{{{file}}}\clearpage" if file.suffix == ".tex" else rf"\includegraphics[width=9cm]{{{file}}}\par"
             for file in files

@@ -5,9 +5,9 @@ import json
 import h5py
 import numpy as np
 import pytest
-from analysis.results_file import NLI, logits_for
 from scipy import stats
 from scipy.special import softmax
+from support.results_file import NLI, logits_for
 
 
 def column(lines, name):

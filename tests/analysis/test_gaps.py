@@ -1,7 +1,7 @@
 """Runs that call themselves done, but whose logits or names are not whole."""
 
 import numpy as np
-from analysis.results_file import logits_with_accuracy
+from support.results_file import logits_with_accuracy
 
 GOLD = np.arange(100) % 2
 

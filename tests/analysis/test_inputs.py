@@ -1,11 +1,10 @@
 """What `report` takes and what it refuses, of results.h5 and of the report section."""
 
-import subprocess
-
 import h5py
 import numpy as np
 import pytest
-from analysis.results_file import TWO, logits_for, strings
+from support.results_file import TWO, logits_for, strings
+from support.sweeps import sweepmap
 
 LOGITS = "runs/run0/epochs/1/d/logits"
 
@@ -134,7 +133,6 @@ def test_a_mistake_in_a_report_is_found_with_its_line_before_anything_trains(tmp
     job = tmp_path / "job.yaml"
     run = "run: {model: toy, train: toy_dev}\nsweep: {seed: [1, 2]}\n"
     job.write_text(f"{run}report:\n  - table: first\n  - {entry}\n")
-    done = subprocess.run(["sweepmap", "run", job, "--out", tmp_path / "out"], capture_output=True, text=True)
-    assert done.returncode == 2
+    done = sweepmap("run", job, "--out", tmp_path / "out", status=2)
     assert f"{job}:5: " in done.stderr and message in done.stderr
     assert not (tmp_path / "out" / "runs").exists()

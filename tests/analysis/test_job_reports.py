@@ -2,10 +2,11 @@
 
 import pytest
 import yaml
-from analysis.results_file import read_csv
 from support.jobs import JOBS, PAPER_JOBS
+from support.results_file import read_csv
 
 TABLES = {"table", "overview", "roles"}
+VALUE_COLUMNS = {"map": "confidence", "overview": "rows", "roles": "target"}
 
 
 def declared(name):
@@ -13,21 +14,24 @@ def declared(name):
     return {name: kind for kind, name in entries if kind != "defaults"}
 
 
-def check_files(job, folder, compile_latex):
+def check_files(job, folder):
     for name, kind in declared(job).items():
         for suffix in ["md", "tex"] if kind in TABLES else ["vl.json", "svg", "pdf", "png"]:
             assert (folder / f"{name}.{suffix}").stat().st_size > 0
-        lines = read_csv(folder / f"{name}.csv")
-        assert any(line.get("mean") != "" for line in lines)
+        assert any(line[VALUE_COLUMNS.get(kind, "mean")] for line in read_csv(folder / f"{name}.csv"))
     page = (folder / "index.html").read_text()
     for words in ["Nothing to show", "These results have no", "has no slice", "No run has", "There is no epoch"]:
         assert words not in page
-    compile_latex([*folder.glob("*.tex"), *folder.glob("*.pdf")])
 
 
 @pytest.mark.parametrize("job", PAPER_JOBS)
-def test_a_papers_job_yields_all_that_it_declares(scaled_down, compile_latex, job):
-    check_files(job, scaled_down(job) / "report", compile_latex)
+def test_a_papers_job_yields_all_that_it_declares(scaled_down, job):
+    check_files(job, scaled_down(job) / "report")
+
+
+@pytest.mark.parametrize("job", PAPER_JOBS)
+def test_a_papers_tables_and_figures_compile(compile_latex, scaled_down, job):
+    compile_latex(scaled_down(job) / "report")
 
 
 def test_the_jobs_declare_every_table_and_figure_of_the_papers():
@@ -39,9 +43,9 @@ def test_the_jobs_declare_every_table_and_figure_of_the_papers():
     assert names("ood2021") == {"figures2-7", *(f"figure{number}" for number in [1, 3, 4, 5, 6, 8, 9, 10])}
 
 
-def test_the_demo_shows_removal_minority_rows_a_map_and_multi_task_training(demo, compile_latex):
+def test_the_demo_shows_removal_minority_rows_a_map_and_multi_task_training(demo):
     folder = demo / "report"
-    check_files("quickstart", folder, compile_latex)
+    check_files("quickstart", folder)
     removal = {
         line["remove.by"]: float(line["mean"])
         for line in read_csv(folder / "removal.csv")

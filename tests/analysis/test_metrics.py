@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from analysis.results_file import NLI, TWO, logits_for, logits_with_accuracy
 from scipy.special import log_softmax, softmax
+from support.results_file import NLI, TWO, logits_for, logits_with_accuracy
 
 
 def f1(gold, predicted, label):

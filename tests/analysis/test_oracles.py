@@ -6,8 +6,8 @@ import json
 
 import numpy as np
 import pytest
-from analysis.results_file import NLI, TWO
 from scipy import stats
+from support.results_file import NLI, TWO
 
 PUBLISHED_ORDER = ["contradiction", "entailment", "neutral"]
 HEURISTICS = ["lexical_overlap", "subsequence", "constituent"]

@@ -6,7 +6,7 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 from analysis.browser import Browser
-from analysis.results_file import Results, logits_with_accuracy
+from support.results_file import Results, logits_with_accuracy
 
 MARKUP = "[*a_b] & 5% $x^2 #~ \\textbf{|} \"q\", 'é' </script><img src=x onerror=document.title=1>"
 FORMULA = "=1+2"
@@ -57,8 +57,11 @@ def test_markdown_keeps_its_columns_and_holds_no_markup(report):
     assert text.count("<") == text.count("\\<") > 0
 
 
-def test_latex_compiles_and_runs_no_command_of_the_users(report, compile_latex):
-    compile_latex([*report.folder.glob("*.tex"), *report.folder.glob("*.pdf")])
+def test_latex_compiles(report, compile_latex):
+    compile_latex(report.folder)
+
+
+def test_latex_runs_no_command_of_the_users(report):
     assert "\\textbf" not in report.text("table.tex")
     assert "\\textbackslash{}textbf\\{" in report.text("table.tex")
 

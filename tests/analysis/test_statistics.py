@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from analysis.results_file import logits_for, logits_with_accuracy
 from scipy import stats
+from support.results_file import logits_for, logits_with_accuracy
 
 GOLD = np.arange(1000) % 2
 

@@ -1,13 +1,8 @@
-import json
 import re
 
 import pytest
 from support import ROOT
-from support.sweeps import run, sweepmap
-
-
-def plan(*arguments, cwd):
-    return json.loads(sweepmap("plan", *arguments, "--json", cwd=cwd).stdout)
+from support.sweeps import plan, run, sweepmap
 
 
 def test_the_job_runs_as_written_and_its_schema_lies_beside_it(tmp_path):

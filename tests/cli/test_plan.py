@@ -1,7 +1,5 @@
-import json
-
 import pytest
-from support.sweeps import run, sweepmap, write_job
+from support.sweeps import plan, run, sweepmap, write_job
 
 TRAIN = """premise\thypothesis\tlabel
 a b c\ta b\tneutral
@@ -12,10 +10,6 @@ a b c\ta\tentailment
 a b c d e f g h\ta\t-
 """
 TEST = "premise\thypothesis\tlabel\na b c\ta b\tentailment\na b c\ta b\tneutral\nc\tc\tcontradiction\n"
-
-
-def plan(*arguments, **options):
-    return json.loads(sweepmap("plan", *arguments, "--json", **options).stdout)
 
 
 @pytest.fixture

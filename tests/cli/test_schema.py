@@ -72,7 +72,7 @@ def as_json(text):
     return json.loads(json.dumps(yaml.safe_load(text)))
 
 
-@pytest.mark.parametrize("job", sorted(ROOT.glob("jobs/*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("job", sorted(ROOT.glob("jobs/**/*.yaml")), ids=lambda path: path.stem)
 def test_every_bundled_job_is_valid(validator, job):
     validator.validate(as_json(job.read_text()))
 

@@ -17,6 +17,7 @@ from support.sweeps import (
     status_of,
     sweepmap,
     wait_for,
+    wait_for_training,
     write_job,
 )
 
@@ -79,7 +80,7 @@ def test_a_full_disk_stops_the_sweep_and_damages_nothing(tmp_path, out, unbroken
 @pytest.mark.parametrize("victim", ["launcher", "rank 0", "rank 1"])
 def test_no_trainer_outlives_its_rank(tmp_path, out, victim):
     with running(write_job(tmp_path, {"seed": [1, 2]}, epochs=10_000), out, ranks=2) as sweep:
-        wait_for(lambda: len(list(out.glob("runs/*/epoch-1.h5"))) == 2)
+        wait_for_training(out, runs=2)
         ranks, trainers = sorted(descendants(sweep.pid, "sweepmap")), descendants(sweep.pid, "sweepmap-trainer")
         assert len(ranks) == len(trainers) == 2
         os.kill(sweep.pid if victim == "launcher" else ranks[int(victim[-1])], signal.SIGKILL)
@@ -92,7 +93,7 @@ def test_no_trainer_outlives_its_rank(tmp_path, out, victim):
 def test_a_rank_that_falls_silent_ends_the_job(tmp_path, out):
     job = write_job(tmp_path, {"seed": [1, 2]}, epochs=10_000)
     with running(job, out, "--hang-after", "10s", "--exit-file", tmp_path / "exit", ranks=2) as sweep:
-        wait_for(lambda: len(list(out.glob("runs/*/epoch-1.h5"))) == 2)
+        wait_for_training(out, runs=2)
         os.kill(max(descendants(sweep.pid, "sweepmap")), signal.SIGSTOP)
         assert sweep.wait() == 75
         assert "rank 1 has not answered" in sweep.errors()
@@ -103,7 +104,7 @@ def test_a_last_checkpoint_that_does_not_fit_is_told(tmp_path, out):
     full = tmp_path / "full"
     env = faults(after="epoch-1.h5", signal=int(signal.SIGSTOP), full_after=full)
     with running(write_job(tmp_path), out, env=env) as sweep:
-        wait_for(lambda: any(out.glob("runs/*/epoch-1.h5")))
+        wait_for_training(out)
         sweep.terminate()
         wait_for(lambda: "signal TERM" in sweep.errors())
         full.touch()

@@ -6,7 +6,7 @@ import threading
 import time
 
 import pytest
-from support.sweeps import faults, results, run, running, status_of, sweepmap, wait_for, write_job
+from support.sweeps import faults, results, run, running, status_of, sweepmap, wait_for, wait_for_training, write_job
 
 
 @pytest.mark.parametrize("has_flock", [True, False])
@@ -14,7 +14,7 @@ def test_a_second_sweep_is_refused_until_the_first_is_dead(tmp_path, out, has_fl
     env = {} if has_flock else faults(no_flock=1)
     short = write_job(tmp_path, name="short", epochs=1)
     with running(write_job(tmp_path, epochs=10_000), out, env=env) as first:
-        wait_for(lambda: any(out.glob("runs/*/epoch-1.h5")))
+        wait_for_training(out)
         errors = run(short, out, status=2, env=env).stderr
         assert f"in use by process {first.pid} on {socket.gethostname()}" in errors
     run(short, out, env=env)
@@ -24,7 +24,7 @@ def test_a_second_sweep_is_refused_until_the_first_is_dead(tmp_path, out, has_fl
 
 def test_wait_queues_behind_the_holder(tmp_path, out):
     with running(write_job(tmp_path, epochs=10_000), out) as first:
-        wait_for(lambda: any(out.glob("runs/*/epoch-1.h5")))
+        wait_for_training(out)
         with running(write_job(tmp_path, name="short", epochs=1), out, "--wait", "5m") as second:
             time.sleep(1)
             assert second.poll() is None and not (out / "short").exists()

@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 import pytest
-from support.sweeps import cells, faults, logits_of, results, run, sweepmap, write_job
+from support.sweeps import cells, faults, logits_of, results, rows_of, run, write_job
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def test_cells_name_their_axes_roles_and_runs(folder):
 
 
 def test_datasets_hold_the_rows_in_file_order(folder):
-    rows = [json.loads(line) for line in sweepmap("inspect", "toy_dev", "--rows").stdout.splitlines()]
+    rows = rows_of("toy_dev")
     with results(folder) as file:
         dataset = file["datasets/toy_dev"]
         for column in ["id", "text_a", "text_b"]:
@@ -98,6 +98,7 @@ def test_the_best_weights_are_those_of_the_best_dev_epoch_whenever_the_run_dies(
     env = faults(after=crash_after, signal=9, once=tmp_path / "once") if crash_after else {}
     job = write_job(tmp_path, epochs=4, keep_weights="best", record_train="none", subsample={"count": 64})
     run(job, out, "--checkpoint-every", 0, env=env)
+    assert (tmp_path / "once").exists() == bool(crash_after)
     (weights,) = out.glob("runs/*/*_weights")
     with (out / "job" / "report" / "metrics.csv").open() as file:
         (selected,) = {line["epoch"] for line in csv.DictReader(file) if line["selected"] == "1"}

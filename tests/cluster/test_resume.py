@@ -16,8 +16,10 @@ from support.sweeps import (
     run,
     running,
     status_of,
+    stop_after,
     sweepmap,
     wait_for,
+    wait_for_training,
     write_job,
 )
 
@@ -31,18 +33,6 @@ def checkpoint(epoch, task):
 
 def checkpoints(out):
     return sorted(out.glob("runs/*/checkpoints/*.checkpoint"))
-
-
-def stop_after(file, job, out):
-    """Freezes the trainer as that file appears, and lets it go on once the sweep has told it to stop."""
-    with running(job, out, *EVERY_TASK, env=faults(after=file, signal=int(signal.SIGSTOP))) as sweep:
-        wait_for(lambda: any(out.glob(f"runs/**/{file}")))
-        sweep.send_signal(signal.SIGUSR1)
-        wait_for(lambda: "saving and stopping" in sweep.errors())
-        for trainer in descendants(sweep.pid, "sweepmap-trainer"):
-            os.kill(trainer, signal.SIGUSR1)
-            os.kill(trainer, signal.SIGCONT)
-        assert sweep.wait() == 75
 
 
 @pytest.mark.parametrize(
@@ -148,7 +138,7 @@ def test_a_sweep_stops_by_its_own_clock(tmp_path, out):
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
 def test_a_signal_saves_the_run(tmp_path, out, number):
     with running(write_job(tmp_path, epochs=10_000), out) as sweep:
-        wait_for(lambda: any(out.glob("runs/*/epoch-1.h5")))
+        wait_for_training(out)
         sweep.send_signal(number)
         assert sweep.wait() == 75
     assert len(checkpoints(out)) == 1 and status_of(out)["runs"][0]["saved"] > 0
@@ -157,16 +147,20 @@ def test_a_signal_saves_the_run(tmp_path, out, number):
 def test_ctrl_c_saves_even_if_the_reader_of_the_output_dies_first(tmp_path, out):
     words = command(["run", write_job(tmp_path, epochs=10_000), "--out", out, "--threads", 1])
     with subprocess.Popen(words, env=environment(), stderr=subprocess.PIPE) as sweep:
-        wait_for(lambda: any(out.glob("runs/*/epoch-1.h5")))
-        sweep.stderr.close()
-        sweep.send_signal(signal.SIGINT)
-        assert sweep.wait() == 75
+        try:
+            wait_for_training(out)
+            sweep.stderr.close()
+            sweep.send_signal(signal.SIGINT)
+            assert sweep.wait() == 75
+        finally:
+            sweep.kill()
     assert len(checkpoints(out)) == 1
 
 
 def test_a_hang_up_does_not_cost_a_trainer_its_work(tmp_path, out):
-    errors = run(write_job(tmp_path), out, env=faults(after="epoch-1.h5", signal=int(signal.SIGHUP))).stderr
-    assert "tried again" not in errors
+    env = faults(after="epoch-1.h5", signal=int(signal.SIGHUP), once=tmp_path / "sent")
+    errors = run(write_job(tmp_path), out, env=env).stderr
+    assert (tmp_path / "sent").exists() and "tried again" not in errors
 
 
 def test_a_damaged_dataset_is_refused_by_the_report_and_written_again(tmp_path, out):

@@ -17,6 +17,7 @@ from support.sweeps import (
     status_of,
     sweepmap,
     wait_for,
+    wait_for_training,
     write_job,
 )
 
@@ -45,10 +46,6 @@ def submit(slurm, job, out, *arguments, **site):
 
 def log_of(out, number):
     return (out / f"job/slurm-{number}.log").read_text()
-
-
-def wait_for_training(out, runs=2):
-    wait_for(lambda: len(list(out.glob("runs/*/epoch-1.h5"))) >= runs)
 
 
 def start_requeued(slurm, number):
@@ -83,7 +80,7 @@ def test_the_plain_script_gives_each_task_its_gpu(slurm, tmp_path, out):
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
 def test_the_warning_signal_saves_and_requeues(slurm, tmp_path, out, unbroken, launcher):
     number = submit(slurm, write_job(tmp_path, {"seed": [1, 2]}, **LONG), out, launcher=launcher)
-    wait_for_training(out)
+    wait_for_training(out, runs=2)
     slurm("scancel", "--batch", "--signal=USR1", number)
     start_requeued(slurm, number)
     assert slurm.exit_status(number) == 0

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from support.results_file import read_csv
 from support.sweeps import (
     assert_same_logits,
     cells,
@@ -78,6 +79,8 @@ def test_the_reports_dev_accuracy_is_the_trainers(tmp_path, out):
         dataset = file["datasets/toy_challenge"]
         accuracy = np.mean(says_entailment == (dataset.attrs["labels"][dataset["label"][:]] == "entailment"))
     assert status_of(out)["runs"][0]["dev_accuracy"] == accuracy
+    (line,) = read_csv(out / "job/report/metrics.csv", dataset="toy_challenge", slice="all", metric="accuracy")
+    assert float(line["value"]) == accuracy
 
 
 def test_redo_trains_the_runs_of_another_engine_revision(tmp_path, out):

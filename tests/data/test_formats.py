@@ -7,11 +7,11 @@ import io
 import json
 import lzma
 import random
-import subprocess
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support import sweeps
 
 HEADER = ["premise", "hypothesis", "label"]
 NAMES = ["neutral", "entailment"]
@@ -37,8 +37,7 @@ CSV = delimited([HEADER, *ROWS])
 def inspect(path, **keys):
     job = path.parent / "job.yaml"
     job.write_text(json.dumps({"datasets": {"x": {"path": path.name, **keys}}, "run": {"model": "toy", "train": "x"}}))
-    result = subprocess.run(["sweepmap", "inspect", "x", "--job", job, "--rows"], capture_output=True, text=True)
-    rows = [json.loads(line) for line in result.stdout.split("\n")[:-1]]
+    rows, result = sweeps.inspect("x", "--job", job, status=None)
     assert result.returncode == (0 if rows else 2), result.stderr
     return [[row["text_a"], row["text_b"], row["label"]] for row in rows], result.stderr
 

@@ -1,11 +1,10 @@
 """configs/datasets against the real files."""
 
-import json
 import shutil
-import subprocess
 from collections import Counter
 
 import pytest
+from support import sweeps
 
 NLI = ("contradiction", "entailment", "neutral")
 HANS = {"entailment": 15000, "non-entailment": 15000}
@@ -63,13 +62,8 @@ LAYOUTS = [
 ]
 
 
-def sweepmap(*arguments):
-    return subprocess.run(["sweepmap", *arguments], capture_output=True, text=True)
-
-
 def inspect(name, folder):
-    result = sweepmap("inspect", name, "--rows", "--data", folder)
-    return [json.loads(line) for line in result.stdout.split("\n")[:-1]], result
+    return sweeps.inspect(name, "--data", folder, status=None)
 
 
 @pytest.mark.parametrize("name", LABELS)
@@ -99,7 +93,7 @@ def test_a_sample_never_stands_in_for_the_whole(shared_data, name):
 def test_the_audit_finds_the_minority_rows(shared_data, tmp_path):
     job = tmp_path / "audit.yaml"
     job.write_text("run: {model: toy}\nsweep: {train: [mnli_train_sample, qqp_train_sample, qqp_release_sample]}")
-    result = sweepmap("plan", job, "--json", "--data", shared_data, "--out", tmp_path)
-    minority = {dataset["name"]: dataset["minority"] for dataset in json.loads(result.stdout)["audit"]["datasets"]}
+    audit = sweeps.plan(job, "--data", shared_data, "--out", tmp_path)["audit"]
+    minority = {dataset["name"]: dataset["minority"] for dataset in audit["datasets"]}
     assert minority["mnli_train_sample"] == 65
     assert minority["qqp_train_sample"] + minority["qqp_release_sample"] == 27

@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
-from analysis.results_file import NLI
-from support.sweeps import run, write_job
+from support.results_file import NLI
+from support.sweeps import NO_DRAWING, run, write_job
 
-REPORT = """[{table: scores, rows: remove.fraction},
-  {map: map, where: {remove.fraction: 0}, dataset: train, epoch: 2, ambiguous: 0.03}]"""
+REPORT = [
+    {"table": "scores", "rows": "remove.fraction"},
+    {"map": "map", "where": {"remove.fraction": 0}, "dataset": "train", "epoch": 2, "ambiguous": 0.03},
+]
 
 
 @pytest.fixture(autouse=True)
 def no_drawing(monkeypatch):
-    monkeypatch.setenv("SWEEPMAP_PYTHON", "no-such-python")
+    monkeypatch.setenv("SWEEPMAP_PYTHON", NO_DRAWING["SWEEPMAP_PYTHON"])
 
 
 @pytest.fixture(scope="session")
@@ -24,9 +26,9 @@ def trained(tmp_path_factory):
         eval=["toy_challenge"],
         dropout=0.1,
         keep_weights="both",
+        report=REPORT,
     )
-    job.write_text(job.read_text().removesuffix("}") + f', "report": {REPORT}}}')
-    run(job, folder / "out", env={"SWEEPMAP_PYTHON": "no-such-python"})
+    run(job, folder / "out", env=NO_DRAWING)
     return folder / "out/job/results.h5"
 
 

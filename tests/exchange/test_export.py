@@ -1,7 +1,6 @@
 """What `export` writes is what the report shows, and other tools read it."""
 
 import hashlib
-import json
 import resource
 import shutil
 import signal
@@ -10,9 +9,9 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from analysis.results_file import NLI, TWO, Results, logits_for, read_csv
-from exchange.reading import lines_of, read_jsonl, report
-from support.sweeps import cells, run, sweepmap, write_job
+from exchange.reading import read_jsonl, report
+from support.results_file import NLI, TWO, Results, logits_for, read_csv
+from support.sweeps import cells, rows_of, run, sweepmap, write_job
 
 ONE_RUN = ["--where", "seed=2", "--where", "remove.fraction=5%"]
 ITS_AXES = {"seed": 2, "remove.fraction": 0.05}
@@ -24,7 +23,7 @@ def export(kind, results, out, *arguments, status=0):
 
 def selected(results):
     """The id of ONE_RUN, and the epoch that the report chose."""
-    line = lines_of(results.parent / "report/metrics.csv", selected=1, **ITS_AXES)[0]
+    line = read_csv(results.parent / "report/metrics.csv", selected=1, **ITS_AXES)[0]
     return line["run"], int(line["epoch"])
 
 
@@ -72,7 +71,7 @@ def test_export_then_import_gives_the_same_tables_and_map(trained, tmp_path):
     for name in ["scores.csv", "scores.md", "map.csv"]:
         assert (again / name).read_text() == (original / name).read_text()
     ours, theirs = (
-        [line | {"run": ""} for line in lines_of(folder / "metrics.csv", slice="all")] for folder in [again, original]
+        [line | {"run": ""} for line in read_csv(folder / "metrics.csv", slice="all")] for folder in [again, original]
     )
     assert ours and ours == theirs
 
@@ -127,8 +126,7 @@ def test_dynamics_are_cartographys_files_of_the_rows_trained_on(trained, tmp_pat
 
 
 def texts_and_labels(dataset):
-    rows = map(json.loads, sweepmap("inspect", dataset, "--rows").stdout.splitlines())
-    return [(row["text_a"], row["text_b"], row["label"]) for row in rows]
+    return [(row["text_a"], row["text_b"], row["label"]) for row in rows_of(dataset)]
 
 
 def test_a_region_has_the_rows_of_the_reports_map(trained, tmp_path):

@@ -8,9 +8,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from analysis.results_file import NLI, logits_for
-from exchange.reading import lines_of, read_jsonl, report
+from exchange.reading import read_jsonl, report
 from scipy.special import softmax
+from support.results_file import NLI, logits_for, read_csv
 from support.sweeps import cells, sweepmap
 
 CLASSES = ["--classes", ",".join(NLI)]
@@ -26,7 +26,7 @@ def imported(*arguments, status=0):
 
 
 def score(metric="accuracy", **wanted):
-    (line,) = lines_of(report("results.h5", "report") / "metrics.csv", slice="all", metric=metric, **wanted)
+    (line,) = read_csv(report("results.h5", "report") / "metrics.csv", slice="all", metric=metric, **wanted)
     return float(line["value"])
 
 
@@ -90,7 +90,7 @@ def test_every_kind_of_file_gives_numpys_scores(pairs, name):
     if name in WITH_LOGITS:
         assert score("loss") == pytest.approx(-np.log(softmax(LOGITS, axis=1)[range(60), pairs]).mean(), abs=1e-6)
     else:
-        assert not lines_of("report/metrics.csv", metric="loss")
+        assert not read_csv("report/metrics.csv", metric="loss")
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,7 @@ def test_one_class_swapped_classes_and_missing_rows_are_flagged(pairs):
     for warning in ["model=constant predicts one class", "model=swapped is far below", "50 of its 60", "in 1 row"]:
         assert warning in warnings
     assert "predicts one class" in (report("results.h5", "report") / "accuracy.md").read_text()
-    assert lines_of("report/metrics.csv", model="short", slice="all", metric="accuracy")[0]["n"] == "49"
+    assert read_csv("report/metrics.csv", model="short", slice="all", metric="accuracy")[0]["n"] == "49"
 
 
 def test_an_index_that_may_be_an_id_or_a_line_number_is_not_guessed(pairs):
@@ -170,7 +170,7 @@ def test_a_pattern_makes_a_five_seed_table(pairs, clock, times):
     imported("--dev", "pairs.tsv", dev, "--eval", "test.tsv", test, *CLASSES)
     report("results.h5", "report")
     for model, scores in expected.items():
-        (line,) = lines_of("report/accuracy.csv", model=model, dataset="test", runs=5)
+        (line,) = read_csv("report/accuracy.csv", model=model, dataset="test", runs=5)
         assert [float(line["mean"]), float(line["std"])] == pytest.approx([np.mean(scores), np.std(scores)])
     with h5py.File("results.h5") as file:
         assert [cell["axes"] for cell in cells(file)[3:5]] == [{"model": "bert-base", "seed": seed} for seed in [4, 10]]
@@ -210,7 +210,7 @@ def test_published_hans_predictions_give_their_breakdown_and_come_back(pairs, sh
     published = shared_data / "oracles/hans/bert_preds.txt"
     write("job.yaml", "report: [{table: hans, slice: label & heuristic}]")
     imported("--eval", "hans_eval", published, "--data", shared_data, "--job", "job.yaml")
-    found = {line["slice"]: float(line["mean"]) for line in lines_of(report("results.h5", "report") / "hans.csv")}
+    found = {line["slice"]: float(line["mean"]) for line in read_csv(report("results.h5", "report") / "hans.csv")}
     assert [
         found[f"label={label}&heuristic={heuristic}"]
         for label in ["entailment", "non-entailment"]
@@ -239,7 +239,7 @@ def test_shuffled_cartography_logs_give_numpys_map(pairs):
         write(f"logs/training_dynamics/dynamics_epoch_{e}.jsonl", jsonl(records.__getitem__, order))
     write("job.yaml", "report: [{map: map}]")
     imported("--train", "logs", *CLASSES, "--job", "job.yaml")
-    points = lines_of(report("results.h5", "report") / "map.csv", epoch=4)
+    points = read_csv(report("results.h5", "report") / "map.csv", epoch=4)
     p = softmax(logits, axis=2)[:, range(60), pairs]
     assert [float(point["confidence"]) for point in points] == pytest.approx(p.mean(axis=0), abs=1e-6)
     assert [float(point["variability"]) for point in points] == pytest.approx(p.std(axis=0), abs=1e-6)

@@ -6,6 +6,7 @@ import random
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hub.fake_hub import etag_of
@@ -53,8 +54,9 @@ def with_header(name, value):
 
 
 def python_download(hub, cache, names):
-    for name in names:
-        hf_hub_download("org/model", name, cache_dir=cache, endpoint=hub.site.url, token=False)
+    with mock.patch("huggingface_hub.constants.HF_HUB_OFFLINE", False):
+        for name in names:
+            hf_hub_download("org/model", name, cache_dir=cache, endpoint=hub.site.url, token=False)
 
 
 def test_python_reads_what_we_fetched(hub, fetch, cache):

@@ -6,10 +6,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from huggingface_hub import constants, try_to_load_from_cache
+from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 from support import missing
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def hub_answers():
+    """Models in the cache do not show that it does."""
+    try:
+        get_hf_file_metadata(hf_hub_url(MINILM, "config.json"), timeout=30)
+    except Exception as error:
+        missing(f"the hub cannot be reached: {error}")
 
 
 @pytest.mark.parametrize(
@@ -22,8 +31,6 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
     ],
 )
 def test_files_equal_pythons_and_serve_offline(hub_model, tmp_path, name, full_name, weights):
-    if constants.HF_HUB_OFFLINE:
-        missing("HF_HUB_OFFLINE is set")
     reference = hub_model(full_name, weights=weights)
 
     def fetch(**variables):
@@ -41,8 +48,6 @@ def test_files_equal_pythons_and_serve_offline(hub_model, tmp_path, name, full_n
 
 
 def test_fetch_makes_a_job_ready_for_a_machine_without_network(hub_model, tmp_path):
-    if constants.HF_HUB_OFFLINE:
-        missing("HF_HUB_OFFLINE is set")
     commit = hub_model(MINILM).name
     job = tmp_path / "job.yaml"
     job.write_text(f"run: {{model: {MINILM}@{commit}, train: toy_train}}")

@@ -4,9 +4,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from support import ROOT
 from support.sweeps import ONE_HOST, logits_of, write_job
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 def test_an_installation_can_be_moved_and_needs_nothing_of_the_checkout(tmp_path):
@@ -16,8 +15,7 @@ def test_an_installation_can_be_moved_and_needs_nothing_of_the_checkout(tmp_path
     assert not [path for path in prefix.rglob("*") if path.resolve().is_relative_to(ROOT)]
     assert (prefix / "share" / "sweepmap" / "jobs" / "quickstart.yaml").is_file()
 
-    job = write_job(tmp_path, epochs=2)
-    job.write_text(job.read_text().rstrip("}") + ', "report": [{"curve": "learning"}]}')
+    job = write_job(tmp_path, epochs=2, report=[{"curve": "learning"}])
     bare = ONE_HOST | {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path)}
     subprocess.run([prefix / "bin" / "sweepmap", "run", job], cwd=tmp_path, env=bare, check=True)
     assert logits_of(tmp_path / "out")

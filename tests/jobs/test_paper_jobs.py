@@ -1,22 +1,17 @@
 import json
-import os
-import subprocess
 
 import h5py
 import numpy as np
 import pytest
 from support.jobs import JOBS, PAPER_JOBS, SCALED_ROWS
-
-
-def cells_of(results):
-    return [json.loads(cell) for cell in results["cells"]]
+from support.sweeps import cells, sweepmap
 
 
 @pytest.mark.parametrize("name", PAPER_JOBS)
 def test_runs_to_its_end_on_toy_data(scaled_down, name):
     with h5py.File(scaled_down(name) / "results.h5") as results:
-        assert cells_of(results)
-        for cell in cells_of(results):
+        assert cells(results)
+        for cell in cells(results):
             run = results["runs"][cell["run"]]
             assert run.attrs["status"] == "done"
             last = run["epochs"][str(json.loads(run.attrs["spec"])["epochs"])]
@@ -27,7 +22,7 @@ def test_runs_to_its_end_on_toy_data(scaled_down, name):
 
 def test_table_8_stores_minority_rows_and_as_many_others(scaled_down):
     with h5py.File(scaled_down("tu2020-table8") / "results.h5") as results:
-        runs = {(cell["axes"]["remove.from"], cell["axes"]["removed"]): cell["run"] for cell in cells_of(results)}
+        runs = {(cell["axes"]["remove.from"], cell["axes"]["removed"]): cell["run"] for cell in cells(results)}
         for name, positive in [("qqp_train", "duplicate"), ("mnli_train", "entailment")]:
             data = results["datasets"][name]
             labels = np.array(data.attrs["labels"])[data["label"][:]]
@@ -43,7 +38,7 @@ def test_table_8_stores_minority_rows_and_as_many_others(scaled_down):
 
 def test_figure_3_scores_every_sample_on_the_same_unseen_rows(scaled_down):
     with h5py.File(scaled_down("tu2020-figure3") / "results.h5") as results:
-        runs = [results["runs"][cell["run"]] for cell in cells_of(results) if cell["axes"]["task"] == "hans"]
+        runs = [results["runs"][cell["run"]] for cell in cells(results) if cell["axes"]["task"] == "hans"]
         held_out = runs[0]["held_out/hans_eval"][:].tolist()
         assert len(held_out) == SCALED_ROWS * 6 // 10
         smaller = set()
@@ -55,10 +50,9 @@ def test_figure_3_scores_every_sample_on_the_same_unseen_rows(scaled_down):
 
 
 def plan_with_nothing_at_hand(folder, *names):
-    environment = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(folder), "SWEEPMAP_DATA": str(folder)}
-    command = ["sweepmap", "plan", *(JOBS / f"{name}.yaml" for name in names), "--json", "--out", folder / "out"]
-    result = subprocess.run(command, capture_output=True, text=True, env=environment)
-    assert result.returncode == 2, result.stderr
+    env = {"HF_HUB_OFFLINE": 1, "HF_HUB_CACHE": folder, "SWEEPMAP_DATA": folder}
+    jobs = [JOBS / f"{name}.yaml" for name in names]
+    result = sweepmap("plan", *jobs, "--json", "--out", folder / "out", status=2, env=env)
     return json.loads(result.stdout), result.stderr
 
 

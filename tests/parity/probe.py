@@ -23,8 +23,8 @@ def packed(batch):
     }
 
 
-def training_batch(batch, weight=1.0, step=0, first_row=0):
-    place = {"step": step, "first_row": first_row}
+def training_batch(batch, weight=1.0, step=0):
+    place = {"step": step, "first_row": 0}
     scale = weight / len(batch.labels)
     return {"tokens": packed(batch), "labels": batch.labels, "head": batch.head, "loss_scale": scale, **place}
 

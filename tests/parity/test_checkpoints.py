@@ -7,10 +7,8 @@ import torch
 import transformers
 from parity.probe import Refused
 from parity.reference import Reference, engine_name, read_checkpoint
-from parity.tiny import FAMILIES, random_batch, tiny_model
+from parity.tiny import both_families, random_batch, tiny_model
 from safetensors.torch import load_file, save_file
-
-both_families = pytest.mark.parametrize("family", FAMILIES)
 
 
 def assert_loads_as(probe, folder, expected):

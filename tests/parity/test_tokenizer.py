@@ -5,7 +5,7 @@ import gzip
 import json
 
 import pytest
-from text.comparison import (
+from parity.token_ids import (
     MODELS,
     ROBERTA,
     UNCASED,

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from text.comparison import AWKWARD, CASED, ROBERTA, UNCASED, assert_same_ids, awkward_texts, in_pairs, probe
+from parity.token_ids import AWKWARD, CASED, ROBERTA, UNCASED, assert_same_ids, awkward_texts, in_pairs, probe
 from tokenizers import AddedToken
 from transformers import AutoTokenizer
 

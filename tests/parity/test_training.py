@@ -7,13 +7,11 @@ import pytest
 import torch
 from parity.probe import training_batch
 from parity.reference import TU2020_CODE, Adam, Reference, assert_same_changes, assert_same_tensors, linear_rates
-from parity.tiny import FAMILIES, random_batch, tiny_model
+from parity.tiny import FAMILIES, both_families, random_batch, tiny_model
 
 PAPER = Adam(weight_decay=0.01)
 RATES = linear_rates(1e-3, steps=50, warmup_steps=5)
 HEADS = (3, 2, 4)
-
-both_families = pytest.mark.parametrize("family", FAMILIES)
 
 
 @pytest.fixture(scope="module")

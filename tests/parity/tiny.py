@@ -2,12 +2,15 @@
 
 import random
 
+import pytest
 import torch
 import transformers
 from parity.reference import Batch
 
 FAMILIES = ["bert", "roberta"]
 VOCABULARY = 300
+
+both_families = pytest.mark.parametrize("family", FAMILIES)
 
 
 def tiny_model(family, kind=transformers.AutoModelForSequenceClassification, **changes):

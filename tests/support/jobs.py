@@ -4,15 +4,14 @@ import functools
 import importlib.util
 import json
 import re
-import subprocess
 
 import pytest
 
 from support import ROOT
+from support.sweeps import run
 
 JOBS = ROOT / "jobs"
 PAPER_JOBS = sorted(path.stem for path in JOBS.glob("*.yaml") if path.stem not in ("quickstart", "starter"))
-TWO_RANKS = ["mpirun", "-np", "2", "--oversubscribe", "--bind-to", "none"]
 SCALED_ROWS = 120
 
 
@@ -25,9 +24,7 @@ def toy_generator():
 
 
 def run_job(name, out, settings=()):
-    command = [*TWO_RANKS, "sweepmap", "run", JOBS / f"{name}.yaml", "--out", out, "--threads", "1"]
-    result = subprocess.run([*command, *(f"--set={setting}" for setting in settings)], capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+    run(JOBS / f"{name}.yaml", out, *(f"--set={setting}" for setting in settings), ranks=2)
     return out / name
 
 
@@ -65,9 +62,9 @@ def scaled_down(tmp_path_factory):
     settings = [*toy_stand_ins(tmp_path_factory.mktemp("toy")), "model=toy", "optimizer.lr=2e-3"]
 
     @functools.cache
-    def run(name, seeds=(1,)):
+    def scaled(name):
         # The data maps are drawn at epoch 8.
         epochs = 8 if name.startswith("ood2021") else 2
-        return run_job(name, out, [*settings, f"epochs={epochs}", f"seed={list(seeds)}"])
+        return run_job(name, out, [*settings, f"epochs={epochs}", "seed=[1]"])
 
-    return run
+    return scaled

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -20,12 +21,13 @@ SMALL_RUN = {
     "dropout": 0.5,
     "optimizer": {"lr": 1e-3, "warmup": 0.1, "weight_decay": 0.01},
 }
+NO_DRAWING = {"SWEEPMAP_PYTHON": "no-such-python"}
 ONE_HOST = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,sm", "UCX_MEM_EVENTS": "no"}
 
 
-def write_job(folder, sweep=None, name="job", **run):
+def write_job(folder, sweep=None, name="job", report=(), **run):
     path = Path(folder) / f"{name}.yaml"
-    job = {"name": name, "run": SMALL_RUN | run, "sweep": sweep or {"seed": [1]}}
+    job = {"name": name, "run": SMALL_RUN | run, "sweep": sweep or {"seed": [1]}, "report": report}
     path.write_text(json.dumps(job, indent=1, default=str))
     return path
 
@@ -36,8 +38,10 @@ def environment(changes=None):
 
 def faults(source="faults", **settings):
     """The environment in which that file of tests/cluster causes these."""
-    library = Path(shutil.which("sweepmap")).with_name(f"lib{source}.so")
-    return {"LD_PRELOAD": library} | {f"FAULT_{name.upper()}": value for name, value in settings.items()}
+    # By name, as LD_PRELOAD cannot hold a path with a space.
+    folders = [str(Path(shutil.which("sweepmap")).parent), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    loading = {"LD_PRELOAD": f"lib{source}.so", "LD_LIBRARY_PATH": os.pathsep.join(folders)}
+    return loading | {f"FAULT_{name.upper()}": value for name, value in settings.items()}
 
 
 def command(arguments, ranks=None):
@@ -46,15 +50,30 @@ def command(arguments, ranks=None):
 
 
 def sweepmap(*arguments, status=0, ranks=None, env=None, cwd=None):
+    """Asserts the exit status, unless that is None."""
     done = subprocess.run(
         command(arguments, ranks), env=environment(env), cwd=cwd, capture_output=True, text=True, timeout=600
     )
-    assert done.returncode == status, done.stderr
+    assert status is None or done.returncode == status, done.stderr
     return done
 
 
 def run(job, out, *arguments, **options):
     return sweepmap("run", job, "--out", out, "--threads", 1, *arguments, **options)
+
+
+def plan(*arguments, **options):
+    return json.loads(sweepmap("plan", *arguments, "--json", **options).stdout)
+
+
+def inspect(*arguments, **options):
+    """The rows, and the finished process. Only a line feed ends a row."""
+    done = sweepmap("inspect", *arguments, "--rows", **options)
+    return [json.loads(line) for line in done.stdout.split("\n")[:-1]], done
+
+
+def rows_of(*arguments):
+    return inspect(*arguments)[0]
 
 
 @contextlib.contextmanager
@@ -85,6 +104,10 @@ def wait_for(condition, seconds=180):
     return value
 
 
+def wait_for_training(out, runs=1):
+    wait_for(lambda: len(list(out.glob("runs/*/epoch-1.h5"))) >= runs)
+
+
 def descendants(pid, name):
     """The ids of the processes of that name under `pid`."""
     found = []
@@ -95,6 +118,20 @@ def descendants(pid, name):
                     found.append(child)
                 found += descendants(child, name)
     return found
+
+
+def stop_after(file, job, out, *arguments):
+    """Freezes the trainer as that file appears, and lets it go on once the sweep has told it to stop."""
+    with running(
+        job, out, "--checkpoint-every", 0, *arguments, env=faults(after=file, signal=int(signal.SIGSTOP))
+    ) as sweep:
+        wait_for(lambda: any(out.glob(f"runs/**/{file}")))
+        sweep.send_signal(signal.SIGUSR1)
+        wait_for(lambda: "saving and stopping" in sweep.errors())
+        for trainer in descendants(sweep.pid, "sweepmap-trainer"):
+            os.kill(trainer, signal.SIGUSR1)
+            os.kill(trainer, signal.SIGCONT)
+        assert sweep.wait() == 75
 
 
 def is_alive(pid):

@@ -2,13 +2,13 @@
 
 import csv
 import json
-import os
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import h5py
 import numpy as np
+
+from support.sweeps import NO_DRAWING, sweepmap
 
 NLI = ["entailment", "neutral", "contradiction"]
 TWO = ["entailment", "non-entailment"]
@@ -18,9 +18,9 @@ def strings(values):
     return np.array(list(values), dtype=h5py.string_dtype())
 
 
-def read_csv(path):
+def read_csv(path, **wanted):
     with open(path, newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+        return [line for line in csv.DictReader(file) if all(line[key] == str(value) for key, value in wanted.items())]
 
 
 def logits_for(labels, classes=2):
@@ -36,13 +36,11 @@ def logits_with_accuracy(gold, accuracy):
 @dataclass
 class Report:
     folder: Path
-    status: int
     printed: str
     errors: str
 
     def csv(self, name, **wanted):
-        lines = read_csv(self.folder / f"{name}.csv")
-        return [line for line in lines if all(line[key] == str(value) for key, value in wanted.items())]
+        return read_csv(self.folder / f"{name}.csv", **wanted)
 
     def line(self, name, **wanted):
         (line,) = self.csv(name, **wanted)
@@ -103,13 +101,11 @@ class Results:
 
     def report(self, declared=None, *, status=0, render=False):
         """`declared` is the report section, as YAML or as Python values. Drawing takes seconds, so it is asked for."""
-        command = ["sweepmap", "report", self.path]
+        command = ["report", self.path]
         if declared is not None:
             job = self.path.with_name("job.yaml")
             section = declared if isinstance(declared, str) else json.dumps(declared, ensure_ascii=False)
             job.write_text(f"report: {section}\n", encoding="utf-8")
             command += ["--job", job]
-        environment = os.environ | ({} if render else {"SWEEPMAP_PYTHON": "no-such-python"})
-        done = subprocess.run(command, capture_output=True, text=True, env=environment)
-        assert done.returncode == status, done.stderr
-        return Report(self.path.with_name("report"), done.returncode, done.stdout, done.stderr)
+        done = sweepmap(*command, status=status, env={} if render else NO_DRAWING)
+        return Report(self.path.with_name("report"), done.stdout, done.stderr)
