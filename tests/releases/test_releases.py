@@ -1,0 +1,66 @@
+"""What an earlier release stored opens whole, and its job still means the same runs."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from releases.write_release import STOPPED
+from support.results_file import read_csv
+from support.sweeps import NO_DRAWING, assert_same_logits, logits_of, plan, run, sweepmap
+
+RELEASES = sorted(job.parent for job in Path(__file__).parent.glob("*/job.yaml"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def folder(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "copy", copy_function=shutil.copy)
+
+
+def numbers_in(path):
+    def number(text):
+        try:
+            return float(text)
+        except ValueError:
+            return text
+
+    return [{key: number(text) for key, text in line.items()} for line in read_csv(path)]
+
+
+def test_the_first_release_is_kept():
+    assert RELEASES[0].name == "0.1.0"
+
+
+@pytest.mark.parametrize("results", ["out/job/results.h5", "whole.h5"])
+def test_the_report_has_the_numbers_that_it_had(folder, results):
+    sweepmap("report", results, "--out", "again", cwd=folder, env=NO_DRAWING)
+    for name in ["metrics.csv", "accuracy.csv", "map.csv", "overlap.csv"]:
+        then, now = numbers_in(folder / "out/job/report" / name), numbers_in(folder / "again" / name)
+        assert then
+        for old, new in zip(then, now, strict=True):
+            assert {key: new[key] for key in old} == pytest.approx(old, abs=1e-12)
+
+
+def test_its_runs_are_done_and_stay_as_they_are(folder):
+    stored = logits_of(folder / "out")
+    planned = plan("job.yaml", "--verify", cwd=folder)
+    assert (planned["runs"], planned["done"], planned["warnings"]) == (4, 4, [])
+    assert "training" not in run("job.yaml", "out", cwd=folder, env=NO_DRAWING).stderr
+    assert_same_logits(logits_of(folder / "out"), stored)
+
+
+def test_its_stopped_run_goes_on_from_the_checkpoint(folder):
+    assert "goes on in epoch 2" in run("job.yaml", "out", *STOPPED, cwd=folder, env=NO_DRAWING).stderr
+    run("job.yaml", "unbroken", *STOPPED, cwd=folder, env=NO_DRAWING)
+    resumed, unbroken = logits_of(folder / "out", "stopped"), logits_of(folder / "unbroken", "stopped")
+    assert unbroken and resumed.keys() == unbroken.keys()
+    for key, logits in unbroken.items():
+        # Another kind of processor may have written the checkpoint.
+        np.testing.assert_allclose(resumed[key], logits, atol=1e-3)
+
+
+def test_its_kept_weights_can_be_exported(folder):
+    where = ["--where", "seed=1", "--where", "remove.fraction=0"]
+    sweepmap("export", "model", "out/job/results.h5", *where, "--out", "exported", cwd=folder)
+    exported = (folder / "exported/model.safetensors").read_bytes()
+    assert exported in [path.read_bytes() for path in folder.glob("out/runs/*/best_weights/model.safetensors")]
