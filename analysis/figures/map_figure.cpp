@@ -106,11 +106,11 @@ class MapChart {
     Json spec = Json::parse(plain_panel);
     Words counts;
     for (const MappedSet* mapped : sets) {
-      const std::string whose = sets.size() == 1 ? "" : " (" + item_.shown(mapped->set.name) + ")";
-      counts.push_back(std::to_string(mapped->whole.rbegin()->second.size()) + whose);
+      const std::string whose = sets.size() == 1 ? "" : " of " + item_.shown(mapped->set.name);
+      counts.push_back("n = " + std::to_string(mapped->whole.rbegin()->second.size()) + whose);
     }
     const std::string name = sets.size() == 1 ? name_of(*sets.front()) : "Evaluation";
-    spec["title"] = {{"text", name + title}, {"subtitle", "n = " + join(counts)}};
+    spec["title"] = {{"text", name + title}, {"subtitle", counts}};
     spec["width"] = spec["height"] = size;
 
     Words values;

@@ -99,7 +99,10 @@ class Chart {
     const std::string& value = entry.at.at(x_);
     const std::size_t equals = x_ == "slice" ? value.find('=', value.rfind('&') + 1) : std::string::npos;
     if (equals == std::string::npos) return {item_.shown(x_), shown(x_, value)};
-    return {item_.shown(value.substr(0, equals)), item_.shown(value.substr(equals + 1))};
+    Words terms;
+    for (const std::string_view term : split(std::string_view(value).substr(0, equals), '&'))
+      terms.push_back(item_.shown(std::string(term)));
+    return {join(terms), item_.shown(value.substr(equals + 1))};
   }
 
   void add_to_panel(const Entry& entry) {
