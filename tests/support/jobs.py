@@ -12,6 +12,10 @@ from support.sweeps import run
 
 JOBS = ROOT / "jobs"
 PAPER_JOBS = sorted(path.stem for path in JOBS.glob("*.yaml") if path.stem not in ("quickstart", "starter"))
+PAPER_SETS = [
+    *["mnli_train", "mnli_dev_matched", "snli_train", "rte_train", "rte_dev", "hans_train", "hans_eval", "wnli_train"],
+    *["qqp_train", "qqp_dev", "paws_qqp_train", "paws_qqp_eval", "paws_wiki_test"],
+]
 SCALED_ROWS = 120
 
 
@@ -28,22 +32,22 @@ def run_job(name, out, settings=()):
     return out / name
 
 
+def toy_text(name, rows):
+    """A TSV file with the labels of the named dataset."""
+    toy = toy_generator()
+    kinds = {"hans": toy.challenge, "wnli": toy.challenge, "qqp": toy.paraphrase, "paws": toy.paraphrase}
+    text = toy.tsv(name, kinds.get(name.split("_")[0], toy.nli), rows)
+    return re.sub("\t(neutral|contradiction)", "\tnot_entailment", text) if name.startswith("rte") else text
+
+
 def toy_stand_ins(folder):
     """Settings that put a small toy file in the place of each dataset that the papers use."""
-    toy = toy_generator()
-    kinds = {
-        toy.nli: ["mnli_train", "mnli_dev_matched", "snli_train", "rte_train", "rte_dev"],
-        toy.challenge: ["hans_train", "hans_eval", "wnli_train"],
-        toy.paraphrase: ["qqp_train", "qqp_dev", "paws_qqp_train", "paws_qqp_eval", "paws_wiki_test"],
-    }
     settings = []
-    for make, names in kinds.items():
-        for name in names:
-            path = folder / f"{name}.tsv"
-            # 0.1% of MNLI must still be a row.
-            text = toy.tsv(name, make, 1000 if name == "mnli_train" else SCALED_ROWS)
-            path.write_text(re.sub("\t(neutral|contradiction)", "\tnot_entailment", text) if "rte" in name else text)
-            settings.append(f"datasets.{name}={json.dumps({'path': str(path), 'rows': None})}")
+    for name in PAPER_SETS:
+        path = folder / f"{name}.tsv"
+        # 0.1% of MNLI must still be a row.
+        path.write_text(toy_text(name, 1000 if name == "mnli_train" else SCALED_ROWS))
+        settings.append(f"datasets.{name}={json.dumps({'path': str(path), 'rows': None})}")
     heights = folder / "heights.txt"
     heights.write_text("".join(f"{5 + row % 10}\n" for row in range(SCALED_ROWS)))
     return [*settings, f"datasets.paws_qqp_eval.side_files={json.dumps({'parse_height': str(heights)})}"]
