@@ -26,7 +26,6 @@ fs::path trainer_program() { return program_folder() / "sweepmap-trainer"; }
 void pause_briefly() { std::this_thread::sleep_for(std::chrono::milliseconds(10)); }
 
 Worker::Worker(World& world, double hang_seconds) : world_(world), hang_seconds_(hang_seconds) {
-  std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, no child's status can be had.
   world_.send(coordinator_rank, {{"kind", MessageKind::hello}, {"resources", own_resources()}});
 }
 

@@ -55,6 +55,7 @@ void close_from(int first) {
 }  // namespace
 
 ChildProcess::ChildProcess(const Command& command) {
+  std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, no child's status can be had.
   // A file in memory, not a pipe, so that writing a long input waits for no reader.
   const Descriptor input(::memfd_create("input", MFD_CLOEXEC), "make room for a program's input");
   if (::pwrite(input.number, command.input.data(), command.input.size(), 0) != std::ssize(command.input)) {

@@ -1,5 +1,6 @@
 #include <sys/wait.h>
 
+#include <csignal>
 #include <map>
 
 #include "common/child_process.hpp"
@@ -39,6 +40,11 @@ TEST(ChildProcess, GivesAllItsOutputAndItsStatus) {
   ChildProcess child({.words = {"sh", "-c", "head -c 300000 /dev/zero; exit 3"}});
   EXPECT_TRUE(child.finish() == std::string(300'000, '\0'));
   EXPECT_EQ(WEXITSTATUS(child.status().value()), 3);
+}
+
+TEST(ChildProcess, AFailureShowsEvenIfOurParentIgnoredItsChildren) {
+  std::signal(SIGCHLD, SIG_IGN);
+  EXPECT_EQ(output_of({.words = {"false"}}), std::nullopt);
 }
 
 TEST(ChildProcess, AShellReadsAQuotedWordAsItWas) {
