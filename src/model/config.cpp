@@ -54,10 +54,12 @@ class ConfigFile {
 
 Family read_family(const ConfigFile& file) {
   const nlohmann::json* type = file.find("model_type");
+  std::string known;
   for (const FamilyNames& names : families) {
     if (type != nullptr && *type == names.model_type) return names.family;
+    known += (known.empty() ? "\"" : " and \"") + names.model_type + '"';
   }
-  file.refuse("model_type", R"(sweepmap runs only "bert" and "roberta")");
+  file.refuse("model_type", "sweepmap runs only " + known);
 }
 
 // Each of these keeps BERT's tensor names and computes something else with them.
