@@ -16,6 +16,7 @@ constexpr int deepest_json = 16;
 
 Json parse_python_json(std::string_view text, const std::string& where) {
   if (json_depth(text) > deepest_json) throw InputError("{}: is nested more than {} deep.", where, deepest_json);
+  if (Json strict = Json::parse(text, nullptr, /*allow_exceptions=*/false); !strict.is_discarded()) return strict;
   try {
     return Json::parse(without_python_numbers(text));
   } catch (const Json::exception& error) {
