@@ -9,15 +9,19 @@ target_include_directories(sweepmap_libtorch SYSTEM INTERFACE
   ${torch_root}/include ${torch_root}/include/torch/csrc/api/include)
 target_link_libraries(sweepmap_libtorch INTERFACE ${TORCH_CPU_LIBRARY} ${torch_libraries}/libc10.so)
 
-set(libtorch_has_cuda OFF)
+set(libtorch_has_cuda OFF CACHE INTERNAL "")
 if(EXISTS ${torch_libraries}/libtorch_cuda.so)
-  set(libtorch_has_cuda ON)
+  set(libtorch_has_cuda ON CACHE INTERNAL "")
   find_package(CUDAToolkit REQUIRED)
   target_include_directories(sweepmap_libtorch SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
-  # A wheel or zip brings its own runtime, which may be newer than the toolkit's.
-  file(GLOB runtimes ${torch_root}/../nvidia/*/lib/libcudart.so.* ${torch_libraries}/libcudart*.so.*)
-  list(APPEND runtimes CUDA::cudart)
-  list(GET runtimes 0 runtime)
   target_link_libraries(sweepmap_libtorch INTERFACE
-    ${torch_libraries}/libtorch_cuda.so ${torch_libraries}/libc10_cuda.so ${runtime})
+    ${torch_libraries}/libtorch_cuda.so ${torch_libraries}/libc10_cuda.so ${CMAKE_DL_LIBS})
+  # A wheel or zip brings its own of these, which may be newer than the toolkit's.
+  foreach(name cudart nvrtc)
+    file(GLOB found ${torch_root}/../nvidia/*/lib/lib${name}.so.* ${torch_libraries}/lib${name}*.so.*)
+    list(FILTER found EXCLUDE REGEX builtins)
+    list(APPEND found CUDA::${name})
+    list(GET found 0 library)
+    target_link_libraries(sweepmap_libtorch INTERFACE ${library})
+  endforeach()
 endif()

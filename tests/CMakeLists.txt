@@ -3,6 +3,7 @@ include(GoogleTest)
 
 add_subdirectory(engine)
 add_subdirectory(bench)
+add_subdirectory(gpu)
 if(SWEEPMAP_ENGINE_ONLY)
   return()
 endif()

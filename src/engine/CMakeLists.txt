@@ -10,15 +10,26 @@ set_source_files_properties(${kernel_sources} PROPERTIES
 
 set(plain_sources batch.cpp compute.cpp engine.cpp parameters.cpp self_check.cpp
   cpu/kernel_optimizer.cpp cpu/packed.cpp cpu/workspace.cpp tensor/bucket.cpp)
-set(aten_sources runtime.cpp tensor/attention.cpp tensor/bucket_inputs.cpp tensor/bucketed.cpp
-  tensor/fused_optimizer.cpp tensor/layers.cpp tensor/padded.cpp tensor/views.cpp)
-set(gpu_source cuda/no_gpu.cpp)
+set(aten_sources runtime.cpp fused/optimizer.cpp fused/sublayers.cpp tensor/aten_optimizer.cpp tensor/attention.cpp
+  tensor/bucket_encoder.cpp tensor/bucket_inputs.cpp tensor/bucketed.cpp tensor/layers.cpp tensor/padded.cpp
+  tensor/views.cpp)
+set(gpu_sources cuda/no_gpu.cpp)
 if(libtorch_has_cuda)
-  set(gpu_source cuda/gpu.cpp)
+  set(gpu_sources cuda/compile.cpp cuda/gpu.cpp cuda/launch.cpp)
+  # The text of the headers that cuda/compile.cpp hands to NVRTC.
+  set(entries "")
+  foreach(header adam_step.hpp dropout_mask.hpp fused/layer_kernels.hpp fused/optimizer_kernels.hpp fused/pack.hpp
+      fused/team.hpp)
+    file(READ ${header} text)
+    string(APPEND entries "{\"engine/${header}\", R\"header(${text})header\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  endforeach()
+  file(CONFIGURE OUTPUT kernel_headers.inc CONTENT "@entries@" @ONLY)
+  set_source_files_properties(cuda/compile.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 
 sweepmap_library(engine
-  SOURCES ${plain_sources} ${aten_sources} ${gpu_source} ${kernel_sources}
+  SOURCES ${plain_sources} ${aten_sources} ${gpu_sources} ${kernel_sources}
   PUBLIC sweepmap::architecture
   PRIVATE sweepmap_libtorch OpenMP::OpenMP_CXX)
 set_target_properties(sweepmap_engine PROPERTIES UNITY_BUILD_MODE GROUP)

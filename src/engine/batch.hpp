@@ -32,7 +32,7 @@ class Batch {
 
   [[nodiscard]] bool training() const { return training_; }
   [[nodiscard]] Dropout dropout(Site site, std::size_t layer = 0) const;
-  // For the paths whose masks come from LibTorch's generator.
+  // For masks that are drawn by the batch, and not by the row: LibTorch's, and those of a bucket.
   [[nodiscard]] std::uint64_t generator_seed() const { return key_.with("generator").bits(first_row_); }
   [[nodiscard]] const Architecture& architecture() const { return *architecture_; }
   [[nodiscard]] std::int64_t longest() const;

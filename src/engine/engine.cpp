@@ -60,7 +60,14 @@ std::unique_ptr<engine::Path> make_path(const engine::Parameters& parameters, co
                                         engine::Queue& queue) {
   if (compute.path == EnginePath::packed) return make_packed_path(parameters.network());
   if (compute.path == EnginePath::padded) return make_padded_path(parameters.network(), compute.device, queue);
-  return make_bucketed_path(parameters, compute.precision, queue);
+  return make_bucketed_path(parameters, queue);
+}
+
+std::unique_ptr<engine::Optimizer> make_optimizer(const engine::Parameters& parameters, const EngineSettings& settings,
+                                                  engine::Queue& queue) {
+  if (settings.compute.path == EnginePath::packed) return make_kernel_optimizer(parameters, settings.adam);
+  if (settings.compute.path == EnginePath::padded) return make_aten_optimizer(parameters, settings.adam, queue);
+  return make_fused_optimizer(parameters, settings.adam, queue);
 }
 
 }  // namespace
@@ -69,12 +76,9 @@ struct Engine::State {
   explicit State(const EngineSettings& given)
       : settings(checked(given)),
         queue(entered_queue(settings.compute)),
-        parameters(settings.architecture, settings.head_classes, settings.compute.device),
+        parameters(settings.architecture, settings.head_classes, settings.compute),
         path(make_path(parameters, settings.compute, *queue)),
-        optimizer(settings.compute.path == EnginePath::packed
-                      ? make_kernel_optimizer(parameters, settings.adam)
-                      : make_fused_optimizer(parameters, settings.adam, *queue,
-                                             settings.compute.path == EnginePath::bucketed)),
+        optimizer(make_optimizer(parameters, settings, *queue)),
         update_counts(1 + settings.head_classes.size()),
         has_gradient(update_counts.size()) {
     for (const Slot& slot : parameters.slots()) unset.insert(slot.name);
@@ -86,10 +90,9 @@ struct Engine::State {
     queue->enter();
   }
 
-  void begin_work() {
+  void begin_work() const {
     if (!unset.empty()) throw std::logic_error("parameter '" + *unset.begin() + "' has been given no value");
     enter();
-    if (std::exchange(values_changed, false)) path->read_values();
   }
 
   void check_head(int head) const { require(head >= 0 && head < std::ssize(settings.head_classes), "no such head"); }
@@ -120,7 +123,6 @@ struct Engine::State {
   std::vector<std::int64_t> update_counts;  // This and the next are by Slot::group.
   std::vector<bool> has_gradient;
   std::set<std::string> unset;
-  bool values_changed = true;
 };
 
 Engine::Engine(const EngineSettings& settings) : state_(std::make_unique<State>(settings)) {}
@@ -147,7 +149,6 @@ void Engine::write(const std::string& name, std::span<const float> values, Tenso
   state_->enter();
   if (role == TensorRole::value) {
     state_->unset.erase(name);
-    state_->values_changed = true;
   } else {
     state_->parameters.prepare_for_training();
   }
@@ -206,7 +207,6 @@ Later<double> Engine::step(double learning_rate) {
     if (state_->has_gradient[group]) updates[group] = ++state_->update_counts[group];
   }
   state_->has_gradient.assign(updates.size(), false);
-  state_->values_changed = true;
   return state_->optimizer->step(learning_rate, updates);
 }
 

@@ -35,13 +35,14 @@ std::array<double, 2> normal_pair(std::uint64_t bits) {
 
 }  // namespace
 
-Parameters::Parameters(const Architecture& architecture, const std::vector<int>& head_classes, Device device)
-    : device_(device) {
+Parameters::Parameters(const Architecture& architecture, const std::vector<int>& head_classes, const Compute& compute)
+    : device_(compute.device) {
   for (const ParameterShape& parameter : parameter_shapes(architecture, head_classes)) {
     slot_numbers_[parameter.name] = slots_.size();
     size_ += slots_.emplace_back(make_slot(parameter, size_, architecture)).size();
   }
-  for (Floats& floats : buffers_) floats = allocate(size_, device);
+  for (Floats& floats : buffers_) floats = allocate(size_, device_);
+  if (compute.precision == Precision::bf16) rounded_ = allocate((size_ + 1) / 2, device_);
   network_ = make_network(architecture, head_classes.size());
 }
 
@@ -61,6 +62,8 @@ void Parameters::prepare_for_training() {
 
 void Parameters::write(const Slot& slot, TensorRole role, std::span<const float> numbers) const {
   copy_floats(numbers.data(), Device::cpu, buffer(role) + slot.offset, device_, slot.size());
+  if (role == TensorRole::value && rounded_)
+    round_floats(buffer(role) + slot.offset, rounded() + slot.offset, slot.size(), device_);
 }
 
 std::vector<float> Parameters::read(const Slot& slot, TensorRole role) const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
+#include "engine/fused/pack.hpp"
 #include "engine/matrix.hpp"
 #include "engine/runtime.hpp"
 
@@ -58,7 +59,7 @@ struct Network {
 
 class Parameters {
  public:
-  Parameters(const Architecture& architecture, const std::vector<int>& head_classes, Device device);
+  Parameters(const Architecture& architecture, const std::vector<int>& head_classes, const Compute& compute);
 
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] std::int64_t size() const { return size_; }
@@ -70,6 +71,8 @@ class Parameters {
   // Gradients and moments are valid only after this call. On the CPU they take no memory until then.
   void prepare_for_training();
   [[nodiscard]] float* buffer(TensorRole role) const { return buffers_[static_cast<std::size_t>(role)].get(); }
+  // In bf16, the values once more as the products take them, at the same offsets. Otherwise null.
+  [[nodiscard]] Bf16* rounded() const { return reinterpret_cast<Bf16*>(rounded_.get()); }
   void write(const Slot& slot, TensorRole role, std::span<const float> numbers) const;
   [[nodiscard]] std::vector<float> read(const Slot& slot, TensorRole role) const;
 
@@ -81,6 +84,7 @@ class Parameters {
   std::map<std::string, std::size_t> slot_numbers_;
   std::int64_t size_ = 0;
   std::array<Floats, 4> buffers_;
+  Floats rounded_;
   bool prepared_ = false;
   Network network_;
 };

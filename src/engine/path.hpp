@@ -19,12 +19,10 @@ class Path {
   // Adds the gradient of loss_scale x the rows' cross-entropies to the parameters'.
   virtual Later<std::vector<float>> train(const Batch& batch, int head, std::span<const std::int32_t> labels,
                                           float loss_scale) = 0;
-  // Is called before the first batch, and before the next after any change to the parameters' values.
-  virtual void read_values() {}
 };
 
 std::unique_ptr<Path> make_packed_path(const Network& network);
 std::unique_ptr<Path> make_padded_path(const Network& network, Device device, Queue& queue);
-std::unique_ptr<Path> make_bucketed_path(const Parameters& parameters, Precision precision, Queue& queue);
+std::unique_ptr<Path> make_bucketed_path(const Parameters& parameters, Queue& queue);
 
 }  // namespace sweepmap::engine

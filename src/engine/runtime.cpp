@@ -31,6 +31,10 @@ Floats allocate(std::int64_t count, Device device) {
 
 void clear_floats(float* numbers, std::int64_t count, Device device) { view_of({numbers, 1, count}, device).zero_(); }
 
+void round_floats(float* from, Bf16* to, std::int64_t count, Device device) {
+  view_of(to, {1, count}, at::kBFloat16, device).copy_(view_of({from, 1, count}, device));
+}
+
 void copy_floats(const float* from, Device source, float* to, Device destination, std::int64_t count) {
   view_of({to, 1, count}, destination).copy_(view_of({const_cast<float*>(from), 1, count}, source));
 }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "engine/compute.hpp"
+#include "engine/fused/pack.hpp"
 
 namespace sweepmap::engine {
 
@@ -15,6 +16,7 @@ using Floats = std::shared_ptr<float>;
 // Aligned to 64 bytes and uninitialised. On the CPU, pages cost nothing until they are written.
 Floats allocate(std::int64_t count, Device device = Device::cpu);
 void clear_floats(float* numbers, std::int64_t count, Device device);
+void round_floats(float* from, Bf16* to, std::int64_t count, Device device);
 // Waits until it is done.
 void copy_floats(const float* from, Device source, float* to, Device destination, std::int64_t count);
 

@@ -7,7 +7,7 @@
 
 #include "engine/batch.hpp"
 #include "engine/cpu/ops.hpp"
-#include "tests/engine/fixtures.hpp"
+#include "tests/engine/devices.hpp"
 
 namespace sweepmap::engine {
 namespace {
@@ -86,17 +86,44 @@ TEST(Dropout, EachSiteHasItsOwnRate) {
   }
 }
 
-TEST(Dropout, IsOffInEvaluationAndNewForEachStepAndRow) {
-  const auto engine = random_engine(tiny_settings(Family::bert, 0.3));
+class EachDropout : public OnDevice {};
+
+INSTANTIATE_TEST_SUITE_P(, EachDropout, every_path_in_fp32, testing::PrintToStringParamName());
+
+TEST_P(EachDropout, IsOffInEvaluationAndNewForEachStepAndRow) {
+  const auto engine = random_engine(tiny(Family::bert, 0.3));
   TrainingBatch batch = batch_of({12, 7});
   std::set<std::vector<float>> outcomes = {engine->predict(batch.tokens, 0).get(), engine->accumulate(batch).get()};
-  EXPECT_TRUE(outcomes.contains(random_engine(tiny_settings())->predict(batch.tokens, 0).get()));
+  EXPECT_TRUE(outcomes.contains(random_engine(tiny())->predict(batch.tokens, 0).get()));
   EXPECT_TRUE(outcomes.contains(engine->accumulate(batch).get()));
   batch.step = 1;
   outcomes.insert(engine->accumulate(batch).get());
   batch.first_row = 1;
   outcomes.insert(engine->accumulate(batch).get());
   EXPECT_EQ(outcomes.size(), 4U);
+}
+
+// Half the mean squared difference between the logits of two copies of one row, over 2,000 pairs.
+double scatter_of_logits(EngineSettings settings) {
+  settings.architecture.hidden_dropout = 0.05;
+  const auto engine = random_engine(settings);
+  constexpr int length = 4;
+  TrainingBatch batch = batch_of(std::vector(200, length));
+  for (std::size_t i = length; i < batch.tokens.input_ids.size(); ++i)
+    batch.tokens.input_ids[i] = batch.tokens.input_ids[i % length];
+  double sum = 0;
+  for (; batch.step < 20; ++batch.step) {
+    const std::vector<float> logits = engine->accumulate(batch).get();
+    for (std::size_t i = 0; i < 300; ++i) sum += std::pow(double{logits[i]} - logits[i + 300], 2);
+  }
+  return sum / 2 / 2000;
+}
+
+// Paths draw other masks, so only their effect can be compared.
+TEST_P(EachDropout, ScattersTheLogitsAsMuchAsOnThePackedPath) {
+  EngineSettings packed = tiny_settings();
+  packed.seed = 2;
+  EXPECT_NEAR(scatter_of_logits(tiny()) / scatter_of_logits(packed), 1, 5 * std::sqrt(4.0 / 2000));
 }
 
 double loss_of(Engine& engine, const TrainingBatch& batch) {
@@ -110,8 +137,8 @@ double loss_of(Engine& engine, const TrainingBatch& batch) {
 }
 
 // Along its own direction, a gradient's norm is the slope of the loss.
-TEST(Dropout, GradientIsTheSlopeOfTheLossUnderTheSameMasks) {
-  const EngineSettings settings = tiny_settings(Family::roberta, 0.3);
+TEST_P(EachDropout, GradientIsTheSlopeOfTheLossUnderTheSameMasks) {
+  const EngineSettings settings = tiny(Family::roberta, 0.3);
   const auto engine = random_engine(settings);
   const TrainingBatch batch = batch_of({12, 7, 20});
   engine->accumulate(batch);

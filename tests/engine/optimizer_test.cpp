@@ -6,7 +6,9 @@ namespace {
 class EachOptimizer : public OnDevice {
  protected:
   // Newer LibTorch rounds Adam's betas to fp32 on a GPU, which moves 1 - 0.999 by a part in 80,000.
-  static double within(double on_the_cpu) { return GetParam().device == Device::cpu ? on_the_cpu : 20 * on_the_cpu; }
+  static double within(double on_the_cpu) {
+    return GetParam().device == Device::cuda && GetParam().path == EnginePath::padded ? 20 * on_the_cpu : on_the_cpu;
+  }
 
   // The head's bias after one step from zero, with a gradient of 1 and a learning rate of 1.
   static float first_update(bool bias_correction) {

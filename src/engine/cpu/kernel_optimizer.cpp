@@ -28,9 +28,10 @@ class KernelOptimizer final : public Optimizer {
 
   Later<double> step(double learning_rate, const std::vector<std::int64_t>& updates) override {
     const double norm = gradient_norm(updates);
+    const float clipping = clipping_factor(settings_.clip, norm);
     std::vector<AdamStep> steps(updates.size());
     for (std::size_t group = 0; group < steps.size(); ++group) {
-      if (updates[group] > 0) steps[group] = adam_step(updates[group], learning_rate, norm);
+      if (updates[group] > 0) steps[group] = adam_step(settings_, updates[group], learning_rate);
     }
     for (const std::vector<Piece>* pieces : {&words_, &others_}) {
       parallel_for(std::ssize(*pieces), pieces->front().size, [&](std::int64_t index) {
@@ -39,7 +40,7 @@ class KernelOptimizer final : public Optimizer {
         AdamStep step = steps[piece.slot->group];
         if (!decays(*piece.slot, settings_)) step.retained = 1;
         const auto at = [&](TensorRole role) { return parameters_.buffer(role) + piece.offset; };
-        adamw(step, at(TensorRole::value), piece.may_have_gradient ? at(TensorRole::gradient) : nullptr,
+        adamw(step, clipping, at(TensorRole::value), piece.may_have_gradient ? at(TensorRole::gradient) : nullptr,
               at(TensorRole::first_moment), at(TensorRole::second_moment), piece.size);
       });
     }
@@ -70,22 +71,6 @@ class KernelOptimizer final : public Optimizer {
       for (const Piece& piece : *pieces) total += piece.squares;
     }
     return std::sqrt(total);
-  }
-
-  [[nodiscard]] AdamStep adam_step(std::int64_t update, double learning_rate, double norm) const {
-    const auto correction = [&](double beta) {
-      return settings_.bias_correction ? 1 - std::pow(beta, static_cast<double>(update)) : 1;
-    };
-    const double clipping = settings_.clip > 0 ? std::min(settings_.clip / (norm + norm_margin), 1.0) : 1;
-    return {.gradient_scale = static_cast<float>(clipping),
-            .beta1 = static_cast<float>(settings_.beta1),
-            .one_minus_beta1 = static_cast<float>(1 - settings_.beta1),
-            .beta2 = static_cast<float>(settings_.beta2),
-            .one_minus_beta2 = static_cast<float>(1 - settings_.beta2),
-            .retained = static_cast<float>(1 - learning_rate * settings_.weight_decay),
-            .step_size = static_cast<float>(learning_rate / correction(settings_.beta1)),
-            .deviation_factor = static_cast<float>(1 / std::sqrt(correction(settings_.beta2))),
-            .eps = static_cast<float>(settings_.eps)};
   }
 
   const Parameters& parameters_;

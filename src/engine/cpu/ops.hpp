@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "engine/adam_step.hpp"
 #include "engine/batch.hpp"
 #include "engine/cpu/workspace.hpp"
 #include "engine/dropout.hpp"
@@ -82,19 +83,9 @@ Attended attend(const Attention& attention, const Projections& inputs, bool trai
 void attend_backward(const Attention& attention, const Projections& inputs, const Attended& forward,
                      Matrix output_gradient, const Projections& gradients);
 
-struct AdamStep {
-  float gradient_scale;  // Clipping.
-  float beta1, one_minus_beta1;
-  float beta2, one_minus_beta2;
-  float retained;          // 1 - learning rate x weight decay
-  float step_size;         // Learning rate over the first moment's correction.
-  float deviation_factor;  // One over the root of the second moment's correction.
-  float eps;
-};
-
 double sum_of_squares(const float* numbers, std::int64_t count);
 // Also clears the gradients. Null `gradients` stand for zeros.
-void adamw(const AdamStep& step, float* values, float* gradients, float* first_moments, float* second_moments,
-           std::int64_t count);
+void adamw(const AdamStep& step, float clipping, float* values, float* gradients, float* first_moments,
+           float* second_moments, std::int64_t count);
 
 }  // namespace sweepmap::engine

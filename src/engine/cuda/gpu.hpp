@@ -1,8 +1,10 @@
-// All that needs CUDA's headers. CMake picks gpu.cpp or, with a LibTorch for the CPU, no_gpu.cpp.
+// All that needs CUDA's headers. With a LibTorch for the CPU, no_gpu.cpp stands in for the rest of this folder.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <typeinfo>
 
 #include "engine/compute.hpp"
 #include "engine/queue.hpp"
@@ -14,5 +16,7 @@ bool built_with_cuda();
 std::optional<Gpu> find_gpu();
 // A stream of its own, which records work as CUDA graphs.
 std::unique_ptr<Queue> make_gpu_queue(bool deterministic);
+// Runs one of the kernels in fused/ on the current stream. Its first use compiles it, so must not be recorded.
+void launch_on_gpu(const std::type_info& kernel, const void* fields, std::int64_t teams, std::int64_t lanes);
 
 }  // namespace sweepmap::engine

@@ -12,4 +12,9 @@ std::unique_ptr<Queue> make_gpu_queue(bool /*deterministic*/) {
   throw std::invalid_argument("the engine was built without CUDA");
 }
 
+void launch_on_gpu(const std::type_info& /*kernel*/, const void* /*fields*/, std::int64_t /*teams*/,
+                   std::int64_t /*lanes*/) {
+  throw std::invalid_argument("the engine was built without CUDA");
+}
+
 }  // namespace sweepmap::engine

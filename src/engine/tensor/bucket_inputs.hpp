@@ -17,6 +17,7 @@ class BucketInputs {
 
   Bucket bucket;
   Tensor input_ids, token_type_ids, position_ids, cells, offsets;  // As in FilledBatch.
+  Tensor dropout_keys;                                             // 64 random bits for each token.
   // [sequence, class]: the row's weight in the loss at its label, and zero elsewhere and in the filler.
   Tensor targets;
 

@@ -1,7 +1,5 @@
-// The network's layers as ATen operations, for one pass. Remembers the parameters that it used, to give them gradients.
+// The network's layers as ATen operations. In training, autograd's backward pass adds to the parameters' gradients.
 #pragma once
-
-#include <vector>
 
 #include "engine/parameters.hpp"
 #include "engine/tensor/views.hpp"
@@ -12,24 +10,15 @@ class Layers {
  public:
   Layers(Device device, bool training) : device_(device), training_(training) {}
 
-  Tensor embed(const Tensor& ids, const Embedding& embedding);
-  Tensor norm(const Tensor& x, const LayerNorm& layer);
-  Tensor linear(const Tensor& x, const Linear& layer);
-  // With copies of the layer's weight and bias, whose precision the product takes.
-  Tensor linear(const Tensor& x, const Linear& layer, const Tensor& weight, const Tensor& bias);
-
-  // Changes nothing, unlike `add`, which adds the result to the parameters' gradients.
-  [[nodiscard]] std::vector<Tensor> gradients(const Tensor& loss) const;
-  void add(const std::vector<Tensor>& gradients) const;
+  [[nodiscard]] Tensor embed(const Tensor& ids, const Embedding& embedding) const;
+  [[nodiscard]] Tensor norm(const Tensor& x, const LayerNorm& layer) const;
+  [[nodiscard]] Tensor linear(const Tensor& x, const Linear& layer) const;
 
  private:
-  Tensor use(const Parameter& parameter) { return use(parameter, view_of(parameter.value, device_)); }
-  Tensor use(const Parameter& parameter, const Tensor& value);
+  [[nodiscard]] Tensor use(const Parameter& parameter) const;
 
   Device device_;
   bool training_;
-  std::vector<Tensor> leaves_;
-  std::vector<Matrix> sums_;  // Of each leaf's gradients.
 };
 
 }  // namespace sweepmap::engine

@@ -115,7 +115,7 @@ class PaddedPath final : public Path {
     PaddedPass pass(network_, batch, device_);
     const Tensor logits = pass.classify(head);
     const Tensor gold = upload(labels, device_).to(at::kLong).unsqueeze(1);
-    pass.add(pass.gradients(at::log_softmax(logits, 1).gather(1, gold).sum() * -loss_scale));
+    (at::log_softmax(logits, 1).gather(1, gold).sum() * -loss_scale).backward();
     return download(logits, queue_);
   }
 

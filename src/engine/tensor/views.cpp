@@ -20,10 +20,13 @@ at::TensorOptions floats_on(Device device) {
   return at::TensorOptions(at::kFloat).device(device == Device::cuda ? at::Device(at::kCUDA, 0) : at::Device(at::kCPU));
 }
 
-Tensor view_of(Matrix matrix, Device device) {
+Tensor view_of(void* numbers, at::IntArrayRef sizes, at::ScalarType type, Device device) {
   // Naming the device spares asking CUDA where the pointer lies, which recorded work had better not do.
-  return at::from_blob(matrix.data, {matrix.rows, matrix.columns}, nullptr, floats_on(device),
-                       floats_on(device).device());
+  return at::from_blob(numbers, sizes, nullptr, floats_on(device).dtype(type), floats_on(device).device());
+}
+
+Tensor view_of(Matrix matrix, Device device) {
+  return view_of(matrix.data, {matrix.rows, matrix.columns}, at::kFloat, device);
 }
 
 void upload_into(const Tensor& to, const void* numbers) {

@@ -16,8 +16,16 @@ namespace sweepmap::engine {
 using at::Tensor;
 
 at::TensorOptions floats_on(Device device);
+Tensor view_of(void* numbers, at::IntArrayRef sizes, at::ScalarType type, Device device);
 // Of a matrix without gaps between its rows.
 Tensor view_of(Matrix matrix, Device device);
+
+// For a kernel, which takes the tensor to have no gaps.
+template <typename T>
+T* numbers_of(const Tensor& tensor) {
+  TORCH_INTERNAL_ASSERT(tensor.is_contiguous());
+  return static_cast<T*>(tensor.data_ptr());
+}
 
 // These go through pinned memory, so none waits for the device.
 void upload_into(const Tensor& to, const void* numbers);

@@ -1,4 +1,5 @@
-// The learning rate, the counts of updates and the clipping factor are tensors, so a step never waits for the device.
+// The plain path's optimiser. The learning rate, the counts of updates and the clipping factor are tensors,
+// so a step never waits for the device.
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/empty.h>
@@ -23,13 +24,12 @@ Tensor norm_of_all(const Tensor& numbers) {
   return (rows.square().sum() + numbers.slice(0, whole).square().sum()).sqrt();
 }
 
-class FusedOptimizer final : public Optimizer {
+class AtenOptimizer final : public Optimizer {
  public:
-  FusedOptimizer(const Parameters& parameters, const AdamSettings& settings, Queue& queue, bool recorded)
+  AtenOptimizer(const Parameters& parameters, const AdamSettings& settings, Queue& queue)
       : parameters_(parameters),
         settings_(settings),
         queue_(queue),
-        recorded_(recorded),
         controls_(at::empty({2 + std::ssize(parameters.network().heads)}, floats_on(parameters.device()))),
         norm_(at::empty({}, controls_.options())) {}
 
@@ -41,12 +41,7 @@ class FusedOptimizer final : public Optimizer {
       active.push_back(count > 0);
     }
     upload_into(controls_, controls.data());
-    Work& work = updates_[active];
-    if (!work) {
-      work = [this, active] { update(active); };
-      if (recorded_) work = queue_.record(work);
-    }
-    work();
+    update(active);
     return Later<double>([norm = download(norm_, queue_)] { return double{norm.get().front()}; });
   }
 
@@ -83,17 +78,15 @@ class FusedOptimizer final : public Optimizer {
   const Parameters& parameters_;
   AdamSettings settings_;
   Queue& queue_;
-  bool recorded_;
   Tensor controls_;  // The learning rate, then each group's count of updates.
   Tensor norm_;
-  std::map<std::vector<bool>, Work> updates_;  // By which groups take part.
 };
 
 }  // namespace
 
-std::unique_ptr<Optimizer> make_fused_optimizer(const Parameters& parameters, const AdamSettings& settings,
-                                                Queue& queue, bool recorded) {
-  return std::make_unique<FusedOptimizer>(parameters, settings, queue, recorded);
+std::unique_ptr<Optimizer> make_aten_optimizer(const Parameters& parameters, const AdamSettings& settings,
+                                               Queue& queue) {
+  return std::make_unique<AtenOptimizer>(parameters, settings, queue);
 }
 
 }  // namespace sweepmap::engine

@@ -1,0 +1,3 @@
+if(libtorch_has_cuda)
+  sweepmap_test_program(compile_kernels SOURCES compile_kernels.cpp LINK sweepmap::engine)
+endif()
