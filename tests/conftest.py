@@ -10,7 +10,8 @@ from support.jobs import demo, scaled_down  # noqa: F401
 
 os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 # These tests count slots and compare bits, so they use the CPU. One that wants GPUs names made-up ones.
-os.environ["CUDA_VISIBLE_DEVICES"] = ""
+if "SWEEPMAP_EXPECT_GPU" not in os.environ:
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
 # No proxy can reach the tests' own servers.
 os.environ["no_proxy"] = "127.0.0.1,127.0.0.2," + os.environ.get("no_proxy", os.environ.get("NO_PROXY", ""))
 

@@ -1,0 +1,59 @@
+"""Whole runs on a real GPU, with a build for CUDA. docs/gpu.md has the command."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+from support.sweeps import assert_same_logits, faults, logits_of, provenances, run, write_job
+
+pytestmark = pytest.mark.skipif("SWEEPMAP_EXPECT_GPU" not in os.environ, reason="needs a GPU and SWEEPMAP_EXPECT_GPU")
+
+
+def trained(folder, *arguments, env=None, **settings):
+    """The provenance and the logits of one run."""
+    folder.mkdir()
+    run(write_job(folder, **settings), folder / "out", *arguments, env=env)
+    (provenance,) = provenances(folder / "out")
+    return provenance, logits_of(folder / "out")
+
+
+def relative_error(found, expected):
+    found, expected = (np.concatenate([a.ravel() for a in logits.values()]) for logits in (found, expected))
+    scored = ~np.isnan(expected)  # Rows that the subsample left out have no logits.
+    np.testing.assert_array_equal(~np.isnan(found), scored)
+    return np.linalg.norm((found - expected)[scored]) / np.linalg.norm(expected[scored])
+
+
+@pytest.mark.parametrize(
+    ("settings", "path", "precision", "bound"),
+    [
+        ({}, "bucketed", "bf16", 0.02),
+        ({"precision": "fp32"}, "bucketed", "fp32", 1e-3),
+        ({"fast_path": False}, "padded", "fp32", 1e-3),
+    ],
+)
+def test_without_dropout_it_gives_the_logits_of_the_cpu(tmp_path, settings, path, precision, bound):
+    short = {"epochs": 2, "subsample": {"count": 256}, "dropout": 0}
+    _, expected = trained(tmp_path / "cpu", **short, device="cpu")
+    provenance, found = trained(tmp_path / "gpu", **short, **settings)
+    assert provenance["device"].startswith("cuda")
+    assert (provenance["path"], provenance["precision"]) == (path, precision)
+    assert relative_error(found, expected) < bound
+
+
+def test_a_deterministic_run_that_dies_goes_on_bit_for_bit(tmp_path):
+    settings = {"deterministic": True, "record_train": "during"}
+    _, expected = trained(tmp_path / "unbroken", **settings)
+    env = faults(after="000002-000000000001", signal=int(signal.SIGSEGV), once=tmp_path / "once")
+    provenance, found = trained(tmp_path / "broken", "--checkpoint-every", 0, env=env, **settings)
+    assert (tmp_path / "once").exists() and provenance["path"] == "bucketed"
+    assert_same_logits(found, expected)
+
+
+def test_slots_that_share_a_gpu_give_the_logits_of_one(tmp_path):
+    job = write_job(tmp_path, {"seed": [1, 2, 3]}, deterministic=True, aux=["toy_aux_paraphrase"], epochs=1)
+    run(job, tmp_path / "one", "--slots", 1)
+    run(job, tmp_path / "three", "--slots", 3)
+    assert {provenance["path"] for provenance in provenances(tmp_path / "three")} == {"bucketed"}
+    assert_same_logits(logits_of(tmp_path / "three"), logits_of(tmp_path / "one"))
