@@ -92,6 +92,9 @@ class Engine {
   [[nodiscard]] std::string device() const;
   static std::string libtorch_version();
 
+  // For a process that ends without unloading its libraries. LLVM's OpenMP would else leave a file in /dev/shm.
+  static void release_threads();
+
  private:
   struct State;
   std::unique_ptr<State> state_;

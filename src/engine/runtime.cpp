@@ -47,6 +47,8 @@ void use_threads(int threads) {
 
 int thread_count() { return at::get_num_threads(); }
 
+void release_threads() { omp_pause_resource_all(omp_pause_hard); }
+
 void run_in_parallel(std::int64_t count, std::int64_t grain, const RangeTask& task) {
   at::parallel_for(0, count, grain, task);
 }

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "common/signals.hpp"
+#include "engine/engine.hpp"
 #include "engine/failures.hpp"
 #include "trainer/run.hpp"
 #include "trainer/timing.hpp"
@@ -68,6 +69,8 @@ int main() {
     return 2;
   }
   std::ios::sync_with_stdio(false);
+  const int status = sweepmap::serve();
   // Everything is stored and said by now, and LibTorch is slow to unload.
-  std::_Exit(sweepmap::serve());
+  sweepmap::Engine::release_threads();
+  std::_Exit(status);
 }

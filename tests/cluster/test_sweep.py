@@ -1,6 +1,7 @@
 """A sweep that nothing disturbs: who trains a run makes no difference, and nothing is trained twice."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from support.results_file import read_csv
 from support.sweeps import (
     assert_same_logits,
     cells,
+    is_alive,
     logits_of,
     provenances,
     results,
@@ -96,3 +98,12 @@ def test_redo_trains_the_runs_of_another_engine_revision(tmp_path, out):
     assert "--redo" in kept and "training" not in kept
     assert "training 1 of 2 runs" in run(job, out, "--redo").stderr
     assert len({provenance["engine_revision"] for provenance in provenances(out)}) == 1
+
+
+def test_a_run_leaves_no_file_in_shared_memory(tmp_path, out):
+    def left_by_ended_processes():
+        return {p for p in Path("/dev/shm").glob("__KMP_REGISTERED_LIB_*") if not is_alive(p.name.split("_")[5])}
+
+    before = left_by_ended_processes()
+    run(write_job(tmp_path, epochs=1), out)
+    assert left_by_ended_processes() <= before
