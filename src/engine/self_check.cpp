@@ -96,7 +96,7 @@ class Trial {
     }
   }
 
-  // Against the CPU's own optimiser, as the plain path has the same one as the fast.
+  // Against the CPU's own optimiser, which owes nothing to this device.
   void compare_updates(Engine& fast, Engine& host, double learning_rate) {
     const auto norm_from = [&](Engine& engine) {
       return std::vector{static_cast<float>(engine.step(learning_rate).get())};
