@@ -2,12 +2,15 @@
 
 Word overlap is a planted shortcut. In the training set, a hypothesis whose words are all in the premise is nearly
 always entailed; only a minority of rows says otherwise. In the challenge set, half of them do.
+No pair of sentences is in both a training set and the dev or challenge set.
 """
 
 import gzip
 import itertools
 import random
+import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +31,8 @@ HEURISTICS = ["lexical_overlap", "subsequence", "constituent"]
 MINORITY_SHARE = 0.04
 
 Table = list[list[str]]
+# Each possible pair has a lot from 0 to 9, and a set takes only the pairs of its lots.
+ANY, TRAINING, DEV, CHALLENGE = range(10), range(8), range(8, 9), range(9, 10)
 
 
 class Scene(NamedTuple):
@@ -62,6 +67,12 @@ def full_overlap_pair(rng: random.Random, scene: Scene, heuristic: str, entailed
     return sentence(rng.choice(SURE if entailed else UNSURE), agent, verb, patient), fact
 
 
+def row_among(lots: range, draw: Callable[[], list[str]]) -> list[str]:
+    while zlib.crc32("\t".join((row := draw())[:2]).encode()) % len(ANY) not in lots:
+        pass
+    return row
+
+
 def nli_row(rng: random.Random, kind: str) -> list[str]:
     scene = draw_scene(rng)
     premise, hypothesis = full_overlap_pair(rng, scene, rng.choice(HEURISTICS), entailed=kind != "minority")
@@ -73,57 +84,61 @@ def nli_row(rng: random.Random, kind: str) -> list[str]:
     return [premise, hypothesis, "neutral" if kind == "minority" else kind]
 
 
-def nli(rng: random.Random, rows: int) -> Table:
+def nli(rng: random.Random, rows: int, lots: range = ANY) -> Table:
     """Three classes, like MNLI."""
     minority = round(rows * MINORITY_SHARE)
     majority = itertools.cycle(["entailment", "neutral", "contradiction"])
     kinds = ["minority"] * minority + list(itertools.islice(majority, rows - minority))
     rng.shuffle(kinds)
-    return [["premise", "hypothesis", "label"], *(nli_row(rng, kind) for kind in kinds)]
+    return [["premise", "hypothesis", "label"], *(row_among(lots, partial(nli_row, rng, kind)) for kind in kinds)]
 
 
-def challenge(rng: random.Random, rows: int) -> Table:
+def challenge_row(rng: random.Random, heuristic: str, label: str) -> list[str]:
+    return [*full_overlap_pair(rng, draw_scene(rng), heuristic, label == "entailment"), label, heuristic]
+
+
+def challenge(rng: random.Random, rows: int, lots: range = ANY) -> Table:
     """Two classes and full overlap throughout, like HANS: the shortcut scores 50%."""
     cases = itertools.cycle(itertools.product(HEURISTICS, ["entailment", "non-entailment"]))
-    table = [["premise", "hypothesis", "label", "heuristic"]]
-    for heuristic, label in itertools.islice(cases, rows):
-        table.append([*full_overlap_pair(rng, draw_scene(rng), heuristic, label == "entailment"), label, heuristic])
-    return table
+    drawn = (row_among(lots, partial(challenge_row, rng, *case)) for case in itertools.islice(cases, rows))
+    return [["premise", "hypothesis", "label", "heuristic"], *drawn]
 
 
-def paraphrase(rng: random.Random, rows: int) -> Table:
+def paraphrase_row(rng: random.Random) -> list[str]:
+    agent, verb, patient, bystander, _ = draw_scene(rng)
+    preposition = rng.choice(PREPOSITIONS)
+    first = sentence(agent, preposition, bystander, verb, patient)
+    same = rng.random() < 0.5
+    if not same:
+        agent, patient, bystander = rng.choice([(patient, agent, bystander), (bystander, patient, agent)])
+    return [first, sentence(agent, verb, patient, preposition, bystander), str(int(same))]
+
+
+def paraphrase(rng: random.Random, rows: int, lots: range = ANY) -> Table:
     """Two classes, like PAWS: both sentences have the same words, and may differ in who did what."""
-    table = [["sentence1", "sentence2", "label"]]
-    for _ in range(rows):
-        agent, verb, patient, bystander, _ = draw_scene(rng)
-        preposition = rng.choice(PREPOSITIONS)
-        first = sentence(agent, preposition, bystander, verb, patient)
-        same = rng.random() < 0.5
-        if not same:
-            agent, patient, bystander = rng.choice([(patient, agent, bystander), (bystander, patient, agent)])
-        table.append([first, sentence(agent, verb, patient, preposition, bystander), str(int(same))])
-    return table
+    return [["sentence1", "sentence2", "label"], *(row_among(lots, partial(paraphrase_row, rng)) for _ in range(rows))]
 
 
-SETS: dict[str, tuple[Callable[[random.Random, int], Table], int]] = {
-    "toy_train": (nli, 4000),
-    "toy_dev": (nli, 500),
-    "toy_challenge": (challenge, 600),
-    "toy_aux_nli": (nli, 1000),
-    "toy_aux_paraphrase": (paraphrase, 1000),
+Maker = Callable[[random.Random, int, range], Table]
+SETS: dict[str, tuple[Maker, int, range]] = {
+    "toy_train": (nli, 4000, TRAINING),
+    "toy_dev": (nli, 500, DEV),
+    "toy_challenge": (challenge, 600, CHALLENGE),
+    "toy_aux_nli": (nli, 1000, TRAINING),
+    "toy_aux_paraphrase": (paraphrase, 1000, TRAINING),
 }
 
 
-def tsv(name: str, make: Callable[[random.Random, int], Table], rows: int) -> str:
+def tsv(name: str, make: Maker, rows: int, lots: range = ANY) -> str:
     """The name is the seed."""
-    return "".join("\t".join(row) + "\n" for row in make(random.Random(name), rows))
+    return "".join("\t".join(row) + "\n" for row in make(random.Random(name), rows, lots))
 
 
 def write(configs: Path) -> None:
     for folder in ["datasets/toy", "models/toy"]:
         (configs / folder).mkdir(parents=True, exist_ok=True)
-    for name, (make, rows) in SETS.items():
-        (configs / f"datasets/toy/{name}.tsv.gz").write_bytes(gzip.compress(tsv(name, make, rows).encode(), mtime=0))
+    for name, recipe in SETS.items():
+        (configs / f"datasets/toy/{name}.tsv.gz").write_bytes(gzip.compress(tsv(name, *recipe).encode(), mtime=0))
     (configs / "models/toy/vocab.txt").write_text("\n".join(VOCABULARY) + "\n")
 
 
