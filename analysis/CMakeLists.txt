@@ -6,10 +6,11 @@ configure_file(embedded.hpp.in generated/analysis/embedded.hpp @ONLY)
 
 sweepmap_library(analysis
   SOURCES
-    request/declaration.cpp request/report_keys.cpp request/slice_spec.cpp
+    request/declaration.cpp request/report_check.cpp request/report_keys.cpp request/slice_spec.cpp
     results/examples.cpp results/heuristics.cpp results/predictions.cpp results/softmax.cpp results/sweep.cpp
+    results/trained_rows.cpp
     scores/comparison.cpp scores/remarks.cpp scores/scores.cpp scores/selection.cpp scores/slices.cpp
-    scores/statistics.cpp scores/summary.cpp
+    scores/set_notes.cpp scores/statistics.cpp scores/summary.cpp
     dynamics/conditions.cpp dynamics/correlation.cpp dynamics/data_map.cpp dynamics/dynamics.cpp
     dynamics/map_sample.cpp dynamics/trends.cpp
     tables/caption.cpp tables/escape.cpp tables/map_files.cpp tables/metrics_csv.cpp tables/overview.cpp
@@ -18,5 +19,5 @@ sweepmap_library(analysis
     page.cpp report.cpp report_folder.cpp
   PUBLIC sweepmap::job
   PRIVATE sweepmap::store sweepmap::text)
-set_target_properties(sweepmap_analysis PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(sweepmap_analysis PROPERTIES UNITY_BUILD_BATCH_SIZE 14)
 target_include_directories(sweepmap_analysis PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

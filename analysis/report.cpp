@@ -26,6 +26,23 @@ std::optional<Yaml> from_stored_job(const Sweep& sweep, const std::string& key) 
   return std::nullopt;
 }
 
+// The job's own report keeps its name as the job is edited. Further questions, and other results, have their own.
+std::string name_of_report(const Sweep& sweep, const fs::path& questions) {
+  const std::optional<Yaml> stored = from_stored_job(sweep, "name");
+  const std::string job = stored ? stored->text() : "results";
+  const std::string file = sweep.file().path().stem();
+  std::string name = file == "results" ? job : file;
+  if (!questions.empty()) {
+    const std::vector<YamlEntry> sections = Yaml::load(questions).entries();
+    const auto named = std::ranges::find(sections, "name", &YamlEntry::key);
+    const bool has_name = (named == sections.end() ? questions.stem().string() : named->value.text()) == job;
+    const bool is_the_job =
+        has_name && std::ranges::any_of(sections, [](auto& section) { return section.key != "report"; });
+    if (!is_the_job) name += "-" + questions.stem().string();
+  }
+  return safe_file_name(name).substr(0, 60);
+}
+
 // "25 runs: 23 done, 2 failed."
 std::string progress_of(const Sweep& sweep) {
   std::map<std::string, int> counts;
@@ -37,8 +54,8 @@ std::string progress_of(const Sweep& sweep) {
 
 class Reporter {
  public:
-  Reporter(Sweep& sweep, const Declaration& declaration, const fs::path& out, std::ostream& terminal)
-      : sweep_(sweep), declaration_(declaration), scores_(sweep, declaration), folder_(out), terminal_(terminal) {}
+  Reporter(Sweep& sweep, const Declaration& declaration, ReportFolder& folder, std::ostream& terminal)
+      : sweep_(sweep), declaration_(declaration), scores_(sweep, declaration), folder_(folder), terminal_(terminal) {}
 
   void write() {
     write_metrics_csv(folder_.claim("metrics.csv"), sweep_, scores_, declaration_.defaults);
@@ -47,7 +64,6 @@ class Reporter {
     const std::string javascript = figures_.empty() ? "" : render_figures(notes);
     const std::optional<Yaml> name = from_stored_job(sweep_, "name");
     folder_.write("index.html", page_.html(name ? name->text() : "Report", sweep_, notes, javascript));
-    folder_.remove_stale_files();
   }
 
  private:
@@ -117,24 +133,21 @@ class Reporter {
   }
 
   std::string render_figures(Words& notes) {
-    // An earlier picture must not outlive its spec if the new one cannot be made.
+    // An earlier picture must not stand beside the new spec if the new one cannot be made.
     for (const std::string& name : figures_) {
-      for (const char* format : {".svg", ".pdf", ".png"}) fs::remove(folder_.claim(name + format));
+      for (const char* format : {".svg", ".pdf", ".png"}) folder_.claim(name + format);
     }
-    const Rendering rendering = render(folder_.path(), figures_);
+    const Rendering rendering = render(folder_.draft(), figures_);
     terminal_ << "Figures: " << join(figures_) << '\n';
-    if (!rendering.problem.empty()) {
-      notes.push_back("The figures are written as Vega-Lite specs, but could not all be drawn (" + rendering.problem +
-                      "). Drawing needs vl-convert-python, in the python3 on PATH or the one in SWEEPMAP_PYTHON.");
-      terminal_ << one_line(notes.back()) << '\n';
-    }
+    for (const std::string& problem : rendering.problems) terminal_ << one_line(problem) << '\n';
+    notes = notes + rendering.problems;
     return rendering.javascript;
   }
 
   Sweep& sweep_;
   const Declaration& declaration_;
   Scores scores_;
-  ReportFolder folder_;
+  ReportFolder& folder_;
   std::ostream& terminal_;
   Page page_;
   Words figures_;
@@ -150,18 +163,20 @@ Yaml report_section(const fs::path& job) {
 }
 
 Declaration declaration_of(const Sweep& sweep, const std::optional<Yaml>& replacement) {
-  const std::optional<Yaml> report = replacement ? replacement : from_stored_job(sweep, "report");
-  return read_declaration(report ? *report : Yaml::parse("", ""));
+  const auto stored = [&] { return read_declaration(from_stored_job(sweep, "report").value_or(Yaml::parse("", ""))); };
+  if (!replacement) return stored();
+  Declaration declaration = read_declaration(*replacement);
+  if (declaration.groups.origin.empty()) declaration.groups = stored().groups;
+  return declaration;
 }
 
-void write_report(const ReportRequest& request, std::ostream& terminal) {
+Words write_report(const ReportRequest& request, std::ostream& terminal) {
   Sweep sweep(request.results);
-  const Declaration declaration = declaration_of(sweep, request.report);
-  Reporter(sweep, declaration, request.out, terminal).write();
-}
-
-void check_report(const Yaml& report, const std::vector<std::string>& axes, const std::vector<std::string>& datasets) {
-  read_declaration(report, Vocabulary{axes, datasets});
+  const Declaration declaration =
+      declaration_of(sweep, request.job.empty() ? std::nullopt : std::optional(report_section(request.job)));
+  ReportFolder folder(request.out, name_of_report(sweep, request.job), request.results);
+  Reporter(sweep, declaration, folder, terminal).write();
+  return folder.commit();
 }
 
 }  // namespace sweepmap::analysis

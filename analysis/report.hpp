@@ -17,19 +17,17 @@ struct Declaration;
 // The `report:` of a job file; empty if it has none.
 Yaml report_section(const std::filesystem::path& job);
 
-// Of the job that is stored with the results, unless there is a replacement.
+// Of the job that is stored with the results, unless there is a replacement. The job's groups hold unless that has its
+// own.
 Declaration declaration_of(const Sweep& sweep, const std::optional<Yaml>& replacement);
 
 struct ReportRequest {
   std::filesystem::path results;
-  std::optional<Yaml> report;  // In place of the `report:` that is stored with the results.
+  std::filesystem::path job;  // If given, its `report:` stands in place of the one that is stored with the results.
   std::filesystem::path out;
 };
 
-// Writes the folder `out`, and prints the tables and notes. Throws InputError.
-void write_report(const ReportRequest& request, std::ostream& terminal);
-
-// Throws InputError, with file and line, for a mistake in a `report:` section.
-void check_report(const Yaml& report, const std::vector<std::string>& axes, const std::vector<std::string>& datasets);
+// Writes into the folder `out`, and prints the tables. Returns notes on files there that it kept. Throws InputError.
+std::vector<std::string> write_report(const ReportRequest& request, std::ostream& terminal);
 
 }  // namespace sweepmap::analysis

@@ -4,6 +4,7 @@
 
 #include "analysis/scores/remarks.hpp"
 #include "analysis/scores/selection.hpp"
+#include "analysis/scores/set_notes.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -39,17 +40,22 @@ void choose_sets(Condition& condition, Sweep& sweep, Scores& scores, const Item&
     }
   }
   if (condition.sets.empty()) return;
+  SetNotes set_notes(sweep, scores, item);
   for (const Cell* cell : condition.cells) {
+    const std::optional<int> epoch = choose_epoch(sweep, scores, *cell, item).epoch;
     for (const SetInRole& set : condition.sets) {
+      set_notes.add(*cell, set, epoch);
       const std::string lack = gap_in(scores, *cell, set);
       if (!lack.empty())
         condition.notes.push_back("Counted only in part, " + lack + ": " + replicate_of(*cell, item) + ".");
     }
-    const std::optional<int> epoch = choose_epoch(sweep, scores, *cell, item).epoch;
-    const std::string sign = epoch ? sign_of_collapse(scores, *cell, *epoch, condition.sets.front()) : "";
+    if (!cell->run->irregularity.empty())
+      condition.notes.push_back("Counted, but " + cell->run->irregularity + ": " + replicate_of(*cell, item) + ".");
+    const std::string sign = epoch ? sign_of_collapse(scores, *cell, *epoch) : "";
     if (!sign.empty())
       condition.notes.push_back("Collapsed but counted, " + sign + ": " + replicate_of(*cell, item) + ".");
   }
+  condition.notes = condition.notes + set_notes.finish();
 }
 
 }  // namespace

@@ -26,6 +26,23 @@ std::set<int> epochs_of_all(const Condition& condition) {
   return epochs;
 }
 
+// A row is out from the first epoch that lacks it, so the later epochs may have none.
+void keep_epochs_with_rows(Sweep& sweep, const Condition& condition, std::set<int>& epochs, Words& notes) {
+  for (const SetInRole& set : condition.sets) {
+    int last = -1;
+    for (const Cell* cell : condition.cells) {
+      if (epochs.empty() || last >= *epochs.rbegin()) break;
+      follow_dynamics(sweep, *cell, set, [&](int epoch, const std::vector<RowDynamics>& rows, const Predictions&) {
+        if (std::ranges::any_of(rows, &RowDynamics::epochs)) last = std::max(last, epoch);
+      });
+    }
+    if (epochs.empty() || last < *epochs.begin() || last >= *epochs.rbegin()) continue;
+    epochs.erase(epochs.upper_bound(last), epochs.end());
+    notes.push_back(
+        std::format("No row of {} has logits in every epoch, so the map ends at epoch {}.", set.name, last));
+  }
+}
+
 std::set<int> declared_epochs(const std::set<int>& available, const Item& item, Words& notes) {
   const int last = *available.rbegin();
   std::set<int> epochs;
@@ -87,11 +104,8 @@ std::string agreement_of(const MappedSet& mapped, const Item& item) {
   return std::format("{}, {:.0f}% and {:.3f}", item.shown(mapped.set.name), 100 * agreement / count, deviation / count);
 }
 
-}  // namespace
-
-DataMap make_data_map(Sweep& sweep, const Condition& condition, const Item& item) {
+DataMap map_over(const std::set<int>& available, Sweep& sweep, const Condition& condition, const Item& item) {
   DataMap map;
-  const std::set<int> available = epochs_of_all(condition);
   if (available.empty()) return map;
   const std::set<int> declared = declared_epochs(available, item, map.notes);
 
@@ -106,12 +120,17 @@ DataMap make_data_map(Sweep& sweep, const Condition& condition, const Item& item
     for (const int epoch : available) requests.push_back({epoch, sample});
     auto points = map_points(sweep, condition.cells, set, requests, item.ambiguous);
     if (!points || points->back().empty()) {
-      map.notes.push_back(set.name + " has no logits, so no confidence.");
+      map.notes.push_back(set.name +
+                          (points ? " has no row with logits in every epoch." : " has no logits, so no confidence."));
       continue;
     }
     MappedSet& mapped = map.sets.emplace_back(set);
     for (std::size_t r = 0; r < requests.size(); ++r) {
       (r < declared.size() ? mapped.whole : mapped.drawn)[requests[r].epoch] = std::move((*points)[r]);
+    }
+    if (const std::size_t count = mapped.whole.rbegin()->second.size(); count < rows.size()) {
+      notes.push_back(std::format("{}: only {} of {} rows have logits in every epoch up to {}.", item.shown(set.name),
+                                  count, rows.size(), *declared.rbegin()));
     }
     map.notes = map.notes + notes;
     agreements.push_back(agreement_of(mapped, item));
@@ -123,6 +142,20 @@ DataMap make_data_map(Sweep& sweep, const Condition& condition, const Item& item
                                  "the std of its confidence, are on average: {}.",
                                  condition.cells.size(), *declared.rbegin(), join(agreements, "; ")));
   }
+  return map;
+}
+
+}  // namespace
+
+DataMap make_data_map(Sweep& sweep, const Condition& condition, const Item& item) {
+  std::set<int> epochs = epochs_of_all(condition);
+  DataMap map = map_over(epochs, sweep, condition, item);
+  if (map.sets.size() == condition.sets.size()) return map;
+  Words notes;
+  keep_epochs_with_rows(sweep, condition, epochs, notes);
+  if (notes.empty()) return map;
+  map = map_over(epochs, sweep, condition, item);
+  map.notes = notes + map.notes;
   return map;
 }
 

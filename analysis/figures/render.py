@@ -1,4 +1,7 @@
-"""usage: render.py BUNDLE [SPEC.vl.json...]   Writes Vega's JavaScript, and each spec as SVG, PDF and PNG beside it."""
+"""usage: render.py BUNDLE [SPEC.vl.json...]   Writes Vega's JavaScript, and each spec as SVG, PDF and PNG beside it.
+
+Stops at the first spec that fails. If a file cannot be written, prints the error's number.
+"""
 
 import sys
 from pathlib import Path
@@ -7,18 +10,20 @@ import vl_convert
 
 
 def write(path: str, content: bytes) -> None:
-    Path(f"{path}.part").write_bytes(content)
-    Path(f"{path}.part").replace(path)
+    try:
+        Path(path).write_bytes(content)
+    except OSError as error:
+        print(error.errno)
+        raise
 
 
 def main(bundle: str, *specs: str) -> None:
     write(bundle, vl_convert.javascript_bundle().encode())
     for spec in specs:
-        stem = spec.removesuffix(".vl.json")
         svg = vl_convert.vegalite_to_svg(Path(spec).read_text(encoding="utf-8"), allowed_base_urls=[])
-        write(f"{stem}.svg", svg.encode())
-        write(f"{stem}.pdf", vl_convert.svg_to_pdf(svg))
-        write(f"{stem}.png", vl_convert.svg_to_png(svg, scale=2))
+        pictures = {"svg": svg.encode(), "pdf": vl_convert.svg_to_pdf(svg), "png": vl_convert.svg_to_png(svg, scale=2)}
+        for ending, content in pictures.items():
+            write(f"{spec.removesuffix('.vl.json')}.{ending}", content)
 
 
 if __name__ == "__main__":

@@ -10,10 +10,10 @@ namespace sweepmap::analysis {
 
 struct Rendering {
   std::string javascript;  // Vega, for the page; empty if vl-convert is missing.
-  std::string problem;     // Empty if every picture was made.
+  Words problems;          // Empty if every picture was made.
 };
 
-// From each NAME.vl.json in the folder, makes NAME.svg, NAME.pdf and NAME.png.
-Rendering render(const fs::path& folder, const Words& names);
+// From each NAME.vl.json in the folder, makes NAME.svg, NAME.pdf and NAME.png. Throws if one cannot be written.
+Rendering render(const fs::path& folder, Words names);
 
 }  // namespace sweepmap::analysis

@@ -248,8 +248,9 @@ class Chart {
         figure.remarks.push_back(describe(entry.at, split_by_ + Words{color_, dash_, x_}) + ": " + entry.remark);
     }
     if (figure.remarks.empty()) return;
-    figure.notes.push_back("Points with a run that is missing, unfinished or collapsed are ringed, or absent; " +
-                           item_.name + ".csv names the runs.");
+    figure.notes.push_back(
+        "Points with a run that is missing, unfinished, collapsed or irregular are ringed, or absent; " + item_.name +
+        ".csv names the runs.");
   }
 
   const Summary& summary_;

@@ -24,6 +24,19 @@ constexpr const char* look = R"({
              "symbolOpacity": 1, "titleLimit": 320, "columns": 5}
 })";
 
+// SVG is XML, which cannot hold most control characters, U+FFFE or U+FFFF. Unicode has a picture for each of the first.
+void make_drawable(Json& value) {
+  if (value.is_structured()) std::ranges::for_each(value, make_drawable);
+  if (!value.is_string()) return;
+  auto& text = value.get_ref<std::string&>();
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto c = static_cast<unsigned char>(text[i]);
+    if (c < ' ' && c != '\n' && c != '\t') text.replace(i, 1, std::string("\xE2\x90") + static_cast<char>(0x80 + c));
+    if (c == 0xEF && (text.compare(i, 3, "\xEF\xBF\xBE") == 0 || text.compare(i, 3, "\xEF\xBF\xBF") == 0))
+      text.replace(i, 3, "\uFFFD");
+  }
+}
+
 Words wrapped(const Words& notes, std::size_t width) {
   Words lines;
   for (const std::string& note : notes) {
@@ -69,6 +82,7 @@ std::string whole_spec(const Json& panels, std::size_t columns, const Words& not
   spec.update(more);
   spec["columns"] = columns;
   spec["concat"] = panels;
+  make_drawable(spec);
   return json_text(spec) + "\n";
 }
 

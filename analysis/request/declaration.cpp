@@ -5,6 +5,7 @@
 
 #include "analysis/request/report_keys.hpp"
 #include "common/strings.hpp"
+#include "data/labels.hpp"
 #include "job/yaml.hpp"
 
 namespace sweepmap::analysis {
@@ -78,6 +79,7 @@ class Reader {
   Item read_item(const Yaml& entry, const std::string& kind) {
     Item item = declaration_.defaults;
     item.slices = {SliceSpec()};
+    item.origin = entry.where();
     item.kind = static_cast<Kind>(std::ranges::find(report_kinds(), kind) - report_kinds().begin());
     placed_.clear();
     fill(entry.entries(keys_of_kind(kind)), item);
@@ -211,6 +213,7 @@ class Reader {
   [[nodiscard]] SliceSpec slice(const Yaml& text) const {
     std::optional<SliceSpec> spec = parse_slice(text.text());
     if (!spec) text.fail("'{}' is not a slice. Write all, minority, label=neutral or heuristic & label.", text.text());
+    spec->origin = text.where();
     for (Term& term : spec->terms) {
       if (bins_.contains(term.feature)) term.bins = bins_.at(term.feature);
     }
@@ -267,6 +270,11 @@ std::string Item::shown(const std::string& word) const {
 
 Declaration read_declaration(const Yaml& report, const std::optional<Vocabulary>& vocabulary) {
   return Reader(vocabulary).read(report);
+}
+
+bool accepts(const Term& term, const std::string& value) {
+  if (!term.value) return true;
+  return term.feature.ends_with("label") ? label_key(*term.value) == label_key(value) : same_value(*term.value, value);
 }
 
 bool same_value(const std::string& a, const std::string& b) {

@@ -35,6 +35,7 @@ struct Published {
 struct Item {
   Kind kind = Kind::table;
   std::string name, title;
+  std::string origin;  // Where it was written.
 
   // Which values.
   std::map<std::string, std::vector<std::string>> where;
@@ -87,6 +88,9 @@ struct Vocabulary {
 
 // With no vocabulary any name passes, and the report notes those that it cannot find.
 Declaration read_declaration(const Yaml& report, const std::optional<Vocabulary>& vocabulary = std::nullopt);
+
+// Whether a value of the term's feature is one that the term asks for.
+bool accepts(const Term& term, const std::string& value);
 
 // Equal as texts or as numbers, so that 6.4% finds 0.064.
 bool same_value(const std::string& a, const std::string& b);

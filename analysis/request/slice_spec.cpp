@@ -32,6 +32,13 @@ std::optional<SliceSpec> parse_slice(const std::string& text) {
   return spec;
 }
 
+std::string terms_text(const SliceSpec& spec) {
+  std::vector<std::string> terms;
+  terms.reserve(spec.terms.size());
+  for (const Term& term : spec.terms) terms.push_back(term.feature + (term.value ? "=" + *term.value : ""));
+  return join(terms, " & ");
+}
+
 std::string slice_name(Part part, const std::string& terms) {
   std::string name(part_names.at(static_cast<std::size_t>(part)));
   if (terms.empty()) return name;

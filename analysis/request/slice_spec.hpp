@@ -29,10 +29,14 @@ struct Term {
 struct SliceSpec {
   std::optional<Part> part;
   std::vector<Term> terms;
+  std::string origin;  // Where it was written; empty for a default.
 };
 
 // Nothing if a term is empty, or two name a part.
 std::optional<SliceSpec> parse_slice(const std::string& text);
+
+// "heuristic & label=neutral"
+std::string terms_text(const SliceSpec& spec);
 
 // As in metrics.csv: `all`, `label=neutral`, `held_out`, `held_out&label=neutral`.
 std::string slice_name(Part part, const std::string& terms);

@@ -43,6 +43,18 @@ Categories by_value(const std::vector<T>& values, const std::set<T>& seen) {
   return categories;
 }
 
+// So that 10 follows 9.
+Categories in_order_of_labels(Categories categories) {
+  Words sorted = categories.values;
+  sort_labels(sorted);
+  if (sorted == categories.values) return categories;
+  std::vector<std::int32_t> places;
+  for (const std::string& value : categories.values)
+    places.push_back(static_cast<std::int32_t>(std::ranges::find(sorted, value) - sorted.begin()));
+  for (std::int32_t& value : categories.of_row) value = places[value];
+  return {sorted, std::move(categories.of_row)};
+}
+
 Categories by_bin(const std::vector<double>& values, const Bins& bins) {
   std::vector<double> sorted;
   std::ranges::copy_if(values, std::back_inserter(sorted), [](double value) { return !std::isnan(value); });
@@ -68,6 +80,14 @@ Categories by_bin(const std::vector<double>& values, const Bins& bins) {
 }
 
 }  // namespace
+
+Words features_of(const Dataset& data) {
+  Words features = keys_of(data.columns) + Words{"label", "binary_label", "length", "length_a", "length_b"};
+  if (data.text_b.empty()) return features;
+  features = features + Words{"overlap", "m1", "m2"};
+  return data.labels.positive_index() < 0 ? features
+                                          : features + Words{"minority", "lexical_overlap", "subsequence", "negation"};
+}
 
 Examples::Examples(const ResultsReader& file, std::string name)
     : file_(file), name_(std::move(name)), data_(file.dataset(name_)) {}
@@ -148,7 +168,7 @@ std::optional<Categories> Examples::categories(const std::string& feature, const
     if (texts == nullptr) return by_value(*values, *seen);
   }
   if (texts == nullptr) return std::nullopt;
-  return by_value(*texts, *distinct(*texts, size()));
+  return in_order_of_labels(by_value(*texts, *distinct(*texts, size())));
 }
 
 Words Examples::columns_with_few_values() const {

@@ -24,6 +24,9 @@ struct Categories {
 
 constexpr std::size_t few_values = 30;
 
+// What a dataset with its texts can be sliced by.
+Words features_of(const Dataset& data);
+
 class Examples {
  public:
   Examples(const ResultsReader& file, std::string name);
@@ -32,6 +35,7 @@ class Examples {
   [[nodiscard]] std::size_t size() const { return data_.size(); }
   [[nodiscard]] const LabelSet& labels() const { return data_.labels; }
   [[nodiscard]] const std::vector<std::int32_t>& gold() const { return data_.label; }
+  [[nodiscard]] const std::string& sha256() const { return data_.sha256; }
   // With the ids and texts, if the file has them.
   const Dataset& with_texts();
 

@@ -21,11 +21,14 @@ std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& 
   for (const std::string& name : names) {
     int label = data.index_of(name);
     const LabelSet known = infer_label_set({name});
-    if (label < 0 && known.task != "other" && known.task == data.task && data.names.size() == 2 &&
+    if (label < 0 && known.task == data.task && data.task != "other" && data.names.size() == 2 &&
         data.positive_index() >= 0) {
-      label = known.positive_index() == 0 ? data.positive_index() : 1 - data.positive_index();
+      const bool is_positive = known.positive_index() == 0;
+      const bool is_third_way = label_key(name) == "neutral" && !is_positive_against_rest(data);
+      label = is_positive ? data.positive_index() : is_third_way ? no_label : 1 - data.positive_index();
+    } else if (label < 0 && !data.names.empty()) {
+      return std::nullopt;
     }
-    if (label < 0 && !data.names.empty()) return std::nullopt;
     labels.push_back(label);
   }
   return labels;
@@ -55,8 +58,10 @@ const Predictions& PredictionReader::read(const Cell& cell, int epoch, const std
   if (outputs_.classes.empty()) outputs_.classes = examples.labels().names;
 
   const bool has_logits = !outputs_.logits.empty();
-  const auto labels = has_logits ? match_classes(head_of(cell, dataset), examples.labels())
-                                 : match_names(outputs_.classes, examples.labels());
+  const LabelSet head = head_of(cell, dataset);
+  const auto labels =
+      has_logits ? match_classes(head, examples.labels()) : match_names(outputs_.classes, examples.labels());
+  is_matched_by_number_ = meet_only_by_numbers(head, examples.labels());
   const auto refuse = [&](const std::string& found) {
     throw InputError("{}: run {} predicts {} for {}, whose labels are [{}]. Name the classes as the dataset does.",
                      sweep_.file().path().string(), cell.run->id, found, dataset, join(examples.labels().names));
@@ -65,6 +70,7 @@ const Predictions& PredictionReader::read(const Cell& cell, int epoch, const std
   for (const std::string& name : outputs_.classes) add_once(distinct, label_key(name));
   if (!labels || (has_logits && distinct.size() < outputs_.classes.size())) refuse("[" + join(outputs_.classes) + "]");
 
+  label_of_class_ = *labels;
   predictions_.label.resize(rows);
   predictions_.probability.resize(has_logits ? rows : 0);
   predictions_.loss.resize(has_logits && loss_ == Loss::wanted ? rows : 0);

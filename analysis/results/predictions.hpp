@@ -34,6 +34,9 @@ class PredictionReader {
   const Predictions& read(const Cell& cell, int epoch, const std::string& dataset);
   // What the last `read` found in the file.
   [[nodiscard]] const StoredOutputs& stored() const { return outputs_; }
+  // The dataset's label for each of its classes, and whether nothing but numbers says so.
+  [[nodiscard]] const std::vector<int>& label_of_class() const { return label_of_class_; }
+  [[nodiscard]] bool is_matched_by_number() const { return is_matched_by_number_; }
 
  private:
   LabelSet head_of(const Cell& cell, const std::string& dataset);
@@ -42,6 +45,8 @@ class PredictionReader {
   Loss loss_;
   StoredOutputs outputs_;
   Predictions predictions_;
+  std::vector<int> label_of_class_;
+  bool is_matched_by_number_ = false;
 };
 
 }  // namespace sweepmap::analysis

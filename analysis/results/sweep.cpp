@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/json.hpp"
 #include "common/strings.hpp"
+#include "store/irregularity.hpp"
 
 namespace sweepmap::analysis {
 namespace {
@@ -17,7 +18,8 @@ Words names_in(const Json& roles, const char* role) {
 
 }  // namespace
 
-Sweep::Sweep(const fs::path& results) : file_(results), dataset_names_(file_.dataset_names()) {
+Sweep::Sweep(const fs::path& results)
+    : file_(results), dataset_names_(file_.dataset_names()), remarks_(file_.remarks()) {
   for (const std::string& text : file_.cells()) {
     try {
       const Json stored = Json::parse(text);
@@ -59,6 +61,9 @@ const Run& Sweep::add_run(const std::string& id) {
          .provenance = stored->provenance,
          .epochs = stored->epochs};
   const Json provenance = Json::parse(run.provenance, nullptr, false);
+  run.device = device_kind(provenance);
+  run.irregularity = irregularity_in(provenance);
+  run.split_sets = stored->split_sets;
   if (provenance.contains("engine_revision")) run.engine_revision = plain_text(provenance["engine_revision"]);
   if (provenance.contains("precision") && !Json::parse(stored->spec, nullptr, false).contains("precision")) {
     run.unasked_precision = plain_text(provenance["precision"]);
@@ -115,12 +120,22 @@ std::vector<SetInRole> Sweep::sets_of(const Cell& cell, const Words& references)
   return sets;
 }
 
+bool Sweep::is_same_set(const std::string& name, const std::string& other) {
+  if (name == other || !has(dataset_names_, name) || !has(dataset_names_, other)) return name == other;
+  const Examples& one = examples(name);
+  return !one.sha256().empty() && one.sha256() == examples(other).sha256() && one.size() == examples(other).size();
+}
+
 std::vector<Part> Sweep::parts(const Run& run, const std::string& dataset) {
   const std::size_t rows = examples(dataset).size();
+  // Release 0.1.0 listed the rows only under the name by which the set was trained on.
+  const auto split =
+      std::ranges::find_if(run.split_sets, [&](const std::string& name) { return is_same_set(name, dataset); });
+  const std::string& listed = split == run.split_sets.end() ? dataset : *split;
   std::vector<Part> parts;
   for (const auto& [kind, part] :
        {std::pair{"trained", Part::all}, {"removed", Part::removed}, {"held_out", Part::held_out}}) {
-    const std::optional<Rows> list = file_.row_list(run.id, kind, dataset, rows);
+    const std::optional<Rows> list = file_.row_list(run.id, kind, listed, rows);
     if (!list) continue;
     parts.resize(rows, part == Part::all ? Part::unused : Part::all);
     for (const std::int32_t row : *list) parts[row] = part;

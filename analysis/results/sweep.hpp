@@ -18,8 +18,11 @@ struct Run {
   std::string spec, provenance;
   std::string engine_revision;
   std::string unasked_precision;  // What `auto` became.
+  std::string device;
+  std::string irregularity;
   std::vector<int> epochs;
   std::map<std::string, std::vector<int>> epochs_of_set;
+  Words split_sets;  // Those of which it held rows out.
 
   [[nodiscard]] bool is_done() const { return status == "done"; }
 };
@@ -46,6 +49,7 @@ class Sweep {
   [[nodiscard]] const std::vector<Cell>& cells() const { return cells_; }
   [[nodiscard]] const std::map<std::string, Run>& runs() const { return runs_; }
   [[nodiscard]] const Words& dataset_names() const { return dataset_names_; }
+  [[nodiscard]] const std::vector<StoredRemark>& remarks() const { return remarks_; }
   Examples& examples(const std::string& dataset);
 
   // The cells that an item's `where` keeps.
@@ -55,12 +59,15 @@ class Sweep {
   [[nodiscard]] std::vector<SetInRole> sets_of(const Cell& cell, const Words& references) const;
   // The part of each row; empty if all rows are in `all`.
   std::vector<Part> parts(const Run& run, const std::string& dataset);
+  // Whether two names lead to the same texts and labels.
+  bool is_same_set(const std::string& name, const std::string& other);
 
  private:
   const Run& add_run(const std::string& id);
 
   ResultsReader file_;
   Words axes_, dataset_names_;
+  std::vector<StoredRemark> remarks_;
   std::vector<Cell> cells_;
   std::map<std::string, Run> runs_;
   std::map<std::string, Examples> examples_;

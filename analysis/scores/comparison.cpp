@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 #include <utility>
 
 #include "common/strings.hpp"
@@ -21,17 +22,52 @@ std::optional<Coordinates> find_values(const Summary& summary, Coordinates wante
   return wanted;
 }
 
-// Empty if the two hold the very same values, as removing nothing in two ways does.
-std::vector<double> paired_differences(const Entry& entry, const Entry& baseline) {
+struct Pairing {
   std::vector<double> differences;
-  bool is_same = true;
-  for (const Sample& sample : entry.samples) {
-    const auto partner = std::ranges::find(baseline.samples, sample.replicate, &Sample::replicate);
-    if (!sample.is_counted || partner == baseline.samples.end() || !partner->is_counted) continue;
-    differences.push_back(sample.measured.value - partner->measured.value);
-    is_same = is_same && sample.cell->run == partner->cell->run && differences.back() == 0;
+  bool is_same = true;  // Whether the two hold the very same values, as removing nothing in two ways does.
+};
+
+double mean_of(const std::set<const Sample*>& samples) {
+  double sum = 0;
+  for (const Sample* sample : samples) sum += sample->measured.value;
+  return sum / static_cast<double>(samples.size());
+}
+
+// A run that several replicates share is paired with the partner of each.
+Pairing pair_up(const Entry& entry, const Entry& baseline) {
+  std::map<std::string_view, const Sample*> partners;
+  for (const Sample& sample : baseline.samples) {
+    for (const std::string& replicate : sample.replicates) {
+      if (sample.is_counted) partners[replicate] = &sample;
+    }
   }
-  return is_same ? std::vector<double>() : differences;
+  Pairing pairing;
+  std::set<const Sample*> left;
+  std::set<const Sample*> right;
+  for (const Sample& sample : entry.samples) {
+    std::set<const Sample*> met;
+    for (const std::string& replicate : sample.replicates) {
+      if (!sample.is_counted || !partners.contains(replicate) || !met.insert(partners.at(replicate)).second) continue;
+      const Sample& partner = *partners.at(replicate);
+      pairing.differences.push_back(sample.measured.value - partner.measured.value);
+      pairing.is_same = pairing.is_same && sample.cell->run == partner.cell->run && pairing.differences.back() == 0;
+      left.insert(&sample);
+    }
+    right.merge(met);
+  }
+  // A mean counts a shared run once, however many partners it has, and so must a difference.
+  if (const std::size_t pairs = pairing.differences.size(); pairs > left.size() || pairs > right.size()) {
+    const double shift = mean_of(left) - mean_of(right) - statistics_of(pairing.differences).mean;
+    for (double& difference : pairing.differences) difference += shift;
+  }
+  return pairing;
+}
+
+// "dataset=paws, mix=qqp; and 3 more"
+std::string some_of(const Words& places) {
+  constexpr std::size_t most = 3;
+  if (places.size() <= most) return join(places, "; ");
+  return std::format("{}; and {} more", join({places.begin(), places.begin() + most}, "; "), places.size() - most);
 }
 
 }  // namespace
@@ -52,12 +88,20 @@ void compare_with_baseline(Summary& summary, const Item& item) {
   Words tests;
   std::vector<double> p_values;
   std::map<Entry*, std::size_t> test_of_entry;
+  Words varying;
+  std::ranges::copy_if(summary.dimensions, std::back_inserter(varying),
+                       [&](auto& name) { return summary.varies(name); });
+  Words alone;
+  Words unpaired;
   for (Entry& entry : summary.entries) {
     Coordinates at = *baseline;
     at.insert(entry.at.begin(), entry.at.end());
-    const auto differences = entry_at.contains(at) ? paired_differences(entry, *entry_at[at]) : std::vector<double>();
-    if (differences.empty()) continue;
-    entry.difference = {statistics_of(differences)};
+    const Pairing pairing = entry_at.contains(at) ? pair_up(entry, *entry_at[at]) : Pairing();
+    if (pairing.differences.empty() && entry.statistics.count > 0) {
+      (entry_at.contains(at) ? unpaired : alone).push_back(describe(entry.at, varying));
+    }
+    if (pairing.is_same) continue;
+    entry.difference = {statistics_of(pairing.differences)};
     std::string test = describe(entry.at, {"dataset", "slice", "metric", "epoch"});
     for (const Entry* side : {&std::as_const(entry), entry_at[at]}) {
       for (const Sample& sample : side->samples) test += " " + sample.cell->run->id;
@@ -65,6 +109,13 @@ void compare_with_baseline(Summary& summary, const Item& item) {
     test_of_entry[&entry] = add_once(tests, test);
     if (p_values.size() < tests.size()) p_values.push_back(entry.difference->paired.p);
   }
+  const std::string name = describe(*baseline, summary.dimensions);
+  if (!alone.empty())
+    summary.notes.push_back(std::format("No difference for {}: no cell has the baseline {} with those other values.",
+                                        some_of(alone), name));
+  if (!unpaired.empty())
+    summary.notes.push_back(std::format("No difference for {}: the baseline {} has no counted run of the same {}.",
+                                        some_of(unpaired), name, join(item.over)));
   const std::vector<double> corrected = holm(p_values);
   for (const auto& [entry, test] : test_of_entry) entry->difference->corrected_p = corrected[test];
 }

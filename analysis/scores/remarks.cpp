@@ -31,9 +31,11 @@ std::string replicate_of(const Cell& cell, const Item& item) {
 Words note_mixed_engines(const std::vector<const Cell*>& cells) {
   Words revisions;
   Words precisions;
+  Words devices;
   for (const Cell* cell : cells) {
     if (cell->run->epochs.empty()) continue;
     if (!cell->run->engine_revision.empty()) add_once(revisions, cell->run->engine_revision);
+    if (!cell->run->device.empty()) add_once(devices, cell->run->device);
     if (!cell->run->unasked_precision.empty()) add_once(precisions, cell->run->unasked_precision);
   }
   Words notes;
@@ -44,6 +46,7 @@ Words note_mixed_engines(const std::vector<const Cell*>& cells) {
   if (precisions.size() > 1) {
     notes.push_back("These runs mix precisions " + join(precisions) + ". Set `precision` to have one.");
   }
+  if (devices.size() > 1) notes.push_back("These runs mix devices " + join(devices) + ". Set `device` to have one.");
   return notes;
 }
 
@@ -58,6 +61,9 @@ std::string remark_on(const Entry& entry, const Item& item) {
   for (const Sample& sample : entry.samples) {
     const std::string fault = fault_of(sample, entry.at.contains("epoch"));
     if (!fault.empty()) runs_by_fault[fault].push_back(sample.replicate);
+    const std::string& irregularity = sample.cell->run->irregularity;
+    if (sample.is_counted && !irregularity.empty())
+      runs_by_fault["Counted, but " + irregularity].push_back(sample.replicate);
     if (sample.is_counted && sample.collapse.empty()) sound.push_back(sample.measured.value);
   }
   if (runs_by_fault.empty()) return "";

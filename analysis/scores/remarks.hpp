@@ -7,13 +7,14 @@
 
 namespace sweepmap::analysis {
 
-// Names the runs that are missing, failed, unfinished or collapsed, with n and the range. Empty if there are none.
+// Names the runs that are missing, failed, unfinished, collapsed or irregular, with n and the range. Empty if there are
+// none.
 std::string remark_on(const Entry& entry, const Item& item);
 
 // "seed=3"
 std::string replicate_of(const Cell& cell, const Item& item);
 
-// Notes if the cells' runs come from several revisions of the engine, or differ in a precision that the job left open.
+// Notes if the cells' runs come from several revisions of the engine, or differ in a precision or device.
 Words note_mixed_engines(const std::vector<const Cell*>& cells);
 
 // "failed", "unfinished" and the like.

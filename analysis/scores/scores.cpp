@@ -1,6 +1,8 @@
 #include "analysis/scores/scores.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "analysis/results/predictions.hpp"
@@ -50,6 +52,17 @@ class Tally {
       sum.loss += losses_[place];
     }
     return sum;
+  }
+
+  // [gold][predicted], of the whole part.
+  [[nodiscard]] std::vector<std::vector<double>> matrix(Part part) const {
+    std::vector counts(labels_, std::vector<double>(labels_));
+    for (std::size_t atom = 0; atom < atoms_; ++atom) {
+      for (std::int32_t label = 0; std::cmp_less(label, labels_); ++label) {
+        counts[slices_.label_of_atom()[atom]][label] += counts_[index(place_of(part, atom), label)];
+      }
+    }
+    return counts;
   }
 
  private:
@@ -108,18 +121,49 @@ void compare_with_chance(const Tally::Confusion& whole, PartScores& scores) {
   scores.chance_error = std::sqrt(variance) / labels;
 }
 
+// Each gold label takes the prediction that it gets most and that is left, the surest first. The gain is in mean
+// recall, so that predicting one class gains nothing.
+std::optional<Relabelling> find_better_order(const std::vector<std::vector<double>>& counts,
+                                             const Tally::Confusion& whole, double chance_error) {
+  constexpr double least_telling_gain = 0.15;
+  const auto share = [&](int gold, std::size_t predicted) {
+    return counts[gold][predicted] / std::max(whole.gold[gold], 1.0);
+  };
+  std::vector<int> golds(counts.size());
+  std::iota(golds.begin(), golds.end(), 0);
+  std::vector<double> surest;
+  for (const int gold : golds)
+    surest.push_back(share(gold, std::ranges::max_element(counts[gold]) - counts[gold].begin()));
+  std::ranges::stable_sort(golds, std::greater(), [&](int gold) { return surest[gold]; });
+
+  Relabelling order{std::vector(counts.size(), no_label), 0};
+  double gain = 0;
+  for (const int gold : golds) {
+    const auto count_if_left = [&](std::size_t label) {
+      return order.meaning[label] == no_label ? counts[gold][label] : -1;
+    };
+    const std::size_t taken = std::ranges::max(std::views::iota(std::size_t{0}, counts.size()), {}, count_if_left);
+    order.meaning[taken] = gold;
+    order.accuracy += counts[gold][taken] / whole.rows;
+    gain += (share(gold, taken) - share(gold, gold)) / count_above_zero(whole.gold);
+  }
+  return gain > std::max(least_telling_gain, 6 * chance_error) ? std::optional(order) : std::nullopt;
+}
+
 PartScores score_part(const Tally& tally, Part part, const Slices& slices, const SliceSpec& groups,
                       const LabelSet& labels) {
   PartScores scores;
   const Tally::Confusion whole = tally.sum(slices.all().front(), part);
   if (whole.rows + whole.unrecorded == 0) return scores;
   compare_with_chance(whole, scores);
+  if (!std::isnan(scores.chance_error))
+    scores.better_order = find_better_order(tally.matrix(part), whole, scores.chance_error);
   scores.slices.reserve(slices.all().size());
   for (const Slice& slice : slices.all()) scores.slices.push_back(score(tally.sum(slice, part), labels));
   for (const std::size_t place : slices.of(groups)) {
     const SliceScore& group = scores.slices[place];
     if (group.rows == 0 || group.accuracy >= scores.worst_group.value) continue;
-    scores.worst_group = {group.accuracy, group.rows, whole.unrecorded};
+    scores.worst_group = {group.accuracy, group.rows, whole.unrecorded, static_cast<int>(place)};
   }
   return scores;
 }
@@ -168,6 +212,11 @@ const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
   PredictionReader reader(sweep_, PredictionReader::Loss::wanted);
   for (const int epoch : cell.run->epochs_of_set.at(dataset)) {
     const Tally tally(slices(dataset), labels.names.size(), parts, reader.read(cell, epoch, dataset));
+    for (std::size_t i = 0; i < reader.label_of_class().size(); ++i) {
+      add_once(scores.classes_of_label[reader.label_of_class()[i]], reader.stored().classes[i]);
+    }
+    scores.is_matched_by_number = reader.is_matched_by_number();
+    scores.is_during = reader.stored().is_during;
     for (std::size_t part = 0; part < (parts.empty() ? 1 : scored_parts); ++part) {
       scores.epochs[epoch].at(part) = score_part(tally, static_cast<Part>(part), slices(dataset), groups_, labels);
     }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analysis/results/sweep.hpp"
+#include "analysis/results/trained_rows.hpp"
 #include "analysis/scores/slices.hpp"
 
 namespace sweepmap::analysis {
@@ -17,6 +18,7 @@ struct Measured {
   double value = NAN;
   std::int32_t rows = 0;
   std::int32_t unrecorded = 0;  // Rows of the slice that the value lacks.
+  int group = -1;               // Of the worst group: its place among the slices.
 };
 
 // NaN where a metric has no meaning.
@@ -25,12 +27,19 @@ struct SliceScore {
   double accuracy = NAN, loss = NAN, f1 = NAN, macro_f1 = NAN;
 };
 
+// What the predictions would score if each meant another label.
+struct Relabelling {
+  std::vector<int> meaning;  // Of each label as it is predicted.
+  double accuracy = NAN;
+};
+
 struct PartScores {
   std::vector<SliceScore> slices;  // Empty if no row is in this part.
   Measured worst_group;
   bool predicts_one_class = false;
   // Mean recall less that of guessing, and its standard error if the run did guess.
   double lead_over_chance = NAN, chance_error = NAN;
+  std::optional<Relabelling> better_order;  // If there is one that fits far better.
 
   [[nodiscard]] Measured measure(std::size_t slice, const std::string& metric) const;
 };
@@ -38,6 +47,9 @@ struct PartScores {
 struct SetScores {
   std::map<int, std::array<PartScores, scored_parts>> epochs;
   bool has_held_out_rows = false;
+  std::map<int, Words> classes_of_label;  // Of all epochs: the head's classes that count as each, or as none.
+  bool is_matched_by_number = false;
+  bool is_during = false;
 
   // Null if the run has no such epoch or rows.
   [[nodiscard]] const PartScores* find(int epoch, Part part) const;
@@ -53,9 +65,12 @@ class Scores {
   // The part that a slice means: its own, else the held-out rows of a set that is there to be scored.
   Part part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec);
   [[nodiscard]] bool wants_removed_rows() const;
+  [[nodiscard]] const SliceSpec& groups() const { return groups_; }
+  TrainedRows& trained_rows() { return trained_rows_; }
 
  private:
   Sweep& sweep_;
+  TrainedRows trained_rows_{sweep_};
   SliceSpec groups_;
   std::vector<SliceSpec> specs_;
   std::map<std::string, Slices> slices_;

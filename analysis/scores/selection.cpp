@@ -61,7 +61,7 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   const std::size_t slice = scores.slices(set.name).of(rule.slice).front();
   const Part part = scores.part_of(cell, set, rule.slice);
 
-  Choice choice{.gap = gap_in(scores, cell, set)};
+  Choice choice{.gap = gap_in(scores, cell, set), .set = set};
   // A score on fewer rows is not comparable with the others.
   const std::vector<int> partial = epochs_that_lack_rows(scores, cell, set);
   Measured best;
@@ -77,6 +77,7 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   if (!choice.epoch) return choice;
   const std::string rows = slice_name(part, scores.slices(set.name).all()[slice].terms);
   choice.reason = std::format("the epoch with the best {} on {}", rule.metric, item.shown(set.name));
+  if (rule.metric == "worst_group_accuracy") choice.reason += ", over groups by " + terms_text(scores.groups());
   if (rows != "all") choice.reason += std::format(" ({}, n = {})", rows, best.rows);
   if (set.name != cell.dev && has(cell.eval, set.name)) {
     choice.reason += ", an EVALUATION set, whose scores are therefore optimistic";
@@ -84,23 +85,20 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   return choice;
 }
 
-std::string sign_of_collapse(Scores& scores, const Cell& cell, int epoch, const SetInRole& shown) {
-  const auto whole = [&](const SetInRole& set) {
-    return scores.of(cell, set.name).find(epoch, scores.part_of(cell, set, {}));
-  };
-  const SetInRole home{cell.dev.empty() ? cell.train : cell.dev, true};
-  const PartScores* at_home = whole(home);
-  const PartScores* here = whole(shown);
-  if (at_home != nullptr && at_home->predicts_one_class) return "predicts one class on " + home.name;
-  if (here != nullptr && here->predicts_one_class) return "predicts one class on " + shown.name;
+std::string sign_of_mistake(Scores& scores, const Cell& cell, int epoch, const SetInRole& set) {
+  const PartScores* whole = scores.of(cell, set.name).find(epoch, scores.part_of(cell, set, {}));
+  if (whole == nullptr) return "";
+  if (whole->predicts_one_class) return "predicts one class on " + set.name;
+  return is_far_below_chance(*whole) ? std::format("is far below chance on {} (are its labels swapped?)", set.name)
+                                     : "";
+}
 
-  const PartScores* judged = at_home == nullptr ? here : at_home;
-  if (judged == nullptr) return "";
-  if (is_far_below_chance(*judged)) {
-    return std::format("is far below chance on {} (are its labels swapped?)", (judged == at_home ? home : shown).name);
-  }
-  const bool guesses = judged->lead_over_chance <= std::min(2 * judged->chance_error, widest_chance_margin);
-  return judged == at_home && guesses ? "is at chance on " + home.name : "";
+std::string sign_of_collapse(Scores& scores, const Cell& cell, int epoch) {
+  const SetInRole home{cell.dev.empty() ? cell.train : cell.dev, true};
+  const PartScores* whole = scores.of(cell, home.name).find(epoch, scores.part_of(cell, home, {}));
+  if (std::string sign = sign_of_mistake(scores, cell, epoch, home); whole == nullptr || !sign.empty()) return sign;
+  const bool guesses = whole->lead_over_chance <= std::min(2 * whole->chance_error, widest_chance_margin);
+  return guesses ? "is at chance on " + home.name : "";
 }
 
 }  // namespace sweepmap::analysis

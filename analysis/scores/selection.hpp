@@ -9,9 +9,10 @@
 namespace sweepmap::analysis {
 
 struct Choice {
-  std::optional<int> epoch;  // Nothing if the run has no epoch, or none has the value that the rule asks for.
-  std::string reason;        // "the epoch with the best accuracy on rte_dev"
-  std::string gap;           // Why some epochs could not compete.
+  std::optional<int> epoch;      // Nothing if the run has no epoch, or none has the value that the rule asks for.
+  std::string reason;            // "the epoch with the best accuracy on rte_dev"
+  std::string gap;               // Why some epochs could not compete.
+  std::optional<SetInRole> set;  // That chose it.
 };
 
 // The earliest of equals wins. A run with no dev set is taken at its last epoch.
@@ -23,8 +24,11 @@ std::string gap_in(Scores& scores, const Cell& cell, const SetInRole& set);
 // Its classes are likely to be named the wrong way round.
 bool is_far_below_chance(const PartScores& scores);
 
-// "predicts one class on rte_dev" and the like; empty for a sound run. Chance is judged on the dev set, else on the
-// training set, because a sound model may well be at chance on a challenge set.
-std::string sign_of_collapse(Scores& scores, const Cell& cell, int epoch, const SetInRole& shown);
+// "predicts one class on hans_eval", "is far below chance on ...", or empty. On a challenge set, either may be true.
+std::string sign_of_mistake(Scores& scores, const Cell& cell, int epoch, const SetInRole& set);
+
+// One of those, or "is at chance on rte_dev"; empty for a sound run. It is judged on the dev set, else on the
+// training set, because a sound model may do anything on a challenge set.
+std::string sign_of_collapse(Scores& scores, const Cell& cell, int epoch);
 
 }  // namespace sweepmap::analysis

@@ -24,11 +24,6 @@ Rows refine(std::vector<std::int32_t>& atom_of_row, const Categories& categories
   return first_rows;
 }
 
-bool accepts(const Term& term, const std::string& value) {
-  if (!term.value) return true;
-  return term.feature.ends_with("label") ? label_key(*term.value) == label_key(value) : same_value(*term.value, value);
-}
-
 void add_term(Slice& slice, const std::string& feature, const std::string& value) {
   const bool is_minority = feature == "minority" && value == "yes";
   const std::string name = is_minority ? feature : feature + "=" + value;

@@ -6,6 +6,7 @@
 #include "analysis/scores/comparison.hpp"
 #include "analysis/scores/remarks.hpp"
 #include "analysis/scores/selection.hpp"
+#include "analysis/scores/set_notes.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -18,16 +19,11 @@ Words placed_dimensions(const Item& item) {
   return placed;
 }
 
-std::string terms_text(const SliceSpec& spec) {
-  Words terms;
-  for (const Term& term : spec.terms) terms.push_back(term.feature + (term.value ? "=" + *term.value : ""));
-  return join(terms, " & ");
-}
-
 class Gatherer {
  public:
   Gatherer(Sweep& sweep, Scores& scores, const Item& item)
-      : sweep_(sweep), scores_(scores), item_(item), cells_(sweep.cells_of(item)) {
+      : sweep_(sweep), scores_(scores), item_(item), cells_(sweep.cells_of(item)), set_notes_(sweep, scores, item) {
+    summary_.grouping = terms_text(scores.groups());
     for (const std::string& axis : sweep.axes()) (has(item.over, axis) ? pooled_ : summary_.dimensions).push_back(axis);
     summary_.dimensions = summary_.dimensions + Words{"dataset", "slice", "metric"};
     by_epoch_ = !item.epochs.empty() || has(placed_dimensions(item), "epoch");
@@ -39,12 +35,15 @@ class Gatherer {
     for (const Cell* cell : cells_) {
       const Choice choice = choose_epoch(sweep_, scores_, *cell, item_);
       if (choice.epoch && !by_epoch_) add_once(summary_.epoch_reasons, choice.reason);
+      if (choice.set && !by_epoch_) set_notes_.add(*cell, *choice.set, choice.epoch);
       if (!choice.epoch && !cell->run->epochs.empty()) note_rule_in_vain(*cell);
       for (const SetInRole& set : sweep_.sets_of(*cell, item_.datasets)) {
         if (!has(sweep_.dataset_names(), set.name)) continue;
+        set_notes_.add(*cell, set, choice.epoch);
         for (const SliceSpec& spec : item_.slices) add_slices(*cell, choice, set, spec);
       }
     }
+    summary_.notes = summary_.notes + set_notes_.finish();
     return std::move(summary_);
   }
 
@@ -89,12 +88,9 @@ class Gatherer {
     at["dataset"] = set.name;
     Sample sample{.cell = &cell, .replicate = replicate_of(cell, item_)};
     if (!by_epoch_) sample.gap = choice.gap;
-    if (choice.epoch) {
-      sample.collapse = sign_of_collapse(scores_, cell, *choice.epoch, set);
-      const PartScores* whole = scores_.of(cell, set.name).find(*choice.epoch, scores_.part_of(cell, set, {}));
-      if (sample.collapse.empty() && whole != nullptr && is_far_below_chance(*whole)) {
-        add_once(summary_.notes, std::format("A run is far below chance on {}. Are its labels swapped?", set.name));
-      }
+    if (choice.epoch) sample.collapse = sign_of_collapse(scores_, cell, *choice.epoch);
+    if (has(item_.metrics, "worst_group_accuracy") && !slices.all().empty() && slices.of(scores_.groups()).empty()) {
+      add_once(summary_.notes, std::format("{} has no groups by {}.", set.name, summary_.grouping));
     }
 
     for (const std::size_t place : slices.of(spec)) {
@@ -109,6 +105,7 @@ class Gatherer {
           const PartScores* found = scores_.of(cell, set.name).find(epoch, part);
           sample.epoch = std::ranges::count(cell.run->epochs, epoch) > 0 ? std::optional(epoch) : std::nullopt;
           sample.measured = found == nullptr ? Measured() : found->measure(place, metric);
+          sample.worst_group = sample.measured.group < 0 ? "" : slices.all()[sample.measured.group].terms;
           sample.is_final = by_epoch_ || cell.run->is_done();
           add_sample(at, sample);
         }
@@ -123,14 +120,18 @@ class Gatherer {
       for (const auto& [dimension, value] : at) add_once(summary_.values[dimension], value);
     }
     std::vector<Sample>& samples = summary_.entries[found->second].samples;
-    const auto is_twin = [&](const Sample& other) { return other.cell->run == sample.cell->run; };
-    if (std::ranges::none_of(samples, is_twin)) samples.push_back(sample);
+    auto twin = std::ranges::find_if(samples, [&](const Sample& other) {
+      return other.cell->run == sample.cell->run && other.epoch == sample.epoch;
+    });
+    if (twin == samples.end()) twin = samples.insert(twin, sample);
+    twin->replicates.push_back(sample.replicate);
   }
 
   Sweep& sweep_;
   Scores& scores_;
   const Item& item_;
   std::vector<const Cell*> cells_;
+  SetNotes set_notes_;
   Words pooled_;
   bool by_epoch_ = false;
   std::map<std::string, std::vector<const Cell*>> replicates_;
@@ -154,6 +155,22 @@ void count_samples(Entry& entry) {
 }
 
 }  // namespace
+
+Words Entry::worst_groups() const {
+  Words groups;
+  for (const Sample& sample : samples) {
+    if (sample.is_counted && !sample.worst_group.empty()) add_once(groups, sample.worst_group);
+  }
+  return groups;
+}
+
+Words Summary::worst_groups() const {
+  Words groups;
+  for (const Entry& entry : entries) {
+    for (const std::string& group : entry.worst_groups()) add_once(groups, group);
+  }
+  return groups;
+}
 
 std::vector<std::size_t> Summary::place_of(const Entry& entry, const Words& some) const {
   std::vector<std::size_t> places;

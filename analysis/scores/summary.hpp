@@ -15,12 +15,14 @@ namespace sweepmap::analysis {
 struct Sample {
   const Cell* cell = nullptr;
   std::string replicate;  // "seed=3"
+  Words replicates;       // That and the others whose cells share the run.
   std::optional<int> epoch;
   Measured measured;
   bool is_final = false;  // Training on would not change it.
   bool is_counted = false;
   std::string collapse;
   std::string gap;  // Why its epoch was chosen among fewer.
+  std::string worst_group;
 };
 
 struct Difference {
@@ -36,6 +38,9 @@ struct Entry {
   std::string remark;  // Why the mean is not to be taken at face value; empty if it is.
   std::optional<Difference> difference;
   const Published* published = nullptr;
+
+  // Of its runs, if its metric is the worst group's accuracy.
+  [[nodiscard]] Words worst_groups() const;
 };
 
 struct Summary {
@@ -44,12 +49,14 @@ struct Summary {
   std::map<std::string, Words> headings_of_slice;
   std::vector<Entry> entries;
   Words epoch_reasons;
+  std::string grouping;
   Words notes;
 
   // The place of the entry's value in each of some dimensions, which orders rows, columns and panels.
   [[nodiscard]] std::vector<std::size_t> place_of(const Entry& entry, const Words& some) const;
   // True if the others leave it no choice, as a dataset tells its task. Then it needs no place of its own.
   [[nodiscard]] bool follows_from(const std::string& dimension, const Words& others) const;
+  [[nodiscard]] Words worst_groups() const;
   [[nodiscard]] bool varies(const std::string& dimension) const {
     return values.contains(dimension) && values.at(dimension).size() > 1;
   }

@@ -2,14 +2,32 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
 namespace {
 
-std::string range_text(std::size_t least, std::size_t most) {
-  return least == most ? std::to_string(least) : std::format("{} to {}", least, most);
+constexpr std::size_t most_groups_named = 4;
+
+std::string epochs_text(const Summary& summary) {
+  std::set<int> epochs;
+  for (const Entry& entry : summary.entries) {
+    for (const Sample& sample : entry.samples) {
+      if (sample.is_counted && sample.epoch) epochs.insert(*sample.epoch);
+    }
+  }
+  if (summary.epoch_reasons.empty() || epochs.empty()) return "";
+  return std::format(" That is epoch {}{}.", range_text(*epochs.begin(), *epochs.rbegin()),
+                     epochs.size() > 1 ? ", by run" : "");
+}
+
+std::string groups_text(const Summary& summary) {
+  const Words worst = summary.worst_groups();
+  if (worst.empty()) return "";
+  const std::string names = worst.size() > most_groups_named ? "varies" : "is " + join(worst, " or ");
+  return std::format(" Groups are by {}, and the worst {}.", summary.grouping, names);
 }
 
 }  // namespace
@@ -35,8 +53,9 @@ std::string caption_of(const Summary& summary, const Item& item, const Words& un
   const auto [least, most] = std::ranges::minmax_element(summary.entries, {}, runs);
   text += runs(*most) == 1 ? ": one run each"
                            : std::format(": {} over {} runs", spread, range_text(runs(*least), runs(*most)));
+  if (runs(*most) > 1 && item.over != Words{"seed"}) text += " of any " + join(item.over, " and ");
   if (!summary.epoch_reasons.empty()) text += ", at " + join(summary.epoch_reasons, ", or ");
-  return text + ".";
+  return text + "." + epochs_text(summary) + groups_text(summary);
 }
 
 Words headings_of(const Summary& summary, const Item& item, const std::string& dimension, const std::string& value) {

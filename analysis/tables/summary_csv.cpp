@@ -3,13 +3,14 @@
 #include <format>
 
 #include "analysis/tables/escape.hpp"
+#include "common/strings.hpp"
 
 namespace sweepmap::analysis {
 
 std::string summary_csv(const Summary& summary, const Item& item) {
   std::string text = csv_line(summary.dimensions + Words{"mean", "std", "runs", "min", "max", "low", "high", "n",
                                                          "difference", "difference_low", "difference_high", "pairs",
-                                                         "p", "p_holm", "published", "remark"});
+                                                         "p", "p_holm", "published", "remark", "worst_group"});
   for (const Entry& entry : summary.entries) {
     Words fields;
     for (const std::string& dimension : summary.dimensions) fields.push_back(entry.at.at(dimension));
@@ -29,6 +30,7 @@ std::string summary_csv(const Summary& summary, const Item& item) {
     }
     fields.push_back(entry.published == nullptr ? "" : std::format("{:.12g}", entry.published->value / unit));
     fields.push_back(entry.remark);
+    fields.push_back(join(entry.worst_groups(), " or "));
     text += csv_line(fields);
   }
   return text;

@@ -19,7 +19,7 @@ struct Aspect {
   std::function<std::string(const Entry&)> text;  // Empty if there is nothing to say.
 };
 
-std::vector<Aspect> aspects_of(const Item& item) {
+std::vector<Aspect> aspects_of(const Item& item, bool names_groups) {
   const auto number = [&item](double value, const Entry& entry) {
     return shown_number(value, entry.at.at("metric"), item);
   };
@@ -32,6 +32,8 @@ std::vector<Aspect> aspects_of(const Item& item) {
   aspects.emplace_back("mean", [&item](const Entry& entry) {
     return mean_and_deviation(entry.statistics, entry.at.at("metric"), item);
   });
+  if (names_groups)
+    aspects.emplace_back("worst group", [](const Entry& entry) { return join(entry.worst_groups(), " or "); });
   if (has(item.show, "range")) {
     aspects.emplace_back("range", [=](const Entry& entry) {
       const Statistics& all = entry.statistics;
@@ -124,7 +126,7 @@ class Layout {
       if (parse_number(own.front()) && dimension != "slice") own.front() = item_.shown(dimension) + " " + own.front();
       headings = headings + own;
     }
-    std::vector<Aspect> aspects = aspects_of(item_);
+    std::vector<Aspect> aspects = aspects_of(item_, summary_.worst_groups().size() > 1);
     std::erase_if(aspects, [&](const Aspect& aspect) {
       return std::ranges::all_of(entries, [&](const Entry* entry) { return aspect.text(*entry).empty(); });
     });

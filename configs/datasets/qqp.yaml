@@ -2,6 +2,7 @@ authors: Iyer, Dandekar and Csernai 2017 (Quora), and Quora's users
 licence: Quora's terms of service, non-commercial
 source: GLUE's QQP-clean.zip (gluebenchmark.com/tasks)
 labels: {0: not_duplicate, 1: duplicate}
+quoting: none # GLUE's files have CSV's quotes, and everyone trains on them as text.
 download:
   url: https://dl.fbaipublicfiles.com/glue/data/QQP-clean.zip
   sha256: 40e7c862c04eb26ee04b67fd900e76c45c6ba8e6d8fab4f8f1f8072a1a3fbae0

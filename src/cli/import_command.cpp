@@ -38,6 +38,8 @@ void define_import(CLI::App& sub, exchange::ImportRequest& request) {
       ->check(CLI::IsMember({"id", "row", "order"}).description(""));
   add_data_option(sub, request.data);
   sub.add_option("--job", request.job, "Take the name, datasets and report from this job file")->type_name("JOB");
+  sub.add_flag("--stopped-early", request.stopped_early,
+               "Seeds with fewer epochs than others are finished, by early stopping");
   sub.add_flag("--force", request.force, "Replace the file if it exists");
 }
 

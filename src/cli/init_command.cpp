@@ -23,7 +23,6 @@ int init_command(const InitArguments& arguments) {
     throw InputError("{}: name a file that ends in .yaml. To copy a job that comes with sweepmap, write --from NAME.",
                      file.string());
   }
-  const auto is_taken = [](const fs::path& path) { return fs::exists(fs::symlink_status(path)); };
   if (is_taken(file)) throw InputError("{}: exists already, and is left as it is. Name another file.", file.string());
 
   // Beside the job, so that an editor finds it with no network, and wherever the folder is moved.

@@ -1,7 +1,10 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <csignal>
+
 #include "cli/commands.hpp"
+#include "cli/terminal.hpp"
 #include "cluster/exit_status.hpp"
 #include "common/version.hpp"
 
@@ -45,4 +48,8 @@ int run_command_line(int argc, char** argv) {
 }  // namespace
 }  // namespace sweepmap
 
-int main(int argc, char** argv) { return sweepmap::run_command_line(argc, argv); }
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit on a file's size then fails, like any other.
+  const int status = sweepmap::run_command_line(argc, argv);
+  return sweepmap::flush_output() || status != sweepmap::exit_status::done ? status : sweepmap::exit_status::bad_input;
+}

@@ -26,7 +26,7 @@ void add_sweep_options(CLI::App& app, SweepArguments& sweep) {
   add_duration(app, "--checkpoint-every", options.checkpoint_seconds, "Between a run's checkpoints (default: 10m)");
   add_duration(app, "--hang-after", options.hang_seconds, "Give up on a silent trainer or rank (default: 15m)");
   app.add_flag("--redo", options.redo,
-               "Also train runs that diverged, are of another engine revision or device, or lack kept weights");
+               "Also train runs that diverged, fell back, are not as the job asks, or lack kept weights");
   app.add_flag("--verify", options.verify, "Read every stored file against its checksum");
 }
 

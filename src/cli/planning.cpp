@@ -1,10 +1,27 @@
 #include "cli/planning.hpp"
 
-#include "analysis/report.hpp"
+#include "analysis/request/report_check.hpp"
 #include "cli/terminal.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap {
+
+namespace {
+
+analysis::ReportedJob as_reported(const PlannedJob& planned) {
+  analysis::ReportedJob job{.dataset_names = keys_of(planned.job.sources.datasets)};
+  for (const auto& axis : planned.cells.front().axes.items()) job.axes.push_back(axis.key());
+  for (const auto& [name, dataset] : planned.datasets)
+    job.datasets[name] = dataset->missing || dataset->lacks_side_file ? nullptr : &dataset->data;
+  for (const PlannedCell& cell : planned.cells) {
+    if (!cell.roles.train.empty()) add_once(job.sets_in_role["train"], cell.roles.train);
+    if (!cell.roles.dev.empty()) add_once(job.sets_in_role["dev"], cell.roles.dev);
+    for (const std::string& name : cell.roles.eval) add_once(job.sets_in_role["eval"], name);
+  }
+  return job;
+}
+
+}  // namespace
 
 Plan plan_jobs(const SweepArguments& arguments, Inputs& inputs) {
   const fs::path& out = arguments.options.out;
@@ -14,9 +31,7 @@ Plan plan_jobs(const SweepArguments& arguments, Inputs& inputs) {
     throw InputError("--hang-after must be at least 1s, or every run would hang.");
   Plan plan = make_plan(load_jobs(arguments.jobs, load_catalog(arguments.data), arguments.overrides), inputs);
   for (const PlannedJob& planned : plan.jobs) {
-    std::vector<std::string> axes;
-    for (const auto& axis : planned.cells.front().axes.items()) axes.push_back(axis.key());
-    if (planned.job.report) analysis::check_report(*planned.job.report, axes, keys_of(planned.job.sources.datasets));
+    if (planned.job.report) analysis::check_report(*planned.job.report, as_reported(planned));
   }
   for (const std::string& warning : inputs.warnings) say("warning: " + warning);
   return plan;

@@ -20,8 +20,8 @@ int report_command(const ReportArguments& arguments) {
   std::signal(SIGPIPE, SIG_IGN);  // The files are to be whole even if `| head` has stopped reading.
   analysis::ReportRequest request{.results = arguments.results, .out = arguments.out};
   if (request.out.empty()) request.out = arguments.results.parent_path() / "report";
-  if (!arguments.job.empty()) request.report = analysis::report_section(find_job(arguments.job));
-  analysis::write_report(request, std::cout);
+  if (!arguments.job.empty()) request.job = find_job(arguments.job);
+  std::ranges::for_each(analysis::write_report(request, std::cout), say);
   std::cout << "Report: " << request.out.string() << '\n';
   return exit_status::done;
 }

@@ -73,7 +73,8 @@ int conclude(const Finished& finished, const OutputFolder& out) {
   for (const std::string& failure : result.failures) say("failed: " + failure);
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, SIG_DFL);  // A report can be made again.
   for (const Job& job : finished.jobs) {
-    analysis::write_report({out.results(job.name), job.report, out.report(job.name)}, std::cout);
+    std::ranges::for_each(
+        analysis::write_report({.results = out.results(job.name), .out = out.report(job.name)}, std::cout), say);
     std::cout << '\n';
     print_columns({{"Results:", out.results(job.name)}, {"Report:", out.report(job.name)}});
   }
@@ -90,7 +91,6 @@ void write_exit_file(const fs::path& path, int status) {
 
 int run_command(const RunArguments& arguments) {
   catch_stop_signals({SIGUSR1});
-  std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit then fails, like any other.
   std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C ends a `| tee` first, and the runs are yet to be saved.
   bool is_leader = true;
   const int status = status_of([&] {

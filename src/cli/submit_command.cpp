@@ -7,6 +7,7 @@
 #include "cluster/batch_script.hpp"
 #include "cluster/exit_status.hpp"
 #include "common/child_process.hpp"
+#include "common/ownership.hpp"
 #include "store/layout.hpp"
 
 namespace sweepmap {
@@ -56,7 +57,9 @@ int submit_command(const SubmitArguments& arguments) {
     std::cout << script;
     return exit_status::done;
   }
-  write_file(file, script);
+  if (const auto kept = write_own_file(file, script, IfUnlisted::keep_copy)) {
+    say(std::format("{} is not as sweepmap wrote it; it is kept as {}", file.string(), kept->string()));
+  }
   const auto answer = output_of({.words = {"sbatch", "--parsable"}, .input = script});
   if (!answer || answer->empty()) {
     throw InputError("sbatch did not take {}. Submit from a login node, and check {} against what sbatch says above.",

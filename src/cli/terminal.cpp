@@ -17,6 +17,9 @@ int status_of(const std::function<int()>& action) {
   } catch (const InputError& error) {
     say(error.what());
     return exit_status::bad_input;
+  } catch (const std::bad_alloc&) {
+    say(std::format("This does not fit in {}. Ask for more, or use fewer rows or runs.", memory_at_hand()));
+    return exit_status::bad_input;
   } catch (const std::exception& error) {
     if (is_full_disk(error)) {
       say(std::format("The disk is full ({}). Nothing is damaged; make room, then run this again.", error.what()));
@@ -26,6 +29,13 @@ int status_of(const std::function<int()>& action) {
     // The system refuses a path that the user gave: one that may not be written, or is a file and no folder.
     return dynamic_cast<const std::system_error*>(&error) != nullptr ? exit_status::bad_input : exit_status::failed;
   }
+}
+
+bool flush_output() {
+  std::error_code ignored;
+  if (std::cout.flush() || fs::is_fifo("/proc/self/fd/1", ignored)) return true;
+  say("cannot write standard output, so it is not whole. Is its disk full, or its size limited?");
+  return false;
 }
 
 void print_columns(const std::vector<std::vector<std::string>>& lines) {

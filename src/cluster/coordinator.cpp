@@ -191,6 +191,8 @@ class Coordinator {
     publisher_.set_state(run_on(slot), state);
   }
 
+  void hear(std::size_t slot, const Saved& saved) { standings_[run_on(slot)].saved = saved.share; }
+
   void hear(std::size_t /*slot*/, const SelfCheck& /*kept_by_the_rank*/) {}
 
   void hear(std::size_t slot, const Outcome& outcome) {
@@ -233,7 +235,7 @@ class Coordinator {
     sweep_.listener.note(names_[run] + " failed: " + cause);
     standings_[run] = {RunStatus::failed, 0, cause};
     RunState state = read_run_state(orders_[run].folder());
-    if (state.status == RunStatus::done) return;  // Its --redo never got to begin.
+    if (state.status == RunStatus::done) return;  // Its --redo failed, and it stands.
     state.status = RunStatus::failed;
     state.error = cause;
     state.diverged = diverged;

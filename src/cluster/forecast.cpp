@@ -79,7 +79,8 @@ Forecast make_forecast(const Plan& plan, const std::vector<SurveyedRun>& stored,
     forecast.trained_tokens += std::round(left * cost.trained_tokens);
     forecast.scored_tokens += std::round(left * cost.scored_tokens);
     forecast.logit_bytes += std::round(left * cost.logit_bytes);
-    forecast.weight_bytes += (int{run.options.keep_best} + int{run.options.keep_last}) * model_bytes[run.model];
+    forecast.weight_bytes +=
+        static_cast<double>(run.options.keep.best_on.size() + (run.options.keep.last ? 1 : 0)) * model_bytes[run.model];
     // Each holds the weights and two moments. Two are kept while a third is written.
     forecast.checkpoint_bytes_per_slot = std::max(forecast.checkpoint_bytes_per_slot, 3 * 3 * model_bytes[run.model]);
     flops_left[size_of(run)] += left * cost.flops;

@@ -25,21 +25,6 @@ bool are_tokens_whole(const fs::path& path) {
   }
 }
 
-void set_dev(Order& order, const PlannedRun& run, const Dataset& dev) {
-  const auto set = std::ranges::find(order.spec.record, dev.sha256, &RecordedSet::data);
-  if (set == order.spec.record.end()) return;
-  // A head that was not trained here has only its names to say what it is for.
-  LabelSet head = infer_label_set(order.spec.heads[set->head]);
-  for (const TrainingSet& trained : order.spec.train) {
-    const LabelSet& own = run.datasets.at(trained.data)->data.labels;
-    if (trained.head == set->head && own.names == head.names) head = own;
-  }
-  if (const auto labels = match_classes(head, dev.labels)) {
-    order.dev = dev.sha256;
-    order.dev_label_of_class = *labels;
-  }
-}
-
 }  // namespace
 
 void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out) {
@@ -81,13 +66,6 @@ std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double
     for (const auto& [data, dataset] : run.datasets) {
       order.datasets[data] = {dataset->key, tokens_key(run, data)};
       order.provenance["data"].push_back(data);
-    }
-  }
-  for (const PlannedJob& job : plan.jobs) {
-    for (const PlannedCell& cell : job.cells) {
-      if (!cell.roles.dev.empty() && orders[cell.run].dev.empty()) {
-        set_dev(orders[cell.run], plan.runs[cell.run], job.datasets.at(cell.roles.dev)->data);
-      }
     }
   }
   return orders;

@@ -5,6 +5,7 @@
 
 #include "cluster/folder_lock.hpp"
 #include "common/clock.hpp"
+#include "trainer/shortcoming.hpp"
 
 namespace sweepmap {
 namespace {
@@ -19,9 +20,9 @@ Json cell_to_json(const PlannedCell& cell, const std::string& run) {
 // Gives the run's datasets the names that this cell knows them by.
 void name_datasets(IndexedRun& indexed, const RunSpec& spec, const Roles& roles, const PlannedJob& job) {
   const auto hash = [&](const std::string& name) -> const std::string& { return job.datasets.at(name)->data.sha256; };
-  for (const std::string& name : roles.trained()) indexed.trained[name] = hash(name);
   for (const auto& names : {roles.trained(), roles.scored()}) {
     for (const std::string& name : names) {
+      if (std::ranges::count(spec.train, hash(name), &TrainingSet::data) > 0) indexed.trained[name] = hash(name);
       if (std::ranges::count(spec.record, hash(name), &RecordedSet::data) > 0) indexed.recorded[name] = hash(name);
     }
   }
@@ -30,21 +31,21 @@ void name_datasets(IndexedRun& indexed, const RunSpec& spec, const Roles& roles,
 }  // namespace
 
 Publisher::Publisher(const Plan& plan, OutputFolder out, const std::vector<SurveyedRun>& stored)
-    : out_(std::move(out)), running_(stored.size()) {
+    : plan_(plan), out_(std::move(out)), running_(stored.size()) {
   for (const SurveyedRun& run : stored) stored_.push_back(run.state);
   shown_ = stored_;
-  for (const PlannedJob& job : plan.jobs) add_job(plan, job);
+  for (const PlannedJob& job : plan.jobs) add_job(job);
   publish();
   thread_ = std::jthread([this](const std::stop_token& stop) { keep_publishing(stop); });
 }
 
-void Publisher::add_job(const Plan& plan, const PlannedJob& planned) {
-  PublishedJob& job = jobs_.emplace_back();
+void Publisher::add_job(const PlannedJob& planned) {
+  PublishedJob& job = jobs_.emplace_back(&planned);
   job.index = {.name = planned.job.name, .job = resolved_job(planned.job)};
   job.status = {.name = planned.job.name, .sweep = describe_holder(out_).value_or("")};
   for (const auto& [name, dataset] : planned.datasets) job.index.dataset_keys[name] = dataset->key;
   for (const PlannedCell& cell : planned.cells) {
-    const PlannedRun& run = plan.runs[cell.run];
+    const PlannedRun& run = plan_.runs[cell.run];
     job.index.cells.push_back(json_text(cell_to_json(cell, run.id)));
     const auto [place, is_new] = job.place_of_run.emplace(cell.run, job.index.runs.size());
     if (is_new) {
@@ -54,7 +55,35 @@ void Publisher::add_job(const Plan& plan, const PlannedJob& planned) {
     name_datasets(job.index.runs[place->second], run.spec, cell.roles, planned);
   }
   remove_pending_files(out_.results(job.index.name).parent_path());
-  if (const auto kept = keep_earlier_results(out_, job.index)) kept_results_.push_back(*kept);
+  note_kept(keep_earlier_results(out_, job.index),
+            "the earlier results.h5 has runs that the job has lost, or is not this sweep's");
+  note_kept(keep_foreign_status(out_, job.index.name), "status.json is damaged, or not sweepmap's");
+}
+
+void Publisher::note_kept(const std::optional<fs::path>& copy, std::string_view reason) {
+  const std::scoped_lock lock(mutex_);
+  if (copy) notes_.push_back(std::format("{}; it is kept as {}", reason, copy->string()));
+}
+
+std::vector<std::string> Publisher::take_notes() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(notes_, {});
+}
+
+std::vector<StoredRemark> Publisher::remarks_on(const PublishedJob& job) const {
+  std::vector<StoredRemark> remarks;
+  for (const auto& [name, dataset] : job.planned->datasets) {
+    for (const Remark& remark : dataset->remarks) remarks.push_back({remark.text, name});
+  }
+  auto on_runs = job.planned->remarks;
+  for (const auto& [run, place] : job.place_of_run) {
+    if (stored_[run].status != RunStatus::done) continue;
+    const std::string difference = difference_from_job(stored_[run], plan_.runs[run].options);
+    if (!difference.empty())
+      on_runs["Some runs were " + difference + ". `sweepmap run --redo` trains them again."].insert(plan_.runs[run].id);
+  }
+  for (const auto& [text, runs] : on_runs) remarks.push_back({.text = text, .runs = {runs.begin(), runs.end()}});
+  return remarks;
 }
 
 void Publisher::set_state(std::size_t run, RunState state) {
@@ -108,7 +137,10 @@ void Publisher::take_news() {
 void Publisher::publish() {
   take_news();
   for (PublishedJob& job : jobs_) {
-    if (job.results_are_stale) publish_results(out_, job.index);
+    if (job.results_are_stale) {
+      job.index.remarks = remarks_on(job);
+      note_kept(publish_results(out_, job.index), "results.h5 has been changed");
+    }
     job.results_are_stale = false;
     write_job_status(out_, job.status);
   }

@@ -19,8 +19,8 @@ class Publisher {
   // Publishes once before it returns. Until `finish`, no other thread may use HDF5.
   Publisher(const Plan& plan, OutputFolder out, const std::vector<SurveyedRun>& stored);
 
-  // Where results that the new grids would have dropped were kept.
-  [[nodiscard]] const std::vector<fs::path>& kept_results() const { return kept_results_; }
+  // Of the files that it has kept under other names since the last call.
+  std::vector<std::string> take_notes();
 
   void set_state(std::size_t run, RunState state);
   void set_running(std::size_t run, std::optional<Running> running);
@@ -39,25 +39,29 @@ class Publisher {
   };
 
   struct PublishedJob {
+    const PlannedJob* planned = nullptr;
     JobIndex index;
     JobStatus status;
     std::map<std::size_t, std::size_t> place_of_run;  // In both of the above.
     bool results_are_stale = true;
   };
 
-  void add_job(const Plan& plan, const PlannedJob& planned);
+  void add_job(const PlannedJob& planned);
+  [[nodiscard]] std::vector<StoredRemark> remarks_on(const PublishedJob& job) const;
+  void note_kept(const std::optional<fs::path>& copy, std::string_view reason);
   void take_news();
   void publish();
   void keep_publishing(const std::stop_token& stop);
 
+  const Plan& plan_;
   OutputFolder out_;
   std::vector<RunState> stored_, shown_;  // They differ in that a run may be shown as running.
   std::vector<bool> running_;
   std::vector<PublishedJob> jobs_;
-  std::vector<fs::path> kept_results_;
 
-  std::mutex mutex_;  // Guards the next two.
+  std::mutex mutex_;  // Guards the next three.
   News news_;
+  std::vector<std::string> notes_;
   std::exception_ptr failure_;
   std::jthread thread_;
 };

@@ -1,12 +1,30 @@
 #include "cluster/survey.hpp"
 
+#include <algorithm>
+
 #include "common/strings.hpp"
-#include "trainer/order.hpp"
+#include "trainer/dev_rows.hpp"
+#include "trainer/shortcoming.hpp"
 
 namespace sweepmap {
 
+namespace {
+
+// Which weights are the best depends on the job's dev set, and another job may have trained the run.
+void score_dev_sets(const PlannedRun& run, const RunFolder& folder, RunState& state) {
+  for (const std::string& dev : run.options.keep.best_on) {
+    if (dev.empty() || state.epochs.empty() || state.epochs.front().accuracy.contains(dev)) continue;
+    LoadedDataset& dataset = *run.datasets.at(dev);
+    const auto trained = std::ranges::find(run.spec.train, dev, &TrainingSet::data);
+    const Rows held_out = trained == run.spec.train.end() ? Rows() : dataset.selector.select(trained->rule).held_out;
+    DevRows(dataset.data, held_out, run.options.keep.dev_sets.at(dev)).score_stored(folder, state.epochs);
+  }
+}
+
+}  // namespace
+
 bool SurveyedRun::needs_training(bool redo) const {
-  if (state.status == RunStatus::done) return redo && !shortcoming.empty();
+  if (state.status == RunStatus::done) return redo && !shortcoming.empty() && !is_from_this_job;
   return redo || !state.diverged;
 }
 
@@ -17,8 +35,12 @@ std::vector<SurveyedRun> survey(const Plan& plan, const OutputFolder& out, Check
     SurveyedRun& run = stored.emplace_back(read_run_state(folder));
     const Json as_read = run.state;
     run.damaged = drop_damaged(folder, run.state, check);
+    if (run.state.status == RunStatus::done) score_dev_sets(planned, folder, run.state);
     run.differs_from_file = Json(run.state) != as_read;
     if (run.state.status == RunStatus::done) run.shortcoming = shortcoming(folder, run.state, planned.options);
+    run.is_from_this_job =
+        environment_variable("SLURM_RESTART_COUNT") &&
+        run.state.provenance.value("slurm_job_id", Json()) == Json(environment_variable("SLURM_JOB_ID"));
   }
   return stored;
 }

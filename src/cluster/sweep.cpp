@@ -7,6 +7,7 @@
 #include "cluster/orders.hpp"
 #include "cluster/protocol.hpp"
 #include "cluster/time_limit.hpp"
+#include "common/ownership.hpp"
 #include "common/signals.hpp"
 
 namespace sweepmap {
@@ -35,8 +36,7 @@ std::vector<std::size_t> take_stock(const Plan& plan, const std::vector<Surveyed
                                     const SweepOptions& options, const SweepListener& listener) {
   std::vector<std::size_t> to_train;
   for (std::size_t run = 0; run < stored.size(); ++run) {
-    for (const fs::path& file : stored[run].damaged)
-      listener.note(file.string() + " is damaged or gone, and will be made again.");
+    for (const fs::path& file : stored[run].damaged) listener.note(keep_damaged(file));
     if (stored[run].differs_from_file)
       write_run_state(OutputFolder{options.out}.run(plan.runs[run].id), stored[run].state);
     if (stored[run].needs_training(options.redo)) to_train.push_back(run);
@@ -52,6 +52,9 @@ SweepResult run_sweep(const Plan& plan, const SweepOptions& options, World& worl
   const OutputFolder out{options.out};
   const Check check = options.verify ? Check::thorough : Check::quick;
   const FolderLock lock(out, options.wait_seconds);
+  for (const PlannedRun& run : plan.runs)
+    undo_half_replacement(out.run(run.id).path, out.run(run.id).state().filename());
+  remove_pending_files(out.run("").path);
   const std::vector<SurveyedRun> stored = survey(plan, out, check);
   const std::vector<std::size_t> to_train = take_stock(plan, stored, options, listener);
   store_inputs(plan, to_train, out);
@@ -59,10 +62,7 @@ SweepResult run_sweep(const Plan& plan, const SweepOptions& options, World& worl
   // Until here there was nothing to save.
   catch_stop_signals({SIGTERM, SIGINT});
   Publisher publisher(plan, out, stored);
-  for (const fs::path& kept : publisher.kept_results()) {
-    listener.note("the earlier results.h5 has runs that the job has lost, or cannot be read; it is kept as " +
-                  kept.string());
-  }
+  std::ranges::for_each(publisher.take_notes(), listener.note);
   const Deadlines deadlines = find_deadlines(options, age);
   const auto reason_to_stop = [&]() -> std::string {
     if (age.seconds() >= deadlines.stop) return "the time limit is near";
@@ -84,6 +84,9 @@ SweepResult run_sweep(const Plan& plan, const SweepOptions& options, World& worl
       result.stopped_because = is_full_disk(error) ? full_disk_message(error.what()) : error.what();
     }
   }
+  std::ranges::for_each(publisher.take_notes(), listener.note);
+  std::error_code holds_more;
+  fs::remove(out.redo("").path, holds_more);
   return result;
 }
 

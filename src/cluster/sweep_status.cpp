@@ -7,6 +7,7 @@
 
 #include "cluster/folder_lock.hpp"
 #include "common/error.hpp"
+#include "common/ownership.hpp"
 
 namespace sweepmap {
 
@@ -80,6 +81,11 @@ Json describe_run(const OutputFolder& out, const RunEntry& entry, const std::opt
 
 }  // namespace
 
+std::optional<fs::path> keep_foreign_status(const OutputFolder& out, const std::string& job) {
+  if (!fs::exists(out.status(job)) || read_job_status(out.status(job))) return std::nullopt;
+  return keep_copy(out.status(job));
+}
+
 void write_job_status(const OutputFolder& out, const JobStatus& status) {
   Json json = status;
   json["format_version"] = format_version;
@@ -121,8 +127,9 @@ Json read_sweep_status(const fs::path& folder) {
 double saved_work(const OutputFolder& out) {
   std::multiset<double> shares;  // Added in one order, however the folder lists them.
   std::error_code absent;
-  for (const auto& run : fs::directory_iterator(out.run("").path, absent))
-    shares.insert(read_run_state({run.path()}).saved);
+  for (const fs::path& folder : {out.run("").path, out.redo("").path}) {
+    for (const auto& run : fs::directory_iterator(folder, absent)) shares.insert(read_run_state({run.path()}).saved);
+  }
   return std::accumulate(shares.begin(), shares.end(), 0.0);
 }
 

@@ -30,6 +30,9 @@ struct JobStatus {
   std::optional<double> seconds_left;  // Of the whole sweep.
 };
 
+// Returns the copy that it kept, if something other than a status stands in its place.
+std::optional<fs::path> keep_foreign_status(const OutputFolder& out, const std::string& job);
+
 void write_job_status(const OutputFolder& out, const JobStatus& status);
 
 // What `status --json` prints. `folder` is an output folder or a job's in one. Throws InputError if it is neither.

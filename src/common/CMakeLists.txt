@@ -1,8 +1,9 @@
 find_package(OpenSSL REQUIRED)
 sweepmap_library(common
-  SOURCES child_process.cpp files.cpp foreign_json.cpp hash.cpp json.cpp signals.cpp strings.cpp words.cpp
+  SOURCES child_process.cpp files.cpp foreign_json.cpp hash.cpp json.cpp ownership.cpp signals.cpp strings.cpp words.cpp
   PUBLIC nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto)
+set_source_files_properties(foreign_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # It holds all of Boost.JSON.
 
 # A library of its own, so that a new commit relinks only the programs that name it.
 execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --git-path logs/HEAD

@@ -1,7 +1,9 @@
 #include "common/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +14,7 @@
 #include <system_error>
 
 #include "common/error.hpp"
+#include "common/strings.hpp"
 
 namespace sweepmap {
 namespace {
@@ -28,6 +31,14 @@ void sync_folder(const fs::path& folder) {
   ::close(descriptor);
 }
 
+// A descriptor that holds the lock, or -1 if another process has it or the file system has no locks.
+int lock_folder(const fs::path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  if (descriptor < 0 || ::flock(descriptor, LOCK_EX | LOCK_NB) == 0) return descriptor;
+  ::close(descriptor);
+  return -1;
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path) { return std::string(MappedFile(path).bytes()); }
@@ -38,6 +49,16 @@ std::string unique_token() {
 }
 
 fs::path pending_path(const fs::path& folder) { return folder / ("." + unique_token() + ".part"); }
+
+bool is_pending(const fs::path& path) {
+  const std::string stem = path.stem();
+  return path.extension() == ".part" && stem.starts_with('.') && is_hex(stem.substr(1), 16);
+}
+
+bool is_taken(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
 
 PendingFile::PendingFile(fs::path target) : target_(std::move(target)) {
   const fs::path folder = fs::absolute(target_).parent_path();
@@ -72,11 +93,30 @@ void write_file(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
+PendingFolder::PendingFolder(const fs::path& target) : target_(fs::weakly_canonical(fs::absolute(target))) {
+  if (!target_.has_filename()) target_ = target_.parent_path();
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(target_.parent_path(), ignored)) {
+    const int lock = is_pending(entry.path()) ? lock_folder(entry.path()) : -1;
+    if (lock < 0) continue;
+    fs::remove_all(entry.path(), ignored);
+    ::close(lock);
+  }
+  temporary_ = pending_path(target_.parent_path());
+  fs::create_directories(temporary_);
+  lock_ = lock_folder(temporary_);
+}
+
+PendingFolder::~PendingFolder() {
+  std::error_code ignored;
+  fs::remove_all(temporary_, ignored);
+  if (lock_ >= 0) ::close(lock_);
+}
+
 void remove_pending_files(const fs::path& folder) {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with('.') && name.ends_with(".part")) fs::remove(entry.path(), ignored);
+    if (is_pending(entry.path())) fs::remove_all(entry.path(), ignored);
   }
 }
 
@@ -119,6 +159,12 @@ std::optional<std::string> environment_variable(const char* name) {
 fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 fs::path bundled_folder() { return program_folder().parent_path() / "share/sweepmap"; }
+
+std::string memory_at_hand() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return "this machine's memory";
+  return std::format("the memory limit of {} (ulimit -v)", bytes_text(static_cast<double>(limit.rlim_cur)));
+}
 
 std::string host_name() {
   std::array<char, 256> name{};

@@ -17,6 +17,10 @@ std::string read_file(const fs::path& path);
 std::string unique_token();
 // A name in the folder that `remove_pending_files` knows for a temporary one.
 fs::path pending_path(const fs::path& folder);
+bool is_pending(const fs::path& path);
+
+// Also a link that leads nowhere.
+bool is_taken(const fs::path& path);
 
 // A file on its way to `target`, whose folder is made. Removed unless committed.
 class PendingFile {
@@ -39,6 +43,24 @@ class PendingFile {
 };
 
 void write_file(const fs::path& path, std::string_view bytes);
+
+// A folder on its way to `target`, beside it. Removed unless committed, or by the next one there if its maker is
+// killed.
+class PendingFolder {
+ public:
+  explicit PendingFolder(const fs::path& target);
+  PendingFolder(const PendingFolder&) = delete;
+  PendingFolder& operator=(const PendingFolder&) = delete;
+  ~PendingFolder();
+
+  [[nodiscard]] const fs::path& path() const { return temporary_; }
+  // The target must be absent or empty.
+  void commit() const { fs::rename(temporary_, target_); }
+
+ private:
+  fs::path target_, temporary_;
+  int lock_ = -1;
+};
 
 // Removes what killed writers left in a folder. Only for one that nobody else is writing to.
 void remove_pending_files(const fs::path& folder);
@@ -69,5 +91,8 @@ fs::path program_folder();
 fs::path bundled_folder();
 
 std::string host_name();
+
+// For a message: "the memory limit of 2.0 GB (ulimit -v)", or "this machine's memory".
+std::string memory_at_hand();
 
 }  // namespace sweepmap

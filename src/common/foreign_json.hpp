@@ -1,20 +1,41 @@
-// JSON that other programs wrote, which may be anything.
+// JSON that other programs wrote. Python's NaN is read as null, its Infinity as the text "inf" or "-inf", and half of
+// a surrogate pair as U+FFFD. A repeated key is refused, as parsers differ in which value they keep.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
-#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
 #include <string_view>
+
+#include "common/json.hpp"
 
 namespace sweepmap {
 
-// How deep its lists and objects lie in each other. Copying or printing a value recurses that far.
-int json_depth(std::string_view text);
+// Copying or printing a value recurses as far as it is nested.
+constexpr std::size_t deepest_json = 64;
+// Of an object whose keys keep their order, as finding one takes a search.
+constexpr std::size_t most_ordered_keys = 4096;
 
-// Python writes NaN and Infinity, which JSON lacks. They become null, "inf" and "-inf".
-std::string without_python_numbers(std::string_view text);
+// Both throw InputError, which starts with `where`.
+Json parse_json(std::string_view text, const std::string& where);
+// Of any size, with its keys sorted.
+nlohmann::json parse_json_object(std::string_view text, const std::string& where);
 
-// Throws InputError, naming `path`, unless the text is a JSON object.
-nlohmann::json parse_json_object(std::string_view text, const std::filesystem::path& path);
+// Values that follow one another or stand in one array, a piece of text at a time.
+class JsonStream {
+ public:
+  explicit JsonStream(std::function<void(Json)> take);
+  ~JsonStream();
+
+  // Both throw InputError, without a place.
+  void add(std::string_view text);
+  void finish();
+  // Whether the text so far ends within one of the values.
+  [[nodiscard]] bool is_in_value() const;
+
+ private:
+  struct Parser;
+  std::unique_ptr<Parser> parser_;
+};
 
 }  // namespace sweepmap

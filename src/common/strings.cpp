@@ -97,6 +97,10 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string range_text(std::size_t least, std::size_t most) {
+  return least == most ? std::to_string(least) : std::format("{} to {}", least, most);
+}
+
 std::string bytes_text(double bytes) {
   if (bytes >= 1e9) return std::format("{:.1f} GB", bytes / 1e9);
   if (bytes >= 1e6) return std::format("{:.1f} MB", bytes / 1e6);

@@ -27,6 +27,9 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
 
 // "1 run", "2 runs".
 std::string count_of(std::size_t count, std::string_view noun);
+// "277", "5616 to 6000".
+std::string range_text(std::size_t least, std::size_t most);
+
 // "570 B", "232 kB", "19.2 GB".
 std::string bytes_text(double bytes);
 // "45 s", "12 min", "3.5 h".

@@ -6,7 +6,7 @@ find_library(ICONV_LIBRARY iconv)
 sweepmap_library(data
   SOURCES
     cache_file.cpp column_names.cpp columns.cpp dataset.cpp label_reader.cpp labels.cpp overlap.cpp overlap_file.cpp
-    read_dataset.cpp row_list.cpp second_text.cpp selection.cpp token_file.cpp
+    python_bytes.cpp read_dataset.cpp row_list.cpp second_text.cpp selection.cpp token_file.cpp
     formats/arrow_records.cpp formats/bytes.cpp formats/csv_record.cpp formats/delimited_records.cpp
     formats/json_records.cpp formats/lines.cpp formats/shards.cpp formats/table.cpp formats/text_layout.cpp
   PUBLIC sweepmap::common

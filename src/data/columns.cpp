@@ -10,7 +10,9 @@
 namespace sweepmap {
 namespace {
 
+// A column is free text if it has many different long values.
 constexpr std::size_t longest_short_value = 64;
+constexpr std::size_t most_long_values = 1000;
 
 using ColumnNames = std::span<const std::string_view>;
 
@@ -124,23 +126,34 @@ ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& sou
   return roles;
 }
 
-std::vector<std::string> rival_column_warnings(const TableReader& table, const DatasetSource& source,
-                                               const ColumnRoles& roles) {
+RivalColumns::RivalColumns(const TableReader& table, const DatasetSource& source, const ColumnRoles& roles) {
   const auto& header = table.header();
-  std::vector<std::string> warnings;
   for (const auto& [setting, column, is_set] : roles_read_by_model(roles, source)) {
-    if (is_set || !column) continue;
-    std::vector<std::string> rivals;
-    for (std::size_t i = 0; i < header.size(); ++i) {
-      if (!roles.has(i) && !table.is_nested(i) && is_rival(header[i], header[*column], setting)) {
-        rivals.push_back(header[i]);
-      }
+    for (std::size_t i = 0; column && !is_set && i < header.size(); ++i) {
+      if (roles.has(i) || table.is_nested(i) || !is_rival(header[i], header[*column], setting)) continue;
+      rivalries_.push_back({setting, *column, i});
     }
-    if (rivals.empty()) continue;
-    warnings.push_back(std::format("{0}: took column '{1}' as {2}, and not '{3}'. Set {2}: {1}, or {2}: {4}.",
-                                   table.where(), header[*column], setting, join(rivals), rivals.front()));
   }
-  return warnings;
+}
+
+bool RivalColumns::Rivalry::agree(std::string_view one, std::string_view other) {
+  if (one == other || other.empty()) return true;
+  if (setting != "label" || one.empty()) return false;
+  const auto number = parse_number(one);
+  const auto other_number = parse_number(other);
+  if (number && other_number) return number == other_number;
+  if (!number && !other_number) return label_key(one) == label_key(other);
+  return rival_of_taken.emplace(one, other).first->second == other &&
+         taken_of_rival.emplace(other, one).first->second == one;
+}
+
+void RivalColumns::add(const std::vector<std::string_view>& fields, const TableReader& table) {
+  for (Rivalry& rivalry : rivalries_) {
+    if (rivalry.agree(trim(fields[rivalry.taken]), trim(fields[rivalry.rival]))) continue;
+    throw InputError(
+        "{0}: columns '{1}' and '{2}' disagree, and either may be the {3}. Set {3}: {1}, or {3}: {2}, under datasets.",
+        table.where(), table.header()[rivalry.taken], table.header()[rivalry.rival], rivalry.setting);
+  }
 }
 
 std::string describe_column_roles(const TableReader& table, const ColumnRoles& roles) {
@@ -163,8 +176,11 @@ OtherColumns::OtherColumns(const TableReader& table, const ColumnRoles& roles) {
 }
 
 void OtherColumns::add(const std::vector<std::string_view>& fields) {
-  std::erase_if(kept_, [&](const Kept& column) { return fields[column.index].size() > longest_short_value; });
-  for (Kept& column : kept_) column.values.emplace_back(fields[column.index]);
+  for (Kept& column : kept_) {
+    const std::string& value = column.values.emplace_back(fields[column.index]);
+    if (value.size() > longest_short_value) column.long_values.insert(std::hash<std::string>()(value));
+  }
+  std::erase_if(kept_, [](const Kept& column) { return column.long_values.size() > most_long_values; });
   if (parses_.empty()) return;
   int height = 0;
   for (const std::size_t index : parses_) height = std::max(height, bracket_depth(fields[index]));

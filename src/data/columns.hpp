@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,13 +24,30 @@ struct ColumnRoles {
 
 // By the source's settings, else by well-known names.
 ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& source);
-// One for each role that another well-known column could have had, unless a setting decides it.
-std::vector<std::string> rival_column_warnings(const TableReader& table, const DatasetSource& source,
-                                               const ColumnRoles& roles);
+// Another well-known column could have had a role that no setting decides. That is harmless only if the two agree.
+class RivalColumns {
+ public:
+  RivalColumns(const TableReader& table, const DatasetSource& source, const ColumnRoles& roles);
+
+  // Throws InputError at the first row in which two disagree.
+  void add(const std::vector<std::string_view>& fields, const TableReader& table);
+
+ private:
+  struct Rivalry {
+    std::string_view setting;
+    std::size_t taken = 0, rival = 0;
+    // Where one has names and the other numbers.
+    std::map<std::string, std::string> rival_of_taken, taken_of_rival;
+
+    bool agree(std::string_view one, std::string_view other);
+  };
+
+  std::vector<Rivalry> rivalries_;
+};
 // "text_a: premise, text_b: hypothesis, label: gold_label"
 std::string describe_column_roles(const TableReader& table, const ColumnRoles& roles);
 
-// Keeps what a report may slice by: the short columns, and the height of the parse trees.
+// Keeps what a report may slice by: the columns that are not free text, and the height of the parse trees.
 class OtherColumns {
  public:
   OtherColumns(const TableReader& table, const ColumnRoles& roles);
@@ -42,6 +60,7 @@ class OtherColumns {
     std::size_t index;
     std::string name;
     std::vector<std::string> values;
+    std::set<std::size_t> long_values;  // Their hashes.
   };
   std::vector<Kept> kept_;
   std::vector<std::size_t> parses_;

@@ -1,5 +1,6 @@
 #include "data/dataset.hpp"
 
+#include <algorithm>
 #include <format>
 
 #include "common/hash.hpp"
@@ -27,6 +28,10 @@ Rows Dataset::labelled_rows() const {
     if (label[row] != unlabelled) rows.push_back(static_cast<std::int32_t>(row));
   }
   return rows;
+}
+
+void Dataset::look_for_positive_rows() {
+  labels.lacks_positive_rows = std::ranges::find(label, labels.positive_index()) == label.end();
 }
 
 RowOfId index_ids(const Dataset& dataset) {

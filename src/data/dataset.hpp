@@ -20,6 +20,9 @@ using Column = std::variant<std::vector<std::string>, std::vector<double>>;
 
 constexpr std::int32_t unlabelled = -1;
 
+// A mark in so few rows is a gap in the data, as in the 2% of SNLI on which the annotators disagreed.
+inline bool is_rare(std::size_t count, std::size_t rows) { return 100 * count <= 3 * rows; }
+
 struct Dataset {
   std::vector<std::string> id;
   std::vector<std::string> text_a;
@@ -34,6 +37,8 @@ struct Dataset {
     return text_b.empty() ? std::nullopt : std::optional<std::string_view>(text_b[row]);
   }
   [[nodiscard]] Rows labelled_rows() const;
+  // Once `label` and `labels` are otherwise complete.
+  void look_for_positive_rows();
 };
 
 // The row of each id, or `several_rows`. Points into the dataset.

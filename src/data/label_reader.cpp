@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
@@ -11,6 +12,9 @@ namespace sweepmap {
 namespace {
 
 constexpr std::string_view no_label = "-";
+constexpr int minus_one = -2;  // In place of an index: unlabelled, if all the rows bear that out.
+
+bool is_number(const std::string& name) { return parse_number(name).has_value(); }
 
 // 1.0 is 1, and ENTAILMENT is entailment.
 std::string plain_spelling(std::string_view field) {
@@ -54,7 +58,8 @@ int LabelReader::index_of_new_spelling(std::string_view field, const TableReader
   }
   if (name.empty() || name == no_label) return unlabelled;
   // -100 is the label that PyTorch's losses ignore.
-  if (!has_class_names_ && (name == "-1" || name == "-100")) return unlabelled;
+  if (!has_class_names_ && name == "-100") return unlabelled;
+  if (!has_class_names_ && name == "-1") return source_.is_bundled ? unlabelled : minus_one;
   if (lists_classes_ && seen_.index_of(name) < 0) refuse_unlisted(name, table);
   if (const auto number = parse_number(name);
       number && *number != std::floor(*number) && !lists_classes_ && !has_class_names_) {
@@ -67,7 +72,7 @@ int LabelReader::index_of_new_spelling(std::string_view field, const TableReader
     throw InputError("{}: column '{}' has more than {} different labels. Name the right column with label.",
                      table.where(), column_, most_labels);
   }
-  if (!lists_classes_ && !is_well_known_label(name) && !first_stranger_) first_stranger_ = {name, table.where()};
+  if (!lists_classes_ && seen_.index_of(name) < 0) first_places_.push_back(table.where());
   return index_of_name(name);
 }
 
@@ -76,7 +81,8 @@ void LabelReader::add(std::string_view field, const TableReader& table) {
   if (known == index_of_spelling_.end()) {
     known = index_of_spelling_.emplace(field, index_of_new_spelling(field, table)).first;
   }
-  rows_.push_back(known->second);
+  if (known->second == minus_one && minus_ones_++ == 0) first_minus_one_ = table.where();
+  rows_.push_back(known->second == minus_one ? unlabelled : known->second);
 }
 
 LabelSet LabelReader::settle_task() const {
@@ -98,7 +104,7 @@ LabelSet LabelReader::settle_task() const {
   }
   // A challenge set may hold no positive row, and a head is still scored on it as positive against the rest.
   if (!set.positive.empty() && set.positive_index() < 0) set.names.push_back(set.positive);
-  std::ranges::sort(set.names);
+  sort_labels(set.names);
   return set;
 }
 
@@ -106,30 +112,45 @@ LabelSet LabelReader::settle_task() const {
 void LabelReader::refuse_stranger() const {
   std::vector<std::string> known;
   std::ranges::copy_if(seen_.names, std::back_inserter(known), is_well_known_label);
-  if (!first_stranger_ || known.size() < 2) return;
+  const auto stranger = std::ranges::find_if_not(seen_.names, is_well_known_label);
+  if (stranger == seen_.names.end() || known.size() < 2) return;
   throw InputError("{}: unknown label '{}' among {}. Correct the row, or list the classes under labels{}",
-                   first_stranger_->where, first_stranger_->name, join(known),
-                   did_you_mean(first_stranger_->name, known));
+                   first_places_[stranger - seen_.names.begin()], *stranger, join(known),
+                   did_you_mean(*stranger, known));
 }
 
-std::optional<std::string> LabelReader::doubt() const {
-  if (lists_classes_) return std::nullopt;
-  const auto is_number = [](const std::string& name) { return parse_number(name).has_value(); };
+void LabelReader::refuse_doubtful_class() const {
   const bool has_numbers = std::ranges::any_of(seen_.names, is_number);
-  constexpr auto words_for_nothing = std::to_array<std::string_view>({"na", "n/a", "#n/a", "nan", "null"});
-  for (const std::string& name : seen_.names) {
-    if ((has_numbers && !is_number(name)) || std::ranges::count(words_for_nothing, lower_case(name)) > 0) {
-      return std::format(
-          "'{0}' is taken as a class. If it is one, list the classes under labels; if it means no label, "
-          "set labels: {{\"{0}\": \"-\"}}.",
-          name);
-    }
+  constexpr auto words_for_nothing = std::to_array<std::string_view>({"na", "n/a", "#n/a", "<na>", "nan", "null", "?"});
+  for (std::size_t i = 0; i < seen_.names.size(); ++i) {
+    const std::string& name = seen_.names[i];
+    if ((!has_numbers || is_number(name)) && std::ranges::count(words_for_nothing, lower_case(name)) == 0) continue;
+    throw InputError(
+        "{0}: '{1}' may be a class, or mean no label. Under datasets, list the classes with labels, or set labels: "
+        "{{\"{1}\": \"-\"}}.",
+        first_places_[i], name);
   }
-  return std::nullopt;
+}
+
+// Sentiment is coded -1, 0, 1, and two classes -1 and 1.
+void LabelReader::refuse_doubtful_minus_one() const {
+  std::set<double> numbers;
+  for (const auto& [written, index] : index_of_spelling_) {
+    if (const auto number = parse_number(trim(written)); number && index >= 0) numbers.insert(*number);
+  }
+  if (minus_ones_ == 0 || numbers.empty() || (*numbers.begin() == 0 && is_rare(minus_ones_, rows_.size()))) return;
+  std::string classes = "-1";
+  for (const double number : numbers) classes += std::format(", {}", number);
+  throw InputError(
+      "{}: the label -1, of {} in {}, may be a class or mean no label. Under datasets, set labels: [{}], or labels: "
+      "{{-1: \"-\"}}.",
+      first_minus_one_, count_of(minus_ones_, "row"), rows_.size(), classes);
 }
 
 void LabelReader::finish(Dataset& dataset) {
-  refuse_stranger();
+  if (!lists_classes_) refuse_stranger();
+  if (!lists_classes_ && !has_class_names_) refuse_doubtful_class();
+  refuse_doubtful_minus_one();
   dataset.labels = settle_task();
   std::vector<int> sorted_index;
   sorted_index.reserve(seen_.names.size());
@@ -138,6 +159,7 @@ void LabelReader::finish(Dataset& dataset) {
     if (label != unlabelled) label = sorted_index[label];
   }
   dataset.label = std::move(rows_);
+  dataset.look_for_positive_rows();
 }
 
 }  // namespace sweepmap

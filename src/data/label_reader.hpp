@@ -18,20 +18,16 @@ class LabelReader {
   LabelReader(const DatasetSource& source, std::string column, bool has_class_names);
 
   void add(std::string_view field, const TableReader& table);
-  // A warning of a label that may be a slip or a missing value.
-  [[nodiscard]] std::optional<std::string> doubt() const;
   // Fills `label` and `labels`.
   void finish(Dataset& dataset);
 
  private:
-  struct Sighting {
-    std::string name, where;
-  };
-
   int index_of_new_spelling(std::string_view field, const TableReader& table);
   int index_of_name(const std::string& name);
   [[noreturn]] void refuse_unlisted(const std::string& name, const TableReader& table) const;
   void refuse_stranger() const;
+  void refuse_doubtful_class() const;
+  void refuse_doubtful_minus_one() const;
   [[nodiscard]] LabelSet settle_task() const;
 
   const DatasetSource& source_;
@@ -39,7 +35,9 @@ class LabelReader {
   bool has_class_names_;
   bool lists_classes_ = false;  // Whether the source does.
   LabelSet seen_;
-  std::optional<Sighting> first_stranger_;
+  std::vector<std::string> first_places_;  // Of each of those names, unless the source lists them.
+  std::string first_minus_one_;
+  std::size_t minus_ones_ = 0;  // Rows with a -1 that nothing explains.
   std::map<std::string, int, std::less<>> index_of_spelling_;
   std::vector<std::int32_t> rows_;
 };

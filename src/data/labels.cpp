@@ -27,6 +27,10 @@ constexpr std::array<KnownLabel, 10> known_labels{{
     {"not_equivalent", "paraphrase", "equivalent"},
 }};
 
+bool are_numbers(const std::vector<std::string>& names) {
+  return std::ranges::all_of(names, [](const std::string& name) { return parse_number(name).has_value(); });
+}
+
 const KnownLabel* find_known(std::string_view name) {
   const auto* found = std::ranges::find(known_labels, label_key(name), &KnownLabel::key);
   return found == known_labels.end() ? nullptr : found;
@@ -66,23 +70,43 @@ LabelSet infer_label_set(std::vector<std::string> names) {
   return set;
 }
 
-std::optional<std::vector<int>> match_classes(const LabelSet& head, const LabelSet& data) {
+void sort_labels(std::vector<std::string>& names) {
+  std::ranges::sort(names);
+  if (are_numbers(names)) std::ranges::stable_sort(names, {}, parse_number);
+}
+
+std::optional<std::vector<int>> match_by_name(const LabelSet& head, const LabelSet& data) {
   std::vector<int> labels;
   labels.reserve(head.names.size());
   for (const std::string& name : head.names) labels.push_back(data.index_of(name));
-
-  const bool same_task = head.task == data.task;
   const bool both_have_positive = head.positive_index() >= 0 && data.positive_index() >= 0;
   // Names such as 0 and 1 say nothing, so they yield to what the job says of task and positive label.
-  const bool names_mislead = (!same_task && head.task != "other" && data.task != "other") ||
+  const bool names_mislead = (head.task != data.task && head.task != "other" && data.task != "other") ||
                              (both_have_positive && labels[head.positive_index()] != data.positive_index());
   const bool has_every_label = std::ranges::all_of(data.names, [&](auto& name) { return head.index_of(name) >= 0; });
   if (data.names.empty() || (has_every_label && !names_mislead)) return labels;
+  return std::nullopt;
+}
 
-  if (!same_task || data.task == "other" || !both_have_positive || data.names.size() != 2) return std::nullopt;
-  std::ranges::fill(labels, 1 - data.positive_index());
+bool is_positive_against_rest(const LabelSet& data) {
+  if (data.task == "other" || data.names.size() != 2 || data.positive_index() < 0) return false;
+  // A set of nothing but contradictions is a part of a three-way one.
+  return !data.lacks_positive_rows || data.index_of("contradiction") < 0;
+}
+
+std::optional<std::vector<int>> match_classes(const LabelSet& head, const LabelSet& data) {
+  auto by_name = match_by_name(head, data);
+  const bool may_collapse = by_name ? is_positive_against_rest(data)
+                                    : data.task != "other" && data.names.size() == 2 && data.positive_index() >= 0;
+  if (!may_collapse || head.task != data.task || head.positive_index() < 0) return by_name;
+  std::vector labels(head.names.size(), 1 - data.positive_index());
   labels[head.positive_index()] = data.positive_index();
   return labels;
+}
+
+bool meet_only_by_numbers(const LabelSet& head, const LabelSet& data) {
+  const bool meanings_are_known = head.task == data.task && !head.positive.empty() && !data.positive.empty();
+  return !(meanings_are_known && data.names.size() == 2) && !data.names.empty() && are_numbers(data.names);
 }
 
 }  // namespace sweepmap

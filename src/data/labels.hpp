@@ -10,8 +10,9 @@ namespace sweepmap {
 
 struct LabelSet {
   std::vector<std::string> names;
-  std::string task = "other";  // nli, paraphrase or other
-  std::string positive;        // The label that high overlap suggests; empty if there is none.
+  std::string task = "other";        // nli, paraphrase or other
+  std::string positive;              // The label that high overlap suggests; empty if there is none.
+  bool lacks_positive_rows = false;  // Of a dataset: then its other label need not stand for all the rest.
 
   // -1 if there is no such label, in any spelling.
   [[nodiscard]] int index_of(std::string_view name) const;
@@ -25,8 +26,20 @@ bool is_well_known_label(std::string_view name);
 // Takes task and positive label from well-known names.
 LabelSet infer_label_set(std::vector<std::string> names);
 
+// Numbers by their value, and other names as text.
+void sort_labels(std::vector<std::string>& names);
+
+// For each of the head's classes, the label of `data` that has its name (-1: none). Nothing unless every label has one.
+std::optional<std::vector<int>> match_by_name(const LabelSet& head, const LabelSet& data);
+
+// Whether a class of the set's task that it has no label for counts as its label that is not positive.
+bool is_positive_against_rest(const LabelSet& data);
+
 // For each of the head's classes, the label of `data` that predicting it means (-1: none, so always wrong).
 // Nothing if the head cannot score that data.
 std::optional<std::vector<int>> match_classes(const LabelSet& head, const LabelSet& data);
+
+// Whether only numbers say which class is which label. One of two files may use them the other way round.
+bool meet_only_by_numbers(const LabelSet& head, const LabelSet& data);
 
 }  // namespace sweepmap

@@ -9,16 +9,13 @@
 #include "data/formats/shards.hpp"
 #include "data/formats/table.hpp"
 #include "data/label_reader.hpp"
+#include "data/python_bytes.hpp"
 #include "data/second_text.hpp"
 
 namespace sweepmap {
 namespace {
 
-bool is_bytes_literal(std::string_view text) {
-  return text.size() >= 3 && text[0] == 'b' && (text[1] == '\'' || text[1] == '"') && text.back() == text[1];
-}
-
-// Counts the rows that deserve a warning, and remembers the first.
+// Counts the rows of some kind, and remembers the first.
 struct Tally {
   std::size_t rows = 0;
   std::string first;
@@ -26,8 +23,8 @@ struct Tally {
   void add(const TableReader& table) {
     if (rows++ == 0) first = table.where();
   }
-  void warn(ReadDataset& read, std::string_view what) const {
-    if (rows > 0) read.warnings.push_back(std::format("{}: {} ({} in all).", first, what, count_of(rows, "row")));
+  void remark(ReadDataset& read, std::string_view what) const {
+    if (rows > 0) read.remarks.emplace_back(first, std::format("{} ({}).", what, count_of(rows, "row")));
   }
 };
 
@@ -59,24 +56,98 @@ void refuse_class_without_text(const Dataset& dataset, const std::string& file) 
   }
 }
 
-void add_warnings(ReadDataset& read, const DatasetSource& source, const std::string& file) {
+void remark_on_size(ReadDataset& read, const DatasetSource& source, const std::string& file) {
   const Dataset& dataset = read.dataset;
-  const auto count_texts = [&](bool (*test)(std::string_view)) {
-    return std::ranges::count_if(dataset.text_a, test) + std::ranges::count_if(dataset.text_b, test);
-  };
   if (read.skipped_rows > 0) {
-    read.warnings.push_back(std::format("{}: skipped {}.", file, count_of(read.skipped_rows, "malformed line")));
+    read.remarks.emplace_back(file, std::format("skipped {}.", count_of(read.skipped_rows, "malformed line")));
   }
   // The official counts of SNLI and MultiNLI leave out the rows on which the annotators disagreed.
   if (source.rows && *source.rows != dataset.size() && *source.rows != dataset.labelled_rows().size()) {
-    read.warnings.push_back(
-        std::format("{}: {}, but {} has {}.", file, count_of(dataset.size(), "row"), source.name, *source.rows));
+    read.remarks.emplace_back(file, std::format("the file has {}, but {} has {}.", count_of(dataset.size(), "row"),
+                                                source.name, *source.rows));
   }
-  if (const auto count = count_texts(is_bytes_literal); count > 0) {
-    read.warnings.push_back(std::format(
-        "{}: {} written as Python bytes, b'...'. The model will see the b and the quotes; decode them first.", file,
-        count_of(count, "text")));
+}
+
+// Counting takes no memory, so a file past the limit on rows is refused before it takes much.
+void check_row_count(const fs::path& path, const DatasetSource& source) {
+  TableReader table(path, source);
+  for (std::vector<std::string_view> fields; table.next(fields);) continue;
+}
+
+void read_rows(const fs::path& path, const DatasetSource& source, ReadDataset& read) {
+  constexpr std::size_t rows_before_counting = 2'000'000;
+  TableReader table(path, source);
+  const ColumnRoles roles = find_column_roles(table, source);
+  LabelReader labels(source, roles.label ? table.header()[*roles.label] : "",
+                     roles.label && table.has_class_names(*roles.label));
+  RivalColumns rivals(table, source, roles);
+  OtherColumns others(table, roles);
+  SecondTextCheck second_text(table, roles);
+  Tally null_texts;
+  Tally null_labels;
+  Tally empty_texts;
+  Tally no_texts;
+  Dataset& dataset = read.dataset;
+  std::vector<std::string_view> fields;
+  for (std::size_t row = 0; table.next(fields); ++row) {
+    if (row == rows_before_counting) check_row_count(path, source);
+    rivals.add(fields, table);
+    const std::string_view a = fields[roles.text_a];
+    const std::string_view b = fields[roles.text_b.value_or(roles.text_a)];
+    if (is_absent(a) || is_absent(b)) {
+      null_texts.add(table);
+      if (source.missing_text == "skip") continue;
+    } else if (a.empty() || b.empty()) {
+      (a.empty() && b.empty() ? no_texts : empty_texts).add(table);
+    }
+    dataset.id.push_back(roles.id ? std::string(fields[*roles.id]) : std::to_string(row));
+    dataset.text_a.emplace_back(a);
+    if (roles.text_b) dataset.text_b.emplace_back(b);
+    labels.add(roles.label ? fields[*roles.label] : "", table);
+    others.add(fields);
+    second_text.add(fields);
+    if (roles.label && is_absent(fields[*roles.label])) null_labels.add(table);
   }
+  if (dataset.text_a.empty()) throw InputError("{}: there are no rows under the header.", path.string());
+  if (source.missing_text.empty() && null_texts.rows > 1 && !is_rare(null_texts.rows, dataset.text_a.size())) {
+    throw InputError(
+        "{}: a text is null or missing, as in {} of {} rows. Check the columns, or under datasets set missing_text: "
+        "empty or skip.",
+        null_texts.first, null_texts.rows, dataset.text_a.size());
+  }
+  read.remarks = second_text.finish(table, path);
+  labels.finish(dataset);
+  if (no_texts.rows > 0) refuse_class_without_text(dataset, path);
+  dataset.columns = others.finish();
+  read.skipped_rows = table.skipped_rows();
+
+  std::ranges::copy(table.remarks(), std::back_inserter(read.remarks));
+  null_texts.remark(read, source.missing_text == "skip" ? "a row with a null or missing text is left out"
+                                                        : "a text is null or missing, and is read as empty");
+  null_labels.remark(read, "the label is null or missing, so the row is unlabelled");
+  no_texts.remark(read, "a row has no text, and is kept");
+  if (empty_texts.rows > 1 && !is_rare(empty_texts.rows, dataset.size()))
+    empty_texts.remark(read, "one text of a pair is empty");
+  if (!roles.label && source.label != "none") {
+    read.remarks.emplace_back(path, std::format("no column of labels among {}. Name it with label, or set label: none.",
+                                                join(table.header())));
+  } else if (roles.label && dataset.labelled_rows().empty()) {
+    read.remarks.emplace_back(path, "no row has a label. If that is right, set label: none.");
+  }
+}
+
+ReadDataset read_found(const fs::path& path, const DatasetSource& source) {
+  ReadDataset read;
+  read_rows(path, source, read);
+  Dataset& dataset = read.dataset;
+  refuse_token_positions(dataset, path);
+  std::ranges::copy(decode_python_bytes(dataset, source, path), std::back_inserter(read.remarks));
+  for (const auto& [name, file] : source.side_files) {
+    dataset.columns[name] = read_side_file(file, dataset.size(), source.encoding);
+  }
+  dataset.sha256 = hash_texts_and_labels(dataset);
+  remark_on_size(read, source, path);
+  return read;
 }
 
 }  // namespace
@@ -103,60 +174,12 @@ std::string missing_file_message(const DatasetSource& source) {
 ReadDataset read_dataset(const DatasetSource& source) {
   const auto path = find_file(source);
   if (!path) throw InputError("{}", missing_file_message(source));
-  TableReader table(*path, source);
-  const ColumnRoles roles = find_column_roles(table, source);
-  LabelReader labels(source, roles.label ? table.header()[*roles.label] : "",
-                     roles.label && table.has_class_names(*roles.label));
-  OtherColumns others(table, roles);
-  SecondTextCheck second_text(table, roles);
-  Tally null_texts;
-  Tally null_labels;
-  Tally no_texts;
-
-  ReadDataset read{.warnings = rival_column_warnings(table, source, roles)};
-  Dataset& dataset = read.dataset;
-  for (std::vector<std::string_view> fields; table.next(fields);) {
-    dataset.id.push_back(roles.id ? std::string(fields[*roles.id]) : std::to_string(dataset.text_a.size()));
-    dataset.text_a.emplace_back(fields[roles.text_a]);
-    if (roles.text_b) dataset.text_b.emplace_back(fields[*roles.text_b]);
-    labels.add(roles.label ? fields[*roles.label] : "", table);
-    others.add(fields);
-    second_text.add(fields);
-    const std::string_view a = fields[roles.text_a];
-    const std::string_view b = fields[roles.text_b.value_or(roles.text_a)];
-    if (is_absent(a) || is_absent(b)) {
-      null_texts.add(table);
-    } else if (a.empty() && b.empty()) {
-      no_texts.add(table);
-    }
-    if (roles.label && is_absent(fields[*roles.label])) null_labels.add(table);
+  try {
+    return read_found(*path, source);
+  } catch (const std::bad_alloc&) {
+    throw InputError("{}: does not fit in {}. Take a sample; a dataset may have at most {} million rows.",
+                     path->string(), memory_at_hand(), most_rows / 1'000'000);
   }
-  if (dataset.text_a.empty()) throw InputError("{}: there are no rows under the header.", path->string());
-
-  const auto second_text_doubts = second_text.finish(table, path->string());
-  labels.finish(dataset);
-  if (no_texts.rows > 0) refuse_class_without_text(dataset, path->string());
-  dataset.columns = others.finish();
-  refuse_token_positions(dataset, path->string());
-  for (const auto& [name, file] : source.side_files) {
-    dataset.columns[name] = read_side_file(file, dataset.size(), source.encoding);
-  }
-  dataset.sha256 = hash_texts_and_labels(dataset);
-  read.skipped_rows = table.skipped_rows();
-  std::ranges::copy(second_text_doubts, std::back_inserter(read.warnings));
-  std::ranges::copy(table.warnings(), std::back_inserter(read.warnings));
-  null_texts.warn(read, "a text is null or missing, and is read as empty");
-  null_labels.warn(read, "the label is null or missing, so the row is unlabelled");
-  no_texts.warn(read, "a row has no text, and is kept");
-  if (const auto doubt = labels.doubt()) read.warnings.push_back(std::format("{}: {}", path->string(), *doubt));
-  add_warnings(read, source, path->string());
-  if (!roles.label && source.label != "none") {
-    read.warnings.push_back(std::format("{}: no column of labels among {}. Name it with label, or set label: none.",
-                                        path->string(), join(table.header())));
-  } else if (roles.label && dataset.labelled_rows().empty()) {
-    read.warnings.push_back(std::format("{}: no row has a label. If that is right, set label: none.", path->string()));
-  }
-  return read;
 }
 
 }  // namespace sweepmap

@@ -1,10 +1,11 @@
-// No row is dropped or relabelled silently: it is an error, or counted in a warning.
+// No row is dropped or relabelled silently: it is an error, or counted in a remark.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "common/remark.hpp"
 #include "data/dataset.hpp"
 #include "data/source.hpp"
 
@@ -13,7 +14,7 @@ namespace sweepmap {
 struct ReadDataset {
   Dataset dataset;
   std::size_t skipped_rows = 0;
-  std::vector<std::string> warnings;
+  Remarks remarks;
 };
 
 // The first of the source's paths that exists, as it stands or with ".gz". It may be a folder or a pattern of shards.

@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "data/column_names.hpp"
 
 namespace sweepmap {
 namespace {
+
+constexpr std::size_t few_categories = 10;
 
 // Numbers, dates and codes such as a17 are not.
 bool may_be_words(std::string_view field) {
@@ -20,7 +23,8 @@ bool may_be_words(std::string_view field) {
 SecondTextCheck::SecondTextCheck(const TableReader& table, const ColumnRoles& roles) : text_a_(roles.text_a) {
   if (!roles.is_single_by_name) return;
   for (std::size_t i = 0; i < table.header().size(); ++i) {
-    if (!roles.has(i) && !table.is_nested(i)) candidates_.push_back({.column = i});
+    const bool holds_labels = std::ranges::count(label_column_names, column_key(table.header()[i]), column_key) > 0;
+    if (!roles.has(i) && !table.is_nested(i) && !holds_labels) candidates_.push_back({.column = i});
   }
 }
 
@@ -34,17 +38,20 @@ void SecondTextCheck::add(const std::vector<std::string_view>& fields) {
   }
 }
 
-std::vector<std::string> SecondTextCheck::finish(const TableReader& table, const std::string& file) const {
-  std::vector<std::string> warnings;
+Remarks SecondTextCheck::finish(const TableReader& table, const std::string& file) const {
+  Remarks remarks;
+  const std::size_t sampled = std::min(rows_, sampled_rows);
   for (const Candidate& candidate : candidates_) {
-    std::string message =
-        std::format("{0}: column '{1}' may be a second text beside '{2}'. Set text_b: {1}, or text_b: none.", file,
-                    table.header()[candidate.column], table.header()[text_a_]);
-    if (2 * candidate.sentences > rows_) throw InputError("{}", message);
+    const Remark remark{file,
+                        std::format("column '{0}' may be a second text beside '{1}'. Set text_b: {0}, or text_b: none.",
+                                    table.header()[candidate.column], table.header()[text_a_])};
+    const std::size_t words = candidate.word_hashes.size();
+    if (2 * candidate.sentences > rows_ || words > std::max(few_categories, sampled / 2))
+      throw InputError("{}", remark.warning());
     // A text may serve several rows, as a premise does its hypotheses.
-    if (10 * candidate.word_hashes.size() > std::min(rows_, sampled_rows)) warnings.push_back(std::move(message));
+    if (10 * words > sampled) remarks.push_back(remark);
   }
-  return warnings;
+  return remarks;
 }
 
 }  // namespace sweepmap

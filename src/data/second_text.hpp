@@ -15,8 +15,8 @@ class SecondTextCheck {
   SecondTextCheck(const TableReader& table, const ColumnRoles& roles);
 
   void add(const std::vector<std::string_view>& fields);
-  // Refuses a column of sentences. Returns a warning for each column of words that vary too much to be categories.
-  [[nodiscard]] std::vector<std::string> finish(const TableReader& table, const std::string& file) const;
+  // Refuses a column of sentences, or of words that mostly differ. Remarks on one that varies much for categories.
+  [[nodiscard]] Remarks finish(const TableReader& table, const std::string& file) const;
 
  private:
   static constexpr std::size_t sampled_rows = 1000;

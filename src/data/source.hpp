@@ -34,9 +34,12 @@ struct DatasetSource {
   std::map<std::string, std::string> labels;  // From what the file says to a name.
   std::string task, positive;
   bool skip_bad_rows = false;
+  std::string missing_text;                    // empty or skip
+  std::string python_bytes;                    // decode or keep
   std::map<std::string, fs::path> side_files;  // More columns, each a file with a value per row.
 
   std::optional<std::size_t> rows;  // The official count.
+  bool is_bundled = false;          // One of configs/datasets.
   std::string authors, licence, source;
   DatasetDownload download;
 

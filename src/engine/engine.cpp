@@ -236,6 +236,6 @@ std::string Engine::device() const {
 
 std::string Engine::libtorch_version() { return engine::libtorch_version(); }
 
-void Engine::release_threads() { engine::release_threads(); }
+void Engine::leave_shared_memory() { engine::leave_shared_memory(); }
 
 }  // namespace sweepmap

@@ -92,8 +92,8 @@ class Engine {
   [[nodiscard]] std::string device() const;
   static std::string libtorch_version();
 
-  // For a process that ends without unloading its libraries. LLVM's OpenMP would else leave a file in /dev/shm.
-  static void release_threads();
+  // LLVM's OpenMP registers each process by a file in /dev/shm, which stays unless the process ends in good order.
+  static void leave_shared_memory();
 
  private:
   struct State;

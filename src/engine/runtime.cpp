@@ -6,6 +6,7 @@
 #include <omp.h>
 #include <sys/mman.h>
 #include <torch/version.h>
+#include <unistd.h>
 
 #include <fstream>
 
@@ -47,7 +48,10 @@ void use_threads(int threads) {
 
 int thread_count() { return at::get_num_threads(); }
 
-void release_threads() { omp_pause_resource_all(omp_pause_hard); }
+void leave_shared_memory() {
+  std::ignore = omp_get_max_threads();  // It registers when it is first used.
+  ::unlink(("/dev/shm/__KMP_REGISTERED_LIB_" + std::to_string(::getpid()) + "_" + std::to_string(::getuid())).c_str());
+}
 
 void run_in_parallel(std::int64_t count, std::int64_t grain, const RangeTask& task) {
   at::parallel_for(0, count, grain, task);

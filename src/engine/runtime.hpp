@@ -22,7 +22,7 @@ void copy_floats(const float* from, Device source, float* to, Device destination
 
 void use_threads(int threads);
 int thread_count();
-void release_threads();
+void leave_shared_memory();
 
 using RangeTask = std::function<void(std::int64_t begin, std::int64_t end)>;
 void run_in_parallel(std::int64_t count, std::int64_t grain, const RangeTask& task);

@@ -139,6 +139,10 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
     source.task = value.choice(dataset_choices(key));
   } else if (key == "bad_rows") {
     source.skip_bad_rows = value.choice(dataset_choices(key)) == "skip";
+  } else if (key == "missing_text") {
+    source.missing_text = value.choice(dataset_choices(key));
+  } else if (key == "python_bytes") {
+    source.python_bytes = value.choice(dataset_choices(key));
   } else if (key == "rows") {
     if (!value.is_none() && value.integer() < 1) value.fail("rows must be 1 or more, but is {}.", value.text());
     source.rows = value.is_none() ? std::nullopt : std::optional<std::size_t>(value.integer());
@@ -185,6 +189,7 @@ Catalog load_catalog(const fs::path& data_folder) {
   const fs::path configs = fs::canonical(bundled_folder() / "configs");
   for (const fs::path& file : yaml_files(configs / "datasets")) read_dataset_family(catalog, Yaml::load(file));
   for (auto& [name, source] : catalog.datasets) {
+    source.is_bundled = true;
     source.origin.clear();  // A message should point at the job that names it.
     // Only the toy data comes with the program, so no message should send a user to look there for the rest.
     std::erase_if(source.paths, [&](const fs::path& path) {

@@ -32,8 +32,13 @@ std::vector<DatasetKey> make_dataset_keys() {
       {"positive", word, "The label that high overlap suggests. Default: inferred from well-known label names."},
       {"bad_rows", schema::choice(dataset_choices("bad_rows")),
        "skip: drop and count rows with the wrong number of fields."},
+      {"missing_text", schema::choice(dataset_choices("missing_text")),
+       "What to do with a row whose text is null or missing."},
+      {"python_bytes", schema::choice(dataset_choices("python_bytes")),
+       "What to do with a text that is written b'...'."},
       {"side_files", schema::map_of(words), "More columns, each a file with a value per row and no header."},
-      {"rows", schema::or_none(schema::integer(1, 1'000'000'000'000)), "The official count. Another gets a warning."},
+      {"rows", schema::or_none(schema::integer(1, 1'000'000'000'000)),
+       "The official count. Another is noted under every table."},
       {"authors", word, "Who made the data."},
       {"licence", word, "The terms of its use."},
       {"source", word, "Where to get the file."},
@@ -52,7 +57,9 @@ const Words& dataset_choices(const std::string& key) {
   static const std::map<std::string, Words> choices{{"format", Words{"tsv", "csv", "jsonl", "parquet", "arrow"}},
                                                     {"quoting", Words{"csv", "none"}},
                                                     {"task", Words{"nli", "paraphrase", "other"}},
-                                                    {"bad_rows", Words{"error", "skip"}}};
+                                                    {"bad_rows", Words{"error", "skip"}},
+                                                    {"missing_text", Words{"empty", "skip"}},
+                                                    {"python_bytes", Words{"decode", "keep"}}};
   return choices.at(key);
 }
 

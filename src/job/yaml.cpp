@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <set>
 
 #include "common/strings.hpp"
@@ -19,6 +20,36 @@ bool is_number_with_leading_zero(const YAML::Node& node) {
   std::string_view text = node.Scalar();
   if (text.ends_with('%')) text = trim(text.substr(0, text.size() - 1));
   return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9' && parse_number(text);
+}
+
+bool is_digits(std::string_view text) { return !text.empty() && text.find_first_not_of("0123456789") == text.npos; }
+
+// Whether only a comma stands between two values of a list.
+bool are_joined(const YAML::Node& left, const YAML::Node& right) {
+  return left.IsScalar() && left.Tag() == "?" && left.Mark().pos + std::ssize(left.Scalar()) + 1 == right.Mark().pos;
+}
+
+// The place in a list of what may be the rest of the number before it: the 500 of [750, 1,500], the 4% of [2%, 6,4%].
+// A list with no space after any comma is taken as it stands, but for the likes of [1,500].
+std::optional<std::size_t> find_rest_of_number(const std::vector<Yaml>& items) {
+  bool has_spaces = false;
+  bool has_breaks = false;
+  for (std::size_t i = 1; i < items.size(); ++i) {
+    const YAML::Node &left = items[i - 1].node(), &right = items[i].node();
+    if (!are_joined(left, right)) (left.Mark().line == right.Mark().line ? has_spaces : has_breaks) = true;
+  }
+  for (std::size_t i = 1; i < items.size(); ++i) {
+    const YAML::Node &left = items[i - 1].node(), &right = items[i].node();
+    if (!are_joined(left, right) || !right.IsScalar() || right.Tag() != "?") continue;
+    const std::string &whole = left.Scalar(), &rest = right.Scalar();
+    const std::size_t digits = std::min(rest.find_first_of("%eE"), rest.size());
+    if (!is_digits(whole) || whole.size() > 3 || !is_digits(rest.substr(0, digits))) continue;
+    const bool is_thousands = digits == 3 && rest.size() == 3 && whole != "0";
+    const bool is_decimal = digits < rest.size() || whole == "0";
+    const bool stands_alone = (has_breaks && whole.size() < 3) || (items.size() == 2 && whole.size() == 1);
+    if (has_spaces ? is_thousands || is_decimal : is_thousands && stands_alone) return i;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -122,6 +153,11 @@ std::vector<Yaml> Yaml::items() const {
         "{} lists {}, a number with a leading zero. A comma splits a list, so write 1000 for 1,000 and 0.05 for 0,05; "
         "put a name in quotes.",
         name_, item.Scalar());
+  }
+  if (const auto rest = find_rest_of_number(items)) {
+    items[*rest].fail(
+        "{0} lists {1},{2}, which may be one number or two. Write one without a comma, or two as {1}, {2}.", name_,
+        items[*rest - 1].text(), items[*rest].text());
   }
   return items;
 }

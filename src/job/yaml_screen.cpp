@@ -10,15 +10,12 @@
 #include <sstream>
 #include <vector>
 
-#include "common/strings.hpp"
-
 namespace sweepmap {
 namespace {
 
 // No-break, narrow no-break, thin, ideographic and zero-width spaces, and a byte order mark that joining files left.
 constexpr std::array<std::string_view, 6> odd_spaces{"\u00A0", "\u202F", "\u2009", "\u3000", "\u200B", "\uFEFF"};
 constexpr std::array<std::string_view, 5> curly_quotes{"\u201C", "\u201D", "\u201E", "\u2018", "\u2019"};
-constexpr std::string_view odd_space_advice = "a non-breaking or invisible space. Type it again as a plain space.";
 
 bool has_odd_space_as_syntax(std::string_view text) {
   return std::ranges::any_of(odd_spaces, [&](std::string_view space) {
@@ -34,29 +31,6 @@ bool is_in_curly_quotes(std::string_view text) {
   return any([&](std::string_view quote) { return text.starts_with(quote); }) &&
          (any([&](std::string_view quote) { return text.ends_with(quote); }) ||
           !any([&](std::string_view quote) { return text.find(quote, 1) != std::string::npos; }));
-}
-
-// The parser often notices these only some lines later, and names something else.
-YamlFault explain_syntax(const std::string& text, const YAML::Exception& error) {
-  int number = 0;
-  for (const std::string_view line : split(text, '\n')) {
-    if (number > error.mark.line) break;
-    const std::string_view content = trim(line.substr(0, line.find('#')));
-    if (!content.empty() && line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string::npos) {
-      return {number, "not valid YAML: the line is indented with a tab. Indent with spaces."};
-    }
-    if (content.starts_with("```"))
-      return {number, "not valid YAML: a Markdown code fence. Delete the lines with ```."};
-    if (has_odd_space_as_syntax(content)) return {number, std::format("the line has {}", odd_space_advice)};
-    ++number;
-  }
-  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
-    return {error.mark.line, "not valid YAML: a quote that opens on or before this line is never closed."};
-  }
-  return {error.mark.line,
-          std::format(
-              "not valid YAML: {}. Check indentation and brackets, and put text that holds ': ' in straight quotes.",
-              error.msg)};
 }
 
 class YamlScreen : public YAML::EventHandler {
@@ -107,7 +81,10 @@ class YamlScreen : public YAML::EventHandler {
   };
 
   static void check_unquoted(const YAML::Mark& mark, const std::string& value) {
-    if (has_odd_space_as_syntax(value)) throw YamlFault{mark.line, std::format("'{}' has {}", value, odd_space_advice)};
+    if (has_odd_space_as_syntax(value)) {
+      throw YamlFault{
+          mark.line, std::format("'{}' has a non-breaking or invisible space. Type it again as a plain space.", value)};
+    }
     if (is_in_curly_quotes(value)) {
       throw YamlFault{mark.line,
                       std::format("{} has curly quotes, which YAML takes for part of the text. Type straight "
@@ -183,7 +160,10 @@ void screen_yaml(const std::string& text, bool is_typed) {
     while (parser.HandleNextDocument(screen)) {
     }
   } catch (const YAML::Exception& error) {
-    throw explain_syntax(text, error);
+    throw YamlFault{
+        error.mark.line,
+        std::format("not valid YAML: {}. Check the brackets and quotes, and indent with plain spaces, not tabs.",
+                    error.msg)};
   }
 }
 

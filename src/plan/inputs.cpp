@@ -20,11 +20,17 @@ void stand_in(LoadedDataset& dataset, const DatasetSource& source) {
   for (const auto& [written, name] : source.labels) names.insert(name);
   names.erase("-");  // It means unlabelled.
   dataset.data.labels.names.assign(names.begin(), names.end());
+  sort_labels(dataset.data.labels.names);
 }
 
 }  // namespace
 
-void Inputs::warn(const std::string& message) { add_once(warnings, message); }
+void Inputs::warn(const Remark& remark) { add_once(warnings, remark.warning()); }
+
+void Inputs::remark(std::string where, std::string text) {
+  add_once(remarks_, text);
+  warn({std::move(where), std::move(text)});
+}
 
 LoadedDataset& Inputs::dataset(const DatasetSource& source) {
   DatasetSource key = source;
@@ -38,6 +44,7 @@ LoadedDataset& Inputs::dataset(const DatasetSource& source) {
     missing.push_back(std::format("{}: there is no file {} for column '{}' of {}. Write it, with one value per row.",
                                   source.origin, file.string(), column, source.name));
     present.side_files.erase(column);
+    dataset.lacks_side_file = true;
   }
   if (!find_file(source)) {
     missing.push_back(missing_file_message(source));
@@ -45,7 +52,8 @@ LoadedDataset& Inputs::dataset(const DatasetSource& source) {
     return dataset;
   }
   ReadDataset read = read_dataset(present);
-  for (const std::string& warning : read.warnings) warn(warning);
+  for (const Remark& remark : read.remarks) warn(remark);
+  dataset.remarks = std::move(read.remarks);
   dataset.data = std::move(read.dataset);
   dataset.key = hash_whole(dataset.data).substr(0, 16);
   dataset.rows = dataset.data.size();

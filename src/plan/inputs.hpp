@@ -7,8 +7,10 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
+#include "common/remark.hpp"
 #include "data/selection.hpp"
 #include "job/catalog.hpp"
 #include "model/config.hpp"
@@ -20,10 +22,12 @@ struct LoadedDataset {
   Dataset data;
   RowSelector selector{data};
   bool missing = false;
+  bool lacks_side_file = false;
   std::string key;  // Names its file in the output folder.
   std::size_t rows = 0;
   std::size_t labelled_rows = 0;
   std::size_t skipped_rows = 0;
+  Remarks remarks;
 };
 
 struct LoadedModel {
@@ -47,7 +51,10 @@ class Inputs {
   double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
 
   // Each is said once.
-  void warn(const std::string& message);
+  void warn(const Remark& remark);
+  // Warns, and keeps the text for the cell or job that is being planned.
+  void remark(std::string where, std::string text);
+  std::vector<std::string> take_remarks() { return std::exchange(remarks_, {}); }
 
   std::vector<std::string> missing;
   std::vector<std::string> not_downloaded;
@@ -57,6 +64,7 @@ class Inputs {
   void load(LoadedModel& model, const ModelSource& source, bool pretrained);
 
   bool download_weights_;
+  std::vector<std::string> remarks_;
   std::map<DatasetSource, LoadedDataset> datasets_;
   std::map<std::tuple<std::string, std::string, fs::path, bool>, LoadedModel> models_;
   std::map<std::pair<fs::path, const LoadedDataset*>, Rows> row_lists_;

@@ -37,15 +37,15 @@ void check_multitask_names(const Settings& settings, const PlannedJob& job, cons
 
 // Neither setting is in a run's id, so cells that differ only in them would show one run's numbers twice.
 void share_run(PlannedRun& run, const PlannedRun& twin, const Settings& settings) {
-  run.options.keep_best |= twin.options.keep_best;
-  run.options.keep_last |= twin.options.keep_last;
+  run.options.keep.add(twin.options.keep);
+  if (run.options.dev.empty()) run.options.dev = twin.options.dev;
   if (run.options.device == twin.options.device && run.options.fast_path == twin.options.fast_path) return;
   const char* key = run.options.device == twin.options.device ? "fast_path" : "device";
   throw InputError("{}: one run is asked for with two values of {}. To compare them, run each into its own --out.",
                    settings.where(key), key);
 }
 
-void warn_of_idle_axes(const PlannedJob& job, Inputs& inputs) {
+void remark_on_idle_axes(const PlannedJob& job, Inputs& inputs) {
   std::size_t stride = job.cells.size();
   for (const Axis& axis : job.job.axes) {
     const std::size_t size = axis.values.size();
@@ -56,19 +56,19 @@ void warn_of_idle_axes(const PlannedJob& job, Inputs& inputs) {
       has_effect = job.cells[i].run != first.run || job.cells[i].roles.dev != first.roles.dev;
     }
     if (!has_effect)
-      inputs.warn(std::format("{}: every value of axis '{}' gives the same runs.", axis.origin, axis.name));
+      inputs.remark(axis.origin, std::format("every value of axis '{}' gives the same runs.", axis.name));
   }
 }
 
-void warn_of_idle_row_list(const std::vector<Cell>& cells, Inputs& inputs) {
+void remark_on_idle_row_list(const std::vector<Cell>& cells, Inputs& inputs) {
   const auto has_list = [](const Cell& cell) { return !cell.settings.remove_rows.empty(); };
   const auto uses_list = [&](const Cell& cell) {
     return has_list(cell) && (cell.settings.remove_by.empty() || cell.settings.remove_by == "file");
   };
   const auto cell = std::ranges::find_if(cells, has_list);
   if (cell == cells.end() || std::ranges::any_of(cells, uses_list)) return;
-  inputs.warn(std::format("{}: remove.rows is not used, as remove.by is {}. Make that file.",
-                          cell->settings.where("remove.rows"), cell->settings.remove_by));
+  inputs.remark(cell->settings.where("remove.rows"),
+                std::format("remove.rows is not used, as remove.by is {}. Make that file.", cell->settings.remove_by));
 }
 
 }  // namespace
@@ -105,6 +105,7 @@ Plan make_plan(std::vector<Job> jobs, Inputs& inputs) {
       PlannedRun run = resolve_run(settings, job.cells[i].roles, job.job.sources, inputs, rows);
       const auto [entry, is_new] = index_of_id.emplace(run.id, plan.runs.size());
       job.cells[i].run = entry->second;
+      for (const std::string& text : inputs.take_remarks()) job.remarks[text].insert(run.id);
       if (!is_new) {
         share_run(plan.runs[entry->second], run, settings);
         continue;
@@ -112,8 +113,9 @@ Plan make_plan(std::vector<Job> jobs, Inputs& inputs) {
       plan.costs.push_back(estimate_cost(run, inputs));
       plan.runs.push_back(std::move(run));
     }
-    warn_of_idle_axes(job, inputs);
-    warn_of_idle_row_list(grids[j], inputs);
+    remark_on_idle_axes(job, inputs);
+    remark_on_idle_row_list(grids[j], inputs);
+    for (const std::string& text : inputs.take_remarks()) job.remarks.try_emplace(text);
   }
   return plan;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct PlannedJob {
   Job job;
   std::vector<PlannedCell> cells;
   std::map<std::string, LoadedDataset*> datasets;  // By name.
+  std::map<std::string, std::set<std::string>>
+      remarks;  // On its settings, each with the ids of its runs, or none for all.
 };
 
 // Points into the Inputs that it was made from.

@@ -9,10 +9,11 @@ namespace {
 
 std::string describe(const LabelSet& labels) { return std::format("{}; task {}", join(labels.names), labels.task); }
 
-bool meet_only_by_numbers(const LabelSet& head, const LabelSet& data) {
-  const auto is_number = [](const std::string& name) { return parse_number(name).has_value(); };
-  const bool meanings_are_known = head.task == data.task && !head.positive.empty() && !data.positive.empty();
-  return !meanings_are_known && !data.names.empty() && std::ranges::all_of(data.names, is_number);
+std::string matched_by_numbers(const std::string& owner, const std::string& name, const LabelSet& labels) {
+  return std::format(
+      "{} and {} are matched only by their labels' numbers ({}), which one file may use the other way round, as RTE "
+      "and WNLI do. Declare both under datasets, with labels: {{0: NAME, 1: NAME}}.",
+      owner, name, join(labels.names));
 }
 
 }  // namespace
@@ -36,7 +37,11 @@ int Heads::told_head(const std::string& name) const {
 std::vector<int> Heads::class_of_each_label(const Head& head, const std::string& name) const {
   if (head.is_unknown || dataset(name).missing) return {};
   const LabelSet& labels = dataset(name).data.labels;
-  const std::vector<int> meanings = match_classes(head.classes, labels).value_or(std::vector<int>());
+  auto found = match_by_name(head.classes, labels);
+  if (!found) found = match_classes(head.classes, labels);
+  const std::vector<int> meanings = found.value_or(std::vector<int>());
+  if (head.owner != name && meet_only_by_numbers(head.classes, labels))
+    inputs_.remark("", matched_by_numbers(head.owner, name, labels));
   std::vector<int> classes;
   for (int label = 0; label < std::ssize(labels.names); ++label) {
     if (std::ranges::count(meanings, label) != 1) {
@@ -67,7 +72,7 @@ void Heads::assign(const std::vector<std::string>& trained, std::vector<Training
                        settings_.where(name == settings_.train ? "train" : "aux"), name, join(set.data.labels.names));
     }
     head_of_set_[name] = static_cast<int>(heads_.size());
-    heads_.push_back({name, set.data.labels, set.missing});
+    heads_.push_back({name, set.data.labels, set.missing, set.data.sha256});
   }
   for (std::size_t i = 0; i < trained.size(); ++i) {
     sets[i].head = shares(trained[i]) ? told_head(trained[i]) : head_of_set_.at(trained[i]);
@@ -88,11 +93,10 @@ int Heads::for_scoring(const std::string& name) const {
     head = head_of_set_.at(name);
   }
   if (can_score(head)) {
-    if (heads_[head].owner != name && meet_only_by_numbers(heads_[head].classes, labels)) {
-      inputs_.warn(
-          std::format("{} and {} are matched only by their labels' numbers ({}), which one file may use the other way "
-                      "round, as RTE and WNLI do. Declare both under datasets, with labels: {{0: NAME, 1: NAME}}.",
-                      heads_[head].owner, name, join(labels.names)));
+    if (!heads_[head].is_unknown && dataset(name).data.sha256 != heads_[head].data &&
+        meet_only_by_numbers(heads_[head].classes, labels)) {
+      // Tables say so by themselves.
+      inputs_.warn({.text = matched_by_numbers(heads_[head].owner, name, labels)});
     }
     return head;
   }

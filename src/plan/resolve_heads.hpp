@@ -29,7 +29,8 @@ class Heads {
   struct Head {
     std::string owner;
     LabelSet classes;
-    bool is_unknown;  // Its dataset or checkpoint is missing.
+    bool is_unknown;   // Its dataset or checkpoint is missing.
+    std::string data;  // The hash of the set that it learns.
   };
 
   [[nodiscard]] const LoadedDataset& dataset(const std::string& name) const;

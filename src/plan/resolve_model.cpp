@@ -20,15 +20,17 @@ std::vector<std::string> classifier_names(const Settings& settings, const Loaded
   return settings.classes;
 }
 
-void warn_of_reordered_classes(const Settings& settings, const LoadedModel& model, Inputs& inputs) {
+void remark_on_reordered_classes(const Settings& settings, const LoadedModel& model, Inputs& inputs) {
   const LabelSet own{.names = model.config.class_names};
   if (model.classifier_classes.value_or(0) == 0) return;
   for (int place = 0; place < std::ssize(settings.classes); ++place) {
     const int own_place = own.index_of(settings.classes[place]);
     if (own_place < 0 || own_place == place) continue;
-    inputs.warn(std::format(
-        "{}: classes ({}) overrides the order in which {} names its own ({}). Leave it out unless those are wrong.",
-        settings.where("classes"), join(settings.classes), settings.model, join(own.names)));
+    inputs.remark(
+        settings.where("classes"),
+        std::format(
+            "classes ({}) overrides the order in which {} names its own ({}). Leave it out unless those are wrong.",
+            join(settings.classes), settings.model, join(own.names)));
     return;
   }
 }
@@ -41,9 +43,9 @@ std::vector<int> rows_of_kept_classifier(const Settings& settings, const LoadedM
   rows.reserve(target.names.size());
   for (const std::string& name : target.names) rows.push_back(checkpoint.index_of(name));
   if (rows.size() == checkpoint.names.size() && std::ranges::count(rows, -1) == 0) return rows;
-  inputs.warn(std::format("{}: its classifier ({}) is not for the labels of {} ({}), so a new head is trained.",
-                          settings.model, checkpoint.names.empty() ? "unnamed classes" : join(checkpoint.names),
-                          settings.train, join(target.names)));
+  inputs.remark("", std::format("{}: its classifier ({}) is not for the labels of {} ({}), so a new head is trained.",
+                                settings.model, checkpoint.names.empty() ? "unnamed classes" : join(checkpoint.names),
+                                settings.train, join(target.names)));
   return {};
 }
 
@@ -81,7 +83,7 @@ ModelSpec resolve_model(const Settings& settings, const LoadedModel& model, cons
   if (const auto dropout = target != nullptr ? settings.dropout : 0.0) {
     architecture.hidden_dropout = architecture.attention_dropout = architecture.classifier_dropout = *dropout;
   }
-  warn_of_reordered_classes(settings, model, inputs);
+  remark_on_reordered_classes(settings, model, inputs);
   if (target != nullptr) {
     spec.classifier = rows_of_kept_classifier(settings, model, *target, inputs);
   } else {

@@ -12,8 +12,12 @@ bool applies(const RowChange& change, const Settings& settings, const std::strin
   return (change.from.empty() ? settings.train : change.from) == name;
 }
 
-std::size_t rows_in(const Amount& amount, std::size_t rows) {
-  return amount.fraction ? rows_in_fraction(*amount.fraction, rows) : amount.count;
+// A share that comes to no rows would pass for a treatment or a split, and be none.
+std::size_t rows_in(const Amount& amount, std::size_t rows, const std::string& where) {
+  const std::size_t count = amount.fraction ? rows_in_fraction(*amount.fraction, rows) : amount.count;
+  if (count > 0 || amount.fraction.value_or(0) == 0) return count;
+  throw InputError("{}: {:g}% of {} is no row. Ask for a larger fraction, for a count, or for 0.", where,
+                   100 * *amount.fraction, count_of(rows, "row"));
 }
 
 RemoveBy removal_kind(const Settings& settings) {
@@ -70,12 +74,8 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
     if (settings.remove_by.empty()) return;
     throw InputError("{}: removing by {} needs remove.fraction or remove.count.", where, settings.remove_by);
   }
-  if (amount) removal.count = rows_in(*amount, set.rows);
-  if (amount && removal.count == 0) {
-    if (amount->fraction > 0)
-      inputs_.warn(std::format("{}: {} of {} rows is none.", where, *amount->fraction, set.rows));
-    return;
-  }
+  if (amount) removal.count = rows_in(*amount, set.rows, where);
+  if (amount && removal.count == 0) return;
   check_removal_is_possible(settings, removal.by, dataset, name);
   if (removal.by == RemoveBy::random) return;
 
@@ -93,7 +93,8 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
                        count_of(removal.count, "row"), name, count_of(ranked.size(), "candidate"));
     }
     if (!amount) removal.count = ranked.size();
-    if (ranked.empty()) inputs_.warn(std::format("{}: {} has no such rows, so none is removed.", where, name));
+    if (ranked.empty())
+      inputs_.remark(where, std::format("{} has no rows to remove in this way, so none is removed.", name));
     const LabelSet& labels = dataset.data.labels;
     set.ranking =
         labels.positive + (removal.by == RemoveBy::minority && labels.task == "paraphrase" ? ", both ways" : "");
@@ -132,12 +133,12 @@ TrainingSet RowResolver::resolve(const Settings& settings, const Sources& source
   }
 
   if (settings.hold_out.amount && applies(settings.hold_out, settings, name)) {
-    set.rule.hold_out = rows_in(*settings.hold_out.amount, set.rows);
+    set.rule.hold_out = rows_in(*settings.hold_out.amount, set.rows, settings.where("hold_out.fraction"));
     set.rule.hold_out_seed = settings.hold_out_seed.value_or(settings.seed);
     leave(set.rule.hold_out, set.rows - set.rule.hold_out, "hold_out.fraction");
   }
   if (settings.subsample.amount && applies(settings.subsample, settings, name)) {
-    const std::size_t count = rows_in(*settings.subsample.amount, set.rows);
+    const std::size_t count = rows_in(*settings.subsample.amount, set.rows, settings.where("subsample.fraction"));
     if (count != set.rows) set.rule.subsample = count;
     leave(count, count, "subsample.fraction");
   }

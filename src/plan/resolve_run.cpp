@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "common/strings.hpp"
 #include "plan/resolve_heads.hpp"
@@ -28,9 +29,9 @@ void resolve_optimizer(RunSpec& spec, const Settings& settings) {
 }
 
 // What the settings ask to be recorded of the target.
-std::optional<RecordedSet> record_of_target(const TrainingSet& target, const Settings& settings, const Roles& roles) {
+std::optional<RecordedSet> record_of_target(const TrainingSet& target, const Settings& settings, bool is_scored) {
   const bool has_held_out_rows = target.rule.hold_out > 0;
-  if (has(roles.scored(), roles.train) && !has_held_out_rows) return RecordedSet{.data = target.data};
+  if (is_scored && !has_held_out_rows) return RecordedSet{.data = target.data};
   if (settings.record_train != "none") {
     return RecordedSet{.data = target.data,
                        .rows = target.rule.subsample ? RecordedRows::sampled : RecordedRows::all,
@@ -38,6 +39,18 @@ std::optional<RecordedSet> record_of_target(const TrainingSet& target, const Set
   }
   if (has_held_out_rows) return RecordedSet{.data = target.data, .rows = RecordedRows::held_out};
   return std::nullopt;
+}
+
+// Of the head that scores a recorded set.
+std::vector<int> labels_of_classes(const PlannedRun& run, const Dataset& scored) {
+  const int index = std::ranges::find(run.spec.record, scored.sha256, &RecordedSet::data)->head;
+  // A head that was not trained here has only its names to say what it is for.
+  LabelSet head = infer_label_set(run.spec.heads[index]);
+  for (const TrainingSet& trained : run.spec.train | std::views::reverse) {
+    const LabelSet& own = run.datasets.at(trained.data)->data.labels;
+    if (trained.head == index && own.names == head.names) head = own;
+  }
+  return match_classes(head, scored.labels).value_or(std::vector<int>());
 }
 
 }  // namespace
@@ -110,6 +123,9 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
     return dataset.data;
   };
 
+  const auto is_target = [&](const std::string& name) {
+    return !spec.train.empty() && use(name).sha256 == spec.train.front().data;
+  };
   std::map<std::string, RecordedSet> record;
   if (spec.epochs == 0) {
     heads.add_checkpoint(checkpoint_classes(settings, *run.model));
@@ -127,18 +143,19 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
     heads.assign(trained, spec.train);
     spec.batch_size = value_for_model(settings.batch_size, "batch_size", settings, sources);
     run.options.micro_batch = value_for_model(settings.micro_batch, "micro_batch", settings, sources);
-    run.options.keep_best = has({"best", "both"}, settings.keep_weights);
-    run.options.keep_last = has({"last", "both"}, settings.keep_weights);
     resolve_optimizer(spec, settings);
     if (spec.warmup_steps > steps_per_epoch(spec) * spec.epochs) {
-      inputs.warn(std::format("{}: a warm-up of {} steps is longer than the run, which never reaches optimizer.lr.",
-                              settings.where("optimizer.warmup"), spec.warmup_steps));
+      inputs.remark(settings.where("optimizer.warmup"),
+                    std::format("a warm-up of {} steps is longer than the run, which never reaches optimizer.lr.",
+                                spec.warmup_steps));
     }
-    if (const auto target = record_of_target(spec.train.front(), settings, roles)) record[target->data] = *target;
+    if (const auto target =
+            record_of_target(spec.train.front(), settings, std::ranges::any_of(roles.scored(), is_target)))
+      record[target->data] = *target;
   }
 
   for (const std::string& name : roles.scored()) {
-    if (name == roles.train) continue;
+    if (is_target(name)) continue;
     const RecordedSet set{.data = use(name).sha256, .head = heads.for_scoring(name)};
     if (record.contains(set.data) && record[set.data].head != set.head) {
       throw InputError("{}: {} is scored twice, by different heads. Keep one.", settings.where("multitask.heads"),
@@ -156,6 +173,14 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
 
   spec.heads = heads.classes();
   spec.model = resolve_model(settings, *run.model, spec.epochs == 0 ? nullptr : &use(roles.train).labels, inputs);
+  if (!roles.dev.empty()) {
+    run.options.dev = use(roles.dev).sha256;
+    run.options.keep.dev_sets[run.options.dev] = labels_of_classes(run, use(roles.dev));
+  }
+  if (spec.epochs > 0) {
+    if (has({"best", "both"}, settings.keep_weights)) run.options.keep.best_on = {run.options.dev};
+    run.options.keep.last = has({"last", "both"}, settings.keep_weights);
+  }
   run.id = run_id(spec);
   return run;
 }

@@ -8,6 +8,7 @@
 #include "common/json.hpp"
 #include "data/selection.hpp"
 #include "engine/engine.hpp"
+#include "spec/kept_weights.hpp"
 
 namespace sweepmap {
 
@@ -73,8 +74,8 @@ struct RunOptions {
   std::optional<Device> device;
   bool fast_path = true;
   int micro_batch = 0;
-  bool keep_best = false;  // This and the next are of the weights.
-  bool keep_last = false;
+  KeptWeights keep;
+  std::string dev;  // The hash of the set whose accuracy is shown as the run goes; may be empty.
 };
 
 // A setting that a later release adds must be left out here at its default, so that no old id changes.

@@ -5,10 +5,12 @@ sweepmap_library(store
     dataset_file.cpp
     file_stamp.cpp
     hdf5.cpp
+    irregularity.cpp
     results_reader.cpp
     results_writer.cpp
     run_state.cpp
     shard.cpp
+    weight_folders.cpp
     whole_results.cpp
   PUBLIC sweepmap::data
   PRIVATE HighFive::HighFive ZLIB::ZLIB)

@@ -26,7 +26,9 @@ struct Unbuffered {
   }
 };
 
-std::string image_of(const fs::path& path, const std::function<void(HighFive::Group&)>& fill) {
+}  // namespace
+
+std::string hdf5_image(const fs::path& path, const std::function<void(HighFive::Group&)>& fill) {
   HighFive::FileAccessProps access;
   access.add(InMemory());
   access.add(HighFive::FileVersionBounds(H5F_LIBVER_V110, H5F_LIBVER_V110));
@@ -42,10 +44,8 @@ std::string image_of(const fs::path& path, const std::function<void(HighFive::Gr
   return image;
 }
 
-}  // namespace
-
 void write_hdf5(const fs::path& path, const std::function<void(HighFive::Group&)>& fill) {
-  write_file(path, image_of(path, fill));
+  write_file(path, hdf5_image(path, fill));
 }
 
 void stream_hdf5(const fs::path& path, const std::function<void(HighFive::Group&)>& fill) {
@@ -90,6 +90,12 @@ HighFive::File open_hdf5(const fs::path& path) {
 void write_names(HighFive::Group& group, const std::string& attribute, const std::vector<std::string>& names) {
   auto stored = group.createAttribute<std::string>(attribute, HighFive::DataSpace{names.size()});
   if (!names.empty()) stored.write(names);
+}
+
+void write_remarks(HighFive::Group& root, const std::vector<StoredRemark>& remarks) {
+  std::vector<std::string> texts(remarks.size());
+  std::ranges::transform(remarks, texts.begin(), [](const StoredRemark& remark) { return json_text(remark); });
+  if (!texts.empty()) root.createDataSet("remarks", texts);
 }
 
 }  // namespace sweepmap

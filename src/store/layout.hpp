@@ -19,14 +19,14 @@ struct RunFolder {
   [[nodiscard]] fs::path shard(int epoch) const { return path / std::format("epoch-{}.h5", epoch); }
   [[nodiscard]] fs::path log() const { return path / "log.txt"; }
   [[nodiscard]] fs::path checkpoints() const { return path / "checkpoints"; }
-  [[nodiscard]] fs::path best_weights() const { return path / "best_weights"; }
-  [[nodiscard]] fs::path last_weights() const { return path / "last_weights"; }
 };
 
 struct OutputFolder {
   fs::path path;
 
   [[nodiscard]] RunFolder run(const std::string& id) const { return {path / "runs" / id}; }
+  // Where a finished run is trained again, until the new one is whole.
+  [[nodiscard]] RunFolder redo(const std::string& id) const { return {path / ".redo" / id}; }
   [[nodiscard]] fs::path dataset(const std::string& key) const { return path / "datasets" / (key + ".h5"); }
   [[nodiscard]] fs::path tokens(const std::string& key) const { return path / "datasets" / (key + ".tokens"); }
   [[nodiscard]] fs::path overlaps(const std::string& key) const { return path / "datasets" / (key + ".overlaps"); }

@@ -129,6 +129,21 @@ std::vector<std::string> ResultsReader::cells() const {
   return reading("cells", [&] { return read_texts(file_->getDataSet("cells")); });
 }
 
+std::vector<StoredRemark> ResultsReader::remarks() const {
+  return reading("remarks", [&] {
+    std::vector<StoredRemark> remarks;
+    if (!file_->exist("remarks")) return remarks;
+    for (const std::string& text : read_texts(file_->getDataSet("remarks"))) {
+      try {
+        remarks.push_back(Json::parse(text));
+      } catch (const Json::exception&) {
+        throw std::length_error(std::format("'{}' is not a JSON object of text, dataset and runs", text));
+      }
+    }
+    return remarks;
+  });
+}
+
 std::vector<std::string> ResultsReader::dataset_names() const {
   return reading("datasets", [&] { return file_->getGroup("datasets").listObjectNames(); });
 }
@@ -148,6 +163,7 @@ Dataset ResultsReader::dataset(const std::string& name) const {
       if (label >= unlabelled && label < std::ssize(dataset.labels.names)) continue;
       throw std::length_error(std::format("label {} is not an index into [{}]", label, join(dataset.labels.names)));
     }
+    dataset.look_for_positive_rows();
     if (!group.exist("columns")) return dataset;
     for (const std::string& column : group.getGroup("columns").listObjectNames()) {
       const HighFive::DataSet stored = group.getDataSet("columns/" + column);
@@ -181,6 +197,7 @@ std::optional<StoredRun> ResultsReader::run(const std::string& id) const {
     if (id.empty() || !file_->exist(place)) return std::nullopt;
     const HighFive::Group group = file_->getGroup(place);
     StoredRun run{text_of(group, "spec"), text_of(group, "status"), text_of(group, "provenance")};
+    if (group.exist("held_out")) run.split_sets = group.getGroup("held_out").listObjectNames();
     if (!group.exist("epochs")) return run;
     for (const std::string& name : group.getGroup("epochs").listObjectNames()) {
       const double epoch = parse_number(name).value_or(-1);
@@ -224,6 +241,7 @@ void ResultsReader::read_outputs(const std::string& run, int epoch, const std::s
     outputs.classes = texts_of(stored, "classes");
     const bool has_head = stored.hasAttribute("head") && !holds_text(stored.getAttribute("head"));
     outputs.head = has_head ? static_cast<int>(stored.getAttribute("head").read<long>()) : 0;
+    outputs.is_during = text_of(stored, "recorded") == "during";
     outputs.predicted.clear();
     if (!has_logits) {
       require_rows(stored.getElementCount(), rows, "predicted");

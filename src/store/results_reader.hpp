@@ -8,6 +8,7 @@
 
 #include "common/files.hpp"
 #include "data/dataset.hpp"
+#include "store/stored_remark.hpp"
 
 namespace HighFive {
 class File;
@@ -17,7 +18,8 @@ namespace sweepmap {
 
 struct StoredRun {
   std::string spec, status, provenance;
-  std::vector<int> epochs;  // Ascending.
+  std::vector<int> epochs;              // Ascending.
+  std::vector<std::string> split_sets;  // Those of which it held rows out.
 };
 
 // What a run said of one dataset at one epoch: either logits or predictions.
@@ -26,6 +28,7 @@ struct StoredOutputs {
   std::vector<float> logits;
   std::vector<std::int32_t> predicted;  // Negative if not recorded.
   int head = 0;
+  bool is_during = false;  // Recorded as the rows were trained on.
 };
 
 class ResultsReader {
@@ -36,6 +39,7 @@ class ResultsReader {
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] std::string job() const;
   [[nodiscard]] std::vector<std::string> cells() const;
+  [[nodiscard]] std::vector<StoredRemark> remarks() const;
   [[nodiscard]] std::vector<std::string> dataset_names() const;
 
   // Without ids and texts, which most questions do not need.

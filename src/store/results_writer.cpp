@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/error.hpp"
+#include "common/ownership.hpp"
 #include "store/hdf5.hpp"
 
 namespace sweepmap {
@@ -43,7 +44,11 @@ bool would_drop_results(const fs::path& path, const JobIndex& index) {
   std::set<std::string> kept;
   for (const IndexedRun& run : index.runs) kept.insert(run.id);
   try {
-    const HighFive::Group runs = open_hdf5(path).getGroup("runs");
+    const HighFive::File file = open_hdf5(path);
+    const HighFive::Group datasets = file.getGroup("datasets");
+    // An export holds its logits itself.
+    if (datasets.getLinkType(datasets.getObjectName(0)) != HighFive::LinkType::External) return true;
+    const HighFive::Group runs = file.getGroup("runs");
     return std::ranges::any_of(runs.listObjectNames(), [&](const std::string& id) {
       return !kept.contains(id) && runs.getGroup(id + "/epochs").getNumberObjects() > 0;
     });
@@ -54,28 +59,26 @@ bool would_drop_results(const fs::path& path, const JobIndex& index) {
 
 }  // namespace
 
-void publish_results(const OutputFolder& out, const JobIndex& index) {
-  write_hdf5(out.results(index.name), [&](HighFive::Group& root) {
+std::optional<fs::path> publish_results(const OutputFolder& out, const JobIndex& index) {
+  const std::string image = hdf5_image(out.results(index.name), [&](HighFive::Group& root) {
     root.createAttribute("format_version", format_version);
     root.createAttribute("job", index.job);
     root.createDataSet("cells", index.cells);
+    write_remarks(root, index.remarks);
     HighFive::Group datasets = root.createGroup("datasets");
     for (const auto& [name, key] : index.dataset_keys)
       datasets.createExternalLink(name, from_job_folder.dataset(key), "/");
     HighFive::Group runs = root.createGroup("runs");
     for (const IndexedRun& run : index.runs) write_run(runs, run);
   });
+  // keep_earlier_results has seen to a file that no manifest lists.
+  return write_own_file(out.results(index.name), image, IfUnlisted::replace);
 }
 
 std::optional<fs::path> keep_earlier_results(const OutputFolder& out, const JobIndex& index) {
   const fs::path path = out.results(index.name);
   if (!fs::exists(path) || !would_drop_results(path, index)) return std::nullopt;
-  fs::path copy;
-  for (int number = 1; copy.empty() || fs::exists(copy); ++number) {
-    copy = path.parent_path() / std::format("results.{}.h5", number);
-  }
-  write_file(copy, read_file(path));
-  return copy;
+  return keep_copy(path);
 }
 
 }  // namespace sweepmap

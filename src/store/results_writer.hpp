@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "store/run_state.hpp"
+#include "store/stored_remark.hpp"
 
 namespace sweepmap {
 
@@ -22,9 +23,11 @@ struct JobIndex {
   std::vector<std::string> cells;
   std::map<std::string, std::string> dataset_keys;  // By name.
   std::vector<IndexedRun> runs;
+  std::vector<StoredRemark> remarks;
 };
 
-void publish_results(const OutputFolder& out, const JobIndex& index);
+// Returns the copy that it kept, if somebody had changed the file.
+std::optional<fs::path> publish_results(const OutputFolder& out, const JobIndex& index);
 
 // If the job's results.h5 has results that `index` would drop, copies it to a new name beside it, which is returned.
 std::optional<fs::path> keep_earlier_results(const OutputFolder& out, const JobIndex& index);

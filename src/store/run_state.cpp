@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "common/ownership.hpp"
 
 namespace sweepmap {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochRecord, epoch, steps, lr, seconds, train_loss, shard, dev_accuracy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EpochRecord, epoch, steps, lr, seconds, train_loss, shard, accuracy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, status, error, diverged, provenance, row_lists, rows, epochs,
-                                                saved, dev_accuracy, examples_per_second)
+                                                keep, saved, dev_accuracy, examples_per_second)
 
 void to_json(Json& json, const RunState& state) { to_json<Json>(json, state); }
 void from_json(const Json& json, RunState& state) { from_json<Json>(json, state); }
@@ -46,8 +47,18 @@ std::vector<fs::path> drop_damaged(const RunFolder& folder, RunState& state, Che
   };
   if (!state.row_lists.empty() && is_damaged(folder.rows(), state.rows)) state.row_lists.clear();
   const auto is_lost = [&](EpochRecord& record) { return is_damaged(folder.shard(record.epoch), record.shard); };
-  state.epochs.erase(std::ranges::find_if(state.epochs, is_lost), state.epochs.end());
+  const auto first_lost = std::ranges::find_if(state.epochs, is_lost);
+  if (first_lost != state.epochs.end()) std::for_each(first_lost + 1, state.epochs.end(), is_lost);
+  state.epochs.erase(first_lost, state.epochs.end());
   return damaged;
+}
+
+std::string keep_damaged(const fs::path& file) {
+  if (!fs::exists(file)) return file.string() + " is damaged or gone, and will be made again.";
+  const fs::path copy = tagged_name(file.string() + ".damaged", "", std::not_fn(is_taken));
+  fs::rename(file, copy);
+  return std::format("{} is damaged, and will be made again. It is kept as {}.", file.string(),
+                     copy.filename().string());
 }
 
 }  // namespace sweepmap

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "spec/kept_weights.hpp"
 #include "store/file_stamp.hpp"
 #include "store/layout.hpp"
 
@@ -26,7 +27,7 @@ struct EpochRecord {
   double seconds = 0;              // Training and recording.
   std::vector<double> train_loss;  // The mean over the rows trained on, by head.
   FileStamp shard;
-  std::optional<double> dev_accuracy;
+  std::map<std::string, double> accuracy;  // On dev sets, by their hashes.
 };
 
 struct RunState {
@@ -38,6 +39,7 @@ struct RunState {
   std::vector<std::string> row_lists;  // What rows.h5 holds.
   FileStamp rows;
   std::vector<EpochRecord> epochs;
+  KeptWeights keep;  // For every job that has trained it.
   double saved = 0;  // The share of the run that is in its newest checkpoint; 1 once it is done.
 
   std::optional<double> dev_accuracy;
@@ -53,5 +55,8 @@ void write_run_state(const RunFolder& folder, const RunState& state);
 
 // Takes out of the state whatever a damaged file has spoiled, and returns those files.
 std::vector<fs::path> drop_damaged(const RunFolder& folder, RunState& state, Check check);
+
+// Before one of them is made again, as somebody may have changed it on purpose. Returns what to tell the user.
+std::string keep_damaged(const fs::path& file);
 
 }  // namespace sweepmap

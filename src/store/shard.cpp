@@ -17,6 +17,13 @@ FileStamp write_shard(const fs::path& path, const std::map<std::string, Logits>&
   return stamp_of(path);
 }
 
+std::vector<float> read_shard(const fs::path& path, const std::string& data) {
+  const HighFive::DataSet stored = open_hdf5(path).getDataSet(data + "/logits");
+  std::vector<float> values(stored.getElementCount());
+  stored.read_raw(values.data());
+  return values;
+}
+
 FileStamp write_row_lists(const fs::path& path, const std::map<std::string, Rows>& lists) {
   write_hdf5(path, [&](HighFive::Group& root) {
     for (const auto& [place, rows] : lists) write_rows(root, place, rows.data(), {rows.size()});

@@ -19,6 +19,7 @@ struct Logits {
 
 // One epoch's logits, by dataset.
 FileStamp write_shard(const fs::path& path, const std::map<std::string, Logits>& logits);
+std::vector<float> read_shard(const fs::path& path, const std::string& data);
 
 // Lists of rows, by their place in the file: "removed/<dataset>".
 FileStamp write_row_lists(const fs::path& path, const std::map<std::string, Rows>& lists);

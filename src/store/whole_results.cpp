@@ -47,7 +47,9 @@ void copy_results_whole(const fs::path& from, const fs::path& to) {
   stream_hdf5(to, [&](HighFive::Group& root) { copy_group(source.getGroup("/"), root, 0); });
 }
 
-void WholeResults::add_job(const std::string& job, const std::vector<std::string>& cells) {
+void WholeResults::add_job(const std::string& job, const std::vector<std::string>& cells,
+                           const std::vector<StoredRemark>& remarks) {
+  write_remarks(root_, remarks);
   root_.createAttribute("job", job);
   root_.createDataSet("cells", cells);
 }

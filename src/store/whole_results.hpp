@@ -20,7 +20,7 @@ class WholeResults {
  public:
   explicit WholeResults(HighFive::Group& root) : root_(root) {}
 
-  void add_job(const std::string& job, const std::vector<std::string>& cells);
+  void add_job(const std::string& job, const std::vector<std::string>& cells, const std::vector<StoredRemark>& remarks);
   void add_dataset(const std::string& name, const Dataset& dataset);
   // Before its rows and outputs.
   void add_run(const std::string& id, const StoredRun& run);

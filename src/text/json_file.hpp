@@ -10,13 +10,14 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
+#include "common/foreign_json.hpp"
 #include "text/spec.hpp"
 
 namespace sweepmap {
 
 inline constexpr std::string_view damage_advice = "The file is damaged; download or save the tokenizer again";
 
-// A value and where it stands. What is absent reads as null. Never copies JSON, which would recurse without limit.
+// A value and where it stands. What is absent reads as null.
 class JsonValue {
  public:
   JsonValue(const nlohmann::json* value, const fs::path& file, std::string name)
@@ -103,26 +104,11 @@ class JsonValue {
   std::string name_;
 };
 
-// A link that leads nowhere counts, so that reading it fails: to pass over it could change the ids.
-inline bool is_present(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
-
-// A file that is absent reads as null.
+// A file that is absent reads as null. A link that leads nowhere is an error: to pass over it could change the ids.
 class JsonFile {
  public:
   explicit JsonFile(fs::path path) : path_(std::move(path)) {
-    if (!is_present(path_)) return;
-    try {
-      content_ = nlohmann::json::parse(MappedFile(path_).bytes());
-    } catch (const nlohmann::json::exception& error) {
-      const std::string_view reason = error.what();
-      const std::size_t start = reason.find(' ') + 1;
-      throw InputError("{}: not valid JSON: {}. {}", path_.string(),
-                       reason.substr(start, reason.find("; last read") - start), damage_advice);
-    }
-    if (!content_.is_object()) root().damaged("should be an object");
+    if (is_taken(path_)) content_ = parse_json_object(MappedFile(path_).bytes(), path_);
   }
   JsonFile(const JsonFile&) = delete;
   JsonFile& operator=(const JsonFile&) = delete;

@@ -32,6 +32,7 @@ std::string fingerprint_of(const TokenizerSpec& spec) {
     hash.add_field(std::format("{} {} {} {} {}", token.id, token.takes_space_before, token.takes_space_after,
                                token.normalized, token.content));
   }
+  if (spec.layout == PairLayout::bert && !spec.gives_token_types) hash.add_field("no token types");
   return hash.hex();
 }
 

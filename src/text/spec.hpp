@@ -57,7 +57,8 @@ struct TokenizerSpec {
   PairLayout layout = PairLayout::bert;
   TokenId cls = 0;
   TokenId sep = 0;
-  bool cut_start = false;  // A long text loses its start, not its end.
+  bool cut_start = false;         // A long text loses its start, not its end.
+  bool gives_token_types = true;  // If not, the model takes every token for one of type 0.
 };
 
 // Throws InputError for a damaged file, and for any setting that a spec cannot express.

@@ -129,7 +129,9 @@ Encoding Tokenizer::encode(std::string_view text_a, std::optional<std::string_vi
 
 int Tokenizer::vocabulary_size() const { return parts_->highest_id + 1; }
 
-int Tokenizer::token_types() const { return parts_->spec.layout == PairLayout::bert ? 2 : 1; }
+int Tokenizer::token_types() const {
+  return parts_->spec.layout == PairLayout::bert && parts_->spec.gives_token_types ? 2 : 1;
+}
 
 std::string Tokenizer::fingerprint() const { return fingerprint_of(parts_->spec); }
 

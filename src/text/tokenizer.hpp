@@ -41,4 +41,8 @@ class Tokenizer {
   std::unique_ptr<Parts> parts_;
 };
 
+// The folder's tokenizer_config.json, with what other files decide written into it, so that transformers reads a copy
+// of the tokenizer as we read this one. Nothing if it needs no change.
+std::optional<std::string> explicit_tokenizer_config(const std::filesystem::path& folder);
+
 }  // namespace sweepmap

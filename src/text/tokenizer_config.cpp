@@ -1,12 +1,13 @@
 // Puts a folder's files together as transformers 5's AutoTokenizer does. The BERT and RoBERTa classes take only the
 // vocabulary and the added tokens from tokenizer.json, and all else from tokenizer_config.json or their own defaults.
-// The generic class takes tokenizer.json as it is.
+// The generic class takes tokenizer.json as it is. The one departure: a cased vocabulary is never lower-cased unasked.
 #include <algorithm>
 #include <charconv>
 #include <map>
 
 #include "text/json_file.hpp"
 #include "text/spec.hpp"
+#include "text/tokenizer.hpp"
 #include "text/tokenizer_json.hpp"
 #include "text/vocabulary_files.hpp"
 
@@ -43,7 +44,7 @@ TokenizerClass class_of(const Files& files) {
   if (model_type == "bert") return TokenizerClass::bert;
   if (model_type == "roberta") return TokenizerClass::roberta;
   if (files.tokenizer.exists()) return TokenizerClass::generic;
-  return is_present(files.folder / "vocab.txt") ? TokenizerClass::bert : TokenizerClass::roberta;
+  return is_taken(files.folder / "vocab.txt") ? TokenizerClass::bert : TokenizerClass::roberta;
 }
 
 TokenizerSpec read_vocabulary(const Files& files, TokenizerClass type) {
@@ -59,10 +60,10 @@ TokenizerSpec read_vocabulary(const Files& files, TokenizerClass type) {
     }
     return spec;
   }
-  if (type == TokenizerClass::bert && is_present(folder / "vocab.txt")) {
+  if (type == TokenizerClass::bert && is_taken(folder / "vocab.txt")) {
     return {.algorithm = Algorithm::word_pieces, .vocabulary = read_vocabulary_lines(folder / "vocab.txt")};
   }
-  if (type == TokenizerClass::roberta && is_present(folder / "vocab.json")) {
+  if (type == TokenizerClass::roberta && is_taken(folder / "vocab.json")) {
     TokenizerSpec spec{.algorithm = Algorithm::byte_pairs,
                        .vocabulary = JsonFile(folder / "vocab.json").root().vocabulary()};
     spec.merges = read_merge_lines(folder / "merges.txt", spec.vocabulary);
@@ -193,6 +194,34 @@ StringMap<TokenId> add_tokens(const Files& files, TokenizerClass type, const Spe
   return ids;
 }
 
+bool is_cased(const Vocabulary& vocabulary) {
+  const BertNormalizer lower{.separate_chinese = false, .strip_accents = false, .lower_case = true};
+  const BertNormalizer keep{.separate_chinese = false, .strip_accents = false, .lower_case = false};
+  const auto has_capital = [&](const auto& entry) {
+    const std::string& token = entry.first;
+    return !token.starts_with('[') && !token.starts_with('<') && lower(token) != keep(token);
+  };
+  // An uncased one may have a stray capital.
+  return 1000 * std::ranges::count_if(vocabulary, has_capital) > std::ssize(vocabulary);
+}
+
+// `spec` is as the vocabulary's file has it.
+bool lowers_case(const Files& files, const TokenizerSpec& spec) {
+  if (const JsonValue told = files.config["do_lower_case"]; !told.is_null()) return told.flag_or(true);
+  if (files.tokenizer.exists()) return spec.normalizer.lower_case;
+  if (!is_cased(spec.vocabulary)) return true;
+  throw InputError(
+      "{}: vocab.txt has capital letters, and no file says whether texts keep theirs. Write {{\"do_lower_case\": "
+      "false}}, or true, in tokenizer_config.json there",
+      files.folder.string());
+}
+
+bool gives_token_types(const Files& files, TokenizerClass type) {
+  const JsonValue names = files.config["model_input_names"];
+  if (names.is_null()) return type == TokenizerClass::bert;
+  return std::ranges::count(names.items(), "token_type_ids", &JsonValue::text) > 0;
+}
+
 void apply_class(const Files& files, TokenizerClass type, const SpecialTokens& special, const StringMap<TokenId>& ids,
                  TokenizerSpec& spec) {
   const auto id_of = [&](const std::string& role) {
@@ -210,7 +239,7 @@ void apply_class(const Files& files, TokenizerClass type, const SpecialTokens& s
   }
   spec.layout = PairLayout::bert;
   spec.normalizer.separate_chinese = files.config["tokenize_chinese_chars"].flag_or(true);
-  spec.normalizer.lower_case = files.config["do_lower_case"].flag_or(true);
+  spec.normalizer.lower_case = lowers_case(files, spec);
   spec.normalizer.strip_accents = files.config["strip_accents"].flag_or(spec.normalizer.lower_case);
   const auto unknown = spec.vocabulary.find(special.by_role.at("unk_token"));
   if (unknown != spec.vocabulary.end()) spec.unknown = unknown->second;
@@ -239,11 +268,26 @@ TokenizerSpec read_tokenizer_spec(const fs::path& folder) {
     apply_class(files, type, special, added_ids, spec);
   }
   spec.cut_start = cuts_start(files);
+  spec.gives_token_types = gives_token_types(files, type);
   if (spec.algorithm == Algorithm::word_pieces && !spec.unknown) {
     throw InputError("{}: the vocabulary lacks the token for unknown words, usually [UNK]. {}", folder.string(),
                      damage_advice);
   }
   return spec;
+}
+
+std::optional<std::string> explicit_tokenizer_config(const fs::path& folder) {
+  const Files files{folder};
+  nlohmann::json config;
+  const JsonValue name = files.model_config["tokenizer_class"];
+  if (files.config["tokenizer_class"].is_null() && !name.is_null()) config["tokenizer_class"] = name.text();
+  const bool says_nothing = class_of(files) == TokenizerClass::bert && files.config["do_lower_case"].is_null();
+  if (says_nothing && !read_tokenizer_spec(folder).normalizer.lower_case) config["do_lower_case"] = false;
+  if (config.is_null()) return std::nullopt;
+  const fs::path path = folder / "tokenizer_config.json";
+  auto whole = files.config.exists() ? parse_json_object(read_file(path), path) : nlohmann::json::object();
+  whole.update(config);
+  return whole.dump(2) + "\n";
 }
 
 }  // namespace sweepmap

@@ -1,37 +1,39 @@
 #include "trainer/kept_weights.hpp"
 
+#include <algorithm>
 #include <set>
 
-#include "common/hash.hpp"
+#include "common/ownership.hpp"
 #include "model/save_weights.hpp"
+#include "text/tokenizer.hpp"
 #include "trainer/checkpoint.hpp"
+#include "trainer/dev_rows.hpp"
 
 namespace sweepmap {
 namespace {
 
-constexpr const char* weights_file = "model.safetensors";
+fs::path candidate_in(const RunFolder& folder, int epoch) {
+  return folder.checkpoints() / std::format("best-{}", epoch);
+}
 
-// As sha256sum writes them. The weights come last, so that a list cut short shows.
+// The weights come last, so that a list cut short shows.
 void write_checksums(const fs::path& folder) {
-  std::set<std::string> names;
-  for (const auto& file : fs::directory_iterator(folder)) names.insert(file.path().filename());
-  const auto line = [&](const std::string& name) {
-    return std::format("{}  {}\n", sha256(MappedFile(folder / name).bytes()), name);
-  };
-  std::string text;
-  for (const std::string& name : names) {
-    if (name != weights_file && !name.starts_with('.')) text += line(name);
+  Manifest list(folder / weights_name::checksums);
+  for (const auto& file : fs::directory_iterator(folder)) {
+    list.entries.push_back({sha256_of_file(file.path()), file.path().filename()});
   }
-  write_file(folder / "checksums", text + line(weights_file));
+  std::ranges::sort(list.entries, {},
+                    [](const auto& entry) { return std::pair(entry.name == weights_name::model, entry.name); });
+  list.save();
 }
 
 void write_model(const fs::path& folder, const Engine& engine, const Order& order) {
   const RunSpec& spec = order.spec;
-  remove_pending_files(folder);
   for (const char* name : {"tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
                            "vocab.txt", "vocab.json", "merges.txt"}) {
     if (fs::exists(order.model / name)) write_file(folder / name, read_file(order.model / name));
   }
+  if (const auto config = explicit_tokenizer_config(order.model)) write_file(folder / "tokenizer_config.json", *config);
   Json heads;
   for (std::size_t head = 1; head < spec.heads.size(); ++head) {
     heads.push_back({{"head", head},
@@ -40,65 +42,86 @@ void write_model(const fs::path& folder, const Engine& engine, const Order& orde
                      {"bias", engine.read(std::format("heads.{}.bias", head))}});
   }
   if (!heads.empty()) write_file(folder / "aux_heads.json", json_text(heads) + "\n");
-  // After them, so that its model.safetensors vouches for the rest.
   save_weights(folder, {spec.model.architecture, spec.heads.front()}, 0,
                [&](const std::string& name) { return engine.read(name); });
   write_checksums(folder);
 }
 
-// Of the epochs before `end`, as the report selects: the earliest with the best dev accuracy, or with no dev set the
-// last.
-int best_epoch(const std::vector<EpochRecord>& epochs, int end) {
-  const EpochRecord* best = nullptr;
-  for (const EpochRecord& record : epochs) {
-    if (record.epoch >= end) break;
-    if (best == nullptr || !record.dev_accuracy || record.dev_accuracy > best->dev_accuracy) best = &record;
-  }
-  return best == nullptr ? 0 : best->epoch;
-}
-
-fs::path candidate(const RunFolder& folder, int epoch) { return folder.checkpoints() / std::format("best-{}", epoch); }
-
-// Going back to a checkpoint undoes the epochs after it, and the best before it may then be the best again.
-void drop_beaten_candidates(const RunFolder& folder, const std::vector<EpochRecord>& epochs) {
-  std::set<int> needed{best_epoch(epochs, epochs.back().epoch + 1)};
-  for (const fs::path& file : list_checkpoints(folder.checkpoints())) needed.insert(best_epoch(epochs, epoch_of(file)));
-  for (const EpochRecord& record : epochs) {
-    if (!needed.contains(record.epoch)) fs::remove_all(candidate(folder, record.epoch));
-  }
-}
-
-// Copied, so that the candidate is still there should the run die before it is done.
-void publish_best(const RunFolder& folder, int epoch) {
-  const fs::path source = candidate(folder, epoch);
-  if (!fs::exists(source / weights_file)) return;  // The job did not ask for it at that time.
-  write_file(folder.best_weights() / "epoch", std::format("{}\n", epoch));
-  const auto copy = [&](const fs::path& name) {
-    write_file(folder.best_weights() / name, MappedFile(source / name).bytes());
-  };
-  for (const auto& file : fs::directory_iterator(source)) {
-    if (file.path().filename() != weights_file) copy(file.path().filename());
-  }
-  copy(weights_file);
-}
-
 }  // namespace
 
-void keep_weights(const Order& order, const Engine& engine, const std::vector<EpochRecord>& epochs) {
-  const RunFolder folder = order.folder();
-  const int epoch = epochs.back().epoch;
-  const bool is_last = epoch == order.spec.epochs;
-  // Either may be left by an earlier start, whose epoch of this number was another.
-  fs::remove_all(candidate(folder, epoch));
-  if (is_last) {
-    for (const fs::path& kept : {folder.best_weights(), folder.last_weights()}) fs::remove_all(kept);
+std::set<int> WeightKeeper::wanted_before(int end, const std::vector<EpochRecord>& epochs) const {
+  std::set<int> wanted;
+  for (const std::string& dev : keep_.best_on) {
+    if (!dev.empty()) wanted.insert(best_epoch(epochs, dev, end));
   }
-  if (order.options.keep_last && is_last) write_model(folder.last_weights(), engine, order);
-  if (!order.options.keep_best || (order.dev.empty() && !is_last)) return;
-  const int best = best_epoch(epochs, epoch + 1);
-  if (best == epoch) write_model(candidate(folder, epoch), engine, order);
-  drop_beaten_candidates(folder, epochs);
-  if (is_last) publish_best(folder, best);
+  for (const auto& [name, epoch] : held_) {
+    if (epoch < end) wanted.insert(epoch);
+  }
+  wanted.erase(0);
+  return wanted;
+}
+
+bool WeightKeeper::has_weights_before(int epoch, const std::vector<EpochRecord>& epochs) const {
+  return std::ranges::all_of(wanted_before(epoch, epochs), [&](int wanted) {
+    return fs::exists(candidate_in(folder_, wanted) / weights_name::checksums);
+  });
+}
+
+WeightFolders WeightKeeper::final_folders(const std::vector<EpochRecord>& epochs) const {
+  const int last = order_.spec.epochs;
+  WeightFolders folders;
+  const auto add = [&](const std::string& name, int epoch) {
+    folders.emplace(name, epoch);
+    if (std::ranges::count(folders, epoch, &WeightFolders::value_type::second) == 0)
+      folders[weights_name::of_epoch(epoch)] = epoch;
+  };
+  if (keep_.last) add(weights_name::last, last);
+  for (const std::string& dev : keep_.best_on) add(weights_name::best, best_epoch(epochs, dev, last + 1));
+  for (const auto& [name, epoch] : held_) add(name, epoch);
+  return folders;
+}
+
+void WeightKeeper::keep(const Engine& engine, const std::vector<EpochRecord>& epochs, const Tell& tell) const {
+  const int epoch = epochs.back().epoch;
+  if (epoch < order_.spec.epochs) {
+    std::set<int> wanted = wanted_before(epoch + 1, epochs);
+    fs::remove_all(
+        candidate_in(folder_, epoch));  // An earlier start may have left one, whose epoch of this number was another.
+    if (wanted.contains(epoch)) write_model(candidate_in(folder_, epoch), engine, order_);
+    // Going back to a checkpoint undoes the epochs after it, and the best before it may then be the best again.
+    for (const fs::path& file : list_checkpoints(folder_.checkpoints()))
+      wanted.merge(wanted_before(epoch_of(file), epochs));
+    for (const EpochRecord& record : epochs) {
+      if (!wanted.contains(record.epoch)) fs::remove_all(candidate_in(folder_, record.epoch));
+    }
+    return;
+  }
+  for (const auto& [name, wanted] : final_folders(epochs)) {
+    const PendingFolder fresh(folder_.path / name);
+    if (wanted == epoch) {
+      write_model(fresh.path(), engine, order_);
+    } else {
+      // Copied, so that the candidate is still there should the run die before it is done.
+      for (const auto& file : fs::directory_iterator(candidate_in(folder_, wanted))) {
+        write_file(fresh.path() / file.path().filename(), MappedFile(file.path()).bytes());
+      }
+    }
+    if (name != weights_name::last) write_file(fresh.path() / weights_name::epoch, std::format("{}\n", wanted));
+    undo_half_replacement(folder_.path / name, weights_name::model);
+    tell_of_renamed(replace_folder(fresh.path(), folder_.path / name, is_unchanged_weights_file), tell);
+  }
+}
+
+void remove_checkpoints(const RunFolder& folder, int last_epoch) {
+  for (const fs::path& file : list_checkpoints(folder.checkpoints())) fs::remove(file);
+  for (int epoch = 1; epoch <= last_epoch; ++epoch) fs::remove_all(candidate_in(folder, epoch));
+  std::error_code holds_more;
+  fs::remove(folder.checkpoints(), holds_more);
+}
+
+void tell_of_renamed(const std::vector<fs::path>& files, const Tell& tell) {
+  for (const fs::path& file : files)
+    tell(Note{"a file was not as sweepmap had written it, and is kept as " + file.string()});
 }
 
 }  // namespace sweepmap

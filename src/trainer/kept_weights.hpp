@@ -1,12 +1,40 @@
-// The trained model, as folders that transformers and sweepmap both load.
+// The trained model, as folders that transformers and sweepmap both load. Until the last epoch, the weights of each
+// epoch that may be wanted wait among the checkpoints.
 #pragma once
 
+#include <set>
+
 #include "engine/engine.hpp"
+#include "store/weight_folders.hpp"
 #include "trainer/order.hpp"
 
 namespace sweepmap {
 
-// After each epoch, the last of `epochs`, and before the state lists it.
-void keep_weights(const Order& order, const Engine& engine, const std::vector<EpochRecord>& epochs);
+class WeightKeeper {
+ public:
+  // `held` are the weights of the run that this one is to replace. Their epochs are kept again.
+  WeightKeeper(const Order& order, RunFolder folder, KeptWeights keep, WeightFolders held)
+      : order_(order), folder_(std::move(folder)), keep_(std::move(keep)), held_(std::move(held)) {}
+
+  // Whether the run can go on in that epoch, and still end with all that is wanted.
+  [[nodiscard]] bool has_weights_before(int epoch, const std::vector<EpochRecord>& epochs) const;
+  // After each epoch, the last of `epochs`, and before the state lists it.
+  void keep(const Engine& engine, const std::vector<EpochRecord>& epochs, const Tell& tell) const;
+
+ private:
+  [[nodiscard]] std::set<int> wanted_before(int end, const std::vector<EpochRecord>& epochs) const;
+  [[nodiscard]] WeightFolders final_folders(const std::vector<EpochRecord>& epochs) const;
+
+  const Order& order_;
+  RunFolder folder_;
+  KeptWeights keep_;
+  WeightFolders held_;
+};
+
+// With the weights that wait among them, and nothing else.
+void remove_checkpoints(const RunFolder& folder, int last_epoch);
+
+// That somebody's file stood in the way, and where it is now.
+void tell_of_renamed(const std::vector<fs::path>& files, const Tell& tell);
 
 }  // namespace sweepmap

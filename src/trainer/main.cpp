@@ -64,6 +64,7 @@ int serve() {
 }  // namespace sweepmap
 
 int main() {
+  sweepmap::Engine::leave_shared_memory();
   if (::isatty(STDIN_FILENO) != 0) {
     std::cerr << "sweepmap-trainer is started by `sweepmap run`, not by hand.\n";
     return 2;
@@ -71,6 +72,5 @@ int main() {
   std::ios::sync_with_stdio(false);
   const int status = sweepmap::serve();
   // Everything is stored and said by now, and LibTorch is slow to unload.
-  sweepmap::Engine::release_threads();
   std::_Exit(status);
 }

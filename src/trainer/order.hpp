@@ -26,8 +26,6 @@ struct Order {
   fs::path out;
   fs::path model;
   std::map<std::string, DatasetKeys> datasets;  // By Dataset::sha256.
-  std::string dev;                              // The set whose accuracy is shown as the run goes; may be empty.
-  std::vector<int> dev_label_of_class;
   RunOptions options;
   double checkpoint_seconds = 0;
   int threads = 1;
@@ -38,9 +36,6 @@ struct Order {
 
 void to_json(Json& json, const Order& order);
 void from_json(const Json& json, Order& order);
-
-// Why a finished run is not what would be trained now, or "" if it is.
-std::string shortcoming(const RunFolder& folder, const RunState& state, const RunOptions& options);
 
 struct Progress {
   int epoch = 0;
@@ -60,6 +55,11 @@ struct SelfCheck {
   bool under_way = false;
 };
 
+// In place of the state of a run that is trained again, which counts only once it is done.
+struct Saved {
+  double share = 0;
+};
+
 struct Outcome {
   enum class Kind { done, stopped, diverged, disk_full, out_of_memory, fast_path_failed, crashed };
   Kind kind = Kind::crashed;
@@ -67,7 +67,7 @@ struct Outcome {
 };
 
 // The state is sent whenever it has been stored, and the outcome last.
-using TrainerMessage = std::variant<Progress, Note, RunState, SelfCheck, Outcome>;
+using TrainerMessage = std::variant<Progress, Note, RunState, SelfCheck, Saved, Outcome>;
 using Tell = std::function<void(const TrainerMessage&)>;
 
 Json message_to_json(const TrainerMessage& message);

@@ -1,12 +1,14 @@
 #include "trainer/run.hpp"
 
 #include "common/clock.hpp"
+#include "common/ownership.hpp"
 #include "common/signals.hpp"
 #include "store/shard.hpp"
 #include "trainer/engine_setup.hpp"
 #include "trainer/epoch.hpp"
 #include "trainer/kept_weights.hpp"
 #include "trainer/provenance.hpp"
+#include "trainer/shortcoming.hpp"
 #include "trainer/start_weights.hpp"
 
 namespace sweepmap {
@@ -16,12 +18,14 @@ constexpr double progress_seconds = 0.5;
 
 class Run {
  public:
-  Run(const Order& order, RunState state, const Tell& tell)
+  // `held` are the weights of the run that this one is to replace, and `state.keep` has those that the order asks for.
+  Run(const Order& order, const RunFolder& folder, RunState state, WeightFolders held, const Tell& tell)
       : order_(order),
         tell_(tell),
-        folder_(order.folder()),
+        folder_(folder),
         state_(std::move(state)),
-        data_(order),
+        data_(order, state_.keep),
+        weights_(order, folder, state_.keep, std::move(held)),
         engine_(set_up_engine(order, tell)) {}
 
   Outcome train() {
@@ -41,23 +45,33 @@ class Run {
     tell_(state_);
   }
 
-  // Takes the latest checkpoint that is whole and whose earlier epochs are all stored.
+  // Empty if the run can go on from there.
+  [[nodiscard]] std::string obstacle_at(const std::optional<Position>& position) const {
+    if (!position) return "is damaged";
+    if (state_.provenance.value("engine_revision", engine_revision) != engine_revision)
+      return "is of another engine revision";
+    if (state_.provenance.empty() || position->epoch - order_.spec.first_epoch() > std::ssize(state_.epochs)) {
+      return "follows a file that is damaged";
+    }
+    return weights_.has_weights_before(position->epoch, state_.epochs)
+               ? ""
+               : "follows an epoch whose weights are now to be kept";
+  }
+
+  // Takes the latest checkpoint that will do.
   bool resume() {
-    const bool same_engine = state_.provenance.value("engine_revision", engine_revision) == engine_revision;
+    for (const auto& [data, dev] : data_.dev_sets) dev.score_stored(folder_, state_.epochs);
     for (const fs::path& checkpoint : list_checkpoints(folder_.checkpoints())) {
       std::optional<Position> position = read_position(checkpoint);
-      if (position && same_engine && !state_.provenance.empty() &&
-          position->epoch - order_.spec.first_epoch() <= std::ssize(state_.epochs)) {
+      const std::string obstacle = obstacle_at(position);
+      if (obstacle.empty()) {
         restore_engine(checkpoint, engine_);
         position_ = std::move(*position);
         tell_(Note{std::format("goes on in epoch {}, from {}", position_.epoch, checkpoint.filename().string())});
         return true;
       }
       tell_(Note{std::format("checkpoint {} {}; going back to the one before it, or to the start",
-                             checkpoint.filename().string(),
-                             !position     ? "is damaged"
-                             : same_engine ? "follows a file that is damaged"
-                                           : "is of another engine revision")});
+                             checkpoint.filename().string(), obstacle)});
       fs::remove(checkpoint);
     }
     return false;
@@ -65,10 +79,9 @@ class Run {
 
   void begin() {
     if (!resume()) {
-      state_ = {};
+      state_ = {.keep = state_.keep};
       position_ = start_of_epoch(order_.spec.first_epoch(), order_.spec, data_);
       set_start_weights(engine_, order_);
-      for (const fs::path& old : {folder_.best_weights(), folder_.last_weights()}) fs::remove_all(old);
     }
     // Epochs past the checkpoint are trained again: on other hardware they would not be the same.
     state_.epochs.resize(position_.epoch - order_.spec.first_epoch());
@@ -119,16 +132,16 @@ class Run {
 
   void store(const Epoch& epoch) {
     const RunSpec& spec = order_.spec;
+    EpochRecord& record = state_.epochs.emplace_back(epoch.record());
     std::map<std::string, Logits> logits;
     for (std::size_t i = 0; i < spec.record.size(); ++i) {
       const RecordedSet& set = spec.record[i];
-      if (set.data == order_.dev) state_.dev_accuracy = data_.dev_accuracy(position_.logits[i]);
       logits[set.data] = {std::move(position_.logits[i]), spec.heads[set.head], set.head, set.during};
     }
-    state_.epochs.push_back(epoch.record());
-    state_.epochs.back().shard = write_shard(folder_.shard(position_.epoch), logits);
-    if (!order_.dev.empty()) state_.epochs.back().dev_accuracy = state_.dev_accuracy;
-    keep_weights(order_, engine_, state_.epochs);
+    for (const auto& [data, dev] : data_.dev_sets) record.accuracy[data] = dev.accuracy(logits.at(data).values);
+    if (!order_.options.dev.empty()) state_.dev_accuracy = record.accuracy.at(order_.options.dev);
+    record.shard = write_shard(folder_.shard(position_.epoch), logits);
+    weights_.keep(engine_, state_.epochs, tell_);
     if (position_.epoch == spec.epochs) {
       state_.status = RunStatus::done;
       state_.saved = 1;
@@ -141,6 +154,7 @@ class Run {
   RunFolder folder_;
   RunState state_;
   RunData data_;
+  WeightKeeper weights_;
   Engine engine_;
   Position position_;
   bool has_unsaved_work_ = false;
@@ -149,33 +163,68 @@ class Run {
   Stopwatch since_checkpoint_, since_progress_;
 };
 
-Outcome train_unless_done(const Order& order, const Tell& tell) {
-  const RunFolder folder = order.folder();
+RunState take_over(const RunFolder& folder, const Tell& tell) {
+  remove_pending_files(folder.path);
+  remove_pending_files(folder.checkpoints());
   RunState state = read_run_state(folder);
-  for (const fs::path& file : drop_damaged(folder, state, Check::quick)) {
-    tell(Note{file.filename().string() + " is damaged, and will be made again"});
-  }
-  // The trainer before may have died between its last file and its last word.
-  if (state.status == RunStatus::done && shortcoming(folder, state, order.options).empty()) {
-    tell(state);
-    return {Outcome::Kind::done};
-  }
+  for (const fs::path& file : drop_damaged(folder, state, Check::quick)) tell(Note{keep_damaged(file)});
+  return state;
+}
+
+Outcome train_in(const RunFolder& folder, RunState state, const WeightFolders& held, const Order& order,
+                 const Tell& tell) {
+  state.keep.add(order.options.keep);
+  Outcome outcome;
   try {
-    return Run(order, std::move(state), tell).train();
+    outcome = Run(order, folder, std::move(state), held, tell).train();
   } catch (const Diverged& error) {
-    return {Outcome::Kind::diverged, error.what()};
+    outcome = {Outcome::Kind::diverged, error.what()};
   }
+  if (outcome.kind != Outcome::Kind::stopped) remove_checkpoints(folder, order.spec.epochs);
+  return outcome;
+}
+
+// The old run stays as it is until the new one is whole.
+Outcome train_again(const RunState& old, const WeightFolders& held, const Order& order, const Tell& tell) {
+  const RunFolder home = order.folder();
+  const RunFolder aside = OutputFolder{order.out}.redo(order.id);
+  RunState state = take_over(aside, tell);
+  if (!held.empty()) state.keep.add(old.keep);
+  Outcome outcome = train_in(aside, state, held, order, [&](const TrainerMessage& message) {
+    const auto* stored = std::get_if<RunState>(&message);
+    tell(stored == nullptr ? message : Saved{stored->saved});
+  });
+  if (outcome.kind == Outcome::Kind::diverged) fs::remove_all(aside.path);
+  if (outcome.kind != Outcome::Kind::done) return outcome;
+
+  std::set<fs::path> listed{home.state(), home.rows()};
+  for (const EpochRecord& record : old.epochs) listed.insert(home.shard(record.epoch));
+  // Under its own name, the old run would pass for the new one once the two are swapped.
+  const fs::path fresh = pending_path(home.path.parent_path());
+  fs::rename(aside.path, fresh);
+  tell_of_renamed(replace_folder(fresh, home.path,
+                                 [&](const fs::path& file) {
+                                   return listed.contains(file) || (held.contains(file.parent_path().filename()) &&
+                                                                    is_unchanged_weights_file(file));
+                                 }),
+                  tell);
+  tell(read_run_state(home));
+  return outcome;
 }
 
 }  // namespace
 
 Outcome carry_out(const Order& order, const Tell& tell) {
   const RunFolder folder = order.folder();
-  remove_pending_files(folder.path);
-  remove_pending_files(folder.checkpoints());
-  Outcome outcome = train_unless_done(order, tell);
-  if (outcome.kind != Outcome::Kind::stopped) fs::remove_all(folder.checkpoints());
-  return outcome;
+  undo_half_replacement(folder.path, folder.state().filename());
+  const RunState state = take_over(folder, tell);
+  const WeightFolders held = find_weight_folders(folder, order.spec.epochs);
+  if (state.status != RunStatus::done) return train_in(folder, state, held, order, tell);
+  // The trainer before may have died between its last file and its last word.
+  remove_checkpoints(folder, order.spec.epochs);
+  if (!shortcoming(folder, state, order.options).empty()) return train_again(state, held, order, tell);
+  tell(state);
+  return {Outcome::Kind::done};
 }
 
 }  // namespace sweepmap

@@ -34,7 +34,7 @@ Rows rows_to_score(const RecordedSet& set, Rows rows, const Selection& target,
 
 }  // namespace
 
-RunData::RunData(const Order& order) : order_(order) {
+RunData::RunData(const Order& order, const KeptWeights& keep) : order_(order) {
   const OutputFolder out{order.out};
   for (const auto& [data, keys] : order.datasets) tokens_.emplace(data, out.tokens(keys.tokens));
   const auto load = [&](const std::string& data) {
@@ -65,9 +65,10 @@ RunData::RunData(const Order& order) : order_(order) {
     add_scoring(i, whole ? every : rows_to_score(set, every, target, labels_.at(set.data)));
   }
 
-  if (order.dev.empty()) return;
-  const auto held_out = row_lists.find("held_out/" + order.dev);
-  dev_rows_ = held_out != row_lists.end() ? held_out->second : load(order.dev).labelled_rows();
+  for (const auto& [data, label_of_class] : keep.dev_sets) {
+    const auto held_out = row_lists.find("held_out/" + data);
+    dev_sets.try_emplace(data, load(data), held_out == row_lists.end() ? Rows() : held_out->second, label_of_class);
+  }
 }
 
 // Rows of like length go together. That changes no result, as no row sees another.
@@ -110,16 +111,6 @@ std::vector<std::int32_t> RunData::classes(std::size_t set, std::span<const std:
   classes.reserve(rows.size());
   for (const std::int32_t row : rows) classes.push_back(source.class_of_label.at(labels[row]));
   return classes;
-}
-
-double RunData::dev_accuracy(const std::vector<float>& logits) const {
-  const std::vector<int>& label_of_class = order_.dev_label_of_class;
-  const std::vector<std::int32_t>& labels = labels_.at(order_.dev);
-  const auto right = std::ranges::count_if(dev_rows_, [&](std::int32_t row) {
-    const auto own = std::span(logits).subspan(row * label_of_class.size(), label_of_class.size());
-    return label_of_class[std::ranges::max_element(own) - own.begin()] == labels[row];
-  });
-  return static_cast<double>(right) / static_cast<double>(dev_rows_.size());
 }
 
 }  // namespace sweepmap

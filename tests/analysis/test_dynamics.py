@@ -83,7 +83,7 @@ def test_each_condition_gets_a_map_and_no_other_rows_are_written(results, rng):
         results.run({"d": rng.normal(size=(1, 2, 2))}, axes={"model": model}, train="d")
     folder = results.report("[{map: m}]").folder
     assert sorted(path.name for path in folder.glob("*.h5")) == ["m.a_b.2.h5", "m.a_b.h5", "m.c.h5"]
-    assert not list(results.report().folder.glob("*.h5"))
+    assert not list(results.report("[]").folder.glob("*.h5"))
 
 
 def test_no_confidence_is_made_up_from_labels(results):

@@ -112,8 +112,8 @@ def test_without_the_renderer_all_else_appears_and_no_old_file_stays(results):
     gold = np.arange(10) % 2
     results.dataset("d", gold)
     results.run({"d": [logits_with_accuracy(gold, 0.8)]})
-    folder = results.report("[{table: old}, {curve: c}]").folder
-    (folder / "c.png").write_text("of earlier results")
+    folder = results.report("[{table: old}, {curve: c}]", render=True).folder
+    assert (folder / "c.png").exists()
     (folder / "mine.txt").write_text("the user's")
     report = results.report("[{table: t}, {curve: c}]")
     expected = {".files", "mine.txt", "index.html", "metrics.csv", "t.csv", "t.md", "t.tex", "c.csv", "c.vl.json"}

@@ -26,7 +26,7 @@ def test_the_summary_counts_the_labels():
 
 
 def test_the_summary_names_the_columns_that_were_read(tmp_path):
-    (tmp_path / "a.csv").write_text("idx,Text,label,gold_label\n7,A,0,1\n")
+    (tmp_path / "a.csv").write_text("idx,Text,label,gold_label\n7,A,1,1\n")
     assert "text_a: Text, text_b: none, label: gold_label, id: idx" in sweepmap("inspect", tmp_path / "a.csv").stdout
 
 

@@ -4,6 +4,7 @@
 //   FAULT_FULL_AFTER           once that file exists, nothing can be flushed to disk
 //   FAULT_STALL_AFTER          once that file exists, flushing a checkpoint takes a minute
 //   FAULT_NO_FLOCK             flock is not implemented
+//   FAULT_NO_EXCHANGE          two folders cannot be swapped in one step, as on NFS
 //   FAULT_GPU                  a process that is given just that GPU dies at once
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -50,6 +51,8 @@ extern "C" {
 int faulty_rename(const char* from, const char* to) __asm__("rename");
 int faulty_fsync(int descriptor) __asm__("fsync");
 int faulty_flock(int descriptor, int operation) __asm__("flock");
+int faulty_renameat2(int from_folder, const char* from, int to_folder, const char* to,
+                     unsigned flags) __asm__("renameat2");
 
 int faulty_rename(const char* from, const char* to) {
   const int result = call_real("rename", from, to);
@@ -58,6 +61,11 @@ int faulty_rename(const char* from, const char* to) {
     std::raise(std::stoi(setting("FAULT_SIGNAL")));
   }
   return result;
+}
+
+int faulty_renameat2(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) {
+  if (!setting("FAULT_NO_EXCHANGE").empty()) return fail_with(EINVAL);
+  return call_real("renameat2", from_folder, from, to_folder, to, flags);
 }
 
 int faulty_fsync(int descriptor) {

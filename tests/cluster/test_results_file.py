@@ -93,7 +93,7 @@ def test_recording_during_the_epoch_changes_only_the_trained_rows(tmp_path, out)
         assert during["epochs/1"].attrs["train_loss"][0] == pytest.approx(loss.mean(), rel=1e-6)
 
 
-@pytest.mark.parametrize("crash_after", [None, "epoch-2.h5", "epoch-4.h5", "best_weights/epoch"])
+@pytest.mark.parametrize("crash_after", [None, "epoch-2.h5", "epoch-4.h5", "/best_weights"])
 def test_the_best_weights_are_those_of_the_best_dev_epoch_whenever_the_run_dies(tmp_path, out, crash_after):
     env = faults(after=crash_after, signal=9, once=tmp_path / "once") if crash_after else {}
     job = write_job(tmp_path, epochs=4, keep_weights="best", record_train="none", subsample={"count": 64})

@@ -9,6 +9,7 @@ from support.results_file import read_csv
 from support.sweeps import (
     assert_same_logits,
     cells,
+    faults,
     is_alive,
     logits_of,
     provenances,
@@ -100,10 +101,12 @@ def test_redo_trains_the_runs_of_another_engine_revision(tmp_path, out):
     assert len({provenance["engine_revision"] for provenance in provenances(out)}) == 1
 
 
-def test_a_run_leaves_no_file_in_shared_memory(tmp_path, out):
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_run_leaves_no_file_in_shared_memory(tmp_path, out, is_killed):
     def left_by_ended_processes():
         return {p for p in Path("/dev/shm").glob("__KMP_REGISTERED_LIB_*") if not is_alive(p.name.split("_")[5])}
 
     before = left_by_ended_processes()
-    run(write_job(tmp_path, epochs=1), out)
+    env = faults(after="state.json", signal=9, once=tmp_path / "once") if is_killed else {}
+    assert ("was killed" in run(write_job(tmp_path, epochs=1), out, env=env).stderr) == is_killed
     assert left_by_ended_processes() <= before

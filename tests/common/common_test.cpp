@@ -53,9 +53,21 @@ TEST(ChildProcess, AShellReadsAQuotedWordAsItWas) {
   }
 }
 
-TEST(ForeignJson, StringsHoldNeitherBracketsNorNumbers) {
-  EXPECT_EQ(json_depth(R"([{"a": "[[\"[", "b": []}])"), 3);
-  EXPECT_EQ(without_python_numbers(R"(["\"NaN", NaN, -Infinity])"), R"(["\"NaN", null, "-inf"])");
+TEST(ForeignJson, ReadsWhatPythonWrites) {
+  EXPECT_EQ(parse_json(R"(["\"NaN", NaN, -Infinity, 0.1, "late \ud83d", "\ud83d\ude00"])", "").dump(),
+            "[\"\\\"NaN\",null,\"-inf\",0.1,\"late \uFFFD\",\"\U0001F600\"]");
+}
+
+TEST(ForeignJson, AStreamGivesTheSameValuesWhereverItsTextIsCut) {
+  const std::string text = R"([{"key": "[text"}, {"b": [1.5]}] {"c": -1}, {})";
+  for (std::size_t cut = 0; cut <= text.size(); ++cut) {
+    std::string values;
+    JsonStream stream([&](const Json& value) { values += value.dump(); });
+    stream.add(text.substr(0, cut));
+    stream.add(text.substr(cut));
+    stream.finish();
+    EXPECT_EQ(values, R"({"key":"[text"}{"b":[1.5]}{"c":-1}{})") << cut;
+  }
 }
 
 TEST(Random, EveryOrderIsAsLikely) {

@@ -37,6 +37,8 @@ class Reading : public testing::Test {
   Scratch scratch;
 };
 
+auto says(const std::string& text) { return testing::Property(&Remark::warning, HasSubstr(text)); }
+
 Texts label_names(const Dataset& dataset) {
   Texts names;
   for (const int label : dataset.label) names.push_back(label == unlabelled ? "" : dataset.labels.names[label]);
@@ -57,7 +59,7 @@ TEST_F(Reading, ABrokenRecordIsAnErrorOrIsSkippedAndCountedOnRequest) {
   const ReadDataset skipped = read(qqp, {.skip_bad_rows = true});
   EXPECT_THAT(skipped.dataset.id, ElementsAre("0", "2"));
   EXPECT_EQ(skipped.skipped_rows, 2);
-  EXPECT_THAT(skipped.warnings, ElementsAre(HasSubstr("skipped 2 malformed lines")));
+  EXPECT_THAT(skipped.remarks, ElementsAre(says("skipped 2 malformed lines")));
 }
 
 TEST_F(Reading, GlueSnliRowsWiderThanTheHeaderEndInTheGoldLabel) {
@@ -85,29 +87,28 @@ TEST_F(Reading, RowsWithoutAGoldLabelAreKeptAsUnlabelled) {
   EXPECT_THAT(data.labelled_rows(), ElementsAre(0, 1));
 }
 
-TEST_F(Reading, WarnsOfAShortFileAndOfPythonBytes) {
-  EXPECT_THAT(read(header + "b'Is it hot ?'\tB\tneutral\n", {.rows = 2}).warnings,
-              ElementsAre(HasSubstr("1 row, but mine has 2"), HasSubstr("1 text written as Python bytes")));
-  EXPECT_THAT(read(two_rows + "E\tF\t-\n", {.rows = 2}).warnings, IsEmpty());
+TEST_F(Reading, RemarksOnAShortFile) {
+  EXPECT_THAT(read(header + "A\tB\tneutral\n", {.rows = 2}).remarks, ElementsAre(says("1 row, but mine has 2")));
+  EXPECT_THAT(read(two_rows + "E\tF\t-\n", {.rows = 2}).remarks, IsEmpty());
 }
 
-TEST_F(Reading, CsvQuotingIsUndoneExceptInQqpWhichIsPublishedWithIt) {
+TEST_F(Reading, CsvQuotingIsUndoneWhateverTheColumnsAreCalled) {
   const std::string text = R"("Say ""no""")";
   const std::string row = text + "\tB\t0\n";
   EXPECT_THAT(read(header + row).dataset.text_a, ElementsAre("Say \"no\""));
-  const ReadDataset qqp = read("question1\tquestion2\tis_duplicate\n" + row);
-  EXPECT_THAT(qqp.dataset.text_a, ElementsAre(text));
-  EXPECT_THAT(qqp.warnings, IsEmpty());
+  const std::string qqp = "question1\tquestion2\tis_duplicate\n" + row;
+  EXPECT_THAT(read(qqp).dataset.text_a, ElementsAre("Say \"no\""));
+  EXPECT_THAT(read(qqp, {.quoting = "none"}).dataset.text_a, ElementsAre(text));
   const ReadDataset mixed = read(header + row + "A 5\" nail\tB\t1\n");
   EXPECT_THAT(mixed.dataset.text_a, ElementsAre(text, "A 5\" nail"));
-  EXPECT_THAT(mixed.warnings, ElementsAre(HasSubstr("train.tsv:2: looks like CSV quoting")));
+  EXPECT_THAT(mixed.remarks, ElementsAre(says("train.tsv:2: a text looks like CSV quoting")));
 }
 
 TEST_F(Reading, WarnsWhenNoColumnOfLabelsIsFound) {
   const std::string text = "premise\thypothesis\tverdict\nA\tB\tyes\n";
-  EXPECT_THAT(read(text).warnings, ElementsAre(HasSubstr("no column of labels among premise, hypothesis, verdict")));
-  EXPECT_THAT(read(header + "A\tB\t\n").warnings, ElementsAre(HasSubstr("no row has a label")));
-  EXPECT_THAT(read(text, {.label = "none"}).warnings, IsEmpty());
+  EXPECT_THAT(read(text).remarks, ElementsAre(says("no column of labels among premise, hypothesis, verdict")));
+  EXPECT_THAT(read(header + "A\tB\t\n").remarks, ElementsAre(says("no row has a label")));
+  EXPECT_THAT(read(text, {.label = "none"}).remarks, IsEmpty());
   EXPECT_THAT(label_names(read(text, {.label = "verdict"}).dataset), ElementsAre("yes"));
 }
 
@@ -159,12 +160,20 @@ TEST_F(Reading, TaskAndPositiveLabelComeFromWellKnownNames) {
             "paraphrase y");
 }
 
-TEST_F(Reading, KeepsShortColumnsParseHeightsAndSideFiles) {
+TEST_F(Reading, AColumnOfFreeTextIsNotKept) {
+  std::string text = "premise\thypothesis\tlabel\tgenre\tnote\n";
+  for (int row = 0; row < 1100; ++row) text += std::format("A\tB\tneutral\t{:x<70}\t{:x<70}\n", row % 10, row);
+  EXPECT_THAT(read(text).dataset.columns, ElementsAre(testing::Key("genre")));
+}
+
+TEST_F(Reading, KeepsColumnsParseHeightsAndSideFiles) {
   const std::string text = "premise\thypothesis\tlabel\tgenre\tnote\tsentence1_parse\nA\tB\tneutral\tfiction\t" +
                            std::string(100, 'x') + "\t(ROOT (S (NP (N A)) (VP v)))\n";
   const auto columns = read(text, {.side_files = {{"depth", scratch.write("depth.txt", "7\n")}}}).dataset.columns;
-  const std::map<std::string, Column> expected{
-      {"genre", Texts{"fiction"}}, {"parse_height", std::vector{4.0}}, {"depth", std::vector{7.0}}};
+  const std::map<std::string, Column> expected{{"genre", Texts{"fiction"}},
+                                               {"note", Texts{std::string(100, 'x')}},
+                                               {"parse_height", std::vector{4.0}},
+                                               {"depth", std::vector{7.0}}};
   EXPECT_EQ(columns, expected);
   EXPECT_THAT(error(text, {.side_files = {{"depth", scratch.write("depth.txt", "depth\n7\n")}}}),
               HasSubstr("depth.txt: 2 lines, but its dataset has 1 row"));

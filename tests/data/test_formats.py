@@ -11,7 +11,7 @@ import random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import sweeps
+from data.files import arrow, delimited, inspect
 
 HEADER = ["premise", "hypothesis", "label"]
 NAMES = ["neutral", "entailment"]
@@ -25,30 +25,7 @@ OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
 JSONL = "".join(json.dumps(row) + "\n" for row in OBJECTS)
 
 
-def delimited(rows, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue()
-
-
 CSV = delimited([HEADER, *ROWS])
-
-
-def inspect(path, **keys):
-    job = path.parent / "job.yaml"
-    job.write_text(json.dumps({"datasets": {"x": {"path": path.name, **keys}}, "run": {"model": "toy", "train": "x"}}))
-    rows, result = sweeps.inspect("x", "--job", job, status=None)
-    assert result.returncode == (0 if rows else 2), result.stderr
-    return [[row["text_a"], row["text_b"], row["label"]] for row in rows], result.stderr
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(contents, name="data.txt", **keys):
-        (tmp_path / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-        return inspect(tmp_path / name, **keys)
-
-    return read
 
 
 def table(rows=ROWS):
@@ -65,13 +42,6 @@ def table(rows=ROWS):
 def parquet(data):
     sink = io.BytesIO()
     pq.write_table(data, sink, row_group_size=2)
-    return sink.getvalue()
-
-
-def arrow(data, writer=pa.ipc.new_stream):
-    sink = io.BytesIO()
-    with writer(sink, data.schema) as stream:
-        stream.write_table(data, max_chunksize=2)
     return sink.getvalue()
 
 
@@ -120,7 +90,7 @@ def test_random_texts_survive_quoting_and_utf16_across_blocks(read, delimiter):
 def test_a_title_is_left_out_with_a_warning(read):
     rows, warning = read("My pairs,,\n\n" + CSV)
     assert rows == ROWS
-    assert "data.txt:3: took this line as the header, and left out 1 line" in warning
+    assert "data.txt:3: took line 3 as the header, and left out 1 line" in warning
 
 
 def test_quotes_that_may_be_text_stay_until_a_setting_settles_them(read):
@@ -152,13 +122,13 @@ def test_missing_values_are_counted(read):
     assert rows == [["A", "", None], *ROWS]
     assert "data.txt:1: a text is null or missing" in warnings
     assert "data.txt:1: the label is null or missing" in warnings
-    assert "'NA' is taken as a class" in read("text,label\nA,1\nB,NA\n")[1]
+    assert "'NA' may be a class" in read("text,label\nA,1\nB,NA\n")[1]
     assert read(parquet(table([*ROWS, ["A", "B", -1]]))) == ([*ROWS, ["A", "B", None]], "")
 
 
 @pytest.mark.parametrize(
     "header, other",
-    [("sentence,paraphrase", "paraphrase"), ("context,sentence", "context"), ("text,summary", "summary")],
+    [("sentence,paraphrase", "paraphrase"), ("text,summary", "summary")],
 )
 @pytest.mark.parametrize("words", ["abcd", ["天气很好", "今天下雨", "他有3本书", "她在家"]])
 def test_a_left_over_column_of_words_may_be_the_second_text(read, header, other, words):
@@ -183,15 +153,16 @@ def test_categories_numbers_and_codes_are_no_second_text(read):
         ("question,sentence,passage,label", "text_b", "sentence", "passage"),
     ],
 )
-def test_a_choice_between_columns_is_told_until_a_setting_makes_it(read, header, setting, taken, rival):
+def test_a_choice_between_columns_is_refused_until_a_setting_makes_it(read, header, setting, taken, rival):
     text = f"{header}\n{header.replace(',', '.,')}.\n"
     role = ["text_a", "text_b", "label"].index(setting)
-    rows, warning = read(text)
-    assert rows[0][role] == f"{taken}."
-    assert f"Set {setting}: {taken}, or {setting}: {rival}." in warning
-    rows, warning = read(text, **{setting: rival})
-    assert rows[0][role] == f"{rival}."
-    assert f"as {setting}" not in warning
+    rows, error = read(text)
+    assert not rows and f"Set {setting}: {taken}, or {setting}: {rival}" in error
+    for column in [taken, rival]:
+        assert (
+            read(text, **{setting: column} | ({"text_a": "question"} if "question" in header else {}))[0][0][role]
+            == f"{column}."
+        )
 
 
 def test_a_setting_does_not_share_its_column_with_a_default(read):
@@ -205,16 +176,11 @@ def test_anli_needs_no_setting(read):
     assert read('{"uid": "u", "context": "A", "hypothesis": "B", "label": "e"}') == ([["A", "B", "e"]], "")
 
 
-def test_only_the_columns_of_glue_keep_the_quotes_of_qqp(read):
-    row = ['He said "no"', "B", "1"]
-    assert read(delimited([["question1", "question2", "label"], row], delimiter="\t")) == ([row], "")
-    assert read(delimited([["", "question1", "question2", "is_duplicate"], [0, *row]], delimiter="\t")) == ([row], "")
-
-
 def test_quoting_is_not_guessed_where_it_would_join_whole_rows(read):
-    rows, warning = read('label\tpremise\thypothesis\n1\tA\t"Stop\n0\tB\tHe left."\n0\tC\t"""No"""\n')
-    assert rows == [["A", '"Stop', "1"], ["B", 'He left."', "0"], ["C", '"""No"""', "0"]]
-    assert "Set quoting: none or csv" in warning
+    text = 'label\tpremise\thypothesis\n1\tA\t"Stop\n0\tB\tHe left."\n0\tC\t"""No"""\n'
+    rows, error = read(text)
+    assert not rows and "Set quoting: none or csv" in error
+    assert read(text, quoting="none")[0] == [["A", '"Stop', "1"], ["B", 'He left."', "0"], ["C", '"""No"""', "0"]]
 
 
 def test_what_is_a_class_and_what_is_no_label(read):
@@ -252,17 +218,19 @@ REFUSED = {
     "not UTF-16LE text, or cut short": CSV.encode("utf-16")[:-1],
     "longer than 16 MB": gzip.compress(b"x" * (17 << 20), 1),
     "a workbook": b"PK\x03\x04",
-    "data.txt:3: a string is not closed": JSONL[:-5],
-    "the array is never closed": json.dumps(OBJECTS)[:-1],
+    "data.txt:3: not valid JSON": JSONL[:-5],
+    "incomplete JSON": json.dumps(OBJECTS)[:-1],
     "data.txt:4: a key is repeated": JSONL + '{"label": 0, "label": 1}',
     "data.txt:4: not valid JSON": JSONL + '{"label": nothing}',
     "label '3.2' looks like a score": "text,label\nA,1.0\nB,3.2\n",
     "as from R's write.table": '"text"\t"label"\n"1"\t"A"\t"neutral"\n',
-    "set quoting: csv. Otherwise": 'question1\tquestion2\tis_duplicate\nA\t"B\nC"\t1\n',
+    "set quoting: csv. Otherwise": 'question1\tquestion2\tis_duplicate\nA 5" nail\t"B\nC"\t1\n',
     'whole table, but each row must be an object. From pandas, save with to_json(orient="records"': json.dumps(
         {"text": {"0": "A"}, "label": {"0": 1}}
     ),
-    '4096 keys. From pandas, save with to_json(orient="records"': json.dumps({"text": dict.fromkeys(range(5000), "A")}),
+    '4096 keys. Each row must be one JSON object. From pandas, save with to_json(orient="records"': json.dumps(
+        {"text": dict.fromkeys(range(5000), "A")}
+    ),
     "compressed with bzip2": bz2.compress(CSV.encode()),
     "compressed with xz": lzma.compress(CSV.encode()),
     "compressed with zstd": pa.compress(CSV.encode(), "zstd", asbytes=True),

@@ -20,6 +20,7 @@ NOT_RUN = [
     r"^(SWEEPMAP_\w+=\S+ )*\./dev (demo|test|lint|bench|build|install|cuda)\b",
     r"^(cmake|rattler-build|micromamba) ",
     r"\btests/(gpu/run|fuzz/fuzz)\.sh\b",
+    r"\btests/ownership/sequences\.py\b",
     r"^SWEEPMAP_EXPECT_GPU=1 ",
     r"\bimport json, sys, stanza\b",
 ]

@@ -68,8 +68,10 @@ def test_export_then_import_gives_the_same_tables_and_map(trained, tmp_path):
         *["--job", trained.parents[2] / "job.yaml", "--out", tmp_path / "results.h5"],
     )
     again, original = report(tmp_path / "results.h5", tmp_path / "report"), trained.parent / "report"
-    for name in ["scores.csv", "scores.md", "map.csv"]:
+    for name in ["scores.csv", "map.csv"]:
         assert (again / name).read_text() == (original / name).read_text()
+    remark = "\ntoy_aux_nli: files have only 950 of its 1000 rows; a row in no file counts as not trained on.\n"
+    assert (again / "scores.md").read_text() == (original / "scores.md").read_text() + remark
     ours, theirs = (
         [line | {"run": ""} for line in read_csv(folder / "metrics.csv", slice="all")] for folder in [again, original]
     )

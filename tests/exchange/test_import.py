@@ -114,7 +114,7 @@ def test_every_kind_of_file_gives_numpys_scores(pairs, name):
         (table(["place", "pred"], lambda i: [i, "neutral"], SHUFFLED), [], "Call it row"),
         (table(["", "pred"], lambda i: [i, "neutral"], range(59)), [], "may only count the lines"),
         ("", [], "no logits or predictions"),
-        ("[[1, 2, 3], [1, 2", CLASSES, "not JSON"),
+        ("[[1, 2, 3], [1, 2", CLASSES, "not valid JSON"),
         ("[" * 100_000, CLASSES, "nested"),
         ("[1, 2, 3]\n[1, 2]\n", CLASSES, "outputs:2: 2 scores"),
         (jsonl(lambda i: {"id": f"q{i}", "prediction": "neutral"}), [], "no row of pairs has the id"),
@@ -304,3 +304,44 @@ def test_zero_probabilities_gaps_and_foreign_texts_are_flagged(pairs):
     warnings = imported("--eval", "pairs.tsv", "e{epoch}", *CLASSES).stderr
     for warning in ["exactly 0", "for epoch 2,", "are not those of pairs"]:
         assert warning in warnings
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_a_row_of_zeros_among_probabilities_has_no_prediction(pairs, scale):
+    probabilities = softmax(LOGITS, axis=1)
+    write("p.npy", npy(scale * probabilities * (np.arange(60) != 7)[:, None]))
+    imported("--eval", "pairs.tsv", "p.npy", *CLASSES)
+    assert score("loss") == pytest.approx(-np.delete(np.log(probabilities[range(60), pairs]), 7).mean(), abs=1e-6)
+    assert "no prediction in 1 row" in Path("report/accuracy.md").read_text()
+
+
+def test_probabilities_that_do_not_sum_to_one_are_refused_by_record(pairs):
+    write("p.npy", npy(softmax(LOGITS, axis=1) * np.where(np.arange(60) == 7, 0.5, 1)[:, None]))
+    write("p.jsonl", jsonl(lambda i: {"probs": [0.9, 0.8, 0.1]}))
+    assert "record 8 do not sum to 1" in imported("--eval", "pairs.tsv", "p.npy", *CLASSES, status=2).stderr
+    assert "record 1 do not sum to 1" in imported("--eval", "pairs.tsv", "p.jsonl", *CLASSES, status=2).stderr
+
+
+@pytest.mark.parametrize(("options", "runs"), [([], 2), (["--stopped-early"], 3)])
+def test_a_seed_that_ends_before_the_others_is_unfinished(pairs, options, runs):
+    for model, seed, epochs in [("a", 1, 3), ("a", 2, 3), ("a", 3, 1), ("b", 1, 2)]:
+        for epoch in range(1, epochs + 1):
+            write(f"{model}/{seed}/{epoch}.npy", npy(pairs if epoch > 1 else BEST))
+    imported("--eval", "pairs.tsv", "{model}/{seed}/{epoch}.npy", *CLASSES, *options)
+    a, b = read_csv(report("results.h5", "report") / "accuracy.csv")
+    assert (int(a["runs"]), a["mean"] == "1", "Left out, unfinished: seed=3" in a["remark"]) == (
+        runs,
+        runs == 2,
+        runs == 2,
+    )
+    assert (b["mean"], b["remark"]) == ("1", "")
+    sweepmap("export", "predictions", "results.h5", "--where", "seed=3", "--out", "p.jsonl", status=0 if options else 2)
+
+
+@pytest.mark.parametrize("first", [-1, 1])
+def test_numbers_that_are_the_names_of_classes_are_not_taken_for_places(pairs, first):
+    write("set.csv", table(["text", "label"], lambda i: ["a", pairs[i] + first]))
+    write("job.yaml", f"datasets: {{set: {{path: set.csv, labels: [{first}, {first + 1}, {first + 2}]}}}}")
+    write("p.npy", npy(BEST + first))
+    imported("--eval", "set", "p.npy", f"--classes={first},{first + 1},{first + 2}", "--job", "job.yaml")
+    assert score() == pytest.approx((pairs == BEST).mean())

@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include "analysis/report.hpp"
+#include "analysis/request/report_check.hpp"
 #include "cluster/site.hpp"
 #include "common/error.hpp"
 #include "data/read_dataset.hpp"
@@ -37,7 +37,7 @@ void read_job(const fs::path& file) {
   axes.reserve(job.axes.size());
   for (const Axis& axis : job.axes) axes.push_back(axis.name);
   expand_grid(job);
-  if (job.report) analysis::check_report(*job.report, axes, keys_of(job.sources.datasets));
+  if (job.report) analysis::check_report(*job.report, {axes, keys_of(job.sources.datasets)});
   resolved_job(job);
 }
 

@@ -28,6 +28,7 @@ def read_pairs(path):
         ("premise", "hypothesis"),
         ("sentence_A", "sentence_B"),
         ("#1 String", "#2 String"),
+        ("evidence_sentence", "claim"),
     ]
     kind = path.name.removesuffix(".gz").rpartition(".")[2]
     if kind not in ("tsv", "txt", "csv", "jsonl"):

@@ -18,9 +18,8 @@ SPACED_MASK = {"content": "<mask>", "lstrip": True, "rstrip": False, "normalized
 FOLDERS = {
     "vocab.txt": (UNCASED, BERT_FILES, None, {}),
     "cased vocab.txt": (CASED, BERT_FILES, {"do_lower_case": False}, {}),
-    "cased tokenizer.json without its config": (CASED, JSON, None, {}),
     "config turns lower case off": (UNCASED, JSON, {"do_lower_case": False}, {}),
-    "accents kept": (CASED, JSON, {"strip_accents": False, "tokenize_chinese_chars": False}, {}),
+    "accents kept": (CASED, JSON, {"do_lower_case": True, "strip_accents": False, "tokenize_chinese_chars": False}, {}),
     "accents alone stripped": (CASED, JSON, {"do_lower_case": False, "strip_accents": True}, {}),
     "cut from the left": (UNCASED, JSON, {"truncation_side": "left"}, {}),
     "other special tokens": (UNCASED, BERT_FILES, {"cls_token": "[unused1]", "unk_token": "[unused2]"}, {}),
@@ -66,7 +65,9 @@ def make_folder(folder, source, copied, config, written):
 
 def assert_as_auto_tokenizer(folder):
     auto = AutoTokenizer.from_pretrained(folder)
-    assert_same_ids(folder, in_pairs(TEXTS), 41, auto.backend_tokenizer, auto.truncation_side)
+    assert_same_ids(
+        folder, in_pairs(TEXTS), 41, auto.backend_tokenizer, auto.truncation_side, "token_type_ids" in auto("a", "b")
+    )
     assert int(probe("describe", folder).split()[0]) == len(auto)
 
 

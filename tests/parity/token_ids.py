@@ -54,10 +54,11 @@ def theirs(reference, examples, length, side="right"):
             yield encoding.ids, encoding.type_ids
 
 
-def assert_same_ids(folder, examples, length, reference=None, side="right"):
+def assert_same_ids(folder, examples, length, reference=None, side="right", has_types=True):
     reference = reference or Tokenizer.from_file(str(folder / "tokenizer.json"))
     results = zip(examples, ours(folder, examples, length), theirs(reference, examples, length, side), strict=True)
     for example, (ids, types, _), expected in results:
+        expected = expected if has_types else (expected[0], [0] * len(ids))
         assert (ids, types) == expected, f"{example!a} at length {length}: {(ids, types)}, not {expected}"
 
 

@@ -139,7 +139,7 @@ TEST(TokenizerFiles, DamageIsNamed) {
   EXPECT_THAT(refusal_with(word_piece_json, R"("id": 1)", R"("id": 9)"), HasSubstr("'[UNK]' is listed with id 9"));
   EXPECT_THAT(refusal_with(byte_pair_json, "b b", "b a"), HasSubstr("model.merges.0 is not two tokens"));
   EXPECT_THAT(refusal_with(byte_pair_json, "null", std::string(200'000, '[') + std::string(200'000, ']')),
-              HasSubstr("normalizer should be an object"));
+              HasSubstr("nested more than 64 deep"));
 }
 
 TEST(TokenizerFiles, AConfigWhoseLinkLeadsNowhereIsNotPassedOver) {

@@ -15,6 +15,7 @@
 #include <cstdio>
 
 #include "common/error.hpp"
+#include "common/foreign_json.hpp"
 #include "common/strings.hpp"
 #include "data/formats/arrow_cells.hpp"
 #include "data/formats/lines.hpp"
@@ -38,7 +39,7 @@ T checked(arrow::Result<T> result) {
 // The `datasets` library stores a ClassLabel as numbers, and its names in the schema.
 ClassNames class_names(const arrow::KeyValueMetadata* metadata, const std::string& column) {
   if (metadata == nullptr || !metadata->Contains("huggingface")) return {};
-  const auto description = nlohmann::json::parse(checked(metadata->Get("huggingface")));
+  const auto description = parse_json_object(checked(metadata->Get("huggingface")), "its features");
   const auto place = nlohmann::json::json_pointer("/info/features") / column / "names";
   return description.contains(place) && description.at(place).is_array() ? description.at(place).get<ClassNames>()
                                                                          : ClassNames();

@@ -29,8 +29,8 @@ class ArrowRecords : public Records {
   explicit ArrowRecords(const fs::path& path) : files_(find_shards(path)) {
     header = load();
     if (const std::size_t count = shards_in_all(path); count > files_.size()) {
-      warnings.push_back(
-          std::format("{}: only one of {} shards. To read all, write * in place of its number.", path.string(), count));
+      remarks.emplace_back(
+          path, std::format("only one of {} shards is read. To read all, write * in place of its number.", count));
     }
   }
 

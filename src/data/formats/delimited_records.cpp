@@ -40,8 +40,8 @@ class DelimitedRecords : public Records {
     header = layout_.header;
     while (lines_.number() < layout_.header_line && lines_.next(line_)) continue;
     if (layout_.title_lines > 0) {
-      warnings.push_back(std::format("{}: took this line as the header, and left out {} above it.", lines_.where(),
-                                     count_of(layout_.title_lines, "line")));
+      remarks.emplace_back(lines_.where(), std::format("took line {} as the header, and left out {} above it.",
+                                                       lines_.number(), count_of(layout_.title_lines, "line")));
     }
   }
 
@@ -57,7 +57,7 @@ class DelimitedRecords : public Records {
       if (first_width_ == 0) first_width_ = fields.size();
       if (fit_to_header(fields)) {
         has_rows_ = true;
-        if (doubts_quotes_) warn_of_kept_quotes(fields);
+        if (doubts_quotes_) remark_on_kept_quotes(fields);
         return true;
       }
       if (!skip_bad_rows_) refuse_width(fields);
@@ -83,24 +83,25 @@ class DelimitedRecords : public Records {
 
   // Put off until the first quote, as the rows before it read the same either way.
   void settle_quoting() {
-    const Quoting quoting = find_quoting(path_, encoding_, first_line_, header.size());
+    const Quoting quoting = find_quoting(path_, encoding_, layout_);
     layout_.is_quoting_settled = true;
     layout_.dialect.is_quoted = quoting == Quoting::csv;
     doubts_quotes_ = quoting == Quoting::none;
     if (quoting == Quoting::ambiguous) {
-      warnings.push_back(std::format(
-          "{}: quotes around a field may be text or CSV quoting, and are kept as text. Set quoting: none or csv.",
-          where()));
+      throw InputError("{}: its quotes may be text or CSV quoting. Set quoting: none or csv, under datasets.", where());
+    }
+    if (quoting == Quoting::needless) {
+      remarks.emplace_back(
+          where(), "the quotes around some texts are kept, as CSV would need none there. Set quoting: none or csv.");
     }
   }
 
-  void warn_of_kept_quotes(const std::vector<std::string_view>& fields) {
+  void remark_on_kept_quotes(const std::vector<std::string_view>& fields) {
     if (std::ranges::none_of(fields, is_csv_quoted)) return;
     doubts_quotes_ = false;
-    warnings.push_back(
-        std::format("{}: looks like CSV quoting (\"\"), but other quotes do not, so all are kept as text. Set quoting: "
-                    "none or csv.",
-                    where()));
+    remarks.emplace_back(where(),
+                         "a text looks like CSV quoting (\"\"), but other quotes do not, so all are kept as text. Set "
+                         "quoting: none or csv.");
   }
 
   bool fit_to_header(std::vector<std::string_view>& fields) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/remark.hpp"
 #include "data/source.hpp"
 
 namespace sweepmap {
@@ -27,7 +28,7 @@ class Records {
   std::vector<std::string> header;
   std::set<std::size_t> nested_columns;
   std::set<std::size_t> class_columns;
-  std::vector<std::string> warnings;
+  Remarks remarks;
   std::size_t skipped_rows = 0;
 };
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "common/error.hpp"
-#include "common/json.hpp"
+#include "common/foreign_json.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap {
@@ -42,11 +42,23 @@ std::vector<fs::path> matching_files(const fs::path& pattern) {
   return files;
 }
 
+// Version 1 of `datasets` saved a split, a filter or a shuffle as all the rows and a list of those that count.
+void refuse_selection(const nlohmann::json& saved, const fs::path& state) {
+  for (const auto& [key, value] : saved.items()) {
+    if (!key.starts_with("_indices") || value.empty()) continue;
+    throw InputError(
+        "{}: the dataset is a selection from its files, by an index file that sweepmap does not read. In Python, save "
+        "it again with load_from_disk(OLD).flatten_indices().save_to_disk(NEW).",
+        state.string());
+  }
+}
+
 // The folder may hold other Arrow files too: what `map` has cached.
 std::vector<fs::path> saved_files(const fs::path& state) {
   std::vector<fs::path> files;
   try {
-    const auto saved = nlohmann::json::parse(read_file(state));
+    const nlohmann::json saved = parse_json_object(read_file(state), state);
+    refuse_selection(saved, state);
     for (const auto& entry : saved.at("_data_files")) {
       files.push_back(state.parent_path() / fs::path(entry.at("filename").get<std::string>()).filename());
     }

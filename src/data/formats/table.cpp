@@ -51,7 +51,9 @@ TableReader::TableReader(const fs::path& path, const DatasetSource& source) : re
 
 bool TableReader::next(std::vector<std::string_view>& fields) {
   if (!records_->next(fields)) return false;
-  if (++rows_ > most_rows) throw InputError("{}: more than {} rows. Take a sample.", where(), most_rows);
+  if (++rows_ > most_rows) {
+    throw InputError("{}: past the limit of {} million rows. Take a sample.", where(), most_rows / 1'000'000);
+  }
   return true;
 }
 

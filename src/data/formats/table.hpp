@@ -28,7 +28,7 @@ class TableReader {
   [[nodiscard]] std::string where() const { return records_->where(); }
   [[nodiscard]] std::size_t skipped_rows() const { return records_->skipped_rows; }
   // Complete once every row is read.
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return records_->warnings; }
+  [[nodiscard]] const Remarks& remarks() const { return records_->remarks; }
 
  private:
   std::unique_ptr<Records> records_;

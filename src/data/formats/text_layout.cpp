@@ -101,13 +101,6 @@ char delimiter_of_rows(LineReader& lines, std::string_view delimiters, const Dat
   return delimiters.front();
 }
 
-// GLUE's QQP is published with CSV's quotes, and everyone trains on them as text. A nameless column is pandas' index.
-bool is_glue_qqp(const std::vector<std::string>& header) {
-  const auto has = [&](std::string_view name) { return std::ranges::count(header, name) > 0; };
-  const bool is_test_set = header == std::vector<std::string>{"id", "question1", "question2"};
-  return is_test_set || (has("question1") && has("is_duplicate") && !has(""));
-}
-
 }  // namespace
 
 TextLayout find_layout(const fs::path& path, const DatasetSource& source) {
@@ -125,12 +118,13 @@ TextLayout find_layout(const fs::path& path, const DatasetSource& source) {
   } else if (layout.dialect.delimiter != '\t' || source.format == "csv") {
     layout.dialect.is_quoted = true;
   } else {
-    layout.is_quoting_settled = layout.dialect.is_quoted || is_glue_qqp(layout.header);
+    layout.is_quoting_settled = layout.dialect.is_quoted;
   }
   return layout;
 }
 
-Quoting find_quoting(const fs::path& path, const std::string& encoding, std::size_t first_line, std::size_t columns) {
+Quoting find_quoting(const fs::path& path, const std::string& encoding, const TextLayout& layout) {
+  const std::size_t columns = layout.header.size();
   LineReader lines(path, encoding);
   CsvRecord record;
   std::vector<std::string_view> fields;
@@ -138,11 +132,17 @@ Quoting find_quoting(const fs::path& path, const std::string& encoding, std::siz
   bool is_needed = false;  // Whether some line is no row without quoting.
   bool is_likely = false;
   bool joins_rows = false;
-  bool lines_fit = true;  // Whether each line of the record is a row without quoting.
+  bool lines_fit = true;      // Whether each line of the record is a row without quoting.
+  bool has_bare_row = false;  // One without any quote.
   std::size_t start = 0;
+
   for (std::string line; lines.next(line);) {
     if (state == CsvRecord::State::complete) {
-      if (lines.number() < first_line || line.find('"') == std::string::npos) continue;
+      if (lines.number() <= layout.header_line || trim(line).empty()) continue;
+      if (line.find('"') == std::string::npos) {
+        has_bare_row = true;
+        continue;
+      }
       lines_fit = true;
       start = lines.number();
     }
@@ -160,7 +160,8 @@ Quoting find_quoting(const fs::path& path, const std::string& encoding, std::siz
     joins_rows = joins_rows || lines.number() > start;
   }
   if (state == CsvRecord::State::open) return Quoting::none;
-  return is_needed || (is_likely && !joins_rows) ? Quoting::csv : Quoting::ambiguous;
+  if (is_needed || (is_likely && !joins_rows)) return Quoting::csv;
+  return is_likely || (!has_bare_row && !joins_rows) ? Quoting::ambiguous : Quoting::needless;
 }
 
 }  // namespace sweepmap

@@ -19,10 +19,14 @@ struct TextLayout {
 
 TextLayout find_layout(const fs::path& path, const DatasetSource& source);
 
-enum class Quoting { none, csv, ambiguous };
+enum class Quoting {
+  none,       // Some quote stands where no writer of CSV puts one.
+  csv,        // All stand where one does, and some could hardly be text.
+  needless,   // All stand where one might, but nothing needs them, and other rows have none. So they are text.
+  ambiguous,  // Every row has needless ones; or they look like CSV's, and would join lines that are each a row.
+};
 
-// Of tab-separated text, from the record at `first_line` on. It is `csv` only if every quote stands where a writer of
-// CSV puts one, and some could hardly be text; and never if that would join lines in a file whose every line is a row.
-Quoting find_quoting(const fs::path& path, const std::string& encoding, std::size_t first_line, std::size_t columns);
+// Of tab-separated text.
+Quoting find_quoting(const fs::path& path, const std::string& encoding, const TextLayout& layout);
 
 }  // namespace sweepmap

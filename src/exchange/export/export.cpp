@@ -30,7 +30,8 @@ void export_results(const Exporter& exporter) {
   copy_results_whole(request.results, request.out);
   std::size_t unfinished = 0;
   for (const auto& [id, run] : exporter.sweep.runs()) unfinished += run.is_done() ? 0 : 1;
-  if (unfinished > 0) exporter.notes << "warning: not done: " << count_of(unfinished, "run") << ".\n";
+  if (unfinished > 0)
+    exporter.notes << "Not done, as the file's tables will say: " << count_of(unfinished, "run") << ".\n";
   exporter.written << request.out << ": " << count_of(exporter.sweep.runs().size(), "run") << '\n';
 }
 
@@ -43,7 +44,7 @@ const ExportKind& kind_of(const ExportRequest& request) {
   static const std::map<std::string, ExportKind> kinds{
       {"results", {export_results, {"force"}}},
       {"predictions", {export_predictions, {"run", "where", "job", "dataset", "epoch", "format", "force"}}},
-      {"dynamics", {export_dynamics, {"run", "where", "dataset"}}},
+      {"dynamics", {export_dynamics, {"run", "where", "dataset", "epoch"}}},
       {"region", {export_region, {"run", "where", "job", "dataset", "epoch", "format", "region", "map", "force"}}},
       {"model", {export_model, {"run", "where", "job", "epoch"}}}};
   const auto kind = kinds.find(request.kind);

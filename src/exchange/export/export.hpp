@@ -21,7 +21,7 @@ struct ExportRequest {
   bool force = false;
 };
 
-// Names each file on `written`, and gives warnings on `notes`. Throws InputError.
+// Names each file on `written`, and says what else to know of it on `notes`. Throws InputError.
 void export_files(const ExportRequest& request, std::ostream& written, std::ostream& notes);
 
 }  // namespace sweepmap::exchange

@@ -14,7 +14,7 @@ namespace {
 Words guids_of(const Exporter& exporter, const std::string& dataset) {
   const Dataset& data = exporter.sweep.examples(dataset).with_texts();
   const bool has_ids = std::set<std::string_view>(data.id.begin(), data.id.end()).size() == data.size();
-  if (!has_ids) exporter.notes << "warning: the ids of " << dataset << " repeat, so guid is the row number, from 0.\n";
+  if (!has_ids) exporter.notes << "The ids of " << dataset << " repeat, so guid is the row number, from 0.\n";
   const bool are_integers = std::ranges::all_of(data.id, [](const std::string& id) {
     return !id.empty() && id.size() < 16 && id.find_first_not_of("0123456789") == std::string::npos &&
            (id == "0" || id.front() != '0');
@@ -53,6 +53,7 @@ void write_dynamics(const Exporter& exporter, const Target& target) {
   Words classes;
   int number = 0;
   for (const int epoch : cell.run->epochs_of_set.at(set.name)) {
+    if (epoch > target.epoch) break;
     const analysis::Predictions& predictions = reader.read(cell, epoch, set.name);
     if (classes.empty()) classes = stored.classes;
     if (classes != stored.classes) throw InputError("{}: its classes change at epoch {}.", set.name, epoch);

@@ -4,21 +4,17 @@
 #include "exchange/destination.hpp"
 #include "exchange/export/run_choice.hpp"
 #include "job/catalog.hpp"
-#include "store/layout.hpp"
+#include "store/weight_folders.hpp"
 
 namespace sweepmap::exchange {
 namespace {
 
-// By epoch. The weights are written last, so they vouch for the rest of their folder.
+// By epoch.
 std::map<int, fs::path> kept_weights(const fs::path& results, const analysis::Run& run) {
   std::map<int, fs::path> kept;
   if (!is_plain_name(run.id) || !run.is_done()) return kept;
   const RunFolder folder = OutputFolder{fs::canonical(results).parent_path().parent_path()}.run(run.id);
-  if (fs::exists(folder.last_weights() / "model.safetensors")) kept[run.epochs.back()] = folder.last_weights();
-  const fs::path best = folder.best_weights();
-  if (fs::exists(best / "model.safetensors") && fs::exists(best / "epoch")) {
-    if (const auto epoch = parse_epoch(std::string(trim(read_file(best / "epoch"))))) kept.emplace(*epoch, best);
-  }
+  for (const auto& [name, epoch] : find_weight_folders(folder, run.epochs.back())) kept[epoch] = folder.path / name;
   return kept;
 }
 
@@ -35,21 +31,19 @@ std::string why_no_weights(const fs::path& results, const analysis::Run& run) {
 
 // The files that the trainer listed, each as it wrote them.
 void copy_checked(const fs::path& from, const fs::path& to) {
-  constexpr std::size_t digits = 64;
   const auto damaged = [](const fs::path& file, std::string_view fault) {
-    return InputError("{}: {}. Restore the folder from a copy, or run the job with --redo.", file.string(), fault);
+    return InputError("{}: {}. Restore the folder from a copy, or move it away and run the job with --redo.",
+                      file.string(), fault);
   };
-  const fs::path list = from / "checksums";
-  const std::string text = fs::exists(list) ? read_file(list) : "";
-  if (!text.ends_with("  model.safetensors\n"))
-    throw damaged(list, "missing or cut short, so the weights cannot be checked");
-  for (const std::string_view line : split(trim(text), '\n')) {
-    const std::string name(line.substr(std::min(line.size(), digits + 2)));
-    if (name.empty() || name.find('/') != std::string::npos) throw damaged(list, "not a list of checksums");
-    if (!fs::is_regular_file(from / name)) throw damaged(from / name, "missing");
-    const MappedFile file(from / name);
-    if (sha256(file.bytes()) != line.substr(0, digits)) throw damaged(from / name, "changed since the run wrote it");
-    write_file(to / name, file.bytes());
+  const Manifest list(from / weights_name::checksums);
+  if (list.entries.empty() || list.entries.back().name != weights_name::model) {
+    throw damaged(from / weights_name::checksums, "missing or cut short, so the weights cannot be checked");
+  }
+  for (const Manifest::Entry& entry : list.entries) {
+    if (!fs::is_regular_file(from / entry.name)) throw damaged(from / entry.name, "missing");
+    const MappedFile file(from / entry.name);
+    if (sha256(file.bytes()) != entry.sha256) throw damaged(from / entry.name, "changed since the run wrote it");
+    write_file(to / entry.name, file.bytes());
   }
 }
 
@@ -66,8 +60,10 @@ fs::path weights_of(const Exporter& exporter, const Target& target) {
     options.push_back(std::format("--epoch {} ({})", epoch, folder.filename().string()));
   }
   const bool is_selected = exporter.request.epoch.empty() || exporter.request.epoch == "best";
-  throw InputError("{} kept no weights of epoch {}{}. Ask for {}.", run, target.epoch,
-                   is_selected ? ", which the report selects" : "", join(options, " or "));
+  throw InputError(
+      "{} kept no weights of epoch {}{}. Ask for {}. For the best on this job's dev set, run it with keep_weights: "
+      "best and --redo.",
+      run, target.epoch, is_selected ? ", which the report selects" : "", join(options, " or "));
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ void require_same_when_read(const Exporter& exporter, const std::string& text, c
         out.string());
   }
   if (read.labels.names.size() != data.labels.names.size() || read.labels.task != data.labels.task) {
-    exporter.notes << std::format("warning: to train the same head on it, declare labels: {}, task: {}{}.\n",
+    exporter.notes << std::format("To train the same head on it, declare labels: {}, task: {}{}.\n",
                                   json_text(data.labels.names), data.labels.task,
                                   data.labels.positive.empty() ? "" : ", positive: " + data.labels.positive);
   }
@@ -91,9 +91,9 @@ std::string row_list_text(const Exporter& exporter, const Dataset& data, const R
   bool needs_ids = false;
   if (data.text_a.empty() && !data.id.empty()) {
     for (std::size_t row = 0; row < data.id.size(); ++row) needs_ids = needs_ids || data.id[row] != std::to_string(row);
-    exporter.notes << (needs_ids ? "warning: the results lack the dataset, so the list has the ids of the imported "
+    exporter.notes << (needs_ids ? "The results lack the dataset, so the list has the ids of the imported "
                                    "files. If those are row numbers, change its first line to 'row'.\n"
-                                 : "warning: the results lack the dataset, so the list holds only if the imported "
+                                 : "The results lack the dataset, so the list holds only if the imported "
                                    "files had all its rows, in its order.\n");
   }
   std::string text = needs_ids ? "id\n" : "row\n";
@@ -140,6 +140,7 @@ void export_region(const Exporter& exporter) {
   if (const auto done = std::ranges::find_if(cells, is_done); done != cells.end())
     choose_set(exporter, **done, {"train"});
   const analysis::Condition condition = only_condition(exporter, item);
+  if (request.epoch.empty()) require_finished(exporter, *condition.cells.front());
   const analysis::DataMap map = analysis::make_data_map(exporter.sweep, condition, item);
   if (map.sets.empty()) throw InputError("There is no map. {}", join(map.notes, " "));
   const std::string& dataset = map.sets.front().set.name;
@@ -150,7 +151,7 @@ void export_region(const Exporter& exporter) {
   for (const analysis::MapPoint& point : points) {
     if (analysis::region_names[point.region] == request.region) rows.push_back(point.row);
   }
-  for (const std::string& note : condition.notes) exporter.notes << "warning: " << note << '\n';
+  for (const std::string& note : condition.notes) exporter.notes << note << '\n';
   write_file(request.out, region_text(exporter, dataset, rows));
   exporter.written << std::format("{}: the {} {} rows of {} in {}, at epoch {}, over {}\n", request.out, rows.size(),
                                   request.region, points.size(), dataset, epoch,

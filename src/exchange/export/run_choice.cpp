@@ -4,6 +4,7 @@
 
 #include "analysis/scores/remarks.hpp"
 #include "analysis/scores/selection.hpp"
+#include "common/ownership.hpp"
 #include "common/strings.hpp"
 #include "exchange/path_pattern.hpp"
 #include "job/catalog.hpp"
@@ -59,7 +60,9 @@ std::vector<int> epochs_of(const Exporter& exporter, const Cell& cell, Epochs ho
     throw InputError("{} is {}, and has no epoch. Leave it out with --where.", name_of_run(exporter, cell),
                      analysis::state_of(*cell.run));
   }
-  if (how == Epochs::all_at_once || wanted == "last") return {stored.back()};
+  if (wanted == "last") return {stored.back()};
+  if (wanted.empty() && exporter.request.out.find("{epoch}") == std::string::npos) require_finished(exporter, cell);
+  if (how == Epochs::all_at_once && wanted.empty()) return {stored.back()};
   if (wanted.empty() && exporter.request.out.find("{epoch}") != std::string::npos) return stored;
   if (wanted.empty() || wanted == "best") {
     const auto choice = analysis::choose_epoch(exporter.sweep, exporter.scores, cell, exporter.declaration.defaults);
@@ -126,9 +129,8 @@ std::vector<Target> choose_targets(const Exporter& exporter, Epochs epochs) {
   for (const Cell* cell : cells_with_own_paths(exporter, epochs)) {
     for (const int epoch : epochs_of(exporter, *cell, epochs)) {
       targets.push_back({cell, epoch, path_of(exporter, *cell, std::to_string(epoch))});
+      require_not_input(targets.back().path, exporter.request.results);
     }
-    if (cell->run->is_done()) continue;
-    exporter.notes << "warning: " << name_of_run(exporter, *cell) << " is " << analysis::state_of(*cell->run) << ".\n";
   }
   return targets;
 }
@@ -145,6 +147,12 @@ analysis::SetInRole choose_set(const Exporter& exporter, const Cell& cell, const
   }
   throw InputError("{} recorded [{}]. Choose one with --dataset.", name_of_run(exporter, cell),
                    join(keys_of(cell.run->epochs_of_set)));
+}
+
+void require_finished(const Exporter& exporter, const Cell& cell) {
+  if (cell.run->is_done()) return;
+  throw InputError("{} is {}. Run the job to its end, or give --epoch for what there is so far.",
+                   name_of_run(exporter, cell), analysis::state_of(*cell.run));
 }
 
 std::optional<int> parse_epoch(const std::string& text) {

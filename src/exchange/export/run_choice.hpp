@@ -15,12 +15,15 @@ struct Target {
 analysis::Item narrowed(const Exporter& exporter, analysis::Item item);
 
 // One for each path that --out stands for: with {epoch} in it all epochs, else --epoch or the one that the report
-// selects. A kind that takes all epochs at once gets the last.
+// selects. A kind that takes all epochs at once gets the last of them.
 enum class Epochs { one, all_at_once };
 std::vector<Target> choose_targets(const Exporter& exporter, Epochs epochs);
 
 // --dataset, a name or a role; else the only recorded set of the first of `roles` that has any.
 analysis::SetInRole choose_set(const Exporter& exporter, const analysis::Cell& cell, const Words& roles);
+
+// An unfinished run's files would pass for its result.
+void require_finished(const Exporter& exporter, const analysis::Cell& cell);
 
 // Nothing unless it is a whole number from 0.
 std::optional<int> parse_epoch(const std::string& text);

@@ -60,15 +60,15 @@ Words check_texts(const OutputFile& file, const Rows& rows, const MatchRules& ru
   WordSet known(first.begin(), first.end());
   known.insert(second.begin(), second.end());
   known.erase("");
-  Words warnings;
+  Words remarks;
   for (const auto& [name, values] : file.others) {
     const Words texts = bare_texts(values);
     const WordSet distinct(texts.begin(), texts.end());
     const auto found = std::ranges::count_if(distinct, [&](const std::string& text) { return known.contains(text); });
     if (2 * found <= std::ssize(distinct)) {
       if (!names_a_text(name)) continue;
-      warnings.push_back(std::format("{}: the texts under '{}' are not those of {}. Check the dataset.",
-                                     file.path.string(), name, rules.name));
+      remarks.push_back(
+          std::format("the imported texts under '{}' are not those of {}. Check the dataset.", name, rules.name));
       continue;
     }
     // A label or a genre may happen to be some row's whole text.
@@ -82,7 +82,7 @@ Words check_texts(const OutputFile& file, const Rows& rows, const MatchRules& ru
           file.path.string(), i + 1, rows[i], rules.name, name);
     }
   }
-  return warnings;
+  return remarks;
 }
 
 std::string sign_of_wrong_order(const Words& classes, const std::vector<int>& chosen, const Rows& rows,

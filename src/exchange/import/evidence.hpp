@@ -8,10 +8,10 @@ namespace sweepmap::exchange {
 // For a file about to be matched by order. Throws InputError if a field holds the ids or row numbers in another.
 void check_no_other_order(const OutputFile& file, const MatchRules& rules);
 
-// `rows` has the row of each record. Throws InputError if a record has the text of another row. Gives warnings.
+// `rows` has the row of each record. Throws InputError if a record has the text of another row. Gives remarks.
 Words check_texts(const OutputFile& file, const Rows& rows, const MatchRules& rules);
 
-// A warning if `classes` would score far better in another order, or "". `chosen` has a place in them for each record,
+// A remark if `classes` would score far better in another order, or "". `chosen` has a place in them for each record,
 // or -1.
 std::string sign_of_wrong_order(const Words& classes, const std::vector<int>& chosen, const Rows& rows,
                                 const MatchRules& rules);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <set>
 
 #include "analysis/report.hpp"
 #include "analysis/scores/selection.hpp"
@@ -24,6 +25,20 @@ namespace {
 struct NamedDataset {
   std::string name;
   Dataset data;
+};
+
+// Each is printed, and stored with the results.
+struct ImportRemarks {
+  std::vector<StoredRemark> stored;
+  Words warnings;
+
+  void add(const Remark& remark, const std::string& dataset = "", const std::string& run = "") {
+    add_once(warnings, remark.where.empty() && !dataset.empty() ? dataset + ": " + remark.text : remark.warning());
+    auto same = std::ranges::find_if(
+        stored, [&](auto& other) { return other.text == remark.text && other.dataset == dataset; });
+    if (same == stored.end()) same = stored.insert(same, {remark.text, dataset});
+    if (!run.empty()) add_once(same->runs, run);
+  }
 };
 
 Words classes_for(const ImportRequest& request, const ImportedFile& file) {
@@ -65,7 +80,7 @@ Dataset dataset_in_files(const ImportRequest& request, const std::vector<Importe
 }
 
 std::vector<NamedDataset> read_datasets(const ImportRequest& request, Catalog catalog,
-                                        const std::vector<ImportedRun>& runs, Words& notes) {
+                                        const std::vector<ImportedRun>& runs, ImportRemarks& remarks) {
   Names names(std::move(catalog));
   const auto name_of = [&](const ImportedSet& set) {
     return set.dataset.empty() ? set.role : names.dataset(Yaml::literal(set.dataset, "--" + set.role));
@@ -83,9 +98,10 @@ std::vector<NamedDataset> read_datasets(const ImportRequest& request, Catalog ca
       datasets.push_back({name, dataset_in_files(request, runs, set)});
     } else {
       const DatasetSource& source = names.sources().datasets.at(name);
-      for (const fs::path& path : source.paths) require_not_input(request.out, path);
+      require_not_input(request.out, find_file(source).value_or(""));
+      for (const auto& [column, path] : source.side_files) require_not_input(request.out, path);
       ReadDataset read = read_dataset(source);
-      for (const std::string& warning : read.warnings) notes.push_back(warning);
+      for (const Remark& remark : read.remarks) remarks.add(remark, name);
       datasets.push_back({name, std::move(read.dataset)});
     }
   }
@@ -105,8 +121,8 @@ void require_out_is_no_input(const ImportRequest& request, const std::vector<Imp
 
 class Importer {
  public:
-  Importer(const ImportRequest& request, const std::vector<NamedDataset>& datasets, Words& notes)
-      : request_(request), datasets_(datasets), notes_(notes), ways_(datasets.size()) {
+  Importer(const ImportRequest& request, const std::vector<NamedDataset>& datasets, ImportRemarks& remarks)
+      : request_(request), datasets_(datasets), remarks_(remarks), ways_(datasets.size()) {
     for (std::size_t set = 0; set < datasets.size(); ++set) {
       const std::string& role = request.sets[set].role;
       if (role == "eval") {
@@ -122,12 +138,22 @@ class Importer {
   std::string add_run(const ImportedRun& run, WholeResults& results) {
     const std::string spec = json_text({{"imported", run.axes}});
     const std::string id = sha256(spec).substr(0, 16);
-    results.add_run(id, {spec, "done", json_text({{"sweepmap", version()}, {"commit", commit()}, {"imported", true}})});
+    const bool is_done = !run.is_cut_short || request_.stopped_early;
+    for (const std::string& text : run.remarks) remarks_.add({.text = text}, "", id);
+    if (!is_done)
+      remarks_.add({.text = "a seed that ends before the others counts as unfinished. If it stopped early on purpose, "
+                            "import with --stopped-early."},
+                   "", id);
+    results.add_run(id, {spec, is_done ? "done" : "pending",
+                         json_text({{"sweepmap", version()}, {"commit", commit()}, {"imported", true}})});
     for (std::size_t set = 0; set < datasets_.size(); ++set) add_set(run, id, set, results);
     return json_text({{"axes", run.axes}, {"run", id}, {"roles", roles_}});
   }
 
-  [[nodiscard]] std::string matched_by(std::size_t set) const { return join(ways_[set], " or "); }
+  [[nodiscard]] std::string how_read(std::size_t set) const {
+    return "rows matched by " + join(ways_[set], " or ") +
+           (sets_of_probabilities_.contains(set) ? "; probabilities, stored as their logarithms" : "");
+  }
 
  private:
   void add_set(const ImportedRun& run, const std::string& id, std::size_t set, WholeResults& results) {
@@ -138,30 +164,27 @@ class Importer {
     Rows seen;
     for (const auto& [epoch, file] : run.files[set]) {
       const OutputFile read = read_output_file(file.path);
-      for (const std::string& warning : read.warnings) notes_.push_back(warning);
+      for (const Remark& remark : read.remarks) remarks_.add(remark, name, id);
       const Matched matched =
           match_outputs(read, {name, &data, trained_on_, classes_for(request_, file), ways.at(request_.match)});
       results.add_outputs(id, epoch, name, matched.outputs);
       add_once(ways_[set], matched.how);
-      for (const std::string& warning : matched.warnings) notes_.push_back(warning);
-      if (!matched.wrong_order.empty() && epoch == run.files[set].rbegin()->first) {
-        notes_.push_back(file.path.string() + ": " + matched.wrong_order);
-      }
+      const auto remark = [&](const std::string& text) { remarks_.add({file.path, text}, name, id); };
+      std::ranges::for_each(matched.remarks, remark);
+      if (!matched.wrong_order.empty() && epoch == run.files[set].rbegin()->first)
+        remark(name_of_run(run) + " " + matched.wrong_order);
       if (matched.has_zero_probability) {
-        add_once(notes_, name +
-                             ": some probabilities are exactly 0, and each that is the gold label's adds 87 "
-                             "to the summed loss. For a true loss, import logits or more digits.");
+        remarks_.add({.text = "some probabilities are exactly 0, and each that is the gold label's adds 87 to the "
+                              "summed loss. For a true loss, import logits or more digits."},
+                     name, id);
       }
-      if (matched.were_probabilities) {
-        add_once(notes_, name + ": scores that sum to 1 are taken as probabilities, and stored as their logs.");
-      }
-      if (matched.without_value > 0) {
-        notes_.push_back(
-            std::format("{}: NaN or nothing in {}.", file.path.string(), count_of(matched.without_value, "row")));
-      }
+      if (matched.were_probabilities) sets_of_probabilities_.insert(set);
+      if (matched.without_value > 0)
+        remark(std::format("a file has no prediction in {}.", count_of(matched.without_value, "row")));
       if (matched.rows.size() < data.size()) {
-        add_once(notes_, std::format("{}: files have only {} of its {} rows{}.", name, matched.rows.size(), data.size(),
-                                     is_training ? "; a row in no file counts as not trained on" : ""));
+        remarks_.add({.text = std::format("files have only {} of its {} rows{}.", matched.rows.size(), data.size(),
+                                          is_training ? "; a row in no file counts as not trained on" : "")},
+                     name, id);
       }
       Rows both;
       std::ranges::set_union(seen, matched.rows, std::back_inserter(both));
@@ -172,8 +195,9 @@ class Importer {
 
   const ImportRequest& request_;
   const std::vector<NamedDataset>& datasets_;
-  Words& notes_;
+  ImportRemarks& remarks_;
   std::vector<Words> ways_;  // For each set, what its files' rows were matched by.
+  std::set<std::size_t> sets_of_probabilities_;
   Json roles_{{"train", ""}, {"dev", ""}, {"eval", Json::array()}, {"aux", Json::array()}};
   const LabelSet* trained_on_ = nullptr;
 };
@@ -186,9 +210,12 @@ void note_suspect_runs(const fs::path& results, Words& notes) {
   for (const analysis::Cell& cell : sweep.cells()) {
     const std::optional<int> epoch = analysis::choose_epoch(sweep, scores, cell, declaration.defaults).epoch;
     const std::string axes = analysis::describe(cell.axes, sweep.axes());
-    for (const analysis::SetInRole& set : sweep.sets_of(cell, {})) {
-      const std::string sign = epoch ? analysis::sign_of_collapse(scores, cell, *epoch, set) : "";
-      if (!sign.empty()) add_once(notes, (axes.empty() ? "the run" : axes) + " " + sign + ".");
+    if (!epoch) continue;
+    Words signs{analysis::sign_of_collapse(scores, cell, *epoch)};
+    for (const analysis::SetInRole& set : sweep.sets_of(cell, {}))
+      add_once(signs, analysis::sign_of_mistake(scores, cell, *epoch, set));
+    for (const std::string& sign : signs) {
+      if (!sign.empty()) notes.push_back((axes.empty() ? "the run" : axes) + " " + sign + ".");
     }
   }
 }
@@ -205,25 +232,27 @@ void import_files(const ImportRequest& request, std::ostream& written, std::ostr
   require_free_file(request.out, request.force);
   Catalog catalog = load_catalog(request.data);
   const std::string job = read_job(request, catalog);
-  Words warnings;
-  const std::vector<ImportedRun> runs = find_runs(request.sets, warnings);
+  Words on_all;
+  const std::vector<ImportedRun> runs = find_runs(request.sets, on_all);
+  ImportRemarks remarks;
+  for (const std::string& text : on_all) remarks.add({.text = text});
   require_out_is_no_input(request, runs);
-  const std::vector<NamedDataset> datasets = read_datasets(request, std::move(catalog), runs, warnings);
-  Importer importer(request, datasets, warnings);
+  const std::vector<NamedDataset> datasets = read_datasets(request, std::move(catalog), runs, remarks);
+  Importer importer(request, datasets, remarks);
   write_whole_results(request.out, [&](WholeResults& results) {
     Words cells;
     cells.reserve(runs.size());
     for (const auto& [name, data] : datasets) results.add_dataset(name, data);
     for (const ImportedRun& run : runs) cells.push_back(importer.add_run(run, results));
-    results.add_job(job, cells);
+    results.add_job(job, cells, remarks.stored);
   });
-  note_suspect_runs(request.out, warnings);
-  for (const std::string& warning : warnings) notes << "warning: " << warning << '\n';
+  note_suspect_runs(request.out, remarks.warnings);
+  for (const std::string& warning : remarks.warnings) notes << "warning: " << warning << '\n';
   for (std::size_t set = 0; set < datasets.size(); ++set) {
     std::size_t files = 0;
     for (const ImportedRun& run : runs) files += run.files[set].size();
-    written << std::format("{} ({}): {}, rows matched by {}\n", datasets[set].name, request.sets[set].role,
-                           count_of(files, "file"), importer.matched_by(set));
+    written << std::format("{} ({}): {}, {}\n", datasets[set].name, request.sets[set].role, count_of(files, "file"),
+                           importer.how_read(set));
   }
   written << std::format("{}: {}\n", request.out.string(), count_of(runs.size(), "run"));
 }

@@ -21,6 +21,7 @@ struct ImportRequest {
   std::string match;  // id, row or order; empty for whichever the files allow.
   fs::path data, job, out;
   bool force = false;
+  bool stopped_early = false;  // A seed with fewer epochs than another is finished all the same.
 };
 
 // Says what it wrote on `written`, and gives warnings on `notes`. Throws InputError, and has then written nothing.

@@ -103,8 +103,7 @@ std::vector<FoundFile> find_files(const std::vector<ImportedSet>& sets) {
 }
 
 // The seeds of one setting save at the same steps, so a checkpoint that one lacks shows as a gap.
-std::string setting_of(const FoundFile& file) {
-  Json axes = file.axes;
+std::string setting_of(Json axes) {
   axes.erase("seed");
   return json_text(axes);
 }
@@ -115,13 +114,13 @@ void count_epochs_from_one(std::vector<FoundFile>& files, Words& notes) {
   if (is_from_zero) notes.emplace_back("{epoch} counts from 0, so 0 is stored as epoch 1, and so on.");
   std::map<std::string, std::set<std::int64_t>> steps;
   for (const FoundFile& file : files) {
-    if (file.clock == Clock::step) steps[setting_of(file)].insert(file.time);
+    if (file.clock == Clock::step) steps[setting_of(file.axes)].insert(file.time);
   }
   std::map<std::string, std::int64_t> last;
   for (FoundFile& file : files) {
     if (file.clock == Clock::cartography || (file.clock == Clock::epoch && is_from_zero)) ++file.time;
     if (file.clock == Clock::step) {
-      const std::set<std::int64_t>& saved = steps.at(setting_of(file));
+      const std::set<std::int64_t>& saved = steps.at(setting_of(file.axes));
       file.time = std::distance(saved.begin(), saved.upper_bound(file.time));
     }
     std::int64_t& latest = last[json_text(file.axes)];
@@ -134,21 +133,34 @@ void count_epochs_from_one(std::vector<FoundFile>& files, Words& notes) {
   }
 }
 
-// A run that crashed must not pass for a whole one in silence.
-void note_missing_files(const std::vector<ImportedRun>& runs, const std::vector<ImportedSet>& sets, Words& notes) {
+std::string name_of_set(const ImportedSet& set) {
+  return set.dataset.empty() ? set.role : fs::path(set.dataset).filename().string();
+}
+
+// A run that crashed must not pass for a whole one. Runs of other settings may well be shorter.
+void find_short_runs(std::vector<ImportedRun>& runs, const std::vector<ImportedSet>& sets) {
   for (std::size_t set = 0; set < sets.size(); ++set) {
     std::size_t most = 0;
-    for (const ImportedRun& run : runs) most = std::max(most, run.files[set].size());
+    std::map<std::string, int> last_of_setting;
+    const auto last_of = [&](const ImportedRun& run) {
+      return run.files[set].empty() ? 0 : run.files[set].rbegin()->first;
+    };
     for (const ImportedRun& run : runs) {
+      most = std::max(most, run.files[set].size());
+      int& last = last_of_setting[setting_of(run.axes)];
+      last = std::max(last, last_of(run));
+    }
+    for (ImportedRun& run : runs) {
+      if (last_of(run) > 0 && last_of(run) < last_of_setting.at(setting_of(run.axes))) run.is_cut_short = true;
       if (run.files[set].size() == most) continue;
-      notes.push_back(std::format("{} has {} of {}, and another run has {}.", name_of_run(run),
-                                  count_of(run.files[set].size(), "file"), sets[set].files, most));
+      run.remarks.push_back(std::format("{} has {} of {}, and another run has {}.", name_of_run(run),
+                                        count_of(run.files[set].size(), "file"), name_of_set(sets[set]), most));
     }
   }
 }
 
 // A lone file may well be of the last epoch only.
-void note_missing_epochs(const ImportedRun& run, const std::vector<ImportedSet>& sets, Words& notes) {
+void note_missing_epochs(ImportedRun& run, const std::vector<ImportedSet>& sets) {
   for (std::size_t set = 0; set < sets.size(); ++set) {
     Words gaps;
     int next = 1;
@@ -158,8 +170,8 @@ void note_missing_epochs(const ImportedRun& run, const std::vector<ImportedSet>&
       next = epoch + 1;
     }
     if (gaps.empty() || run.files[set].size() < 2) continue;
-    notes.push_back(std::format("{} has no file of {} for epoch {}, counted from 1.", name_of_run(run), sets[set].files,
-                                join(gaps)));
+    run.remarks.push_back(std::format("{} has no file of {} for epoch {}, counted from 1.", name_of_run(run),
+                                      name_of_set(sets[set]), join(gaps)));
   }
 }
 
@@ -180,8 +192,8 @@ std::vector<ImportedRun> find_runs(const std::vector<ImportedSet>& sets, Words& 
     throw InputError("{} and {} are of one run and epoch. Tell them apart by a placeholder, such as {{seed}}.",
                      entry->second.path.string(), found.file.path.string());
   }
-  note_missing_files(runs, sets, notes);
-  for (const ImportedRun& run : runs) note_missing_epochs(run, sets, notes);
+  find_short_runs(runs, sets);
+  for (ImportedRun& run : runs) note_missing_epochs(run, sets);
   return runs;
 }
 

@@ -17,9 +17,11 @@ struct ImportedFile {
 struct ImportedRun {
   Json axes;
   std::vector<std::map<int, ImportedFile>> files;  // For each of the request's sets, by epoch from 1.
+  bool is_cut_short = false;                       // It ends before another seed of its setting does.
+  Words remarks;
 };
 
-// In the order of their axes' values. Throws InputError.
+// In the order of their axes' values. `notes` are on all of them. Throws InputError.
 std::vector<ImportedRun> find_runs(const std::vector<ImportedSet>& sets, Words& notes);
 
 // "seed=3"; "the run" if there are no axes.

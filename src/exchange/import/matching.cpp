@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <set>
 #include <span>
 #include <unordered_set>
 
@@ -16,7 +17,20 @@
 namespace sweepmap::exchange {
 namespace {
 
-bool is_no_label(const std::string& text) { return text.empty() || text == "-" || parse_number(text) == -1; }
+bool is_no_label(const std::string& text, const LabelSet& labels) {
+  return text.empty() || text == "-" || (parse_number(text) == -1 && labels.index_of("-1") < 0);
+}
+
+// The classes that numbers are places in. None if the numbers are the classes' own names, as with 1, 2, 3 or -1, 0, 1.
+Words places_for(const Words& written, const Words& classes) {
+  const LabelSet named{.names = classes};
+  const std::set<std::string> distinct(written.begin(), written.end());
+  const bool has_a_name = std::ranges::any_of(distinct, [&](const std::string& text) {
+    const auto number = parse_number(text);
+    return number && !index_below(text, classes.size()) && named.index_of(std::format("{}", *number)) >= 0;
+  });
+  return has_a_name ? Words() : classes;
+}
 
 // A number is a place in `classes`, if they are given.
 std::string name_of_label(const std::string& written, const Words& classes) {
@@ -35,12 +49,13 @@ std::string name_of_label(const std::string& written, const Words& classes) {
 void check_gold(const OutputFile& file, const Rows& rows, const MatchRules& rules) {
   const Dataset& data = *rules.data;
   // Numbers need not count the classes of a head that has more than the dataset has labels.
-  const Words numbered = rules.classes.size() == data.labels.names.size() ? rules.classes : Words();
+  const Words numbered =
+      rules.classes.size() == data.labels.names.size() ? places_for(file.gold, rules.classes) : Words();
   std::map<std::string, int> meanings;
   for (std::size_t i = 0; i < file.gold.size(); ++i) {
     const std::int32_t gold = data.label[rows[i]];
     const auto [meaning, is_new] = meanings.emplace(file.gold[i], unlabelled);
-    if (is_new && !is_no_label(file.gold[i]) && (!numbered.empty() || !parse_number(file.gold[i]))) {
+    if (is_new && !is_no_label(file.gold[i], data.labels) && (!numbered.empty() || !parse_number(file.gold[i]))) {
       const std::string name = name_of_label(file.gold[i], numbered);
       const auto label = analysis::match_names({name}, data.labels);
       if (!label) refuse_label(file, name, rules);
@@ -56,11 +71,12 @@ void check_gold(const OutputFile& file, const Rows& rows, const MatchRules& rule
 void match_predictions(const OutputFile& file, const Rows& rows, const MatchRules& rules, Matched& matched) {
   StoredOutputs& outputs = matched.outputs;
   outputs.predicted.assign(rules.data->size(), -1);
+  const Words numbered = places_for(file.predicted, rules.classes);
   std::map<std::string, std::int32_t> class_of_spelling;
   for (std::size_t i = 0; i < file.records; ++i) {
     const auto [entry, is_new] = class_of_spelling.emplace(file.predicted[i], -1);
     if (is_new && !file.predicted[i].empty()) {
-      const std::string name = name_of_label(file.predicted[i], rules.classes);
+      const std::string name = name_of_label(file.predicted[i], numbered);
       if (!analysis::match_names({name}, rules.data->labels)) refuse_label(file, name, rules);
       entry->second = static_cast<std::int32_t>(add_once(outputs.classes, name));
     }
@@ -92,17 +108,31 @@ Words classes_of_scores(const OutputFile& file, const MatchRules& rules) {
   return classes;
 }
 
-// A softmax of probabilities would pass for a confidence. The margin is for those rounded to two decimals.
+bool has_value(std::span<const float> scores, bool are_probabilities) {
+  if (are_probabilities && std::ranges::count(scores, 0.0F) == std::ssize(scores)) return false;
+  return std::ranges::all_of(scores, [](float score) { return score < INFINITY; });
+}
+
+// A softmax of probabilities would pass for a confidence. They may be percentages, and rounded to two decimals.
 bool are_probabilities(const OutputFile& file) {
-  bool is_any = false;
+  const double margin = std::max(0.02, 0.005 * static_cast<double>(file.width()));
+  std::size_t fitting = 0;
+  std::vector<std::size_t> others;
   for (std::size_t i = 0; i < file.records; ++i) {
     const auto scores = std::span(file.scores).subspan(i * file.width(), file.width());
+    if (!has_value(scores, true)) continue;
     const double sum = std::accumulate(scores.begin(), scores.end(), 0.0);
-    if (std::isnan(sum)) continue;
-    if (std::abs(sum - 1) > 0.02 || std::ranges::min(scores) < 0) return false;
-    is_any = true;
+    if (std::ranges::min(scores) >= 0 && std::min(std::abs(sum - 1), std::abs(sum / 100 - 1)) <= margin) {
+      ++fitting;
+    } else {
+      others.push_back(i);
+    }
   }
-  return is_any;
+  if (others.empty() || (fitting < others.size() && !file.says_probabilities)) return fitting > 0 && others.empty();
+  throw InputError(
+      "{}: holds probabilities, but those of record {} do not sum to 1 ({} in all). Correct them, or write NaN for a "
+      "row without a prediction.",
+      file.path.string(), others.front() + 1, count_of(others.size(), "record"));
 }
 
 void match_scores(const OutputFile& file, const Rows& rows, const MatchRules& rules, Matched& matched) {
@@ -113,7 +143,7 @@ void match_scores(const OutputFile& file, const Rows& rows, const MatchRules& ru
   matched.outputs.logits.assign(rules.data->size() * width, NAN);
   for (std::size_t i = 0; i < file.records; ++i) {
     const auto scores = std::span(file.scores).subspan(i * width, width);
-    if (!std::ranges::all_of(scores, [](float score) { return score < INFINITY; })) {
+    if (!has_value(scores, matched.were_probabilities)) {
       ++matched.without_value;
       continue;
     }
@@ -126,14 +156,16 @@ void match_scores(const OutputFile& file, const Rows& rows, const MatchRules& ru
 }
 
 // Of each record, the place among `classes` of what it predicts, or -1. A label given by name has no place.
-std::vector<int> chosen_places(const OutputFile& file, const Words& classes) {
+std::vector<int> chosen_places(const OutputFile& file, const Words& classes, bool are_probabilities) {
   std::vector<int> places(file.records);
   for (std::size_t i = 0; i < file.records; ++i) {
     if (file.scores.empty()) {
       places[i] = index_below(file.predicted[i], classes.size()).value_or(-1);
     } else {
       const auto scores = std::span(file.scores).subspan(i * file.width(), file.width());
-      places[i] = std::isnan(scores[0]) ? -1 : static_cast<int>(std::ranges::max_element(scores) - scores.begin());
+      places[i] = !has_value(scores, are_probabilities)
+                      ? -1
+                      : static_cast<int>(std::ranges::max_element(scores) - scores.begin());
     }
   }
   return places;
@@ -150,10 +182,11 @@ Matched match_outputs(const OutputFile& file, const MatchRules& rules) {
                      rules.name, rules.data->id[*twice]);
   }
   (file.scores.empty() ? match_predictions : match_scores)(file, rows, rules, matched);
-  matched.warnings = check_texts(file, rows, rules);
+  matched.remarks = check_texts(file, rows, rules);
   check_gold(file, rows, rules);
-  const Words& classes = file.scores.empty() ? rules.classes : matched.outputs.classes;
-  matched.wrong_order = sign_of_wrong_order(classes, chosen_places(file, classes), rows, rules);
+  const Words classes = file.scores.empty() ? places_for(file.predicted, rules.classes) : matched.outputs.classes;
+  matched.wrong_order =
+      sign_of_wrong_order(classes, chosen_places(file, classes, matched.were_probabilities), rows, rules);
   return matched;
 }
 
@@ -164,19 +197,20 @@ void add_own_rows(const OutputFile& file, const Words& classes, Dataset& data) {
   if (data.size() == 0) {
     Words names = file.classes.empty() ? classes : file.classes;
     if (names.empty()) throw InputError("{}: name its classes in their order: --classes A,B.", file.path.string());
-    std::ranges::sort(names);
+    sort_labels(names);
     data.labels = infer_label_set(names);
   } else if (file.ids.empty() || file.ids == data.id) {
     return;
   }
+  const Words numbered = places_for(file.gold, classes);
   const std::unordered_set<std::string> known(data.id.begin(), data.id.end());
   for (std::size_t i = 0; i < file.records; ++i) {
     const std::string id = file.ids.empty() ? std::to_string(i) : file.ids[i];
     if (known.contains(id)) continue;
-    const std::string name = name_of_label(file.gold[i], classes);
+    const std::string name = name_of_label(file.gold[i], numbered);
     data.id.push_back(id);
-    data.label.push_back(is_no_label(file.gold[i]) ? unlabelled : data.labels.index_of(name));
-    if (data.label.back() >= 0 || is_no_label(file.gold[i])) continue;
+    data.label.push_back(is_no_label(file.gold[i], data.labels) ? unlabelled : data.labels.index_of(name));
+    if (data.label.back() >= 0 || is_no_label(file.gold[i], data.labels)) continue;
     refuse_label(file, name, {.name = "its model", .data = &data});
   }
 }

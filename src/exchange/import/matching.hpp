@@ -22,7 +22,7 @@ struct Matched {
   Rows rows;                // Those that the file has, ascending.
   std::string how;          // What the rows were matched by.
   std::string wrong_order;  // A sign that the classes are in one.
-  Words warnings;
+  Words remarks;
   bool were_probabilities = false;
   bool has_zero_probability = false;
   std::size_t without_value = 0;

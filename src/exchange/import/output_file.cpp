@@ -12,18 +12,6 @@
 namespace sweepmap::exchange {
 namespace {
 
-constexpr int deepest_json = 16;
-
-Json parse_python_json(std::string_view text, const std::string& where) {
-  if (json_depth(text) > deepest_json) throw InputError("{}: is nested more than {} deep.", where, deepest_json);
-  if (Json strict = Json::parse(text, nullptr, /*allow_exceptions=*/false); !strict.is_discarded()) return strict;
-  try {
-    return Json::parse(without_python_numbers(text));
-  } catch (const Json::exception& error) {
-    throw InputError("{}: not JSON, or cut short: {:.200}", where, error.what());
-  }
-}
-
 OutputFile read_table(const fs::path& path) {
   OutputRecords records(path);
   TableReader table(path, {});
@@ -36,7 +24,7 @@ OutputFile read_table(const fs::path& path) {
     records.add(record, table.where());
   }
   OutputFile file = records.finish();
-  file.warnings = table.warnings();
+  file.remarks = table.remarks();
   return file;
 }
 
@@ -56,7 +44,7 @@ void read_lines(const fs::path& path, std::string_view text, Lines kind, OutputR
     const std::string_view line = trim(whole);
     const std::string where = std::format("{}:{}", path.string(), ++number);
     if (line.empty() || (number == 1 && kind == Lines::labels && names_predictions(line))) continue;
-    if (kind == Lines::json) records.add(parse_python_json(line, where), where);
+    if (kind == Lines::json) records.add(parse_json(line, where), where);
     if (kind == Lines::scores) records.add(split_numbers(line), where);
     if (kind == Lines::labels) records.add(line, where);
   }
@@ -82,7 +70,7 @@ OutputFile read_output_file(const fs::path& path) {
   OutputRecords records(path);
   if (first.starts_with('[') && (is_one_line || !first.ends_with(']'))) {
     std::size_t number = 0;
-    for (const Json& record : parse_python_json(content, path.string())) {
+    for (const Json& record : parse_json(content, path.string())) {
       records.add(record, std::format("{}, record {}", path.string(), ++number));
     }
   } else if (first.starts_with('{')) {

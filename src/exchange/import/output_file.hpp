@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/files.hpp"
+#include "common/remark.hpp"
 
 namespace sweepmap::exchange {
 
@@ -20,7 +21,8 @@ struct OutputFile {
   std::vector<float> scores;                               // [record, class]: logits or probabilities.
   std::vector<std::string> classes;                        // If the file names them.
   std::map<std::string, std::vector<std::string>> others;  // The fields that have no part, such as texts.
-  std::vector<std::string> warnings;
+  bool says_probabilities = false;                         // By the names of its fields.
+  Remarks remarks;
 
   [[nodiscard]] std::size_t width() const { return scores.size() / records; }
 };

@@ -106,6 +106,7 @@ void OutputRecords::find_fields(const Json& record, const std::string& where) {
   gold_ = first_of(gold_fields, names);
   if (scores_.empty()) scores_ = first_of(score_fields, names);
   if (scores_.empty()) find_score_columns(names);
+  file_.says_probabilities = lower_case(score_columns_.empty() ? scores_ : score_columns_.front()).starts_with("prob");
   if (!scores_.empty() || !score_columns_.empty()) return;
   predicted_ = first_of(prediction_fields, names);
   if (!predicted_.empty()) return;

@@ -1,0 +1,74 @@
+#include "analysis/request/report_check.hpp"
+
+#include <algorithm>
+
+#include "analysis/request/declaration.hpp"
+#include "analysis/results/examples.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+// Numbers may fall into bins, so any value of them passes.
+bool has_term(const Dataset& data, const Term& term) {
+  if (!has(features_of(data), term.feature)) return false;
+  const auto column = data.columns.find(term.feature);
+  const Words* values = term.feature == "label"        ? &data.labels.names
+                        : column == data.columns.end() ? nullptr
+                                                       : std::get_if<Words>(&column->second);
+  return values == nullptr || std::ranges::any_of(*values, [&](const std::string& value) {
+           return accepts(term, value) || (term.feature != "label" && parse_number(value));
+         });
+}
+
+void check_slice(const SliceSpec& spec, const Words& references, const ReportedJob& job) {
+  Words names;
+  for (const std::string& reference : references) {
+    const auto role = job.sets_in_role.find(reference);
+    for (const std::string& name : role == job.sets_in_role.end() ? Words{reference} : role->second) {
+      if (job.datasets.contains(name)) add_once(names, name);
+    }
+  }
+  Words features;
+  for (const std::string& name : names) {
+    const Dataset* data = job.datasets.at(name);
+    if (data == nullptr || std::ranges::all_of(spec.terms, [&](const Term& term) { return has_term(*data, term); }))
+      return;
+    for (const std::string& feature : features_of(*data)) add_once(features, feature);
+  }
+  if (names.empty()) return;
+  const auto unknown = std::ranges::find_if(spec.terms, [&](const Term& term) { return !has(features, term.feature); });
+  if (unknown == spec.terms.end()) {
+    throw InputError("{}: no row of {} is in the slice {}. Check its values, or name another dataset.", spec.origin,
+                     join(names, " or "), terms_text(spec));
+  }
+  const std::string hint = did_you_mean(unknown->feature, features);
+  throw InputError("{}: there is no column or feature '{}' in {}{}", spec.origin, unknown->feature, join(names, " or "),
+                   hint.empty() ? ", only " + join(features) + ". A column of free text is not kept." : hint);
+}
+
+}  // namespace
+
+void check_report(const Yaml& report, const ReportedJob& job) {
+  const Declaration declaration = read_declaration(report, Vocabulary{job.axes, job.dataset_names});
+  const Words all = keys_of(job.datasets);
+  const bool scores_any = job.sets_in_role.contains("dev") || job.sets_in_role.contains("eval");
+  check_slice(declaration.groups, all, job);
+  for (const SliceSpec& spec : declaration.defaults.slices) check_slice(spec, all, job);
+  for (const Item& item : declaration.items) {
+    const bool is_dynamics = item.kind == Kind::map || item.kind == Kind::correlation;
+    const Words sets = !item.datasets.empty() ? item.datasets : is_dynamics || !scores_any ? all : Words{"dev", "eval"};
+    const auto check_feature = [&](const std::string& name) {
+      check_slice({.terms = {{name}}, .origin = item.origin}, sets, job);
+    };
+    check_slice(item.select.slice, {item.select.dataset}, job);
+    for (const SliceSpec& spec : item.slices) check_slice(spec, sets, job);
+    if (has(item.metrics, "worst_group_accuracy")) check_slice(declaration.groups, sets, job);
+    if (item.select.metric == "worst_group_accuracy") check_slice(declaration.groups, {item.select.dataset}, job);
+    if (item.kind == Kind::correlation) std::ranges::for_each(item.measures, check_feature);
+    if (item.kind == Kind::map && !has({"", "region", "correctness", "forgetfulness"}, item.color))
+      check_feature(item.color);
+  }
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,22 @@
+// Finds a report's mistakes before anything trains.
+#pragma once
+
+#include <map>
+
+#include "common/words.hpp"
+#include "data/dataset.hpp"
+#include "job/yaml.hpp"
+
+namespace sweepmap::analysis {
+
+struct ReportedJob {
+  Words axes;
+  Words dataset_names;                             // Also of those that --set has replaced.
+  std::map<std::string, const Dataset*> datasets;  // Those in use. Null for one that cannot be read whole.
+  std::map<std::string, Words> sets_in_role;       // In any cell.
+};
+
+// Throws InputError, with file and line. A slice, colour or measure is refused if none of its entry's sets has it.
+void check_report(const Yaml& report, const ReportedJob& job);
+
+}  // namespace sweepmap::analysis

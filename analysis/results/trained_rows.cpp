@@ -1,0 +1,64 @@
+#include "analysis/results/trained_rows.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace sweepmap::analysis {
+
+const TrainedRows::Twins& TrainedRows::twins(const std::string& scored, const std::string& trained) {
+  const auto [entry, is_new] = twins_.try_emplace({scored, trained});
+  Twins& found = entry->second;
+  if (!is_new) return found;
+  const Dataset& one = sweep_.examples(scored).with_texts();
+  if (one.text_a.empty() && scored == trained) {
+    found.of_scored.resize(one.size());
+    std::iota(found.of_scored.begin(), found.of_scored.end(), 0);
+    found.of_trained = found.of_scored;
+  }
+  if (one.text_a.empty()) return found;
+
+  using Texts = std::pair<std::string_view, std::string_view>;
+  const auto texts = [](const Dataset& data, std::size_t row) {
+    return Texts(data.text_a[row], data.second_text(row).value_or(""));
+  };
+  boost::unordered_flat_map<Texts, std::int32_t> first_row;
+  for (std::size_t row = 0; row < one.size(); ++row)
+    found.of_scored.push_back(first_row.emplace(texts(one, row), row).first->second);
+  const Dataset& other = sweep_.examples(trained).with_texts();
+  for (std::size_t row = 0; row < other.text_a.size(); ++row) {
+    const auto twin = first_row.find(texts(other, row));
+    found.of_trained.push_back(twin == first_row.end() || other.label[row] == unlabelled ? -1 : twin->second);
+  }
+  if (std::ranges::count(found.of_trained, -1) == std::ssize(found.of_trained)) found = {};
+  return found;
+}
+
+TrainedRows::Count TrainedRows::count(const Cell& cell, const std::string& dataset, Part part) {
+  const auto [entry, is_new] = counts_.try_emplace({cell.run, dataset, part});
+  Count& count = entry->second;
+  if (!is_new) return count;
+  const std::vector<std::int32_t>& gold = sweep_.examples(dataset).gold();
+  std::vector<bool> is_trained(gold.size());
+  const Rows* first_rows = nullptr;
+  for (const std::string& name : cell.aux + Words{cell.train}) {
+    if (!has(sweep_.dataset_names(), name) || twins(dataset, name).of_trained.empty()) continue;
+    const auto& [of_scored, of_trained] = twins(dataset, name);
+    first_rows = &of_scored;
+    const std::vector<Part> parts = sweep_.parts(*cell.run, name);
+    for (std::size_t row = 0; row < of_trained.size(); ++row) {
+      if (of_trained[row] >= 0 && (parts.empty() || parts[row] == Part::all)) is_trained[of_trained[row]] = true;
+    }
+  }
+  if (first_rows == nullptr) return count;
+  const std::vector<Part> parts = sweep_.parts(*cell.run, dataset);
+  for (std::size_t row = 0; row < gold.size(); ++row) {
+    if (gold[row] == unlabelled || (parts.empty() ? Part::all : parts[row]) != part) continue;
+    ++count.scored;
+    count.trained += is_trained[(*first_rows)[row]] ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,119 @@
+#include "analysis/scores/set_notes.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "analysis/results/predictions.hpp"
+#include "analysis/scores/selection.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+
+void SetNotes::add(const Cell& cell, const SetInRole& set, std::optional<int> epoch) {
+  runs_.insert(cell.run->id);
+  for (const std::string& name : cell.aux + Words{cell.train, set.name}) datasets_.insert(name);
+  if (scores_.of(cell, set.name).epochs.empty()) return;
+  add_meaning(cell, set.name);
+  if (epoch) add_suspicions(cell, set, *epoch);
+  if (!set.is_for_scoring) return;
+  const TrainedRows::Count count = scores_.trained_rows().count(cell, set.name, scores_.part_of(cell, set, {}));
+  TrainedRange& range = trained_[set.name];
+  range = {std::min(range.least, count.trained), std::max(range.most, count.trained),
+           std::max(range.scored, count.scored), range.are_all && count.trained == count.scored && count.trained > 0};
+}
+
+void SetNotes::add_meaning(const Cell& cell, const std::string& name) {
+  const SetScores& scores = scores_.of(cell, name);
+  const LabelSet& labels = sweep_.examples(name).labels();
+  const std::string shown = item_.shown(name);
+  for (auto [label, classes] : scores.classes_of_label) {
+    std::ranges::sort(classes);
+    if (label == no_label) {
+      add_once(notes_, std::format("{} has no label {}, so that prediction is always wrong there.", shown,
+                                   join(classes, " or ")));
+    } else if (label != labels.positive_index() &&
+               std::ranges::any_of(classes, [&](auto& one) { return labels.index_of(one) != label; })) {
+      add_once(notes_, std::format("{} is scored as {} against the rest: a prediction of {} counts as {}.", shown,
+                                   labels.positive, join(classes, " or "), labels.names[label]));
+    }
+  }
+  const auto is_it = [&](const std::string& trained) { return sweep_.is_same_set(trained, name); };
+  if (scores.is_matched_by_number && std::ranges::none_of(cell.aux + Words{cell.train}, is_it)) {
+    add_once(
+        notes_,
+        std::format("The labels of {} are matched by number with the model's classes, as they have no names.", shown));
+  }
+  if (scores.is_during)
+    add_once(notes_, std::format("The trained rows of {} were recorded during the epoch, with dropout on.", shown));
+  if (has(item_.metrics, "f1")) {
+    const bool is_binary = labels.names.size() == 2 && labels.positive_index() >= 0;
+    add_once(notes_, std::format("F1 on {} is {}.", shown,
+                                 is_binary ? "that of " + labels.positive : "the mean over its labels"));
+  }
+}
+
+void SetNotes::add_suspicions(const Cell& cell, const SetInRole& set, int epoch) {
+  const PartScores* whole = scores_.of(cell, set.name).find(epoch, scores_.part_of(cell, set, {}));
+  if (whole == nullptr) return;
+  const std::string shown = item_.shown(set.name);
+  // On the dev set that is a collapse, which has its footnote.
+  if (whole->predicts_one_class && set.name != (cell.dev.empty() ? cell.train : cell.dev))
+    one_class_[shown].insert(cell.run);
+  if (!whole->better_order && !is_far_below_chance(*whole)) return;
+  std::string note = is_far_below_chance(*whole) ? std::format("A run is far below chance on {}. ", shown) : "";
+  if (const std::optional<Relabelling>& order = whole->better_order) {
+    const Words& names = sweep_.examples(set.name).labels().names;
+    Words changes;
+    for (std::size_t label = 0; label < names.size(); ++label) {
+      if (std::cmp_not_equal(order->meaning[label], label))
+        changes.push_back(names[label] + " as " + names[order->meaning[label]]);
+    }
+    note += std::format(
+        "Another order of the labels of {} fits far better: a run would score {:.1f}% in place of {:.1f}%, reading "
+        "{}. ",
+        shown, 100 * order->accuracy, 100 * whole->slices.front().accuracy, join(changes));
+  }
+  orders_.emplace(set.name, note + "Are its labels swapped?");
+}
+
+Words SetNotes::suspicions() const {
+  Words notes;
+  for (const auto& [name, note] : orders_) notes.push_back(note);
+  for (const auto& [name, runs] : one_class_) {
+    notes.push_back(std::format(
+        "{} one class on {}.",
+        runs.size() == 1 ? "One run predicts" : std::format("Each of {} runs predicts", runs.size()), name));
+  }
+  return notes;
+}
+
+Words SetNotes::finish() const {
+  Words notes;
+  for (const auto& [name, range] : trained_) {
+    if (range.are_all) {
+      notes.push_back(std::format(
+          "{} is scored on rows that were TRAINED ON, so its scores say nothing of unseen rows.", item_.shown(name)));
+    } else if (range.most > 0) {
+      notes.push_back(std::format("{} of the {} scored rows of {} have the texts of a row that was trained on.",
+                                  range_text(range.least, range.most), range.scored, item_.shown(name)));
+    }
+  }
+  for (const std::string& name : datasets_) {
+    if (!has(sweep_.dataset_names(), name)) continue;
+    const std::vector<std::int32_t>& gold = sweep_.examples(name).gold();
+    const auto count = std::ranges::count(gold, unlabelled);
+    if (count == 0 || count == std::ssize(gold)) continue;
+    notes.push_back(
+        std::format("Left out for having no label: {} of the {} rows of {}.", count, gold.size(), item_.shown(name)));
+  }
+  notes = notes + notes_ + suspicions();
+  for (const StoredRemark& remark : sweep_.remarks()) {
+    if (!remark.dataset.empty() && !datasets_.contains(remark.dataset)) continue;
+    if (!remark.runs.empty() && std::ranges::none_of(remark.runs, [&](auto& id) { return runs_.contains(id); }))
+      continue;
+    add_once(notes, (remark.dataset.empty() ? "Note" : item_.shown(remark.dataset)) + ": " + remark.text);
+  }
+  return notes;
+}
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,27 @@
+// The weights that jobs ask a run to keep. They are no part of its id, so a run that jobs share keeps those of all.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+#include "common/words.hpp"
+
+namespace sweepmap {
+
+struct KeptWeights {
+  bool last = false;
+  Words best_on;  // The hashes of dev sets. With "" for none, the best epoch is the last.
+  // For every set that chooses an epoch, by its hash, the label that each class of its head means.
+  std::map<std::string, std::vector<int>> dev_sets;
+
+  void add(const KeptWeights& other) {
+    last = last || other.last;
+    for (const std::string& dev : other.best_on) add_once(best_on, dev);
+    dev_sets.insert(other.dev_sets.begin(), other.dev_sets.end());
+  }
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KeptWeights, last, best_on, dev_sets)
+
+}  // namespace sweepmap

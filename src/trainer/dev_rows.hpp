@@ -1,0 +1,29 @@
+// Which epoch of a run is the best, as the report selects it by default.
+#pragma once
+
+#include "data/dataset.hpp"
+#include "store/run_state.hpp"
+
+namespace sweepmap {
+
+class DevRows {
+ public:
+  // Held-out rows stand for a set that has any.
+  DevRows(const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class);
+
+  [[nodiscard]] double accuracy(const std::vector<float>& logits) const;
+  // From their shards, for the epochs that were trained without this set in mind.
+  void score_stored(const RunFolder& folder, std::vector<EpochRecord>& epochs) const;
+
+ private:
+  std::string data_;
+  std::vector<std::int32_t> labels_;
+  Rows rows_;
+  std::vector<int> label_of_class_;
+};
+
+// Of the epochs before `end`: the earliest with the best accuracy on that set, or with none the last. 0 if there is
+// none.
+int best_epoch(const std::vector<EpochRecord>& epochs, const std::string& dev, int end);
+
+}  // namespace sweepmap
