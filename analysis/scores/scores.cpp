@@ -131,9 +131,10 @@ std::optional<Relabelling> find_better_order(const std::vector<std::vector<doubl
   };
   std::vector<int> golds(counts.size());
   std::iota(golds.begin(), golds.end(), 0);
-  std::vector<double> surest;
-  for (const int gold : golds)
-    surest.push_back(share(gold, std::ranges::max_element(counts[gold]) - counts[gold].begin()));
+  std::vector<double> surest(counts.size());
+  for (const int gold : golds) {
+    surest[gold] = share(gold, std::ranges::max_element(counts[gold]) - counts[gold].begin());
+  }
   std::ranges::stable_sort(golds, std::greater(), [&](int gold) { return surest[gold]; });
 
   Relabelling order{std::vector(counts.size(), no_label), 0};

@@ -105,8 +105,9 @@ std::optional<std::vector<int>> match_classes(const LabelSet& head, const LabelS
 }
 
 bool meet_only_by_numbers(const LabelSet& head, const LabelSet& data) {
-  const bool meanings_are_known = head.task == data.task && !head.positive.empty() && !data.positive.empty();
-  return !(meanings_are_known && data.names.size() == 2) && !data.names.empty() && are_numbers(data.names);
+  const bool meanings_are_known =
+      head.task == data.task && !head.positive.empty() && !data.positive.empty() && data.names.size() == 2;
+  return !meanings_are_known && !data.names.empty() && are_numbers(data.names);
 }
 
 }  // namespace sweepmap
