@@ -5,6 +5,7 @@ channels:
 dependencies:
   # Building
   - gxx=15
+  - sysroot_linux-64=2.28 # the glibc of RHEL and Rocky 8
   - cmake=4
   - ninja=1
   - ccache=4

@@ -5,7 +5,7 @@
 
 #include "cli/planning.hpp"
 #include "cli/terminal.hpp"
-#include "cluster/time_limit.hpp"
+#include "cluster/scheduling/time_limit.hpp"
 
 namespace sweepmap {
 

@@ -4,7 +4,7 @@
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "cluster/exit_status.hpp"
-#include "cluster/sweep_status.hpp"
+#include "cluster/folder/sweep_status.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap {

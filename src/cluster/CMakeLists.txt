@@ -1,14 +1,18 @@
 find_package(MPI REQUIRED COMPONENTS C)
-find_package(Threads REQUIRED)
 
 # All that decides and computes, apart from MPI, so that tests and benchmarks can use it without.
 sweepmap_library(scheduling
-  SOURCES pace.cpp placement.cpp scheduler.cpp time_limit.cpp
+  SOURCES scheduling/pace.cpp scheduling/placement.cpp scheduling/scheduler.cpp scheduling/time_limit.cpp
   PUBLIC sweepmap::common)
 
+sweepmap_library(slurm
+  SOURCES slurm/allocation.cpp slurm/batch_script.cpp slurm/site.cpp
+  PUBLIC sweepmap::scheduling sweepmap::job)
+
 sweepmap_library(cluster
-  SOURCES batch_script.cpp coordinator.cpp folder_lock.cpp forecast.cpp orders.cpp publisher.cpp site.cpp survey.cpp
-    sweep.cpp sweep_status.cpp worker.cpp world.cpp
-  PUBLIC sweepmap::scheduling sweepmap::plan sweepmap::order Threads::Threads
+  SOURCES forecast.cpp sweep.cpp
+    folder/folder_lock.cpp folder/orders.cpp folder/publisher.cpp folder/survey.cpp folder/sweep_status.cpp
+    mpi/coordinator.cpp mpi/worker.cpp mpi/world.cpp
+  PUBLIC sweepmap::slurm sweepmap::plan sweepmap::order
   PRIVATE MPI::MPI_C)
 target_compile_definitions(sweepmap_cluster PRIVATE OMPI_SKIP_MPICXX)  # Open MPI 4 would bring in its C++ bindings.

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "cluster/placement.hpp"
-#include "cluster/worker.hpp"
+#include "cluster/mpi/worker.hpp"
+#include "cluster/scheduling/placement.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "cluster/survey.hpp"
+#include "cluster/folder/survey.hpp"
 #include "cluster/sweep_options.hpp"
 
 namespace sweepmap {

@@ -3,10 +3,11 @@
 #include <cmath>
 #include <csignal>
 
-#include "cluster/coordinator.hpp"
-#include "cluster/orders.hpp"
-#include "cluster/protocol.hpp"
-#include "cluster/time_limit.hpp"
+#include "cluster/folder/orders.hpp"
+#include "cluster/mpi/coordinator.hpp"
+#include "cluster/mpi/protocol.hpp"
+#include "cluster/scheduling/time_limit.hpp"
+#include "cluster/slurm/allocation.hpp"
 #include "common/ownership.hpp"
 #include "common/signals.hpp"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "cluster/mpi/worker.hpp"
 #include "cluster/sweep_options.hpp"
-#include "cluster/worker.hpp"
 #include "plan/plan.hpp"
 
 namespace sweepmap {

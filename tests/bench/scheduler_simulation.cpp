@@ -6,7 +6,7 @@
 #include <iostream>
 #include <map>
 
-#include "cluster/scheduler.hpp"
+#include "cluster/scheduling/scheduler.hpp"
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;

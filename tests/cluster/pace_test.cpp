@@ -1,4 +1,4 @@
-#include "cluster/pace.hpp"
+#include "cluster/scheduling/pace.hpp"
 
 #include <gtest/gtest.h>
 

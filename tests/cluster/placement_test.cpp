@@ -1,4 +1,4 @@
-#include "cluster/placement.hpp"
+#include "cluster/scheduling/placement.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "cluster/time_limit.hpp"
+#include "cluster/scheduling/time_limit.hpp"
 
 #include <gtest/gtest.h>
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "analysis/request/report_check.hpp"
-#include "cluster/site.hpp"
+#include "cluster/slurm/site.hpp"
 #include "common/error.hpp"
 #include "data/read_dataset.hpp"
 #include "data/row_list.hpp"

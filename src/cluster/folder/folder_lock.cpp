@@ -1,4 +1,4 @@
-#include "cluster/folder_lock.hpp"
+#include "cluster/folder/folder_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

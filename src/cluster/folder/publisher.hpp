@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "cluster/survey.hpp"
-#include "cluster/sweep_status.hpp"
+#include "cluster/folder/survey.hpp"
+#include "cluster/folder/sweep_status.hpp"
 #include "store/results_writer.hpp"
 
 namespace sweepmap {

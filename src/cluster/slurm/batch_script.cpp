@@ -1,4 +1,4 @@
-#include "cluster/batch_script.hpp"
+#include "cluster/slurm/batch_script.hpp"
 
 #include <algorithm>
 #include <map>

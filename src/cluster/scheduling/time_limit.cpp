@@ -1,10 +1,8 @@
-#include "cluster/time_limit.hpp"
+#include "cluster/scheduling/time_limit.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "common/child_process.hpp"
-#include "common/clock.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap {
@@ -53,18 +51,6 @@ std::optional<double> parse_duration(std::string_view text) {
     text.remove_prefix(unit_end);
   }
   return seconds;
-}
-
-std::optional<double> slurm_seconds_left() {
-  const std::optional<std::string> job = environment_variable("SLURM_JOB_ID");
-  if (!job) return std::nullopt;
-  // squeue knows of a limit that was changed after the start. The variable is there from Slurm 23.02.
-  const auto lines = output_of({.words = {"squeue", "--noheader", "--format=%e", "--jobs", *job},
-                                .log = "/dev/null",
-                                .environment = {{"SLURM_TIME_FORMAT", "%s"}}});
-  const std::optional<double> end = parse_number(
-      trim(lines && lines->size() == 1 ? lines->front() : environment_variable("SLURM_JOB_END_TIME").value_or("")));
-  return end ? std::optional(*end - wall_clock()) : std::nullopt;
 }
 
 double seconds_before_stopping(double limit) { return limit - std::min(2 * minute, limit / 10); }

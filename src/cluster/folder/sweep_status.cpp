@@ -1,11 +1,11 @@
-#include "cluster/sweep_status.hpp"
+#include "cluster/folder/sweep_status.hpp"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <set>
 
-#include "cluster/folder_lock.hpp"
+#include "cluster/folder/folder_lock.hpp"
 #include "common/error.hpp"
 #include "common/ownership.hpp"
 

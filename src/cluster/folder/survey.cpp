@@ -1,4 +1,4 @@
-#include "cluster/survey.hpp"
+#include "cluster/folder/survey.hpp"
 
 #include <algorithm>
 

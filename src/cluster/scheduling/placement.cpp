@@ -1,4 +1,4 @@
-#include "cluster/placement.hpp"
+#include "cluster/scheduling/placement.hpp"
 
 #include <sched.h>
 

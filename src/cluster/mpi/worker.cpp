@@ -1,4 +1,4 @@
-#include "cluster/worker.hpp"
+#include "cluster/mpi/worker.hpp"
 
 #include <sys/wait.h>
 
@@ -6,7 +6,7 @@
 #include <cstring>
 #include <thread>
 
-#include "cluster/protocol.hpp"
+#include "cluster/mpi/protocol.hpp"
 #include "common/signals.hpp"
 #include "common/strings.hpp"
 

@@ -1,9 +1,9 @@
-#include "cluster/publisher.hpp"
+#include "cluster/folder/publisher.hpp"
 
 #include <condition_variable>
 #include <set>
 
-#include "cluster/folder_lock.hpp"
+#include "cluster/folder/folder_lock.hpp"
 #include "common/clock.hpp"
 #include "trainer/shortcoming.hpp"
 

@@ -1,11 +1,11 @@
-#include "cluster/coordinator.hpp"
+#include "cluster/mpi/coordinator.hpp"
 
 #include <csignal>
 
-#include "cluster/orders.hpp"
-#include "cluster/pace.hpp"
-#include "cluster/protocol.hpp"
-#include "cluster/scheduler.hpp"
+#include "cluster/folder/orders.hpp"
+#include "cluster/mpi/protocol.hpp"
+#include "cluster/scheduling/pace.hpp"
+#include "cluster/scheduling/scheduler.hpp"
 #include "common/error.hpp"
 #include "common/strings.hpp"
 #include "trainer/second_start.hpp"

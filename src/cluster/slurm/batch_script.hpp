@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/site.hpp"
+#include "cluster/slurm/site.hpp"
 
 namespace sweepmap {
 

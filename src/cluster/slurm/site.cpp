@@ -1,10 +1,10 @@
-#include "cluster/site.hpp"
+#include "cluster/slurm/site.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "cluster/time_limit.hpp"
+#include "cluster/scheduling/time_limit.hpp"
 #include "common/strings.hpp"
 #include "job/yaml.hpp"
 

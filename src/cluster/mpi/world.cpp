@@ -1,4 +1,4 @@
-#include "cluster/world.hpp"
+#include "cluster/mpi/world.hpp"
 
 #include <mpi.h>
 #include <unistd.h>

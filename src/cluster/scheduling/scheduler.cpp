@@ -1,4 +1,4 @@
-#include "cluster/scheduler.hpp"
+#include "cluster/scheduling/scheduler.hpp"
 
 #include <algorithm>
 #include <numeric>

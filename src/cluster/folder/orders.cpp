@@ -1,8 +1,8 @@
-#include "cluster/orders.hpp"
+#include "cluster/folder/orders.hpp"
 
 #include <set>
 
-#include "cluster/world.hpp"
+#include "cluster/mpi/world.hpp"
 #include "common/error.hpp"
 #include "common/hash.hpp"
 #include "data/overlap_file.hpp"

@@ -1,8 +1,8 @@
 // Carries the scheduler's assignments to the ranks, and their news back to it, to the publisher and to the user.
 #pragma once
 
-#include "cluster/folder_lock.hpp"
-#include "cluster/publisher.hpp"
+#include "cluster/folder/folder_lock.hpp"
+#include "cluster/folder/publisher.hpp"
 #include "cluster/sweep.hpp"
 
 namespace sweepmap {

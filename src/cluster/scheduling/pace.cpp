@@ -1,9 +1,9 @@
-#include "cluster/pace.hpp"
+#include "cluster/scheduling/pace.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "cluster/scheduler.hpp"
+#include "cluster/scheduling/scheduler.hpp"
 
 namespace sweepmap {
 

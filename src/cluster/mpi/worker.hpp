@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "cluster/world.hpp"
+#include "cluster/mpi/world.hpp"
 #include "common/child_process.hpp"
 #include "common/clock.hpp"
 #include "trainer/order.hpp"

@@ -1,7 +1,7 @@
 // What the coordinator and the ranks say to each other. Every message is a JSON object with a "kind".
 #pragma once
 
-#include "cluster/placement.hpp"
+#include "cluster/scheduling/placement.hpp"
 #include "common/json.hpp"
 
 namespace sweepmap {

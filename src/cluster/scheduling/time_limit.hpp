@@ -11,9 +11,6 @@ namespace sweepmap {
 // A bare number is seconds.
 std::optional<double> parse_duration(std::string_view text);
 
-// Until the end of the Slurm job that this runs in, if there is one and it has an end.
-std::optional<double> slurm_seconds_left();
-
 // When to begin stopping, so that every run is saved within `limit` seconds.
 double seconds_before_stopping(double limit);
 
