@@ -8,6 +8,7 @@
 
 #include "analysis/results/heuristics.hpp"
 #include "common/strings.hpp"
+#include "data/missing_values.hpp"
 #include "data/overlap.hpp"
 #include "store/results_reader.hpp"
 
@@ -40,6 +41,14 @@ Categories by_value(const std::vector<T>& values, const std::set<T>& seen) {
     categories.of_row.push_back(found != sorted.end() && *found == value ? static_cast<int>(found - sorted.begin())
                                                                          : -1);
   }
+  return categories;
+}
+
+// Rows without a number are a slice too, as are those without a word.
+Categories with_blanks(Categories categories) {
+  if (std::ranges::count(categories.of_row, -1) == 0) return categories;
+  std::ranges::replace(categories.of_row, -1, static_cast<std::int32_t>(categories.values.size()));
+  categories.values.emplace_back();
   return categories;
 }
 
@@ -146,7 +155,7 @@ std::optional<std::vector<double>> Examples::numbers(const std::string& feature)
   std::vector<double> values;
   for (const std::string& text : std::get<Words>(column)) {
     const std::optional<double> value = parse_number(text);
-    if (!value && !text.empty()) return std::nullopt;
+    if (!value && !text.empty() && !is_word_for_nothing(text)) return std::nullopt;
     values.push_back(value.value_or(NAN));
   }
   return values;
@@ -164,8 +173,8 @@ std::optional<Categories> Examples::categories(const std::string& feature, const
   const bool wants_bins = bins != Bins();
   if (const auto values = numbers(feature)) {
     const auto seen = wants_bins ? std::nullopt : distinct(*values, few_values);
-    if (!seen) return by_bin(*values, bins);
-    if (texts == nullptr) return by_value(*values, *seen);
+    if (!seen) return with_blanks(by_bin(*values, bins));
+    if (texts == nullptr) return with_blanks(by_value(*values, *seen));
   }
   if (texts == nullptr) return std::nullopt;
   return in_order_of_labels(by_value(*texts, *distinct(*texts, size())));

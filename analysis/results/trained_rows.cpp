@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "data/row_key.hpp"
+
 namespace sweepmap::analysis {
 
 const TrainedRows::Twins& TrainedRows::twins(const std::string& scored, const std::string& trained) {
@@ -19,16 +21,12 @@ const TrainedRows::Twins& TrainedRows::twins(const std::string& scored, const st
   }
   if (one.text_a.empty()) return found;
 
-  using Texts = std::pair<std::string_view, std::string_view>;
-  const auto texts = [](const Dataset& data, std::size_t row) {
-    return Texts(data.text_a[row], data.second_text(row).value_or(""));
-  };
-  boost::unordered_flat_map<Texts, std::int32_t> first_row;
+  boost::unordered_flat_map<std::uint64_t, std::int32_t> first_row;
   for (std::size_t row = 0; row < one.size(); ++row)
-    found.of_scored.push_back(first_row.emplace(texts(one, row), row).first->second);
+    found.of_scored.push_back(first_row.emplace(row_key(one, row), row).first->second);
   const Dataset& other = sweep_.examples(trained).with_texts();
   for (std::size_t row = 0; row < other.text_a.size(); ++row) {
-    const auto twin = first_row.find(texts(other, row));
+    const auto twin = first_row.find(row_key(other, row));
     found.of_trained.push_back(twin == first_row.end() || other.label[row] == unlabelled ? -1 : twin->second);
   }
   if (std::ranges::count(found.of_trained, -1) == std::ssize(found.of_trained)) found = {};

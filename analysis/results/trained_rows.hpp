@@ -1,4 +1,4 @@
-// Which scored rows a run has trained on, in that set or in another. Rows are the same if their texts are.
+// Which scored rows a run has trained on, in that set or in another. Rows are the same if their `row_key` is.
 #pragma once
 
 #include "analysis/results/sweep.hpp"

@@ -100,9 +100,11 @@ void compare_with_baseline(Summary& summary, const Item& item) {
     if (pairing.differences.empty() && entry.statistics.count > 0) {
       (entry_at.contains(at) ? unpaired : alone).push_back(describe(entry.at, varying));
     }
-    if (pairing.is_same) continue;
+    const Words measured{"dataset", "slice", "metric", "epoch"};
+    const bool measures_alike = describe(entry.at, measured) == describe(at, measured);
+    if (pairing.differences.empty() || (pairing.is_same && measures_alike)) continue;
     entry.difference = {statistics_of(pairing.differences)};
-    std::string test = describe(entry.at, {"dataset", "slice", "metric", "epoch"});
+    std::string test = describe(entry.at, measured);
     for (const Entry* side : {&std::as_const(entry), entry_at[at]}) {
       for (const Sample& sample : side->samples) test += " " + sample.cell->run->id;
     }

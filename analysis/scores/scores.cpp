@@ -54,6 +54,29 @@ class Tally {
     return sum;
   }
 
+  // Among the rows of the slice. An atom in no group has -1.
+  [[nodiscard]] Measured worst_group(const Slice& slice, Part part, const std::vector<int>& group_of_atom) const {
+    struct Count {
+      std::int32_t right = 0, rows = 0;
+    };
+    std::map<int, Count> groups;
+    for (const std::int32_t atom : slice.atoms) {
+      if (group_of_atom[atom] < 0) continue;
+      Count& count = groups[group_of_atom[atom]];
+      const std::size_t place = place_of(part, atom);
+      count.right += counts_[index(place, slices_.label_of_atom()[atom])];
+      for (std::int32_t label = no_label; std::cmp_less(label, labels_); ++label) {
+        count.rows += counts_[index(place, label)];
+      }
+    }
+    Measured worst;
+    for (const auto& [group, count] : groups) {
+      const double accuracy = static_cast<double>(count.right) / std::max(count.rows, 1);
+      if (count.rows > 0 && (worst.group < 0 || accuracy < worst.value)) worst = {accuracy, count.rows, 0, group};
+    }
+    return worst;
+  }
+
   // [gold][predicted], of the whole part.
   [[nodiscard]] std::vector<std::vector<double>> matrix(Part part) const {
     std::vector counts(labels_, std::vector<double>(labels_));
@@ -161,10 +184,13 @@ PartScores score_part(const Tally& tally, Part part, const Slices& slices, const
     scores.better_order = find_better_order(tally.matrix(part), whole, scores.chance_error);
   scores.slices.reserve(slices.all().size());
   for (const Slice& slice : slices.all()) scores.slices.push_back(score(tally.sum(slice, part), labels));
+  std::vector group_of_atom(slices.label_of_atom().size(), -1);
   for (const std::size_t place : slices.of(groups)) {
-    const SliceScore& group = scores.slices[place];
-    if (group.rows == 0 || group.accuracy >= scores.worst_group.value) continue;
-    scores.worst_group = {group.accuracy, group.rows, whole.unrecorded, static_cast<int>(place)};
+    for (const std::int32_t atom : slices.all()[place].atoms) group_of_atom[atom] = static_cast<int>(place);
+  }
+  for (const Slice& slice : slices.all()) {
+    scores.worst_groups.push_back(tally.worst_group(slice, part, group_of_atom));
+    scores.worst_groups.back().unrecorded = scores.slices[scores.worst_groups.size() - 1].unrecorded;
   }
   return scores;
 }
@@ -172,7 +198,7 @@ PartScores score_part(const Tally& tally, Part part, const Slices& slices, const
 }  // namespace
 
 Measured PartScores::measure(std::size_t slice, const std::string& metric) const {
-  if (metric == "worst_group_accuracy") return slice == 0 ? worst_group : Measured();
+  if (metric == "worst_group_accuracy") return worst_groups[slice];
   const SliceScore& score = slices[slice];
   const double value = metric == "accuracy" ? score.accuracy
                        : metric == "loss"   ? score.loss

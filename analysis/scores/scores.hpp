@@ -34,8 +34,8 @@ struct Relabelling {
 };
 
 struct PartScores {
-  std::vector<SliceScore> slices;  // Empty if no row is in this part.
-  Measured worst_group;
+  std::vector<SliceScore> slices;      // Empty if no row is in this part.
+  std::vector<Measured> worst_groups;  // Within each slice.
   bool predicts_one_class = false;
   // Mean recall less that of guessing, and its standard error if the run did guess.
   double lead_over_chance = NAN, chance_error = NAN;

@@ -4,6 +4,7 @@
 
 #include "analysis/request/declaration.hpp"
 #include "common/strings.hpp"
+#include "data/missing_values.hpp"
 
 namespace sweepmap::analysis {
 namespace {
@@ -29,7 +30,8 @@ void add_term(Slice& slice, const std::string& feature, const std::string& value
   const std::string name = is_minority ? feature : feature + "=" + value;
   slice.terms += (slice.terms.empty() ? "" : "&") + name;
   const bool is_bin = value.find_first_of("<>[") == 0;
-  const bool says_little = parse_number(value) || has({"", "yes", "no", "support", "contradict", "none"}, value);
+  const bool says_little = parse_number(value) || is_word_for_nothing(value) ||
+                           has({"", "yes", "no", "support", "contradict", "none"}, value);
   slice.headings.push_back(is_bin ? feature + " " + value : says_little ? name : value);
 }
 

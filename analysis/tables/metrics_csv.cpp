@@ -14,6 +14,7 @@ void add_lines(std::string& text, const std::string& start, const Slices& slices
   for (std::size_t slice = 0; slice < slices.all().size(); ++slice) {
     const std::string name = csv_field(slice_name(part, slices.all()[slice].terms));
     for (const std::string& metric : choices_of("metric")) {
+      if (slice > 0 && metric == "worst_group_accuracy") continue;
       const Measured measured = scores.measure(slice, metric);
       if (std::isnan(measured.value)) continue;
       text += std::format("{},{},{},{},{}\n", start, name, metric, measured.value, measured.rows);

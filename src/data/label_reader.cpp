@@ -7,6 +7,7 @@
 #include "common/error.hpp"
 #include "common/strings.hpp"
 #include "data/column_names.hpp"
+#include "data/missing_values.hpp"
 
 namespace sweepmap {
 namespace {
@@ -121,10 +122,17 @@ void LabelReader::refuse_stranger() const {
 
 void LabelReader::refuse_doubtful_class() const {
   const bool has_numbers = std::ranges::any_of(seen_.names, is_number);
-  constexpr auto words_for_nothing = std::to_array<std::string_view>({"na", "n/a", "#n/a", "<na>", "nan", "null", "?"});
+  const auto size_of = [](const std::string& name) { return std::abs(parse_number(name).value_or(0)); };
+  const auto stands_far_apart = [&](const std::string& name) {
+    return seen_.names.size() > 1 && std::ranges::all_of(seen_.names, [&](const std::string& other) {
+             return other == name || 2 * size_of(other) < size_of(name);
+           });
+  };
   for (std::size_t i = 0; i < seen_.names.size(); ++i) {
     const std::string& name = seen_.names[i];
-    if ((!has_numbers || is_number(name)) && std::ranges::count(words_for_nothing, lower_case(name)) == 0) continue;
+    const bool is_word_among_numbers = has_numbers && !is_number(name);
+    const bool is_code = is_all_nines(name) && stands_far_apart(name);
+    if (!is_word_among_numbers && !is_word_for_nothing(name) && !is_code) continue;
     throw InputError(
         "{0}: '{1}' may be a class, or mean no label. Under datasets, list the classes with labels, or set labels: "
         "{{\"{1}\": \"-\"}}.",

@@ -13,8 +13,9 @@ bool is_in_store(const fs::path& path) {
     const OutputFolder out{part.parent_path()};
     const std::string name = part.filename();
     if (!fs::exists(out.lock())) continue;
-    if (name == "runs" || name == "datasets" || (file == out.results(name) && fs::exists(out.status(name))))
-      return true;
+    // The grids before an edit of the job are results.1.h5 and so on.
+    const bool is_grid = file.parent_path() == part && file.extension() == ".h5" && file.stem().stem() == "results";
+    if (name == "runs" || name == "datasets" || (is_grid && fs::exists(out.status(name)))) return true;
   }
   return false;
 }

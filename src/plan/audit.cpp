@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "data/row_key.hpp"
 #include "data/token_file.hpp"
 
 namespace sweepmap {
@@ -19,14 +20,11 @@ void to_json(Json& json, const Audit& audit) { to_json<Json>(json, audit); }
 namespace {
 
 std::size_t count_shared_pairs(const Dataset& trained, const Dataset& scored) {
-  const auto texts = [](const Dataset& data, std::size_t row) {
-    return std::pair<std::string_view, std::string_view>(data.text_a[row], data.second_text(row).value_or(""));
-  };
-  std::map<std::pair<std::string_view, std::string_view>, std::size_t> unseen;
-  for (std::size_t row = 0; row < scored.size(); ++row) ++unseen[texts(scored, row)];
+  std::map<std::uint64_t, std::size_t> unseen;
+  for (std::size_t row = 0; row < scored.size(); ++row) ++unseen[row_key(scored, row)];
   std::size_t shared = 0;
   for (std::size_t row = 0; row < trained.size(); ++row) {
-    if (const auto pair = unseen.extract(texts(trained, row))) shared += pair.mapped();
+    if (const auto pair = unseen.extract(row_key(trained, row))) shared += pair.mapped();
   }
   return shared;
 }

@@ -153,7 +153,8 @@ def test_held_out_rows_stand_for_the_training_set_under_another_name(results):
 
 def test_scored_rows_that_were_trained_on_are_counted_by_their_texts(results):
     texts = [(f"a{row}", "b") for row in range(200)]
-    for name, part in {"train": texts[:100], "shuffled": texts[99::-1], "leaky": texts[93:193]}.items():
+    retyped = [(f"A {row} ", "B") for row in range(93, 193)]
+    for name, part in {"train": texts[:100], "shuffled": texts[99::-1], "leaky": retyped}.items():
         results.dataset(name, GOLD, texts=part)
     results.run(dict.fromkeys(["shuffled", "leaky"], [logits_for(GOLD)]), train="train", axes={"removed": 0})
     results.run(
@@ -203,3 +204,30 @@ def test_control_characters_are_drawn_and_one_figures_failure_costs_no_other(res
     report = results.report(figures, render=True)
     assert {path.name for path in report.folder.glob("*.png")} == {"a.png", "c.png"}
     assert "b could not be drawn" in report.printed and "needs vl-convert" not in report.printed
+
+
+def test_a_tie_with_the_baseline_within_one_run_is_a_difference_of_zero(results):
+    results.dataset("test", GOLD)
+    results.run({"test": [logits_with_accuracy(GOLD, 0.7)] * 2})
+    report = results.report([{"table": "t", "epoch": [1, 2], "baseline": {"epoch": 1}}])
+    assert [line["difference"] for line in report.csv("t")] == ["", "0"]
+
+
+def test_the_worst_group_is_found_within_each_slice(results):
+    kind = np.repeat(["a", "b"], 50)
+    predicted = np.where(np.random.default_rng(1).random(100) < 0.3, 1 - GOLD, GOLD)
+    results.dataset("test", GOLD, kind=list(kind))
+    results.run({"test": [logits_for(predicted)]})
+    report = results.report([{"table": "t", "metric": "worst_group_accuracy", "slice": "kind"}])
+    for value in "ab":
+        worst = min((predicted == label)[(kind == value) & (label == GOLD)].mean() for label in [0, 1])
+        assert float(report.line("t", slice=f"kind={value}")["mean"]) == pytest.approx(worst)
+
+
+@pytest.mark.parametrize("blank", ["", "NA", np.nan])
+def test_rows_without_a_number_are_a_slice_beside_the_bins(results, blank):
+    years = [blank if row < 10 else type(blank)(row) for row in range(100)]
+    results.dataset("test", GOLD, year=years)
+    results.run({"test": [logits_for(GOLD)]})
+    lines = results.report([{"table": "t", "slice": "year", "bins": {"year": 3}}]).csv("t")
+    assert [int(line["n"]) for line in lines] == [30, 30, 30, 10] and lines[-1]["slice"] == "year="

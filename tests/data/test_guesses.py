@@ -45,7 +45,9 @@ def test_minus_one_is_no_label_in_a_named_set(tmp_path):
     assert [row["label"] for row in sweeps.rows_of("rte_dev", "--data", tmp_path)] == [None, "entailment"]
 
 
-@pytest.mark.parametrize("labels", [[1, "NA", 0], [1, "unsure", 0], ["yes", "n/a", "no"]], ids=str)
+@pytest.mark.parametrize(
+    "labels", [[1, "NA", 0], [1, "unsure", 0], ["yes", "n/a", "no"], [1, -99, 0], [1, 9, 0]], ids=str
+)
 def test_a_word_that_may_mean_no_label_is_refused_until_labels_says(read, labels):
     rows, error = read(labelled(*labels))
     assert not rows and f"data.txt:3: '{labels[1]}' may be a class" in error

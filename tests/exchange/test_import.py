@@ -345,3 +345,27 @@ def test_numbers_that_are_the_names_of_classes_are_not_taken_for_places(pairs, f
     write("p.npy", npy(BEST + first))
     imported("--eval", "set", "p.npy", f"--classes={first},{first + 1},{first + 2}", "--job", "job.yaml")
     assert score() == pytest.approx((pairs == BEST).mean())
+
+
+@pytest.mark.parametrize("filler", [0, -100])
+def test_a_row_of_padding_among_logits_is_no_prediction(pairs, filler):
+    write("p.npy", npy(np.concatenate([LOGITS[:50], np.full((10, 3), filler)])))
+    assert "no prediction in 10 rows" in imported("--eval", "pairs.tsv", "p.npy", *CLASSES).stderr
+    assert score() == pytest.approx((pairs == BEST)[:50].mean())
+
+
+@pytest.mark.parametrize("changed", [0, 7])
+def test_a_prediction_that_is_not_the_highest_score_is_remarked_on(pairs, changed):
+    stated = (BEST + (np.arange(60) < changed)) % 3
+    write("p.jsonl", jsonl(lambda i: {"id": f"p{i}", "logits": list(LOGITS[i]), "prediction": NLI[stated[i]]}))
+    errors = imported("--eval", "pairs.tsv", "p.jsonl", *CLASSES).stderr
+    assert ("highest score in 7 rows" in errors) if changed else ("highest score" not in errors)
+
+
+@pytest.mark.parametrize("rows", [range(56), [row for row in SHUFFLED if row % 9 != 5]], ids=["head", "shuffled"])
+def test_numbers_that_start_at_one_are_not_matched_one_row_off(pairs, rows):
+    write("set.csv", table(["premise", "hypothesis", "label"], lambda i: [f"a {i}", "b", NLI[pairs[i]]]))
+    write("p.csv", table(["id", "prediction"], lambda i: [i + 1, NLI[pairs[i]]], rows))
+    assert "numbered from 1" in imported("--eval", "set.csv", "p.csv", status=2).stderr
+    imported("--eval", "set.csv", "p.csv", "--match", "id")
+    assert score() == pytest.approx(np.mean([pairs[i] == pairs[i + 1] for i in rows]))

@@ -139,8 +139,10 @@ def test_a_run_keeps_what_stood_in_the_place_of_its_files(tmp_path):
 def test_force_never_replaces_what_a_sweep_keeps(tmp_path):
     run(write_job(tmp_path, epochs=1, **BRIEF), "out")
     sweepmap("export", "results", "out/job/results.h5", "--out", "home.h5")
+    run(write_job(tmp_path, {"seed": [2]}, epochs=1, **BRIEF), "out")
     before = contents("out")
-    for path in ["out/job/results.h5", *Path("out").glob("runs/*/epoch-1.h5"), next(Path("out").glob("datasets/*.h5"))]:
+    grids = ["out/job/results.h5", "out/job/results.1.h5"]
+    for path in [*grids, *Path("out").glob("runs/*/epoch-1.h5"), next(Path("out").glob("datasets/*.h5"))]:
         assert (
             "a sweep keeps its results"
             in sweepmap("export", "results", "home.h5", "--out", path, "--force", status=2).stderr

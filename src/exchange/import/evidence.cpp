@@ -85,6 +85,28 @@ Words check_texts(const OutputFile& file, const Rows& rows, const MatchRules& ru
   return remarks;
 }
 
+void check_first_number(const OutputFile& file, const Words& classes, const std::vector<int>& chosen, const Rows& rows,
+                        const MatchRules& rules) {
+  const Dataset& data = *rules.data;
+  const Words& numbers = file.ids.empty() ? file.rows : file.ids;
+  const auto is_row_number = [](const std::string& text, std::int32_t row) { return parse_number(text) == row; };
+  const auto meanings = analysis::match_names(classes, data.labels);
+  if (!file.gold.empty() || !meanings || std::ranges::min(rows) == 0) return;
+  if (!std::ranges::equal(numbers, rows, is_row_number)) return;
+  double gain = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const int label = chosen[i] < 0 ? unlabelled : (*meanings)[chosen[i]];
+    if (label >= 0) gain += (data.label[rows[i] - 1] == label ? 1 : 0) - (data.label[rows[i]] == label ? 1 : 0);
+  }
+  const auto count = static_cast<double>(rows.size());
+  const bool counts_from_one = std::cmp_equal(std::ranges::max(rows), rows.size());
+  if (!counts_from_one && gain / count <= std::max(least_telling_gain, 2 / std::sqrt(count))) return;
+  throw InputError(
+      "{}: its rows seem to be numbered from 1, but those of {} are numbered from 0. Take 1 from each number, or give "
+      "--match {} if they are right.",
+      file.path.string(), rules.name, file.ids.empty() ? "row" : "id");
+}
+
 std::string sign_of_wrong_order(const Words& classes, const std::vector<int>& chosen, const Rows& rows,
                                 const MatchRules& rules) {
   const Dataset& data = *rules.data;

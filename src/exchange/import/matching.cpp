@@ -12,6 +12,7 @@
 #include "common/error.hpp"
 #include "common/strings.hpp"
 #include "exchange/import/evidence.hpp"
+#include "exchange/import/output_records.hpp"
 #include "exchange/import/row_matching.hpp"
 
 namespace sweepmap::exchange {
@@ -108,8 +109,10 @@ Words classes_of_scores(const OutputFile& file, const MatchRules& rules) {
   return classes;
 }
 
-bool has_value(std::span<const float> scores, bool are_probabilities) {
-  if (are_probabilities && std::ranges::count(scores, 0.0F) == std::ssize(scores)) return false;
+bool has_value(std::span<const float> scores) {
+  const auto are_all = [&](float filler) { return std::ranges::count(scores, filler) == std::ssize(scores); };
+  // Trainer pads with -100, and an array that was made beforehand holds zeros.
+  if (are_all(-100) || are_all(0)) return false;
   return std::ranges::all_of(scores, [](float score) { return score < INFINITY; });
 }
 
@@ -120,7 +123,7 @@ bool are_probabilities(const OutputFile& file) {
   std::vector<std::size_t> others;
   for (std::size_t i = 0; i < file.records; ++i) {
     const auto scores = std::span(file.scores).subspan(i * file.width(), file.width());
-    if (!has_value(scores, true)) continue;
+    if (!has_value(scores)) continue;
     const double sum = std::accumulate(scores.begin(), scores.end(), 0.0);
     if (std::ranges::min(scores) >= 0 && std::min(std::abs(sum - 1), std::abs(sum / 100 - 1)) <= margin) {
       ++fitting;
@@ -143,7 +146,7 @@ void match_scores(const OutputFile& file, const Rows& rows, const MatchRules& ru
   matched.outputs.logits.assign(rules.data->size() * width, NAN);
   for (std::size_t i = 0; i < file.records; ++i) {
     const auto scores = std::span(file.scores).subspan(i * width, width);
-    if (!has_value(scores, matched.were_probabilities)) {
+    if (!has_value(scores)) {
       ++matched.without_value;
       continue;
     }
@@ -156,19 +159,36 @@ void match_scores(const OutputFile& file, const Rows& rows, const MatchRules& ru
 }
 
 // Of each record, the place among `classes` of what it predicts, or -1. A label given by name has no place.
-std::vector<int> chosen_places(const OutputFile& file, const Words& classes, bool are_probabilities) {
+std::vector<int> chosen_places(const OutputFile& file, const Words& classes) {
   std::vector<int> places(file.records);
   for (std::size_t i = 0; i < file.records; ++i) {
     if (file.scores.empty()) {
       places[i] = index_below(file.predicted[i], classes.size()).value_or(-1);
     } else {
       const auto scores = std::span(file.scores).subspan(i * file.width(), file.width());
-      places[i] = !has_value(scores, are_probabilities)
-                      ? -1
-                      : static_cast<int>(std::ranges::max_element(scores) - scores.begin());
+      places[i] = !has_value(scores) ? -1 : static_cast<int>(std::ranges::max_element(scores) - scores.begin());
     }
   }
   return places;
+}
+
+// A prediction beside the scores may have been made with a threshold.
+Words check_stated_predictions(const OutputFile& file, const Words& classes, const std::vector<int>& chosen) {
+  Words remarks;
+  const LabelSet head{.names = classes};
+  for (const auto& [name, values] : file.others) {
+    if (!names_predictions(name)) continue;
+    const Words numbered = places_for(values, classes);
+    std::size_t others = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const int stated = head.index_of(name_of_label(values[i], numbered));
+      others += stated >= 0 && chosen[i] >= 0 && stated != chosen[i] ? 1 : 0;
+    }
+    if (others == 0) continue;
+    remarks.push_back(std::format("a file's '{}' is not its class with the highest score in {}. The scores are used.",
+                                  name, count_of(others, "row")));
+  }
+  return remarks;
 }
 
 }  // namespace
@@ -185,8 +205,15 @@ Matched match_outputs(const OutputFile& file, const MatchRules& rules) {
   matched.remarks = check_texts(file, rows, rules);
   check_gold(file, rows, rules);
   const Words classes = file.scores.empty() ? places_for(file.predicted, rules.classes) : matched.outputs.classes;
-  matched.wrong_order =
-      sign_of_wrong_order(classes, chosen_places(file, classes, matched.were_probabilities), rows, rules);
+  const std::vector<int> chosen = chosen_places(file, classes);
+  matched.wrong_order = sign_of_wrong_order(classes, chosen, rows, rules);
+  if (!file.scores.empty()) matched.remarks = matched.remarks + check_stated_predictions(file, classes, chosen);
+  if (rules.by == MatchBy::whatever_fits && file.records < rules.data->size()) {
+    std::vector<int> predicted = chosen;
+    for (std::size_t i = 0; file.scores.empty() && i < rows.size(); ++i)
+      predicted[i] = matched.outputs.predicted[rows[i]];
+    check_first_number(file, matched.outputs.classes, predicted, rows, rules);
+  }
   return matched;
 }
 
