@@ -10,7 +10,9 @@ namespace sweepmap {
 inline std::uint64_t row_key(const Dataset& data, std::size_t row) {
   constexpr std::uint64_t fnv_prime = 0x100000001b3;
   std::uint64_t key = 0xcbf29ce484222325;
-  for (const std::string_view text : {std::string_view(data.text_a[row]), data.second_text(row).value_or("")}) {
+  const std::string_view first = data.text_a[row];
+  const std::string_view second = data.second_text(row).value_or("");
+  for (const std::string_view text : {first, second}) {
     for (const unsigned char c : text) {
       if (c > ' ') key = (key ^ (c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c)) * fnv_prime;
     }
