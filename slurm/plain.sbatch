@@ -11,6 +11,7 @@
 #SBATCH --time=12:00:00
 #SBATCH --signal=B:USR1@120
 
-export HF_HUB_OFFLINE=1 SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+export HF_HUB_OFFLINE=1 SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK SLURM_EXPORT_ENV=ALL
+export PMIX_MCA_gds=hash PMIX_MCA_psec=native # For a Slurm whose PMIx is another version than ours.
 # exec, so that the warning signal reaches srun, which passes it on.
 exec srun --mpi=pmix --kill-on-bad-exit=1 --wait=0 sweepmap run "$@"

@@ -1,8 +1,9 @@
 #!/bin/bash
-# A sweep, as `sweepmap submit` writes it. It requeues itself until the sweep is done.
+# A sweep, as `sweepmap submit` writes it. It queues itself again until the sweep is done.
 # Jobs for one output folder have one name, and so wait for each other.
 #SBATCH --dependency=singleton
 #SBATCH --requeue
+#SBATCH --no-kill
 #SBATCH --open-mode=append
 #@DIRECTIVES@
 
@@ -10,6 +11,16 @@
 pid='' warned='' ended=''
 trap 'warned=1; [[ -z $pid ]] || kill -USR1 "$pid"' USR1
 trap 'ended=1' TERM
+
+# A job that submits the next one tells it how many nodes it asked for, and which jobs came before.
+asked_nodes=${1:-@MOST_NODES@} earlier_jobs=${2:-}
+set --
+# The next job starts from these, less what describes this one.
+mapfile -d '' first_variables < <(env -0 | grep -zvE @JOB_VARIABLES@)
+
+# As they were at submission, for sites that pass no variables to a job.
+#@VARIABLES@
+export SLURM_EXPORT_ENV=ALL
 cd @FOLDER@ || exit 2
 
 #@SETUP@
@@ -21,43 +32,92 @@ out=@OUT@
 launcher=(@LAUNCHER@)
 arguments=(@ARGUMENTS@)
 restarts=@RESTARTS@
+least_nodes=@LEAST_NODES@
+runs_per_node=@RUNS_PER_NODE@ # 0 if the site file fixes the nodes in another way.
 
 export HF_HUB_OFFLINE=1 # `submit` has fetched the models.
-export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}
+export SWEEPMAP_EARLIER_JOBS=$earlier_jobs
 # A launcher's own status cannot tell a failed run from a lost rank.
 exit_file=$out/.exit-$SLURM_JOB_ID
+left_file=@LEFT_FILE@
 
+say() { echo "sweepmap: $*" >&2; }
 saved() { "$sweepmap" status "$out" --saved; }
 
+launch() {
+  local cores=${SLURM_CPUS_PER_TASK:-1}
+  if [[ ${launcher[0]} == *srun ]]; then
+    # Slurm's PMIx may be another version than ours. These two choices work across versions.
+    export PMIX_MCA_gds=${PMIX_MCA_gds:-hash} PMIX_MCA_psec=${PMIX_MCA_psec:-native}
+    export SRUN_CPUS_PER_TASK=$cores
+  else
+    # mpirun starts one task on each other node, which must get all that the job has there and not one rank's share.
+    unset SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_GPUS_PER_TASK SLURM_TRES_PER_TASK
+    [[ $OMP_NUM_THREADS =~ ^[1-9][0-9]*$ ]] && ((OMP_NUM_THREADS < cores)) || export OMP_NUM_THREADS=$cores
+  fi
+  exec "${launcher[@]}" "$sweepmap" "${arguments[@]}" --exit-file "$exit_file"
+}
+
+# Slurm takes a dead node out of the job, but not out of its variables.
+keep_to_nodes_left() {
+  local list count ranks=${SLURM_NTASKS_PER_NODE:-1}
+  list=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format=%N)
+  [[ -n $list && $list != "$SLURM_JOB_NODELIST" ]] || return
+  say "a node is lost; going on with $list"
+  count=$(scontrol show hostnames "$list" | wc -l)
+  export SLURM_JOB_NODELIST=$list SLURM_NODELIST=$list SLURM_JOB_NUM_NODES=$count SLURM_NNODES=$count
+  export SLURM_NTASKS=$((count * ranks)) SLURM_NPROCS=$((count * ranks)) SLURM_TASKS_PER_NODE="$ranks(x$count)"
+}
+
+submit_on_at_most() {
+  local number nodes=()
+  ((runs_per_node == 0)) || nodes=("--nodes=$(($1 < least_nodes ? $1 : least_nodes))-$1")
+  number=$(env -i "${first_variables[@]}" ${SLURM_CONF:+"SLURM_CONF=$SLURM_CONF"} \
+    sbatch --parsable "${nodes[@]}" "$0" "$1" "$earlier_jobs $SLURM_JOB_ID") || return
+  say "the sweep goes on as job ${number%%;*}"
+}
+
 saved_before=$(saved)
-status=''
+status='' runs_left=''
 for ((start = 0; start <= restarts; start++)); do
   [[ -z $warned$ended ]] || break
-  ((start == 0)) || echo "sweepmap: the launcher failed, or lost a rank or node; starting again ($start of $restarts)" >&2
+  if ((start > 0)); then
+    say "the launcher failed, or lost a rank or node; starting again ($start of $restarts)"
+    keep_to_nodes_left
+  fi
   if ! echo lost >"$exit_file"; then
-    echo "sweepmap: cannot write in $out. If the disk is full, make room, then submit again." >&2
+    say "cannot write in $out. If the disk is full, make room, then submit again."
     exit 75
   fi
-  "${launcher[@]}" "$sweepmap" run --wait 2m --exit-file "$exit_file" "${arguments[@]}" &
+  launch &
   pid=$!
   # A signal ends the wait, but not the launcher.
   while kill -0 "$pid" 2>/dev/null; do wait "$pid"; done
   pid=''
   status=$(grep -x '[0-9]*' "$exit_file")
-  rm -f "$exit_file"
+  runs_left=$(grep -sx '[0-9]*' "$left_file")
+  rm -f "$exit_file" "$left_file"
   [[ -z $status ]] || break
 done
 
 [[ -z $ended ]] || exit "${status:-75}"
 if [[ -z $status$warned ]]; then
-  echo "sweepmap: the sweep was cut short $((restarts + 1)) times. See why above, then submit it again." >&2
+  say "the sweep was cut short $((restarts + 1)) times. See why above, then submit it again."
   exit 75
 fi
 [[ ${status:-75} == 75 ]] || exit "$status"
 if [[ $(saved) == "$saved_before" ]]; then
-  echo "sweepmap: this job saved no new work, so it is not requeued. See why above, or give it more time." >&2
+  say "this job saved no new work, so it is not requeued. See why above, or give it more time."
   exit 75
 fi
-echo "sweepmap: requeueing" >&2
-scontrol requeue "$SLURM_JOB_ID"
+# A requeued job asks for as many nodes as before, so one that needs fewer is a new job.
+if ((runs_left > 0 && runs_per_node > 0 && runs_left <= (asked_nodes - 1) * runs_per_node)); then
+  say "fewer nodes will do for the runs that are left ($runs_left)"
+  submit_on_at_most $(((runs_left + runs_per_node - 1) / runs_per_node)) && exit 75
+fi
+say "requeueing"
+scontrol requeue "$SLURM_JOB_ID" || [[ -n $ended ]] || {
+  say "Slurm does not requeue this job; submitting another"
+  submit_on_at_most "$asked_nodes" || say "Slurm takes no job from here either. The work is saved; submit it again."
+}
 exit 75

@@ -1,7 +1,7 @@
-# Two nodes of four GPUs, with a rank on each GPU. Copy this file and fill in your cluster's names.
+# One or two nodes of four GPUs, with a rank on each GPU. Copy this file and fill in your cluster's names.
 partition: gpu
 account:
-nodes: 2
+nodes: 1-2
 gpus_per_node: 4
 cores_per_rank: 4
 memory: 96G

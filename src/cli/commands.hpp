@@ -11,6 +11,7 @@ void add_schema_command(CLI::App& app, int& status);
 void add_run_command(CLI::App& app, int& status);
 void add_plan_command(CLI::App& app, int& status);
 void add_fetch_command(CLI::App& app, int& status);
+void add_doctor_command(CLI::App& app, int& status);
 void add_submit_command(CLI::App& app, int& status);
 void add_status_command(CLI::App& app, int& status);
 void add_report_command(CLI::App& app, int& status);

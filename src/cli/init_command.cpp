@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cluster/exit_status.hpp"
+#include "cluster/slurm/site_draft.hpp"
 #include "job/bundled.hpp"
 #include "job/job_schema.hpp"
 
@@ -13,17 +14,32 @@ namespace {
 struct InitArguments {
   fs::path file;
   std::string from;
+  bool site = false;
+  std::string partition;
 };
 
-int init_command(const InitArguments& arguments) {
-  const fs::path original = bundled_job(arguments.from.empty() ? "starter" : arguments.from);
-  fs::path file = arguments.file;
-  if (file.empty()) file = arguments.from.empty() ? "job.yaml" : original.filename();
+void require_new_yaml(const fs::path& file) {
   if (file.extension() != ".yaml" && file.extension() != ".yml") {
     throw InputError("{}: name a file that ends in .yaml. To copy a job that comes with sweepmap, write --from NAME.",
                      file.string());
   }
   if (is_taken(file)) throw InputError("{}: exists already, and is left as it is. Name another file.", file.string());
+}
+
+int init_site(const InitArguments& arguments) {
+  const fs::path file = arguments.file.empty() ? "site.yaml" : arguments.file;
+  require_new_yaml(file);
+  write_file(file, draft_site(arguments.partition));
+  std::cout << "Wrote " << file.string() << ". Read it, and try it with `sweepmap doctor --site`.\n";
+  return exit_status::done;
+}
+
+int init_command(const InitArguments& arguments) {
+  if (arguments.site) return init_site(arguments);
+  const fs::path original = bundled_job(arguments.from.empty() ? "starter" : arguments.from);
+  fs::path file = arguments.file;
+  if (file.empty()) file = arguments.from.empty() ? "job.yaml" : original.filename();
+  require_new_yaml(file);
 
   // Beside the job, so that an editor finds it with no network, and wherever the folder is moved.
   const fs::path schema_file = file.parent_path() / "sweepmap.schema.json";
@@ -37,10 +53,15 @@ int init_command(const InitArguments& arguments) {
 
 void add_init_command(CLI::App& app, int& status) {
   add_command(
-      app, status, "init", "Write a commented job to start from", "sweepmap init mine.yaml --from quickstart",
-      init_command, [](CLI::App& sub, InitArguments& init) {
-        sub.add_option("FILE", init.file, "A new file (default: job.yaml, or NAME.yaml)")->type_name("");
+      app, status, "init", "Write a commented job, or a site file, to start from",
+      "sweepmap init mine.yaml --from quickstart", init_command, [](CLI::App& sub, InitArguments& init) {
+        sub.add_option("FILE", init.file, "A new file (default: job.yaml, NAME.yaml or site.yaml)")->type_name("");
         sub.add_option("--from", init.from, "Copy this bundled job: quickstart, tu2020-table2, ...")->type_name("NAME");
+        CLI::Option* site =
+            sub.add_flag("--site", init.site, "Write a site file from what Slurm says")->excludes("--from");
+        sub.add_option("--partition", init.partition, "Of the site (default: one with GPUs)")
+            ->type_name("NAME")
+            ->needs(site);
       });
 }
 

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "cluster/exit_status.hpp"
+#include "cluster/slurm/allocation.hpp"
 #include "common/version.hpp"
 
 namespace sweepmap {
@@ -29,6 +30,7 @@ int run_command_line(int argc, char** argv) {
   add_run_command(app, status);
   add_plan_command(app, status);
   add_fetch_command(app, status);
+  add_doctor_command(app, status);
   add_submit_command(app, status);
   add_status_command(app, status);
   add_schema_command(app, status);
@@ -50,6 +52,7 @@ int run_command_line(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit on a file's size then fails, like any other.
+  sweepmap::hide_gpus_not_granted();
   const int status = sweepmap::run_command_line(argc, argv);
   return sweepmap::flush_output() || status != sweepmap::exit_status::done ? status : sweepmap::exit_status::bad_input;
 }

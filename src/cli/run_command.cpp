@@ -17,7 +17,7 @@ namespace {
 
 struct RunArguments {
   SweepArguments sweep;
-  fs::path exit_file;
+  fs::path exit_file, left_file;
 };
 
 struct Finished {
@@ -95,6 +95,10 @@ int run_command(const RunArguments& arguments) {
   bool is_leader = true;
   const int status = status_of([&] {
     const std::optional<Finished> finished = take_part(arguments.sweep, is_leader);
+    if (finished && !arguments.left_file.empty()) {
+      const SweepProgress& progress = finished->result.progress;
+      std::ofstream(arguments.left_file) << progress.runs - progress.done - progress.failed << '\n';
+    }
     return finished ? conclude(*finished, {arguments.sweep.options.out}) : exit_status::done;
   });
   if (is_leader && !arguments.exit_file.empty()) write_exit_file(arguments.exit_file, status);
@@ -104,14 +108,15 @@ int run_command(const RunArguments& arguments) {
 }  // namespace
 
 void add_run_command(CLI::App& app, int& status) {
-  add_command(app, status, "run", "Train what is not done yet, then report",
-              "mpirun -np 2 sweepmap run jobs/quickstart.yaml", run_command, [](CLI::App& sub, RunArguments& run) {
-                add_sweep_options(sub, run.sweep);
-                add_duration(sub, "--wait", run.sweep.options.wait_seconds,
-                             "Wait for another sweep to leave the folder");
-                sub.add_option("--exit-file", run.exit_file, "Write the exit status there, unless a rank is lost")
-                    ->type_name("FILE");
-              });
+  add_command(
+      app, status, "run", "Train what is not done yet, then report", "mpirun -np 2 sweepmap run jobs/quickstart.yaml",
+      run_command, [](CLI::App& sub, RunArguments& run) {
+        add_sweep_options(sub, run.sweep);
+        add_duration(sub, "--wait", run.sweep.options.wait_seconds, "Wait for another sweep to leave the folder");
+        sub.add_option("--exit-file", run.exit_file, "Write the exit status there, unless a rank is lost")
+            ->type_name("FILE");
+        sub.add_option("--left-file", run.left_file, "Write there how many runs are still to train")->type_name("FILE");
+      });
 }
 
 }  // namespace sweepmap

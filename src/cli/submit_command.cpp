@@ -5,8 +5,9 @@
 #include "cli/planning.hpp"
 #include "cli/terminal.hpp"
 #include "cluster/exit_status.hpp"
+#include "cluster/folder/survey.hpp"
 #include "cluster/slurm/batch_script.hpp"
-#include "common/child_process.hpp"
+#include "cluster/slurm/commands.hpp"
 #include "common/ownership.hpp"
 #include "store/layout.hpp"
 
@@ -22,12 +23,13 @@ struct SubmitArguments {
 std::vector<std::string> arguments_for_run(const SweepArguments& sweep) {
   const SweepOptions& options = sweep.options;
   const SweepOptions defaults;
-  std::vector<std::string> words;
+  std::vector<std::string> words{"run", "--wait=2m"};
   const auto add = [&](bool is_given, const char* name, const std::string& value) {
     if (is_given) words.push_back(std::format("--{}={}", name, value));
   };
   const auto seconds = [](double value) { return std::format("{:.3f}s", value); };
   add(true, "out", options.out);
+  add(true, "left-file", left_file(options.out));
   const fs::path data = find_data_folder(sweep.data);
   add(!data.empty(), "data", data);
   for (const std::string& change : sweep.overrides) add(true, "set", change);
@@ -44,15 +46,23 @@ std::vector<std::string> arguments_for_run(const SweepArguments& sweep) {
 }
 
 int submit_command(const SubmitArguments& arguments) {
-  const Site site = load_site(arguments.site);
+  Site site = load_site(arguments.site);
+  leave_enclosing_job();
+  if (!arguments.dry_run) check_launcher(site);
   Inputs inputs(true);
   const Plan plan = plan_jobs(arguments.sweep, inputs);
   require_inputs(inputs);
 
-  const fs::path& out = arguments.sweep.options.out;
+  const SweepOptions& options = arguments.sweep.options;
+  const fs::path& out = options.out;
+  // What --verify will find damaged is not known yet.
+  const auto needs_training = [&](const SurveyedRun& run) {
+    return options.verify || run.needs_training(options.redo);
+  };
+  site.fit_nodes_to(std::ranges::count_if(survey(plan, {out}, Check::quick), needs_training), options.slots);
   const fs::path file = OutputFolder{out}.batch_script(plan.jobs.front().job.name);
   const fs::path folder = file.parent_path();
-  const std::string script = batch_script({site, out, folder, arguments_for_run(arguments.sweep)});
+  const std::string script = batch_script({site, out, folder, arguments_for_run(arguments.sweep), options.slots});
   if (arguments.dry_run) {
     std::cout << script;
     return exit_status::done;
@@ -60,16 +70,15 @@ int submit_command(const SubmitArguments& arguments) {
   if (const auto kept = write_own_file(file, script, IfUnlisted::keep_copy)) {
     say(std::format("{} is not as sweepmap wrote it; it is kept as {}", file.string(), kept->string()));
   }
-  const auto answer = output_of({.words = {"sbatch", "--parsable"}, .input = script});
-  if (!answer || answer->empty()) {
+  const std::optional<std::string> id = submit_script(script);
+  if (!id) {
     throw InputError("sbatch did not take {}. Submit from a login node, and check {} against what sbatch says above.",
                      file.string(), arguments.site.string());
   }
-  const std::string id = answer->back().substr(0, answer->back().find(';'));
-  std::cout << "Submitted batch job " << id << '\n';
+  std::cout << "Submitted batch job " << *id << '\n';
   std::cout << "Script: " << file.string() << '\n';
-  if (std::ranges::none_of(site.options, [](const auto& option) { return option.first == "output"; })) {
-    std::cout << "Log:    " << (folder / ("slurm-" + id + ".log")).string() << '\n';
+  if (site.option("output").empty()) {
+    std::cout << "Log:    " << (folder / ("slurm-" + *id + ".log")).string() << '\n';
   }
   return exit_status::done;
 }

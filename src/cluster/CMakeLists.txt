@@ -6,7 +6,7 @@ sweepmap_library(scheduling
   PUBLIC sweepmap::common)
 
 sweepmap_library(slurm
-  SOURCES slurm/allocation.cpp slurm/batch_script.cpp slurm/site.cpp
+  SOURCES slurm/allocation.cpp slurm/batch_script.cpp slurm/commands.cpp slurm/site.cpp slurm/site_draft.cpp
   PUBLIC sweepmap::scheduling sweepmap::job)
 
 sweepmap_library(cluster
@@ -16,3 +16,10 @@ sweepmap_library(cluster
   PUBLIC sweepmap::slurm sweepmap::plan sweepmap::order
   PRIVATE MPI::MPI_C)
 target_compile_definitions(sweepmap_cluster PRIVATE OMPI_SKIP_MPICXX)  # Open MPI 4 would bring in its C++ bindings.
+
+sweepmap_library(doctor
+  SOURCES doctor/diagnosis.cpp doctor/examination.cpp doctor/trial_job.cpp
+  PUBLIC sweepmap::cluster)
+foreach(library slurm doctor)
+  target_compile_options(sweepmap_${library} PRIVATE -O1)  # Nothing here is hot.
+endforeach()

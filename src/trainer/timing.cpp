@@ -21,7 +21,10 @@ double seconds_for(Work work) {
 }  // namespace
 
 Json time_engine(const Order& order, int row_tokens) {
-  const EngineSettings settings = set_up_engine(order, [](const TrainerMessage&) {});
+  bool has_checked_itself = false;
+  const EngineSettings settings = set_up_engine(order, [&](const TrainerMessage& message) {
+    has_checked_itself = has_checked_itself || std::holds_alternative<SelfCheck>(message);
+  });
   Engine engine(settings);
   engine.randomize_all();
   const int rows = order.spec.epochs > 0 ? order.spec.batch_size : 32;
@@ -37,7 +40,12 @@ Json time_engine(const Order& order, int row_tokens) {
     engine.accumulate(batch);
     return engine.step(0).get();
   });
-  return {{"trained", step / tokens},
+  const bool leaves_gpu_idle =
+      !order.options.device && settings.compute.device == Device::cpu && probe_machine().was_given_gpu;
+  return {{"device", engine.device()},
+          {"has_checked_itself", has_checked_itself},
+          {"leaves_gpu_idle", leaves_gpu_idle},
+          {"trained", step / tokens},
           {"scored", seconds_for([&] { return engine.predict(batch.tokens, 0).get(); }) / tokens}};
 }
 

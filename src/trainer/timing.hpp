@@ -5,7 +5,7 @@
 namespace sweepmap {
 
 // Trains and scores made-up rows of `row_tokens` tokens with random weights, for a few seconds, and stores nothing.
-// Gives the seconds per token, as "trained" and "scored".
+// Gives the seconds per token, as "trained" and "scored"; and "device", "has_checked_itself" and "leaves_gpu_idle".
 Json time_engine(const Order& order, int row_tokens);
 
 }  // namespace sweepmap

@@ -1,10 +1,23 @@
 import pytest
+from cluster.private_slurm import private_slurm
 from support.sweeps import logits_of, run, write_job
 
 
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "out"
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with private_slurm() as slurm:
+        yield slurm
+
+
+@pytest.fixture
+def slurm(cluster):
+    yield cluster
+    cluster.reset()
 
 
 @pytest.fixture(scope="session")

@@ -22,6 +22,7 @@ NOT_RUN = [
     r"\btests/(gpu/run|fuzz/fuzz)\.sh\b",
     r"\btests/ownership/sequences\.py\b",
     r"^SWEEPMAP_EXPECT_GPU=1 ",
+    r"\bdoctor .*--site\b",  # tests/cluster runs it on a real Slurm.
     r"\bimport json, sys, stanza\b",
 ]
 
@@ -45,6 +46,9 @@ def machine(tmp_path_factory):
     stand_ins.write_models(folder / "hub")
     stand_ins.write_named_datasets(folder / "data")
     stand_ins.write_program(folder / "bin/sbatch", "echo 1")
+    stand_ins.write_program(folder / "bin/srun", "echo none pmix")
+    stand_ins.write_program(folder / "bin/sinfo", "echo 'gpu*|up|64|512000|gpu:a100:4(S:0-1)'")
+    stand_ins.write_program(folder / "bin/scontrol", "echo MaxTime=2-00:00:00")
     variables = {"HF_HUB_CACHE": folder / "hub", "HF_HUB_OFFLINE": 1, "SWEEPMAP_DATA": folder / "data"}
     return variables | NO_DRAWING | {"PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
 

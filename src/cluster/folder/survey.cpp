@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/slurm/allocation.hpp"
 #include "common/strings.hpp"
 #include "trainer/dev_rows.hpp"
 #include "trainer/shortcoming.hpp"
@@ -38,9 +39,8 @@ std::vector<SurveyedRun> survey(const Plan& plan, const OutputFolder& out, Check
     if (run.state.status == RunStatus::done) score_dev_sets(planned, folder, run.state);
     run.differs_from_file = Json(run.state) != as_read;
     if (run.state.status == RunStatus::done) run.shortcoming = shortcoming(folder, run.state, planned.options);
-    run.is_from_this_job =
-        environment_variable("SLURM_RESTART_COUNT") &&
-        run.state.provenance.value("slurm_job_id", Json()) == Json(environment_variable("SLURM_JOB_ID"));
+    const Json job = run.state.provenance.value("slurm_job_id", Json());
+    run.is_from_this_job = job.is_string() && is_earlier_start(job);
   }
   return stored;
 }

@@ -14,7 +14,7 @@ struct SurveyedRun {
   std::vector<fs::path> damaged;  // The files.
   bool differs_from_file = false;
   std::string shortcoming;  // Of a finished run that --redo would train again.
-  // Trained by this Slurm job before it was requeued. Its --redo would never end if such a run falls back each time.
+  // Trained by an earlier start of this submission. Its --redo would never end if such a run falls back each time.
   bool is_from_this_job = false;
 
   // A crash may not happen again, so it is tried at every start; a NaN would.

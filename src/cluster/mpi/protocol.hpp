@@ -20,6 +20,6 @@ enum class MessageKind {
   dismiss,  // Leave.
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, host, cores, core_limit, gpus)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, host, cores, core_limit, gpus, cards)
 
 }  // namespace sweepmap

@@ -23,6 +23,16 @@ std::string cause_of_death(int status) {
 
 fs::path trainer_program() { return program_folder() / "sweepmap-trainer"; }
 
+Command trainer_command(const Json& request, const std::string& gpu) {
+  const std::string threads = request.at("threads").dump();
+  Command command{.words = {trainer_program()},
+                  .input = json_text(request),
+                  .environment = {{"OMP_NUM_THREADS", threads}, {"MKL_NUM_THREADS", threads}},
+                  .block_stop_signals = true};
+  if (!gpu.empty()) command.environment["CUDA_VISIBLE_DEVICES"] = gpu;
+  return command;
+}
+
 void pause_briefly() { std::this_thread::sleep_for(std::chrono::milliseconds(10)); }
 
 Worker::Worker(World& world, double hang_seconds) : world_(world), hang_seconds_(hang_seconds) {
@@ -41,13 +51,9 @@ bool Worker::obey(const Json& message) {
 void Worker::start(const Json& message) {
   const std::size_t slot = message.at("slot");
   const Order order = message.at("order");
-  Command command{.words = {trainer_program(), order.id},  // The id is there for people who read `ps`.
-                  .input = json_text(message.at("order")),
-                  .log = order.folder().log(),
-                  .environment = {{"OMP_NUM_THREADS", std::to_string(order.threads)},
-                                  {"MKL_NUM_THREADS", std::to_string(order.threads)}},
-                  .block_stop_signals = true};
-  if (const std::string gpu = message.at("gpu"); !gpu.empty()) command.environment["CUDA_VISIBLE_DEVICES"] = gpu;
+  Command command = trainer_command(message.at("order"), message.at("gpu"));
+  command.words.push_back(order.id);  // For people who read `ps`.
+  command.log = order.folder().log();
   try {
     fs::create_directories(order.folder().path);
     trainers_.try_emplace(slot, command);

@@ -13,6 +13,9 @@ namespace sweepmap {
 
 fs::path trainer_program();
 
+// `request` is an Order, and `gpu` a Slot's.
+Command trainer_command(const Json& request, const std::string& gpu);
+
 // Between two looks for news. Costs a waiting rank under 1% of a core.
 void pause_briefly();
 

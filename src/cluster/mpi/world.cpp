@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <deque>
+#include <fstream>
 #include <list>
 #include <thread>
 
@@ -22,6 +23,13 @@ int launched_copies() {
     if (const auto value = environment_variable(name)) return static_cast<int>(parse_number(*value).value_or(1));
   }
   return 1;
+}
+
+// In the shell of `srun -n 4 --pty bash`, the variables describe that shell's step and not this program. The tasks of
+// an srun that is typed there have no terminal.
+bool is_typed_in_a_steps_shell() {
+  if (!environment_variable("SLURM_PTY_PORT") || environment_variable("OMPI_COMM_WORLD_SIZE")) return false;
+  return ::getsid(0) != ::getpid() && std::ifstream("/dev/tty").is_open();
 }
 
 [[noreturn]] void refuse_lone_copies(int copies) {
@@ -61,6 +69,7 @@ struct World::Mail {
 
 // MPI's own error handler stays: any failure ends the whole job, which the batch script then starts again.
 World::World() : mail_(std::make_unique<Mail>()) {
+  if (is_typed_in_a_steps_shell()) return;
   const int copies = launched_copies();
   if (!environment_variable("PMIX_RANK")) {
     if (copies > 1) refuse_lone_copies(copies);

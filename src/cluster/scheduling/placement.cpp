@@ -1,6 +1,7 @@
 #include "cluster/scheduling/placement.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -11,7 +12,21 @@
 namespace sweepmap {
 namespace {
 
-std::vector<std::string> visible_gpus() {
+// `access` heeds a control group's limits on devices, and unlike `open` does not wake the card.
+std::vector<std::string> usable_cards() {
+  std::vector<std::string> cards;
+  std::error_code absent;
+  for (const auto& device : fs::directory_iterator("/dev", absent)) {
+    const std::string name = device.path().filename();
+    if (!name.starts_with("nvidia") || !parse_number(name.substr(6))) continue;
+    if (fs::is_character_file(device.path(), absent) && ::access(device.path().c_str(), R_OK | W_OK) == 0)
+      cards.push_back(name);
+  }
+  std::ranges::sort(cards);
+  return cards;
+}
+
+std::vector<std::string> visible_gpus(std::size_t cards) {
   std::vector<std::string> gpus;
   // Set but empty means none, so environment_variable will not do.
   if (const char* listed = std::getenv("CUDA_VISIBLE_DEVICES")) {
@@ -21,18 +36,15 @@ std::vector<std::string> visible_gpus() {
     }
     return gpus;
   }
-  std::error_code absent;
-  for (const auto& device : fs::directory_iterator("/dev", absent)) {
-    const std::string name = device.path().filename();
-    if (name.starts_with("nvidia") && parse_number(name.substr(6))) gpus.push_back(std::to_string(gpus.size()));
-  }
+  while (gpus.size() < cards) gpus.push_back(std::to_string(gpus.size()));
   return gpus;
 }
 
 }  // namespace
 
 Resources own_resources() {
-  Resources own{.host = host_name(), .gpus = visible_gpus()};
+  Resources own{.host = host_name(), .cards = usable_cards()};
+  own.gpus = visible_gpus(own.cards.size());
   cpu_set_t mask{};
   ::sched_getaffinity(0, sizeof mask, &mask);
   for (int core = 0; core < CPU_SETSIZE; ++core) {
@@ -51,14 +63,14 @@ std::vector<Slot> place_slots(const std::vector<Resources>& ranks, int slots_per
     int ranks_placed = 0;
     std::size_t slots_placed = 0;
   };
-  std::map<std::pair<std::string, std::vector<std::string>>, Sharers> sharers_of_gpus;
-  for (const Resources& rank : ranks) ++sharers_of_gpus[{rank.host, rank.gpus}].ranks;
+  std::map<std::tuple<std::string, std::vector<std::string>, std::vector<std::string>>, Sharers> sharers_of_gpus;
+  for (const Resources& rank : ranks) ++sharers_of_gpus[{rank.host, rank.gpus, rank.cards}].ranks;
 
   std::vector<Slot> slots;
   std::vector<int> slots_of_rank;
   std::map<std::pair<std::string, int>, int> slots_on_core;
   for (const Resources& rank : ranks) {
-    Sharers& sharers = sharers_of_gpus[{rank.host, rank.gpus}];
+    Sharers& sharers = sharers_of_gpus[{rank.host, rank.gpus, rank.cards}];
     const int own_gpus = (static_cast<int>(rank.gpus.size()) + sharers.ranks - ++sharers.ranks_placed) / sharers.ranks;
     const int count = slots_per_rank > 0 ? slots_per_rank : std::max(own_gpus, 1);
     for (int i = 0; i < count; ++i) {

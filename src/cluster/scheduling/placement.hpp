@@ -12,6 +12,8 @@ struct Resources {
   std::vector<int> cores;         // That the rank may run on.
   int core_limit = 0;             // How many of them it was granted, if that is said elsewhere; else 0.
   std::vector<std::string> gpus;  // As CUDA_VISIBLE_DEVICES names them.
+  // The device files that it may open. Where a site confines each rank to its own, all of them call theirs 0, 1, ...
+  std::vector<std::string> cards;
 };
 
 Resources own_resources();

@@ -1,5 +1,7 @@
 #include "cluster/slurm/allocation.hpp"
 
+#include <algorithm>
+
 #include "common/child_process.hpp"
 #include "common/clock.hpp"
 #include "common/strings.hpp"
@@ -16,6 +18,19 @@ std::optional<double> slurm_seconds_left() {
   const std::optional<double> end = parse_number(
       trim(lines && lines->size() == 1 ? lines->front() : environment_variable("SLURM_JOB_END_TIME").value_or("")));
   return end ? std::optional(*end - wall_clock()) : std::nullopt;
+}
+
+void hide_gpus_not_granted() {
+  const auto is_set = [](const char* name) { return environment_variable(name).has_value(); };
+  if (!is_set("SLURM_JOB_ID") || is_set("SLURM_JOB_GPUS") || is_set("SLURM_STEP_GPUS")) return;
+  ::setenv("CUDA_VISIBLE_DEVICES", "", 0);
+}
+
+bool is_earlier_start(const std::string& job) {
+  if (job.empty()) return false;
+  const std::string earlier = environment_variable("SWEEPMAP_EARLIER_JOBS").value_or("");
+  return std::ranges::count(split(earlier, ' '), job) > 0 ||
+         (environment_variable("SLURM_RESTART_COUNT") && job == environment_variable("SLURM_JOB_ID"));
 }
 
 }  // namespace sweepmap

@@ -1,11 +1,15 @@
 #include "cluster/slurm/batch_script.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
 
+#include "cluster/slurm/commands.hpp"
 #include "common/error.hpp"
 #include "common/hash.hpp"
 #include "common/strings.hpp"
+#include "common/words.hpp"
 
 namespace sweepmap {
 namespace {
@@ -37,6 +41,30 @@ std::string log_pattern(const fs::path& folder) {
   return pattern + "/slurm-%j.log";
 }
 
+// Those that decide where programs, models and caches are found, and MPI's. Never a token.
+std::string carried_variables() {
+  const Words names{"PATH",
+                    "LD_LIBRARY_PATH",
+                    "HF_HOME",
+                    "HF_HUB_CACHE",
+                    "HUGGINGFACE_HUB_CACHE",
+                    "XDG_CACHE_HOME",
+                    "SWEEPMAP_PYTHON",
+                    "UCX_MEM_EVENTS",
+                    "OMPI_ALLOW_RUN_AS_ROOT",
+                    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"};
+  Words lines;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    const std::string name = text.substr(0, text.find('='));
+    const bool is_mpis =
+        name.starts_with("OMPI_MCA_") || name.starts_with("PMIX_MCA_") || name.starts_with("PRTE_MCA_");
+    if (has(names, name) || is_mpis) lines.push_back("export " + shell_word(text));
+  }
+  std::ranges::sort(lines);
+  return join(lines, "\n");
+}
+
 // In one pass, so that a value may itself hold an @NAME@.
 std::string fill_in(std::string_view text, const std::map<std::string, std::string>& values) {
   std::string filled;
@@ -50,14 +78,23 @@ std::string fill_in(std::string_view text, const std::map<std::string, std::stri
 
 }  // namespace
 
+fs::path left_file(const fs::path& out) { return out / ".runs-left"; }
+
 std::string batch_script(const Submission& submission) {
   const Site& site = submission.site;
   const std::string out = (fs::weakly_canonical(fs::absolute(submission.out)) / "").parent_path();
   std::vector<std::string> directives{directive("job-name", "sweepmap-" + sha256(out).substr(0, 8)),
                                       directive("output", log_pattern(submission.log_folder))};
-  for (const auto& [name, value] : site.options) directives.push_back(directive(name, value));
+  for (const auto& [name, value, key] : site.options) directives.push_back(directive(name, value));
   return fill_in(read_file(bundled_folder() / "slurm/template.sbatch"),
                  {{"#@DIRECTIVES@", join(directives, "\n")},
+                  {"#@VARIABLES@", carried_variables()},
+                  {"@JOB_VARIABLES@", shell_word(job_variables)},
+                  {"@LEAST_NODES@", std::to_string(site.least_nodes)},
+                  {"@MOST_NODES@", std::to_string(site.most_nodes)},
+                  {"@RUNS_PER_NODE@",
+                   std::to_string(site.may_use_fewer_nodes() ? site.slots_per_node(submission.slots_per_rank) : 0)},
+                  {"@LEFT_FILE@", shell_word(left_file(out))},
                   {"#@SETUP@", join(site.setup, "\n")},
                   {"@FOLDER@", shell_word(fs::current_path().string())},
                   {"@SWEEPMAP@", shell_word((program_folder() / "sweepmap").string())},

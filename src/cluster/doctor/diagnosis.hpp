@@ -1,0 +1,19 @@
+// From what the ranks found to what is wrong, and what to change.
+#pragma once
+
+#include "cluster/doctor/examination.hpp"
+#include "cluster/slurm/site.hpp"
+
+namespace sweepmap {
+
+struct Fault {
+  std::string what, remedy;
+};
+
+// A heading, and a line for each slot.
+std::vector<std::vector<std::string>> findings_table(const std::vector<RankFindings>& ranks);
+
+// `site` is null for this machine alone. `log` is what the job printed.
+std::vector<Fault> diagnose(const Examination& examination, const std::string& log, const Site* site);
+
+}  // namespace sweepmap

@@ -1,0 +1,96 @@
+#include "cluster/doctor/trial_job.hpp"
+
+#include <csignal>
+#include <thread>
+
+#include "cluster/scheduling/time_limit.hpp"
+#include "cluster/slurm/commands.hpp"
+#include "common/clock.hpp"
+#include "common/error.hpp"
+#include "common/signals.hpp"
+#include "common/strings.hpp"
+#include "common/words.hpp"
+
+namespace sweepmap {
+namespace {
+
+SlurmAnswer try_submitting(const Submission& submission) {
+  return ask_slurm({"sbatch", "--test-only"}, batch_script(submission));
+}
+
+// Slurm gives one answer to most requests that no node can meet, so each option is left out in turn.
+Fault explain_refusal(const Submission& submission, const std::string& answer) {
+  const Site& site = submission.site;
+  Words lines;
+  for (std::size_t i = 0; i < site.options.size(); ++i) {
+    Submission less = submission;
+    less.site.options.erase(less.site.options.begin() + static_cast<std::ptrdiff_t>(i));
+    if (try_submitting(less).is_yes) add_once(lines, site.line_of(site.options[i].key));
+  }
+  for (const std::string key : {"account", "qos", "partition"}) {
+    if (lines.empty() && lower_case(answer).find(key) != std::string::npos) lines.push_back(site.line_of(key));
+  }
+  return {"sbatch refuses the job: " + answer,
+          lines.empty() ? "Compare the site file with what `sweepmap init --site` writes on a login node."
+                        : "Change " + join(lines, ", or ") + "."};
+}
+
+// sbatch takes such a job, which then waits for ever.
+std::optional<Fault> find_time_past_limit(const Site& site) {
+  const std::string wanted = site.option("partition");
+  const SlurmAnswer answer = ask_slurm({"sinfo", "--noheader", "--format=%P|%l"});
+  for (const std::string_view line : split(answer.text, '\n')) {
+    const auto fields = split(line, '|');
+    const bool is_it = wanted.empty() ? fields[0].ends_with('*') : fields[0] == wanted || fields[0] == wanted + "*";
+    // A QOS may lift the partition's limit.
+    if (!is_it || !site.option("qos").empty() || site.seconds <= parse_duration(fields.back()).value_or(site.seconds))
+      continue;
+    return Fault{std::format("The partition allows a job {} at most.", fields.back()),
+                 "Lower " + site.line_of("time") + "."};
+  }
+  return std::nullopt;
+}
+
+void await_end(const std::string& id, const std::function<void(const std::string&)>& note) {
+  const Words live{"PENDING", "CONFIGURING", "RUNNING", "SUSPENDED", "COMPLETING", "REQUEUED"};
+  std::string told;
+  for (const Stopwatch age; stop_signal() == 0;) {
+    const SlurmAnswer answer = ask_slurm({"squeue", "--noheader", "--states=all", "--jobs", id, "--format=%T %r"});
+    const std::string state = answer.text.substr(0, answer.text.find(' '));
+    if (answer.is_yes ? !has(live, state) : answer.text.find("Invalid job id") != std::string::npos) return;
+    const std::string news = answer.text.ends_with(" None") ? lower_case(state) : answer.text;
+    if (std::exchange(told, news) != news) note(std::format("job {}: {}", id, news));
+    // Less often as the wait grows, to spare the controller.
+    for (const Stopwatch pause; stop_signal() == 0 && pause.seconds() < std::clamp(age.seconds() / 10, 1.0, 20.0);) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+  }
+  ask_slurm({"scancel", id});
+  throw InputError("interrupted; job {} is cancelled.", id);
+}
+
+}  // namespace
+
+std::optional<Fault> find_refusal(const Submission& submission) {
+  const SlurmAnswer answer = try_submitting(submission);
+  return answer.is_yes ? find_time_past_limit(submission.site) : explain_refusal(submission, answer.text);
+}
+
+std::string run_trial_job(Submission submission, const std::function<void(const std::string&)>& note) {
+  constexpr double working_seconds = 300;
+  Site& site = submission.site;
+  site.restarts = 0;
+  site.set_time(std::min(site.seconds, site.warning_seconds + working_seconds));
+  std::erase_if(site.options, [](const SbatchOption& option) { return has({"output", "error"}, option.name); });
+  catch_stop_signals({SIGINT, SIGTERM});
+  const std::optional<std::string> id = submit_script(batch_script(submission));
+  if (!id) throw InputError("sbatch did not take the job. Check {} against what it says above.", site.file.string());
+  await_end(*id, note);
+  const fs::path log = submission.log_folder / ("slurm-" + *id + ".log");
+  // A network file system may take a moment to show it.
+  for (const Stopwatch waited; !fs::exists(log) && waited.seconds() < 5;)
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+  return fs::exists(log) ? read_file(log) : "";
+}
+
+}  // namespace sweepmap
