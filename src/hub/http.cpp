@@ -12,6 +12,7 @@
 
 #include "common/files.hpp"
 #include "common/strings.hpp"
+#include "hub/rate_limit.hpp"
 
 namespace sweepmap {
 namespace {
@@ -46,6 +47,19 @@ void apply_environment(CURL* curl, const std::string& url) {
     curl_easy_setopt(curl, fs::is_directory(*bundle, ignored) ? CURLOPT_CAPATH : CURLOPT_CAINFO, bundle->c_str());
     break;
   }
+}
+
+[[noreturn]] void fail_as_busy(const HttpResponse& response, const std::string& url) {
+  const std::optional<double> reset =
+      response.status == 429 ? seconds_until_reset(response.header("ratelimit")) : std::nullopt;
+  TransientError error("{}: the server answers with status {}; {}", url_for_display(url), response.status,
+                       reset ? std::format("its limit on requests is used up for {:g} s. On the hub, users without "
+                                           "HF_TOKEN share the limit of their IP address",
+                                           *reset)
+                             : "try again later");
+  // The header counts whole seconds, so one more makes sure that the window has ended.
+  error.wait_seconds = reset ? *reset + 1 : parse_number(response.header("retry-after")).value_or(0);
+  throw std::move(error);
 }
 
 // One request and its answer, without redirects.
@@ -85,10 +99,7 @@ class Exchange {
       response.headers[lower_case(line->name)] = line->value;
     }
     if (response.status == 408 || response.status == 429 || response.status >= 500) {
-      TransientError error("{}: the server answers with status {}; try again later", url_for_display(url_),
-                           response.status);
-      error.wait_seconds = parse_number(response.header("retry-after")).value_or(0);
-      throw std::move(error);
+      fail_as_busy(response, url_);
     }
     return response;
   }
@@ -189,7 +200,7 @@ HttpResponse http_get(const HttpRequest& request, std::size_t offset, const Rece
 
 void with_retries(const std::function<void()>& attempt, const std::function<std::size_t()>& progress) {
   constexpr int most_failures = 5;
-  constexpr double longest_pause_seconds = 60;
+  constexpr double longest_pause_seconds = 600;  // Twice the window of the hub's rate limit.
   std::size_t furthest = progress ? progress() : 0;
   for (int failures = 1;; ++failures) {
     try {
@@ -200,7 +211,11 @@ void with_retries(const std::function<void()>& attempt, const std::function<std:
         failures = 1;
       }
       if (failures == most_failures) throw;
-      const double pause = std::min(std::max(0.125 * (1 << failures), error.wait_seconds), longest_pause_seconds);
+      if (error.wait_seconds > longest_pause_seconds) {
+        throw InputError("{} (it asks for a wait of {}, so run the command again then)", error.what(),
+                         duration_text(error.wait_seconds));
+      }
+      const double pause = std::max(0.125 * (1 << failures), error.wait_seconds);
       spdlog::warn("{} (trying again in {:g} s)", error.what(), pause);
       std::this_thread::sleep_for(std::chrono::duration<double>(pause));
     }

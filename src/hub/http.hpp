@@ -43,7 +43,8 @@ using Receiver = std::function<void(std::size_t place, std::string_view bytes, s
 HttpResponse http_get(const HttpRequest& request, std::size_t offset, const Receiver& receive);
 
 // Repeats `attempt`, with growing pauses, while it throws TransientError. Gives up after five failures in a row
-// during which `progress`, if given, reached no new high.
+// during which `progress`, if given, reached no new high. Waits as long as the server asks, but throws InputError if
+// that is over ten minutes.
 void with_retries(const std::function<void()>& attempt, const std::function<std::size_t()>& progress = {});
 
 // Without password and query, which may be secret.

@@ -1,9 +1,11 @@
 """One address to one file, from servers that fail in the usual ways."""
 
 import hashlib
+import os
 import random
 import ssl
 import subprocess
+import time
 
 import pytest
 from hub.fake_hub import Server, content_answer
@@ -59,6 +61,37 @@ def ranges(server):
 def test_busy_server_is_tried_again(download, server):
     assert "status 503" in download(plain(503, b"Busy"), plain(429))
     assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "pause"),
+    [
+        (429, {"RateLimit": '"resolvers";r=0;t=1', "Retry-After": "0"}, 2),
+        (429, {"ratelimit": '"api";r=7;t=200, "pages" ; t = 0 ; r = 0'}, 1),
+        (429, {"RateLimit": '"resolvers";r=7;t=200', "Retry-After": "1"}, 1),
+        (429, {"RateLimit": '"resolvers";r=0;t=soon'}, 0.25),
+        (429, {"RateLimit": '"resolvers";r=0;t=-5'}, 0.25),
+        (503, {"RateLimit": '"resolvers";r=0;t=200'}, 0.25),
+    ],
+)
+def test_waits_as_long_as_the_server_asks(download, status, headers, pause):
+    start = time.monotonic()
+    assert f"(trying again in {pause} s)" in download(plain(status, **headers))
+    assert time.monotonic() - start >= pause
+
+
+def test_a_whole_window_of_the_hub_is_waited_for(server, target):
+    server.faults["GET", "file"] = [plain(429, RateLimit='"resolvers";r=0;t=300')]
+    line = ["hub_probe", "download", f"{server.url}/file", target]
+    with subprocess.Popen(line, env={"PATH": os.environ["PATH"]}, stderr=subprocess.PIPE, text=True) as probe:
+        said = next(line for line in probe.stderr if "429" in line)
+        probe.kill()
+    assert "(trying again in 301 s)" in said
+
+
+def test_a_wait_of_hours_is_left_to_the_user(download, server):
+    assert "run the command again then" in download(plain(429, RateLimit='"day";r=0;t=7200'), status=2)
+    assert len(server.requests) == 1
 
 
 def test_broken_transfers_resume_for_as_long_as_they_advance(download, server):

@@ -59,6 +59,17 @@ def python_download(hub, cache, names):
             hf_hub_download("org/model", name, cache_dir=cache, endpoint=hub.site.url, token=False)
 
 
+def test_rate_limit_is_waited_out_for_a_look_up_and_a_transfer(hub, run_probe):
+    hub.push(MODEL)
+    for method in ("HEAD", "GET"):
+        hub.site.faults[method, "vocab.txt"] = [
+            lambda *_: (429, {"Content-Length": 0, "RateLimit": '"resolvers";r=0;t=0'}, b"")
+        ]
+    result = run_probe("model", "org/model", "main", "weights")
+    assert contents(Path(result.stdout)) == MODEL
+    assert result.stderr.count("(trying again in 1 s)") == 2
+
+
 def test_python_reads_what_we_fetched(hub, fetch, cache):
     commit = hub.push({**MODEL, "pytorch_model.bin": b"unused"})
     folder = fetch()
