@@ -7,11 +7,11 @@ sets:
     path: hans/heuristics_train_set.txt
     rows: 30000
     download:
-      url: https://raw.githubusercontent.com/tommccoy1/hans/master/heuristics_train_set.txt
+      url: https://raw.githubusercontent.com/tommccoy1/hans/7299f6f657089ce06a0f98e7e81f8d0f5b7741ce/heuristics_train_set.txt
       sha256: 49245bd5fdb0b185dcbfbf48f0f16513c62ad5bc9fad0b8800dc48d6818ee5cf
   hans_eval:
     path: hans/heuristics_evaluation_set.txt
     rows: 30000
     download:
-      url: https://raw.githubusercontent.com/tommccoy1/hans/master/heuristics_evaluation_set.txt
+      url: https://raw.githubusercontent.com/tommccoy1/hans/7299f6f657089ce06a0f98e7e81f8d0f5b7741ce/heuristics_evaluation_set.txt
       sha256: c55b62feef9913070e88f38938dc2492018c945ac81f70139346472494124e79

@@ -29,4 +29,7 @@ sets:
     header: [premise, hypothesis, label]
     rows: 261
     source: the file mnli_contradicting_examples of github.com/tommccoy1/hans
-    download: none
+    download:
+      url: https://raw.githubusercontent.com/tommccoy1/hans/0e52769572ab97da1b919baf222f355bdf481d88/mnli_contradicting_examples
+      sha256: 6bb2dd7cb1f9640e53f1c75b76fef32ed392c4643f6c698292d735cc9ae4e940
+      member: none

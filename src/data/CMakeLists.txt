@@ -9,6 +9,7 @@ sweepmap_library(data
     python_bytes.cpp read_dataset.cpp row_list.cpp second_text.cpp selection.cpp token_file.cpp
     formats/arrow_records.cpp formats/bytes.cpp formats/csv_record.cpp formats/delimited_records.cpp
     formats/json_records.cpp formats/lines.cpp formats/shards.cpp formats/table.cpp formats/text_layout.cpp
+    paws_qqp/fingerprints.cpp paws_qqp/rebuild.cpp paws_qqp/tab_rows.cpp
   PUBLIC sweepmap::common
   PRIVATE sweepmap::text ZLIB::ZLIB PkgConfig::UTF8PROC $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
 

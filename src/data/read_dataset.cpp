@@ -34,7 +34,7 @@ void refuse_token_positions(const Dataset& dataset, const std::string& file) {
     return text.find_first_not_of("0123456789/(),:") == text.npos;
   };
   if (!dataset.columns.contains("qid1") || !std::ranges::all_of(dataset.text_a, is_positions)) return;
-  throw InputError("{}: holds word positions, not text. Make the text with qqp_generate_data.py from the PAWS authors.",
+  throw InputError("{}: holds word positions, not text. Move it away, and `sweepmap fetch` makes PAWS-QQP's text.",
                    file);
 }
 
@@ -168,7 +168,7 @@ std::string missing_file_message(const DatasetSource& source) {
                                            : std::format("Looked for {}; correct the path or --data", join(tried));
   const std::string source_text = source.source.empty() ? "" : " Source: " + source.source;
   return std::format("{}: no file for dataset '{}'. {}.{}", source.origin, source.name, advice,
-                     source.download.url.empty() ? source_text : " `sweepmap fetch JOB --data DIR` downloads it.");
+                     source.download.is_possible() ? " `sweepmap fetch JOB --data DIR` downloads it." : source_text);
 }
 
 ReadDataset read_dataset(const DatasetSource& source) {

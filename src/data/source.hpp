@@ -9,13 +9,30 @@
 
 namespace sweepmap {
 
-// How `sweepmap fetch` gets a dataset's file.
-struct DatasetDownload {
-  std::string url;     // Empty if it cannot.
+struct DatasetAddress {
+  std::string url;
   std::string sha256;  // Of what the address serves; optional.
   std::string member;  // The file within, if that is an archive.
-  std::string path;    // Where it goes: the set's first path, as written.
 
+  auto operator<=>(const DatasetAddress&) const = default;
+};
+
+// What PAWS-QQP is made from, and what the result is held to.
+struct DatasetRebuild {
+  std::vector<DatasetAddress> index, questions, punkt;  // Of each, the first that serves it.
+  std::string sha256;
+  fs::path fingerprints;
+
+  auto operator<=>(const DatasetRebuild&) const = default;
+};
+
+// How `sweepmap fetch` gets a dataset's file: from an address, or by rebuilding it.
+struct DatasetDownload {
+  DatasetAddress address;
+  std::optional<DatasetRebuild> rebuild;
+  std::string path;  // Where it goes: the set's first path, as written.
+
+  [[nodiscard]] bool is_possible() const { return !address.url.empty() || rebuild; }
   auto operator<=>(const DatasetDownload&) const = default;
 };
 

@@ -31,7 +31,12 @@ void PublishedFile::get() {
                        download_.name);
     }
     const HubAccess hub = hub_access();
-    if (download_.request.url.starts_with(hub.endpoint + "/")) download_.request.token = hub.token;
+    std::string& url = download_.request.url;
+    if (!url.starts_with(hub.endpoint + "/") && url.starts_with(std::string(public_hub) + "/")) {
+      url.replace(0, public_hub.size(), hub.endpoint);
+      download_.name = url_for_display(url);
+    }
+    if (url.starts_with(hub.endpoint + "/")) download_.request.token = hub.token;
     download_.request.patience_seconds = hub.download_patience_seconds;
     download(download_);
   }

@@ -71,7 +71,7 @@ fs::path hub_cache_folder() {
 bool hub_is_offline() { return is_true(first_set({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"})); }
 
 HubAccess hub_access() {
-  std::string endpoint = environment_variable("HF_ENDPOINT").value_or("https://huggingface.co");
+  std::string endpoint = environment_variable("HF_ENDPOINT").value_or(std::string(public_hub));
   while (endpoint.ends_with('/')) endpoint.pop_back();
   if (!endpoint.starts_with("https://") && !endpoint.starts_with("http://")) {
     throw InputError("HF_ENDPOINT: not an address; it should start with https:// or http://");

@@ -3,8 +3,11 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace sweepmap {
+
+constexpr std::string_view public_hub = "https://huggingface.co";
 
 std::filesystem::path hub_cache_folder();
 bool hub_is_offline();

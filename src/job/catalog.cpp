@@ -4,6 +4,7 @@
 
 #include "common/strings.hpp"
 #include "job/dataset_keys.hpp"
+#include "job/download_keys.hpp"
 
 namespace sweepmap {
 namespace {
@@ -43,34 +44,6 @@ std::string read_delimiter(const Yaml& value) {
     value.fail("delimiter must be tab or one character, such as ';', but is '{}'.", text);
   }
   return text;
-}
-
-// Keys that are left out keep their values, so a mirror needs only its address.
-void read_download(DatasetDownload& download, const Yaml& declaration) {
-  if (declaration.is_none()) download.sha256 = download.member = "";
-  std::vector<YamlEntry> entries;
-  if (declaration.is_map()) {
-    entries = declaration.entries({"url", "sha256", "member"});
-  } else {
-    entries.push_back({"url", declaration, declaration});
-  }
-  for (const auto& [key, value, at_key] : entries) {
-    const std::string text = value.is_none() ? "" : value.text();
-    if (key == "member") {
-      download.member = text;
-    } else if (key == "url") {
-      if (!text.empty() && !text.starts_with("https://") && !text.starts_with("http://")) {
-        value.fail("the address of a download must start with https:// or http://.");
-      }
-      download.url = text;
-    } else {
-      download.sha256 = lower_case(text);
-      if (!text.empty() && !is_hex(download.sha256, 64)) {
-        value.fail("sha256 must be 64 hexadecimal digits, as sha256sum prints them.");
-      }
-    }
-  }
-  if (declaration.is_map() && download.url.empty()) declaration.fail("download needs a url.");
 }
 
 // A file of configs/datasets holds what its sets have in common, and the sets.
@@ -125,6 +98,8 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
     if (!source.paths.empty()) source.download.path = value.items().front().text();
   } else if (key == "download") {
     read_download(source.download, value);
+  } else if (key == "rebuild") {
+    read_rebuild(source.download, value);
   } else if (key == "format") {
     source.format = value.choice(dataset_choices(key));
   } else if (key == "delimiter") {

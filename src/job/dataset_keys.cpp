@@ -14,6 +14,12 @@ std::vector<DatasetKey> make_dataset_keys() {
   const Json download{{"url", schema::described(maybe_word, "An address that starts with https:// or http://.")},
                       {"sha256", schema::described(maybe_word, "The checksum that the download is held to.")},
                       {"member", schema::described(maybe_word, "The file to take out of an archive.")}};
+  const Json addresses = schema::list_of(schema::any_of({schema::object(download), word}));
+  const Json rebuild{{"index", schema::described(addresses, "The positions of each row's tokens.")},
+                     {"questions", schema::described(addresses, "Quora's Question Pairs release.")},
+                     {"punkt", schema::described(addresses, "NLTK's punkt_tab.zip, with a language as member.")},
+                     {"sha256", schema::described(maybe_word, "The checksum that the rebuilt file is held to.")},
+                     {"fingerprints", schema::described(maybe_word, "A file that each rebuilt row is held to.")}};
   return {
       {"path", words, "A file, or several of which the first that exists is read. Under --data, or beside the job."},
       {"format", schema::choice(dataset_choices("format")), "Default: told from the file."},
@@ -43,6 +49,7 @@ std::vector<DatasetKey> make_dataset_keys() {
       {"licence", word, "The terms of its use."},
       {"source", word, "Where to get the file."},
       {"download", schema::any_of({schema::object(download), maybe_word}), "Where `sweepmap fetch` gets the file."},
+      {"rebuild", schema::or_none(schema::object(rebuild)), "What `sweepmap fetch` makes PAWS-QQP from."},
   };
 }
 

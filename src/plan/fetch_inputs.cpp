@@ -6,8 +6,8 @@
 
 #include "common/strings.hpp"
 #include "data/read_dataset.hpp"
-#include "hub/published_file.hpp"
 #include "job/grid.hpp"
+#include "plan/dataset_downloads.hpp"
 #include "plan/inputs.hpp"
 #include "plan/resolve_run.hpp"
 
@@ -50,7 +50,7 @@ UsedInputs find_used_inputs(const std::vector<Job>& jobs) {
   return used;
 }
 
-bool has_address(const DatasetSource& source) { return !source.download.url.empty() && !source.paths.empty(); }
+bool has_address(const DatasetSource& source) { return source.download.is_possible() && !source.paths.empty(); }
 
 // Or else the second would be read from the first's file.
 void check_targets_differ(const std::vector<DatasetSource>& sources) {
@@ -58,32 +58,11 @@ void check_targets_differ(const std::vector<DatasetSource>& sources) {
   for (const DatasetSource& source : sources) {
     if (!has_address(source)) continue;
     const DatasetSource& owner = *owners.emplace(source.paths.front().lexically_normal(), &source).first->second;
-    const DatasetDownload &first = owner.download, &second = source.download;
+    const DatasetAddress &first = owner.download.address, &second = source.download.address;
     const bool is_same_file = first.sha256 == second.sha256 && (first.url == second.url || !first.sha256.empty());
-    if (is_same_file && first.member == second.member) continue;
+    if (is_same_file && first.member == second.member && owner.download.rebuild == source.download.rebuild) continue;
     throw InputError("{}: '{}' and '{}' ({}) are different downloads, but both go to {}. Give one another path.",
                      source.origin, source.name, owner.name, owner.origin, source.paths.front().string());
-  }
-}
-
-using PublishedFiles = std::map<std::pair<std::string, std::string>, PublishedFile>;
-
-void download_dataset(const DatasetSource& source, const fs::path& data_folder, PublishedFiles& current) {
-  const auto& [url, checksum, member, path] = source.download;
-  const fs::path& target = source.paths.front();
-  try {
-    // A job may be somebody else's.
-    if (path.starts_with('/') || path.starts_with('~') || std::ranges::count(split(path, '/'), "..") > 0) {
-      throw InputError("a download is not written to {}. Give a path within the data folder", path);
-    }
-    // One at a time, as processes that held several locks could wait for each other.
-    if (!current.contains({url, checksum})) current.clear();
-    const fs::path store = (data_folder.empty() ? target.parent_path() : data_folder) / ".downloads";
-    current.try_emplace({url, checksum}, url, checksum, store).first->second.place(member, target);
-  } catch (const std::runtime_error& error) {
-    if (is_full_disk(error)) throw;
-    throw InputError("{}: dataset '{}': {}.{}", source.origin, source.name, error.what(),
-                     source.source.empty() ? "" : " Source: " + source.source);
   }
 }
 
@@ -101,22 +80,25 @@ void check_input(FetchedInputs& fetched, Read read) {
   std::ranges::copy(inputs.warnings, std::back_inserter(fetched.warnings));
 }
 
-}  // namespace
-
-FetchedInputs fetch_inputs(const std::vector<Job>& jobs, const fs::path& data_folder) {
-  UsedInputs used = find_used_inputs(jobs);
-  check_targets_differ(used.datasets);
-  std::ranges::stable_sort(used.datasets, {}, [](const DatasetSource& source) { return source.download.url; });
-
-  FetchedInputs fetched;
-  PublishedFiles current;
-  for (const DatasetSource& source : used.datasets) {
+void fetch_datasets(std::vector<DatasetSource> sources, const fs::path& data_folder, FetchedInputs& fetched) {
+  std::ranges::stable_sort(sources, {}, [](const DatasetSource& source) { return source.download.address.url; });
+  DatasetDownloads downloads(data_folder);
+  for (const DatasetSource& source : sources) {
     check_input(fetched, [&](Inputs& inputs) {
-      if (has_address(source) && !find_file(source)) download_dataset(source, data_folder, current);
+      if (has_address(source) && !find_file(source)) downloads.get(source, fetched.warnings);
       return ReadyInput{source.name, count_of(inputs.dataset(source).rows, "row"), find_file(source).value_or("")};
     });
   }
-  current.clear();
+}
+
+}  // namespace
+
+FetchedInputs fetch_inputs(const std::vector<Job>& jobs, const fs::path& data_folder) {
+  const UsedInputs used = find_used_inputs(jobs);
+  check_targets_differ(used.datasets);
+
+  FetchedInputs fetched;
+  fetch_datasets(used.datasets, data_folder, fetched);
   for (const ModelSource& source : used.models) {
     check_input(fetched, [&](Inputs& inputs) {
       return ReadyInput{source.name, source.pretrained ? "model" : "model without weights",

@@ -1,74 +1,19 @@
 """`sweepmap fetch`, against servers on loopback."""
 
 import gzip
-import hashlib
-import json
-import os
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import yaml
 from hub.archives import tar_of, zip_of
-from hub.fake_hub import Server, content_answer
+from hub.fetching import listed, sha256
 from support import ROOT
 
 TOY = ROOT / "configs" / "models" / "toy"
-NAMED = {
-    name: {**family.get("download", {}), **keys["download"]}
-    for family in (yaml.safe_load(path.read_text()) for path in sorted((ROOT / "configs" / "datasets").glob("*.yaml")))
-    for name, keys in family["sets"].items()
-    if isinstance(keys, dict) and isinstance(keys.get("download"), dict)
-}
 
 
 def table(rows):
     lines = (f"A cat number {row}.\tA cat.\t{['entailment', 'neutral'][row % 2]}\n" for row in range(rows))
     return ("premise\thypothesis\tlabel\n" + "".join(lines)).encode()
-
-
-def sha256(content):
-    return hashlib.sha256(content).hexdigest()
-
-
-@pytest.fixture
-def site():
-    """Serves `site.files`."""
-
-    def respond(request):
-        content = server.files.get(request.file)
-        return (404, {}, b"") if content is None else content_answer(request, content, {})
-
-    server = Server(respond)
-    server.files = {}
-    yield server
-    server.stop()
-
-
-@pytest.fixture
-def data(tmp_path):
-    return tmp_path / "data"
-
-
-@pytest.fixture
-def sweepmap(hub, site, data, tmp_path):
-    """Runs a command on a job that scores `sets`. Any address but loopback goes to a proxy that refuses it."""
-
-    def run(sets, *arguments, command="fetch", status=0, with_data=True, job=None, **variables):
-        file = tmp_path / "jobs" / f"{sha256(repr((sets, job)).encode())[:8]}.yaml"
-        if not file.exists():
-            file.parent.mkdir(exist_ok=True)
-            run = {"model": "toy", "train": next(iter(sets)), "eval": list(sets)}
-            declared = {name: keys for name, keys in sets.items() if keys}
-            file.write_text(json.dumps({"datasets": declared, "run": run, **(job or {})}))
-        base = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "HF_ENDPOINT": hub.site.url}
-        environment = {**base, "ALL_PROXY": site.url, "NO_PROXY": "127.0.0.1,127.0.0.2", **variables}
-        line = ["sweepmap", command, file, *(["--data", data] if with_data else []), *arguments]
-        result = subprocess.run(line, env=environment, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-        assert result.returncode == status, result.stderr
-        return result
-
-    return run
 
 
 @pytest.fixture
@@ -81,10 +26,6 @@ def publish(site):
         return {"path": path, "download": {"url": f"{site.url}/{file}", **checksum, **keys}}
 
     return run
-
-
-def listed(result):
-    return {line.split()[0]: line.split()[1] for line in result.stdout.splitlines()}
 
 
 def files_in(folder):
@@ -149,7 +90,6 @@ def test_broken_transfer_resumes(sweepmap, publish, site, data):
 
 def test_failures_do_not_stop_the_rest(sweepmap, publish, site, data):
     sets = {
-        "paws_qqp_eval": None,
         "mnli_train_sample": None,
         **{name: {"path": name, "download": {"url": f"{site.url}/gone", "member": name}} for name in ["g1", "g2"]},
         "changed": publish("changed", table(4), "changed.tsv", sha256=sha256(table(2))),
@@ -165,7 +105,6 @@ def test_failures_do_not_stop_the_rest(sweepmap, publish, site, data):
     assert set(files_in(data)) == {"sound.tsv", "unreadable.tsv"}
     assert len(site.gets("gone")) == 1
     for subject, message in {
-        "'paws_qqp_eval'": "qqp_generate_data.py",
         "'mnli_train_sample'": "any sample of mnli_train",
         "'g1'": "status 404",
         "'g2'": "status 404",
@@ -210,7 +149,7 @@ def test_only_what_the_cells_use_is_fetched(sweepmap, publish, site, hub):
 
 def test_weights_are_fetched_and_read_though_a_set_is_missing(sweepmap, hub):
     hub.push({**{path.name: path.read_bytes() for path in TOY.iterdir()}, "model.safetensors": b"no tensors"})
-    result = sweepmap({"paws_qqp_eval": None}, "--set=model=org/model", status=2)
+    result = sweepmap({"qqp_train_sample": None}, "--set=model=org/model", status=2)
     assert len(hub.storage.gets("model.safetensors")) == 1
     assert "model.safetensors" in result.stderr.splitlines()[-1]
     assert result.stdout == ""
@@ -266,35 +205,4 @@ def test_missing_set_names_fetch_only_where_that_helps(sweepmap, data, command):
     sets = {"qqp_train": None, "paws_qqp_eval": None, "qqp_train_sample": None}
     lines = sweepmap(sets, command=command, status=2, HF_HUB_OFFLINE="1").stderr.splitlines()
     helps = {name: "sweepmap fetch" in line for name in sets for line in lines if f"dataset '{name}'" in line}
-    assert helps == {"qqp_train": True, "paws_qqp_eval": False, "qqp_train_sample": False}
-
-
-def test_named_sets_have_checksums_and_encrypted_addresses():
-    assert {"mnli_train", "qqp_dev", "snli_train", "hans_eval", "paws_wiki_test"} <= set(NAMED)
-    for name, download in NAMED.items():
-        assert download["url"].startswith("https://") and len(download["sha256"]) == 64, name
-        assert ("member" in download) == download["url"].endswith((".zip", ".tar.gz")), name
-
-
-def test_published_files_match_the_checksums_of_named_sets(sweepmap, site, shared_data):
-    for name, file in [("hans_train", "heuristics_train_set"), ("hans_eval", "heuristics_evaluation_set")]:
-        site.files[name] = gzip.decompress((shared_data / "hans" / f"{file}.txt.gz").read_bytes())
-    site.files["mrpc_test"] = (shared_data / "mrpc" / "msr_paraphrase_test.txt").read_bytes()
-    result = sweepmap({name: {"download": f"{site.url}/{name}"} for name in site.files})
-    assert listed(result) == {"hans_train": "30000", "hans_eval": "30000", "mrpc_test": "1725", "toy": "model"}
-    assert "warning" not in result.stderr
-
-
-def test_named_sets_come_out_of_archives_of_the_published_layout(sweepmap, site, shared_data):
-    layout = {
-        "rte_dev": ("RTE/dev.tsv", "rte/dev.tsv", "277"),
-        "wnli_train": ("WNLI/train.tsv", "wnli/train.tsv", "635"),
-        "sick_dev": ("SICK_trial.txt", "sick/SICK_trial.txt", "500"),
-        "mnli_train": ("MNLI/train.tsv", "formats/glue/MNLI/train.sampled_lines.tsv", "629"),
-        "qqp_train": ("QQP/train.tsv", "formats/glue/QQP/train.sampled_lines.tsv", "320"),
-        "snli_dev": ("snli_1.0/snli_1.0_dev.txt", "formats/snli_1.0/snli_1.0_dev.head.txt", "14"),
-        "paws_wiki_test": ("final/test.tsv", "formats/paws/paws_wiki.test.head.tsv", "200"),
-    }
-    site.files["all"] = zip_of([(member, (shared_data / file).read_bytes()) for member, file, _ in layout.values()])
-    result = sweepmap({name: {"download": {"url": f"{site.url}/all", "sha256": "none"}} for name in layout})
-    assert listed(result) == {"toy": "model", **{name: rows for name, (_, _, rows) in layout.items()}}
+    assert helps == {"qqp_train": True, "paws_qqp_eval": True, "qqp_train_sample": False}
