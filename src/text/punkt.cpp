@@ -50,7 +50,7 @@ std::size_t first_word_length(std::u32string_view text) {
     return rest.empty() || is_among(rest[0], never_within_word) || starts_with_run(rest);
   };
   std::size_t length = 1;
-  while (!is_stop(text.substr(length)) && !(text[length] == U',' && is_stop(text.substr(length + 1)))) ++length;
+  while (!is_stop(text.substr(length)) && (text[length] != U',' || !is_stop(text.substr(length + 1)))) ++length;
   return length;
 }
 
