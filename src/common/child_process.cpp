@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -10,6 +11,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstddef>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -52,6 +54,54 @@ void close_from(int first) {
   for (int descriptor = first; descriptor < 65536; ++descriptor) ::close(descriptor);
 }
 
+// All that a child needs. Until it runs its program it shares our memory, so it may not allocate or take a lock.
+struct Launch {
+  char* const* words;
+  char* const* environment;
+  std::array<int, 3> standard_streams;
+  sigset_t blocked;
+  pid_t parent;
+  std::string_view complaint;
+};
+
+int exec_in_child(void* argument) {
+  const Launch& launch = *static_cast<const Launch*>(argument);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != launch.parent) ::_exit(127);
+  for (int stream = 0; stream < 3; ++stream) ::dup2(launch.standard_streams[stream], stream);
+  close_from(STDERR_FILENO + 1);
+  // A handler of ours would write to our memory.
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction action{};
+    if (::sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) std::signal(number, SIG_DFL);
+  }
+  ::sigprocmask(SIG_SETMASK, &launch.blocked, nullptr);
+  ::execvpe(launch.words[0], launch.words, launch.environment);
+  std::ignore = ::write(STDERR_FILENO, launch.complaint.data(), launch.complaint.size());
+  ::_exit(127);
+}
+
+// Not by fork, which is unsafe once MPI has registered memory with an InfiniBand card. posix_spawn works as this does,
+// but cannot make the child die with its parent.
+pid_t spawn(Launch launch, std::size_t word_count, bool block_stop_signals) {
+  // execvpe puts a path on the stack, and for a script a copy of the words' pointers.
+  std::vector<std::max_align_t> stack(((1 << 18) + word_count * sizeof(char*)) / sizeof(std::max_align_t));
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  ::pthread_sigmask(SIG_BLOCK, &all, &before);
+  launch.blocked = before;
+  for (const int number : {SIGTERM, SIGUSR1, SIGINT}) {
+    if (block_stop_signals) sigaddset(&launch.blocked, number);
+  }
+  // This thread waits until the child has run its program, or has ended.
+  const pid_t pid = ::clone(exec_in_child, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
+  const int code = errno;
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (pid < 0) throw std::system_error(code, std::generic_category(), std::string("cannot start ") + launch.words[0]);
+  return pid;
+}
+
 }  // namespace
 
 ChildProcess::ChildProcess(const Command& command) {
@@ -71,34 +121,17 @@ ChildProcess::ChildProcess(const Command& command) {
   const Descriptor writing(ends[1], "make a pipe");
   ::fcntl(reading.number, F_SETFL, O_NONBLOCK);
 
-  // A copy of a threaded process may not allocate, so all is made ready here.
   std::vector<std::string> words = command.words;
   std::vector<std::string> environment = environment_with(command.environment);
   const std::vector<char*> word_pointers = pointers_to(words);
   const std::vector<char*> environment_pointers = pointers_to(environment);
   const std::string complaint = "cannot run " + words.front() + "\n";
-  sigset_t blocked;
-  sigset_t before;
-  sigemptyset(&blocked);
-  for (const int number : {SIGTERM, SIGUSR1, SIGINT}) {
-    if (command.block_stop_signals) sigaddset(&blocked, number);
-  }
-  const pid_t parent = ::getpid();
-  ::pthread_sigmask(SIG_BLOCK, &blocked, &before);
-  pid_ = ::fork();
-  if (pid_ == 0) {
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (::getppid() != parent) ::_exit(127);
-    ::dup2(input.number, STDIN_FILENO);
-    ::dup2(writing.number, STDOUT_FILENO);
-    ::dup2(log.number, STDERR_FILENO);
-    close_from(STDERR_FILENO + 1);
-    ::execvpe(word_pointers.front(), word_pointers.data(), environment_pointers.data());
-    std::ignore = ::write(STDERR_FILENO, complaint.data(), complaint.size());
-    ::_exit(127);
-  }
-  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + words.front());
+  pid_ = spawn({.words = word_pointers.data(),
+                .environment = environment_pointers.data(),
+                .standard_streams = {input.number, writing.number, log.number},
+                .parent = ::getpid(),
+                .complaint = complaint},
+               words.size(), command.block_stop_signals);
   output_ = std::exchange(reading.number, -1);
 }
 

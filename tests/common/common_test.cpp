@@ -1,7 +1,11 @@
+#include <fcntl.h>
+#include <pthread.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <map>
+#include <thread>
 
 #include "common/child_process.hpp"
 #include "common/foreign_json.hpp"
@@ -51,6 +55,48 @@ TEST(ChildProcess, AShellReadsAQuotedWordAsItWas) {
   for (const std::string word : {"plain", "", "it's $HOME `id` \"a\" *;"}) {
     EXPECT_EQ(output_of({.words = {"sh", "-c", "printf '%s\\n' " + shell_word(word)}}), std::vector{word});
   }
+}
+
+TEST(ChildProcess, RunsNoForkHandler) {
+  static int forks = 0;
+  ::pthread_atfork([] { ++forks; }, nullptr, nullptr);
+  EXPECT_EQ(output_of({.words = {"echo", "ran"}}), std::vector<std::string>{"ran"});
+  EXPECT_EQ(forks, 0);
+
+  const pid_t copy = ::fork();
+  if (copy == 0) ::_exit(0);
+  ::waitpid(copy, nullptr, 0);
+  EXPECT_EQ(forks, 1);
+}
+
+TEST(ChildProcess, DiesWithTheThreadThatMadeIt) {
+  std::optional<ChildProcess> child;
+  std::thread([&] { child.emplace(Command{.words = {"sleep", "20"}}); }).join();
+  child->finish();
+  EXPECT_EQ(WTERMSIG(child->status().value()), SIGKILL);
+}
+
+TEST(ChildProcess, InheritsOnlyTheStandardStreams) {
+  const int stray = ::open("/dev/null", O_RDONLY);
+  EXPECT_EQ(output_of({.words = {"sh", "-c", "ls /proc/$$/fd; true"}}), (std::vector<std::string>{"0", "1", "2"}));
+  EXPECT_EQ(::close(stray), 0);
+}
+
+TEST(ChildProcess, BlocksTheStopSignalsOnlyIfAskedAndOnlyInTheChild) {
+  const auto blocked = [](bool asked) {
+    const auto lines = output_of({.words = {"grep", "SigBlk", "/proc/self/status"}, .block_stop_signals = asked});
+    return std::stoull(lines.value().at(0).substr(std::string_view("SigBlk:").size()), nullptr, 16);
+  };
+  EXPECT_EQ(blocked(true), (1U << (SIGTERM - 1)) | (1U << (SIGUSR1 - 1)) | (1U << (SIGINT - 1)));
+  EXPECT_EQ(blocked(false), 0);
+}
+
+TEST(ChildProcess, AProgramThatCannotBeRunSaysSoAndExitsWith127) {
+  const Scratch scratch;
+  ChildProcess child({.words = {"no-such-program"}, .log = scratch.path() / "log"});
+  child.finish();
+  EXPECT_EQ(WEXITSTATUS(child.status().value()), 127);
+  EXPECT_EQ(read_file(scratch.path() / "log"), "cannot run no-such-program\n");
 }
 
 TEST(ForeignJson, ReadsWhatPythonWrites) {
