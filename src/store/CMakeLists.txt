@@ -6,6 +6,7 @@ sweepmap_library(store
     file_stamp.cpp
     hdf5.cpp
     irregularity.cpp
+    reopening_file.cpp
     results_reader.cpp
     results_writer.cpp
     run_state.cpp

@@ -8,6 +8,7 @@
 #include "store/dataset_file.hpp"
 #include "store/hdf5.hpp"
 #include "store/layout.hpp"
+#include "store/reopening_file.hpp"
 
 namespace sweepmap {
 namespace {
@@ -87,13 +88,13 @@ void read_predicted_names(const HighFive::DataSet& stored, StoredOutputs& output
 }  // namespace
 
 template <typename Read>
-auto ResultsReader::reading(const std::string& place, const Read& read) const {
+auto ResultsReader::explaining_faults(const std::string& place, const Read& read) const {
   try {
     return read();
   } catch (const std::length_error& error) {
     throw InputError("{}: in {}, {}.", path_.string(), place, error.what());
   } catch (const HighFive::Exception& error) {
-    if (const auto target = broken_link(*file_, place)) {
+    if (const auto target = broken_link(file_->get(), place)) {
       throw InputError(
           "{}: {} is a link to {}, which is missing or damaged. To copy results, copy the whole output folder, with "
           "runs/ and datasets/, or use `sweepmap export results`. If they are there, `sweepmap run --verify` makes the "
@@ -106,34 +107,54 @@ auto ResultsReader::reading(const std::string& place, const Read& read) const {
   }
 }
 
-ResultsReader::ResultsReader(fs::path path)
-    : path_(std::move(path)), file_(std::make_unique<HighFive::File>(open_hdf5(path_))) {
-  if (!file_->hasAttribute("format_version") || !file_->exist("cells")) {
+template <typename Read>
+auto ResultsReader::reading(const std::string& place, const Read& read) const {
+  if constexpr (std::is_void_v<decltype(read())>) {
+    file_->read([&] { explaining_faults(place, read); });
+  } else {
+    decltype(read()) result;
+    file_->read([&] { result = explaining_faults(place, read); });
+    return result;
+  }
+}
+
+void ResultsReader::check_opened_file() {
+  const HighFive::File& file = file_->get();
+  if (!file.hasAttribute("format_version") || !file.exist("cells")) {
     throw InputError("{}: not a file of results, which has format_version and cells. Give a job's results.h5.",
                      path_.string());
   }
-  const auto version = reading("format_version", [&] { return file_->getAttribute("format_version").read<long>(); });
+  const auto version =
+      explaining_faults("format_version", [&] { return file.getAttribute("format_version").read<long>(); });
   if (version != format_version) {
     throw InputError("{}: format_version is {}, and this release reads {}. Upgrade sweepmap.", path_.string(), version,
                      format_version);
   }
+  auto cells = explaining_faults("cells", [&] { return read_texts(file.getDataSet("cells")); });
+  if (cells_ && cells != *cells_) {
+    throw InputError("{}: while it was read, a sweep of a changed job replaced it. Run this again.", path_.string());
+  }
+  cells_ = std::move(cells);
+}
+
+ResultsReader::ResultsReader(fs::path path)
+    : path_(std::move(path)), file_(std::make_unique<ReopeningFile>(path_, [this] { check_opened_file(); })) {
+  file_->read([] {});
 }
 
 ResultsReader::~ResultsReader() = default;
 
 std::string ResultsReader::job() const {
-  return reading("job", [&] { return text_of(*file_, "job"); });
+  return reading("job", [&] { return text_of(file_->get(), "job"); });
 }
 
-std::vector<std::string> ResultsReader::cells() const {
-  return reading("cells", [&] { return read_texts(file_->getDataSet("cells")); });
-}
+std::vector<std::string> ResultsReader::cells() const { return *cells_; }
 
 std::vector<StoredRemark> ResultsReader::remarks() const {
   return reading("remarks", [&] {
     std::vector<StoredRemark> remarks;
-    if (!file_->exist("remarks")) return remarks;
-    for (const std::string& text : read_texts(file_->getDataSet("remarks"))) {
+    if (!file_->get().exist("remarks")) return remarks;
+    for (const std::string& text : read_texts(file_->get().getDataSet("remarks"))) {
       try {
         remarks.push_back(Json::parse(text));
       } catch (const Json::exception&) {
@@ -145,14 +166,15 @@ std::vector<StoredRemark> ResultsReader::remarks() const {
 }
 
 std::vector<std::string> ResultsReader::dataset_names() const {
-  return reading("datasets", [&] { return file_->getGroup("datasets").listObjectNames(); });
+  return reading("datasets", [&] { return file_->get().getGroup("datasets").listObjectNames(); });
 }
 
 Dataset ResultsReader::dataset(const std::string& name) const {
   const std::string place = "datasets/" + name;
   return reading(place, [&] {
-    const HighFive::Group group = file_->getGroup(place);
-    if (const fs::path file = file_of(group); file != file_->getName() && !is_dataset_intact(file).value_or(true)) {
+    const HighFive::Group group = file_->get().getGroup(place);
+    if (const fs::path file = file_of(group);
+        file != file_->get().getName() && !is_dataset_intact(file).value_or(true)) {
       throw std::length_error(file.string() + " has changed since it was written");
     }
     Dataset dataset{.labels = infer_label_set(texts_of(group, "labels")), .sha256 = text_of(group, "sha256")};
@@ -181,7 +203,7 @@ Dataset ResultsReader::dataset(const std::string& name) const {
 void ResultsReader::add_texts(const std::string& name, Dataset& dataset) const {
   const std::string place = "datasets/" + name;
   reading(place, [&] {
-    const HighFive::Group group = file_->getGroup(place);
+    const HighFive::Group group = file_->get().getGroup(place);
     for (const auto& [field, texts] :
          {std::pair{"id", &dataset.id}, {"text_a", &dataset.text_a}, {"text_b", &dataset.text_b}}) {
       if (!group.exist(field)) continue;
@@ -194,8 +216,8 @@ void ResultsReader::add_texts(const std::string& name, Dataset& dataset) const {
 std::optional<StoredRun> ResultsReader::run(const std::string& id) const {
   const std::string place = "runs/" + id;
   return reading(place, [&]() -> std::optional<StoredRun> {
-    if (id.empty() || !file_->exist(place)) return std::nullopt;
-    const HighFive::Group group = file_->getGroup(place);
+    if (id.empty() || !file_->get().exist(place)) return std::nullopt;
+    const HighFive::Group group = file_->get().getGroup(place);
     StoredRun run{text_of(group, "spec"), text_of(group, "status"), text_of(group, "provenance")};
     if (group.exist("held_out")) run.split_sets = group.getGroup("held_out").listObjectNames();
     if (!group.exist("epochs")) return run;
@@ -213,16 +235,16 @@ std::optional<StoredRun> ResultsReader::run(const std::string& id) const {
 
 std::vector<std::string> ResultsReader::recorded_sets(const std::string& run, int epoch) const {
   const std::string place = std::format("runs/{}/epochs/{}", run, epoch);
-  return reading(place, [&] { return file_->getGroup(place).listObjectNames(); });
+  return reading(place, [&] { return file_->get().getGroup(place).listObjectNames(); });
 }
 
 std::optional<Rows> ResultsReader::row_list(const std::string& run, const std::string& kind, const std::string& dataset,
                                             std::size_t rows) const {
   const std::string folder = std::format("runs/{}/{}", run, kind);
   return reading(folder + "/" + dataset, [&]() -> std::optional<Rows> {
-    if (!file_->exist(folder) || !file_->getGroup(folder).exist(dataset)) return std::nullopt;
+    if (!file_->get().exist(folder) || !file_->get().getGroup(folder).exist(dataset)) return std::nullopt;
     Rows list;
-    read_numbers(file_->getGroup(folder).getDataSet(dataset), list);
+    read_numbers(file_->get().getGroup(folder).getDataSet(dataset), list);
     for (const std::int32_t row : list) {
       if (row >= 0 && std::cmp_less(row, rows)) continue;
       throw std::length_error(std::format("row {} is not among the dataset's {}, which count from 0", row, rows));
@@ -235,7 +257,7 @@ void ResultsReader::read_outputs(const std::string& run, int epoch, const std::s
                                  StoredOutputs& outputs) const {
   const std::string place = std::format("runs/{}/epochs/{}/{}", run, epoch, dataset);
   reading(place, [&] {
-    const HighFive::Group group = file_->getGroup(place);
+    const HighFive::Group group = file_->get().getGroup(place);
     const bool has_logits = !group.exist("predicted") || group.exist("logits");
     const HighFive::DataSet stored = group.getDataSet(has_logits ? "logits" : "predicted");
     outputs.classes = texts_of(stored, "classes");

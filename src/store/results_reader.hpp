@@ -1,4 +1,5 @@
 // Reads any file with the layout of results.h5, linked or not, whoever wrote it. Every fault is an InputError.
+// If a sweep replaces the file on NFS, reading goes on in the new one, provided that it has the same cells.
 #pragma once
 
 #include <memory>
@@ -10,11 +11,9 @@
 #include "data/dataset.hpp"
 #include "store/stored_remark.hpp"
 
-namespace HighFive {
-class File;
-}
-
 namespace sweepmap {
+
+class ReopeningFile;
 
 struct StoredRun {
   std::string spec, status, provenance;
@@ -58,9 +57,13 @@ class ResultsReader {
  private:
   template <typename Read>
   auto reading(const std::string& place, const Read& read) const;
+  template <typename Read>
+  auto explaining_faults(const std::string& place, const Read& read) const;
+  void check_opened_file();
 
   fs::path path_;
-  std::unique_ptr<HighFive::File> file_;
+  std::unique_ptr<ReopeningFile> file_;
+  std::optional<std::vector<std::string>> cells_;
 };
 
 }  // namespace sweepmap

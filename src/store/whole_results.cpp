@@ -4,6 +4,7 @@
 #include "store/checked_rows.hpp"
 #include "store/dataset_file.hpp"
 #include "store/layout.hpp"
+#include "store/reopening_file.hpp"
 
 namespace sweepmap {
 namespace {
@@ -43,8 +44,9 @@ void copy_group(const HighFive::Group& from, HighFive::Group& to, int depth) {
 }  // namespace
 
 void copy_results_whole(const fs::path& from, const fs::path& to) {
-  const HighFive::File source = open_hdf5(from);
-  stream_hdf5(to, [&](HighFive::Group& root) { copy_group(source.getGroup("/"), root, 0); });
+  ReopeningFile source(from);
+  source.read(
+      [&] { stream_hdf5(to, [&](HighFive::Group& root) { copy_group(source.get().getGroup("/"), root, 0); }); });
 }
 
 void WholeResults::add_job(const std::string& job, const std::vector<std::string>& cells,
