@@ -5,6 +5,7 @@
 #include "cli/options.hpp"
 #include "cli/planning.hpp"
 #include "cli/terminal.hpp"
+#include "cluster/disk_forecast.hpp"
 #include "cluster/exit_status.hpp"
 #include "cluster/forecast.hpp"
 #include "common/strings.hpp"
@@ -33,7 +34,25 @@ Json grid_to_json(const Plan& plan) {
   return grid;
 }
 
-void print_forecast(std::size_t cells, const Forecast& forecast, bool is_complete) {
+Json disk_to_json(const DiskForecast& disk, std::size_t slots) {
+  return {{"logit_bytes", disk.logit_bytes},
+          {"weight_bytes", disk.weight_bytes},
+          {"checkpoint_bytes_per_slot", disk.bytes_of_slot(1)},
+          {"input_bytes", disk.input_bytes},
+          {"slots", slots},
+          {"peak_bytes", disk.peak_bytes(slots)}};
+}
+
+std::string describe_peak(const DiskForecast& disk, std::size_t slots) {
+  const std::string peak =
+      std::format("up to {} on {}, {} of it checkpoints", bytes_text(disk.peak_bytes(slots)), count_of(slots, "slot"),
+                  bytes_text(disk.peak_bytes(slots) - disk.peak_bytes(0)));
+  const double further = disk.bytes_of_slot(slots + 1);
+  return further > 0 ? std::format("{}; each further slot adds up to {}", peak, bytes_text(further)) : peak;
+}
+
+void print_forecast(std::size_t cells, const Forecast& forecast, const DiskForecast& disk, std::size_t slots,
+                    bool is_complete) {
   const auto count = [](std::size_t number) { return with_commas(static_cast<double>(number)); };
   std::vector<std::vector<std::string>> lines{
       {"cells", count(cells)}, {"runs", count(forecast.runs)}, {"done", count(forecast.done)}};
@@ -43,9 +62,10 @@ void print_forecast(std::size_t cells, const Forecast& forecast, bool is_complet
     lines.push_back({"tokens", std::format("about {} trained on and {} scored", with_commas(forecast.trained_tokens),
                                            with_commas(forecast.scored_tokens))});
   }
-  lines.push_back({"disk", std::format("{} of logits, {} of kept weights; for each slot up to {} of checkpoints",
-                                       bytes_text(forecast.logit_bytes), bytes_text(forecast.weight_bytes),
-                                       bytes_text(forecast.checkpoint_bytes_per_slot))});
+  lines.push_back(
+      {"disk", std::format("{} of logits, {} of kept weights, {} of datasets and tokens", bytes_text(disk.logit_bytes),
+                           bytes_text(disk.weight_bytes), bytes_text(disk.input_bytes))});
+  if (forecast.to_train > 0) lines.push_back({"peak disk", describe_peak(disk, slots)});
   if (forecast.hours) {
     lines.push_back({"time", std::format("about {} on one slot, from {}", duration_text(*forecast.hours * 3600),
                                          forecast.hours_from)});
@@ -74,17 +94,20 @@ int plan_command(const PlanArguments& arguments) {
 
   const bool is_complete = inputs.missing.empty();
   const Forecast forecast = make_forecast(plan, stored, options, arguments.time && is_complete);
+  const DiskForecast disk = forecast_disk(plan, stored, {options.out}, options.redo, inputs);
+  const std::size_t slots = std::max(options.slots, 1);
   const Audit audit = audit_plan(plan);
   const Json grid = grid_to_json(plan);
   if (arguments.json) {
     warnings.insert(warnings.begin(), inputs.warnings.begin(), inputs.warnings.end());
     Json json{{"cells", grid.size()}};
     json.update(Json(forecast));
+    json.update(disk_to_json(disk, slots));
     if (!is_complete) json["trained_tokens"] = json["scored_tokens"] = nullptr;
     json.update({{"audit", audit}, {"missing", inputs.missing}, {"warnings", warnings}, {"grid", grid}});
     std::cout << json_text(json, 2) << '\n';
   } else {
-    print_forecast(grid.size(), forecast, is_complete);
+    print_forecast(grid.size(), forecast, disk, slots, is_complete);
     std::cout << '\n';
     print_audit(audit);
   }

@@ -10,8 +10,7 @@
 namespace sweepmap {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Forecast, runs, done, to_train, steps, trained_tokens, scored_tokens,
-                                                  logit_bytes, weight_bytes, checkpoint_bytes_per_slot, hours,
-                                                  hours_from)
+                                                  hours, hours_from)
 
 void to_json(Json& json, const Forecast& forecast) { to_json<Json>(json, forecast); }
 
@@ -27,12 +26,6 @@ Size size_of(const PlannedRun& run) {
 struct Timed {
   double seconds = 0, flops = 0;
 };
-
-double weight_bytes(const RunSpec& spec) {
-  std::size_t numbers = 0;
-  for (const ParameterShape& parameter : parameter_shapes(spec.model.architecture, {})) numbers += parameter.size();
-  return static_cast<double>(numbers * sizeof(float));
-}
 
 Timed time_run(const PlannedRun& run, const Cost& cost, const SweepOptions& options) {
   const RunSpec& spec = run.spec;
@@ -59,7 +52,6 @@ Forecast make_forecast(const Plan& plan, const std::vector<SurveyedRun>& stored,
   Forecast forecast{.runs = plan.runs.size()};
   std::map<Size, Timed> timings;
   std::map<Size, double> flops_left;
-  std::map<const LoadedModel*, double> model_bytes;
   for (std::size_t i = 0; i < plan.runs.size(); ++i) {
     const PlannedRun& run = plan.runs[i];
     const Cost& cost = plan.costs[i];
@@ -73,16 +65,10 @@ Forecast make_forecast(const Plan& plan, const std::vector<SurveyedRun>& stored,
     if (!stored[i].needs_training(options.redo)) continue;
 
     const double left = is_done ? 1 : 1 - state.saved;
-    if (!model_bytes.contains(run.model)) model_bytes[run.model] = weight_bytes(run.spec);
     forecast.to_train += 1;
     forecast.steps += std::round(left * static_cast<double>(cost.steps));
     forecast.trained_tokens += std::round(left * cost.trained_tokens);
     forecast.scored_tokens += std::round(left * cost.scored_tokens);
-    forecast.logit_bytes += std::round(left * cost.logit_bytes);
-    forecast.weight_bytes +=
-        static_cast<double>(run.options.keep.best_on.size() + (run.options.keep.last ? 1 : 0)) * model_bytes[run.model];
-    // Each holds the weights and two moments. Two are kept while a third is written.
-    forecast.checkpoint_bytes_per_slot = std::max(forecast.checkpoint_bytes_per_slot, 3 * 3 * model_bytes[run.model]);
     flops_left[size_of(run)] += left * cost.flops;
     if (time_here && !timings.contains(size_of(run))) timings[size_of(run)] = time_run(run, cost, options);
   }

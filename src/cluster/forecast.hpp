@@ -1,4 +1,4 @@
-// What the rest of a sweep will cost.
+// What the rest of a sweep will cost in steps and time.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,6 @@ struct Forecast {
   std::size_t runs = 0, done = 0, to_train = 0;
   // The rest is of the runs to train.
   double steps = 0, trained_tokens = 0, scored_tokens = 0;
-  double logit_bytes = 0, weight_bytes = 0, checkpoint_bytes_per_slot = 0;
   std::optional<double> hours;  // Of one slot.
   std::string hours_from;
 };

@@ -12,11 +12,6 @@
 namespace sweepmap {
 namespace {
 
-std::string tokens_key(const PlannedRun& run, const std::string& data) {
-  return sha256(std::format("{} {} {} {}", data, run.spec.model.tokenizer, run.spec.max_length, engine_revision))
-      .substr(0, 16);
-}
-
 bool are_tokens_whole(const fs::path& path) {
   try {
     return TokenFile(path).rows() > 0;
@@ -26,6 +21,11 @@ bool are_tokens_whole(const fs::path& path) {
 }
 
 }  // namespace
+
+std::string tokens_key(const PlannedRun& run, const std::string& data) {
+  return sha256(std::format("{} {} {} {}", data, run.spec.model.tokenizer, run.spec.max_length, engine_revision))
+      .substr(0, 16);
+}
 
 void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out) {
   remove_pending_files(out.dataset("").parent_path());

@@ -1,0 +1,114 @@
+#include "cluster/disk_forecast.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "cluster/folder/orders.hpp"
+
+namespace sweepmap {
+namespace {
+
+// HDF5's headers, and JSON. Measured, and rounded up.
+constexpr double bytes_beside_file = 8192;
+constexpr double bytes_beside_array = 4096;
+
+double model_bytes(const RunSpec& spec) {
+  const Architecture& model = spec.model.architecture;
+  std::size_t numbers = 0;
+  for (const ParameterShape& parameter : parameter_shapes(model, {})) numbers += parameter.size();
+  for (const auto& classes : spec.heads) numbers += classes.size() * (model.hidden_size + 1);
+  return static_cast<double>(numbers * sizeof(float));
+}
+
+// A text takes a reference and a header of 16 bytes each, and is padded to 8.
+double column_bytes(const std::vector<std::string>& texts) {
+  std::size_t bytes = 0;
+  for (const std::string& text : texts) bytes += 32 + (text.size() + 7) / 8 * 8;
+  return bytes_beside_array + static_cast<double>(bytes);
+}
+
+double column_bytes(const std::vector<double>& numbers) { return static_cast<double>(numbers.size() * sizeof(double)); }
+
+double dataset_bytes(const LoadedDataset& dataset) {
+  const Dataset& data = dataset.data;
+  double bytes = column_bytes(data.id) + column_bytes(data.text_a) + column_bytes(data.text_b);
+  for (const auto& [name, column] : data.columns) {
+    bytes += std::visit([](const auto& values) { return column_bytes(values); }, column);
+  }
+  return bytes + static_cast<double>(dataset.rows * sizeof(std::int32_t));
+}
+
+// Of what `store_inputs` writes, the files that are not there yet.
+double new_input_bytes(const PlannedRun& run, const OutputFolder& out, Inputs& inputs, std::set<fs::path>& seen) {
+  const auto is_new = [&](const fs::path& file) { return seen.insert(file).second && !is_taken(file); };
+  double bytes = 0;
+  for (const auto& [data, dataset] : run.datasets) {
+    if (is_new(out.dataset(dataset->key))) bytes += dataset_bytes(*dataset);
+    if (!is_new(out.tokens(tokens_key(run, data)))) continue;
+    // An offset for each row, and an id and a type for each token.
+    const double tokens = inputs.mean_tokens(*dataset, *run.model, run.spec.max_length);
+    bytes += static_cast<double>(dataset->rows) * (8 + 5 * tokens);
+  }
+  for (const TrainingSet& set : run.spec.train) {
+    const LoadedDataset& dataset = *run.datasets.at(set.data);
+    if (uses_overlap(set.rule) && is_new(out.overlaps(dataset.key))) {
+      bytes += static_cast<double>(dataset.rows * sizeof(Overlap));
+    }
+  }
+  return bytes;
+}
+
+double index_bytes_of(const PlannedRun& run) {
+  const RunSpec& spec = run.spec;
+  double bytes =
+      bytes_beside_file + std::max(spec.epochs, 1) * static_cast<double>(spec.record.size() + 1) * bytes_beside_array;
+  for (const TrainingSet& set : spec.train) {
+    const std::size_t rows = run.datasets.at(set.data)->rows;
+    if (std::cmp_less(set.rows, rows)) bytes += bytes_beside_file + static_cast<double>(rows * sizeof(std::int32_t));
+  }
+  return bytes;
+}
+
+double checkpoint_bytes_of(const PlannedRun& run, const Cost& cost, double model) {
+  const int epochs = std::max(run.spec.epochs, 1);
+  // Each holds the weights, two moments and an epoch's logits. Two are kept while a third is written.
+  const double checkpoints = 3 * (3 * model + cost.logit_bytes / epochs);
+  // The weights of the best epoch wait beside them, and those of the best before each of the two.
+  const auto dev_sets = std::ranges::count_if(run.options.keep.best_on, [](auto& dev) { return !dev.empty(); });
+  return checkpoints + std::min(epochs - 1, 3 * static_cast<int>(dev_sets)) * model;
+}
+
+}  // namespace
+
+double DiskForecast::bytes_of_slot(std::size_t slot) const {
+  return slot >= 1 && slot <= checkpoint_bytes.size() ? checkpoint_bytes[slot - 1] : 0;
+}
+
+double DiskForecast::peak_bytes(std::size_t slots) const {
+  const auto busy = static_cast<std::ptrdiff_t>(std::min(slots, checkpoint_bytes.size()));
+  return std::accumulate(checkpoint_bytes.begin(), checkpoint_bytes.begin() + busy,
+                         logit_bytes + weight_bytes + input_bytes + index_bytes);
+}
+
+DiskForecast forecast_disk(const Plan& plan, const std::vector<SurveyedRun>& stored, const OutputFolder& out, bool redo,
+                           Inputs& inputs) {
+  DiskForecast disk;
+  std::set<fs::path> input_files;
+  for (std::size_t i = 0; i < plan.runs.size(); ++i) {
+    if (!stored[i].needs_training(redo)) continue;
+    const PlannedRun& run = plan.runs[i];
+    const double left = stored[i].state.status == RunStatus::done ? 1 : 1 - stored[i].state.saved;
+    const double model = model_bytes(run.spec);
+    disk.logit_bytes += std::round(left * plan.costs[i].logit_bytes);
+    disk.weight_bytes += static_cast<double>(run.options.keep.best_on.size() + (run.options.keep.last ? 1 : 0)) * model;
+    disk.input_bytes += std::round(new_input_bytes(run, out, inputs, input_files));
+    disk.index_bytes += index_bytes_of(run);
+    disk.checkpoint_bytes.push_back(std::round(checkpoint_bytes_of(run, plan.costs[i], model)));
+  }
+  std::ranges::sort(disk.checkpoint_bytes, std::greater());
+  return disk;
+}
+
+}  // namespace sweepmap
