@@ -20,7 +20,7 @@ def bytes_in(out):
 @pytest.mark.parametrize("slots", [1, 2])
 def test_the_peak_is_that_of_every_slot_writing_its_third_checkpoint(tmp_path, slots):
     out = tmp_path / "out"
-    job = write_job(tmp_path, {"seed": [1, 2, 3]}, epochs=2, batch_size=8)
+    job = write_job(tmp_path, {"seed": [1, 2, 3]}, epochs=2, batch_size=1)
     forecast = plan(job, "--out", out, "--slots", slots)
     assert forecast["slots"] == slots
 
