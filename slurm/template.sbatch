@@ -32,6 +32,7 @@ out=@OUT@
 launcher=(@LAUNCHER@)
 arguments=(@ARGUMENTS@)
 restarts=@RESTARTS@
+ranks_per_node=@RANKS_PER_NODE@
 least_nodes=@LEAST_NODES@
 runs_per_node=@RUNS_PER_NODE@ # 0 if the site file fixes the nodes in another way.
 
@@ -52,21 +53,29 @@ launch() {
     export SRUN_CPUS_PER_TASK=$cores
   else
     # mpirun starts one task on each other node, which must get all that the job has there and not one rank's share.
-    unset SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_GPUS_PER_TASK SLURM_TRES_PER_TASK
+    [[ -z $SLURM_GPUS_PER_TASK ]] || export SLURM_GPUS_PER_NODE=$SLURM_GPUS_ON_NODE
+    unset SLURM_TRES_BIND SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_GPUS_PER_TASK SLURM_TRES_PER_TASK
     [[ $OMP_NUM_THREADS =~ ^[1-9][0-9]*$ ]] && ((OMP_NUM_THREADS < cores)) || export OMP_NUM_THREADS=$cores
   fi
   exec "${launcher[@]}" "$sweepmap" "${arguments[@]}" --exit-file "$exit_file"
 }
 
+# Both launchers read these.
+put_ranks_on() {
+  local count
+  count=$(scontrol show hostnames "$1" | wc -l)
+  export SLURM_JOB_NODELIST=$1 SLURM_NODELIST=$1 SLURM_JOB_NUM_NODES=$count SLURM_NNODES=$count
+  export SLURM_NTASKS=$((count * ranks_per_node)) SLURM_NPROCS=$((count * ranks_per_node))
+  export SLURM_NTASKS_PER_NODE=$ranks_per_node SLURM_TASKS_PER_NODE="$ranks_per_node(x$count)"
+}
+
 # Slurm takes a dead node out of the job, but not out of its variables.
 keep_to_nodes_left() {
-  local list count ranks=${SLURM_NTASKS_PER_NODE:-1}
+  local list
   list=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format=%N)
   [[ -n $list && $list != "$SLURM_JOB_NODELIST" ]] || return
   say "a node is lost; going on with $list"
-  count=$(scontrol show hostnames "$list" | wc -l)
-  export SLURM_JOB_NODELIST=$list SLURM_NODELIST=$list SLURM_JOB_NUM_NODES=$count SLURM_NNODES=$count
-  export SLURM_NTASKS=$((count * ranks)) SLURM_NPROCS=$((count * ranks)) SLURM_TASKS_PER_NODE="$ranks(x$count)"
+  put_ranks_on "$list"
 }
 
 submit_on_at_most() {
@@ -77,6 +86,8 @@ submit_on_at_most() {
   say "the sweep goes on as job ${number%%;*}"
 }
 
+# A range of nodes is asked for by its cores, and not by its ranks.
+[[ -n $SLURM_NTASKS_PER_NODE ]] || ((runs_per_node == 0)) || put_ranks_on "$SLURM_JOB_NODELIST"
 saved_before=$(saved)
 status='' runs_left=''
 for ((start = 0; start <= restarts; start++)); do

@@ -8,6 +8,7 @@
 #include "cluster/disk_forecast.hpp"
 #include "cluster/exit_status.hpp"
 #include "cluster/forecast.hpp"
+#include "cluster/slurm/site.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap {
@@ -15,6 +16,7 @@ namespace {
 
 struct PlanArguments {
   SweepArguments sweep;
+  fs::path site;
   bool json = false;
   bool time = false;
 };
@@ -75,6 +77,14 @@ void print_forecast(std::size_t cells, const Forecast& forecast, const DiskForec
   print_columns(lines);
 }
 
+std::size_t count_slots(const PlanArguments& arguments, std::size_t runs) {
+  const int slots_per_rank = arguments.sweep.options.slots;
+  if (arguments.site.empty()) return std::max(slots_per_rank, 1);
+  Site site = load_site(arguments.site);
+  site.fit_nodes_to(runs, slots_per_rank);
+  return static_cast<std::size_t>(site.most_nodes) * site.slots_per_node(slots_per_rank);
+}
+
 int plan_command(const PlanArguments& arguments) {
   const SweepOptions& options = arguments.sweep.options;
   Inputs inputs(false);
@@ -95,7 +105,7 @@ int plan_command(const PlanArguments& arguments) {
   const bool is_complete = inputs.missing.empty();
   const Forecast forecast = make_forecast(plan, stored, options, arguments.time && is_complete);
   const DiskForecast disk = forecast_disk(plan, stored, {options.out}, options.redo, inputs);
-  const std::size_t slots = std::max(options.slots, 1);
+  const std::size_t slots = count_slots(arguments, forecast.to_train);
   const Audit audit = audit_plan(plan);
   const Json grid = grid_to_json(plan);
   if (arguments.json) {
@@ -122,6 +132,7 @@ void add_plan_command(CLI::App& app, int& status) {
   add_command(app, status, "plan", "Count the runs, audit the data and estimate the cost",
               "sweepmap plan mine.yaml --time", plan_command, [](CLI::App& sub, PlanArguments& plan) {
                 add_sweep_options(sub, plan.sweep);
+                sub.add_option("--site", plan.site, "Give the peak disk use on that cluster")->type_name("FILE");
                 sub.add_flag("--time", plan.time, "Estimate the hours by timing each model here for a few seconds");
                 sub.add_flag("--json", plan.json, "Print JSON");
               });

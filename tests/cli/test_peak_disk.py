@@ -58,3 +58,10 @@ def test_only_slots_that_get_a_run_count_and_stored_inputs_do_not(tmp_path):
     assert "on 1 slot" in (text := sweepmap("plan", job, cwd=tmp_path).stdout) and "each further slot adds" in text
     run(job, tmp_path / "out", "--set", "seed=1", env=NO_DRAWING)
     assert one["input_bytes"] > 0 == plan(job, cwd=tmp_path)["input_bytes"]
+
+
+def test_a_site_gives_the_number_of_slots(tmp_path):
+    (tmp_path / "site.yaml").write_text("{time: 1h, nodes: 1-4, gpus_per_node: 2}")
+    job = write_job(tmp_path, {"seed": [1, 2, 3, 4]})
+    on_site, on_four = (plan(job, *option, cwd=tmp_path) for option in [["--site", "site.yaml"], ["--slots", 4]])
+    assert (on_site["slots"], on_site["peak_bytes"]) == (4, on_four["peak_bytes"])

@@ -15,7 +15,7 @@ if [[ ! -e $system/.complete ]]; then
   # With mounts of its own, so that none can be left behind.
   rm -rf "$system"
   unshare --mount debootstrap --variant=minbase --include="$packages" trixie "$system" "$mirror"
-  touch "$system/.complete"
+  touch "$system/etc/hosts" "$system/.complete"
 fi
 (($# > 0)) || set -- tests/cluster/test_slurm*.py
 SWEEPMAP_SLURM_SYSTEM=$system exec python -m pytest "$@"

@@ -88,7 +88,7 @@ def test_a_build_that_cannot_use_the_gpus(slurm, tmp_path, device, cause):
 def test_a_folder_that_a_node_does_not_mount(slurm, tmp_path, node, folder, cause):
     shutil.copytree(ROOT / "configs/models/toy", tmp_path / "model/toy")
     (tmp_path / "out").mkdir()
-    job = write_job(tmp_path, model=tmp_path / "model/toy")
+    job = write_job(tmp_path, model=tmp_path / "model/toy", pretrained=False)
     hidden = f"{slurm.hosts[node].system}{tmp_path / folder}"
     slurm.hosts[node].configure("mount", "--types", "tmpfs", "none", hidden)
     done = doctor(slurm, tmp_path, job, *ON_CPU, setup=[WARN_WHEN_READY], sbatch=["--nodelist=n1,n2"])

@@ -73,15 +73,14 @@ def test_a_sweep_that_loses_a_node_and_is_requeued_ends_as_an_unbroken_one(slurm
     job = write_job(tmp_path, {"seed": seeds}, **LONG)
     number = slurm.submit(job, out, "--checkpoint-every", "0.5s", nodes="1-3", gpus_per_node=1, launcher=launcher)
 
-    def freeze_when_all_are_busy(nodes):
-        wait_for(lambda: cards_in_use(slurm) == {(node, "0") for node in nodes})
-        trainers = [pid for pid, host, gpu in trainers_of(slurm)]
-        for pid in trainers:
-            os.kill(pid, signal.SIGSTOP)
-        return trainers
-
-    wait_for(lambda: cards_in_use(slurm) and len({x.parent for x in out.glob("runs/*/checkpoints/*.checkpoint")}) == 3)
-    first = freeze_when_all_are_busy(NODES)  # Or they would finish before Slurm misses the node.
+    wait_for(
+        lambda: (
+            len(cards_in_use(slurm)) == 3 and len({x.parent for x in out.glob("runs/*/checkpoints/*.checkpoint")}) == 3
+        )
+    )
+    first = [pid for pid, host, gpu in trainers_of(slurm)]
+    for pid in first:
+        os.kill(pid, signal.SIGSTOP)  # Or they would finish before Slurm misses the node.
     slurm.hosts["n3"].kill()
     wait_for(lambda: "going on with n[1-2]" in log_of(out, number) and log_of(out, number).count("goes on in") >= 2)
     assert not set(first) & {pid for pid, host, gpu in trainers_of(slurm)}

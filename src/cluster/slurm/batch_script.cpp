@@ -65,6 +65,27 @@ std::string carried_variables() {
   return join(lines, "\n");
 }
 
+// With --ntasks-per-node, Slurm 22.05 counts a job's tasks from the least of a range of nodes, and never gives more
+// nodes than tasks.
+std::vector<SbatchOption> request_of(const Site& site) {
+  std::vector<SbatchOption> options = site.options;
+  const bool counts_tasks = !site.option("gpus-per-task").empty() || !site.option("mincpus").empty();
+  if (site.least_nodes == site.most_nodes || !site.may_use_fewer_nodes() || counts_tasks) return options;
+  const double cores = site.ranks_per_node() * parse_number(site.option("cpus-per-task")).value_or(1);
+  for (SbatchOption& option : options) {
+    if (option.name == "ntasks-per-node") option = {"mincpus", std::format("{}", cores)};
+  }
+  return options;
+}
+
+// An installation knows the mpirun of its MPI, which need not be the first on PATH.
+Words launcher_of(const Site& site) {
+  Words words = site.launcher;
+  const fs::path own = bundled_folder() / "mpirun";
+  if (words.front() == "mpirun" && fs::is_symlink(own)) words.front() = fs::read_symlink(own);
+  return words;
+}
+
 // In one pass, so that a value may itself hold an @NAME@.
 std::string fill_in(std::string_view text, const std::map<std::string, std::string>& values) {
   std::string filled;
@@ -85,11 +106,12 @@ std::string batch_script(const Submission& submission) {
   const std::string out = (fs::weakly_canonical(fs::absolute(submission.out)) / "").parent_path();
   std::vector<std::string> directives{directive("job-name", "sweepmap-" + sha256(out).substr(0, 8)),
                                       directive("output", log_pattern(submission.log_folder))};
-  for (const auto& [name, value, key] : site.options) directives.push_back(directive(name, value));
+  for (const auto& [name, value, key] : request_of(site)) directives.push_back(directive(name, value));
   return fill_in(read_file(bundled_folder() / "slurm/template.sbatch"),
                  {{"#@DIRECTIVES@", join(directives, "\n")},
                   {"#@VARIABLES@", carried_variables()},
                   {"@JOB_VARIABLES@", shell_word(job_variables)},
+                  {"@RANKS_PER_NODE@", std::to_string(site.ranks_per_node())},
                   {"@LEAST_NODES@", std::to_string(site.least_nodes)},
                   {"@MOST_NODES@", std::to_string(site.most_nodes)},
                   {"@RUNS_PER_NODE@",
@@ -99,7 +121,7 @@ std::string batch_script(const Submission& submission) {
                   {"@FOLDER@", shell_word(fs::current_path().string())},
                   {"@SWEEPMAP@", shell_word((program_folder() / "sweepmap").string())},
                   {"@OUT@", shell_word(out)},
-                  {"@LAUNCHER@", shell_words(site.launcher)},
+                  {"@LAUNCHER@", shell_words(launcher_of(site))},
                   {"@ARGUMENTS@", shell_words(submission.arguments)},
                   {"@RESTARTS@", std::to_string(site.restarts)}});
 }

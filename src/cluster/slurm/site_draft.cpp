@@ -88,6 +88,7 @@ std::string draft_site(const std::string& partition) {
   const std::vector<NodeKind> nodes = list_nodes();
   Words partitions;
   for (const NodeKind& node : nodes) add_once(partitions, node.partition);
+  std::ranges::sort(partitions);
   const NodeKind kind = choose_kind(nodes, partition, partitions);
   auto settings = settings_of(kind.partition);
   const auto within = [&](const char* limit, int wanted) {
