@@ -55,7 +55,7 @@ launch() {
     # mpirun starts one task on each other node, which must get all that the job has there and not one rank's share.
     [[ -z $SLURM_GPUS_PER_TASK ]] || export SLURM_GPUS_PER_NODE=$SLURM_GPUS_ON_NODE
     unset SLURM_TRES_BIND SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_GPUS_PER_TASK SLURM_TRES_PER_TASK
-    [[ $OMP_NUM_THREADS =~ ^[1-9][0-9]*$ ]] && ((OMP_NUM_THREADS < cores)) || export OMP_NUM_THREADS=$cores
+    [[ $OMP_NUM_THREADS =~ ^[1-9][0-9]*$ && $OMP_NUM_THREADS -lt $cores ]] || export OMP_NUM_THREADS=$cores
   fi
   exec "${launcher[@]}" "$sweepmap" "${arguments[@]}" --exit-file "$exit_file"
 }

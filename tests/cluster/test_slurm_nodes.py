@@ -82,7 +82,7 @@ def test_a_sweep_that_loses_a_node_and_is_requeued_ends_as_an_unbroken_one(slurm
     for pid in first:
         os.kill(pid, signal.SIGSTOP)  # Or they would finish before Slurm misses the node.
     slurm.hosts["n3"].kill()
-    wait_for(lambda: "going on with n[1-2]" in log_of(out, number) and log_of(out, number).count("goes on in") >= 2)
+    wait_for(lambda: "going on with n[1-2]" in log_of(out, number) and log_of(out, number).count("training 4") == 2)
     assert not set(first) & {pid for pid, host, gpu in trainers_of(slurm)}
     wait_for(lambda: cards_in_use(slurm) == {("n1", "0"), ("n2", "0")})
     slurm("scancel", "--batch", "--signal=USR1", number)
@@ -90,6 +90,7 @@ def test_a_sweep_that_loses_a_node_and_is_requeued_ends_as_an_unbroken_one(slurm
     slurm.start_requeued(number)
     wait_for(lambda: len(cards_in_use(slurm)) == 3)
     wait_for(lambda: not cards_in_use(slurm) and slurm.field(number, "JobState") != "RUNNING")
+    assert "goes on in epoch" in log_of(out, number).rpartition("training ")[2]
     assert slurm.exit_status(number) == 0, log_of(out, number)
     assert_same_logits(logits_of(out), unbroken(seeds, **LONG))
 
