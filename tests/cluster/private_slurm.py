@@ -74,7 +74,7 @@ class Slurm:
         return done
 
     def start(self, host, daemon, *options):
-        words = self.hosts[host].command(f"/usr/sbin/{daemon}", *options)
+        words = self.hosts[host].command("setpriv", "--pdeathsig", "TERM", f"/usr/sbin/{daemon}", *options)
         with (self.folder / f"{host}-{daemon}.log").open("a") as log:
             self.daemons.append(subprocess.Popen(words, env=environment(self.env), stdout=log, stderr=log))
 

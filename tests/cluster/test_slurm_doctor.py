@@ -62,7 +62,7 @@ def test_init_keeps_within_a_partitions_limits_and_replaces_no_file(slurm, tmp_p
         ({"setup": ["trap '' USR1"]}, "did not reach rank 0, 1", "setup at site.yaml:5"),
         ({"launcher": "mpirun -x CUDA_VISIBLE_DEVICES=", "setup": [WARN_WHEN_READY]}, "use 0 of its 1", "setup at"),
     ],
-    ids="partition gpus memory time plugin launcher setup ranks signal hidden-gpus".split(),
+    ids=["partition", "gpus", "memory", "time", "plugin", "launcher", "setup", "ranks", "signal", "hidden-gpus"],
 )
 def test_a_broken_site_is_told_its_cause_and_line(slurm, tmp_path, site, cause, line):
     done = doctor(slurm, tmp_path, *ON_CPU, **site)
