@@ -1,6 +1,8 @@
+from functools import partial
+
 import pytest
 from cluster.private_slurm import private_slurm
-from support.sweeps import logits_of, run, write_job
+from support.sweeps import logits_of, sweepmap, write_job
 
 
 @pytest.fixture
@@ -20,8 +22,7 @@ def slurm(cluster):
     cluster.reset()
 
 
-@pytest.fixture(scope="session")
-def unbroken(tmp_path_factory):
+def unbroken_sweeps(tmp_path_factory, program):
     """A function from a job's seeds and settings to the logits of a sweep that nothing disturbed."""
     known = {}
 
@@ -29,8 +30,21 @@ def unbroken(tmp_path_factory):
         key = repr((seeds, settings))
         if key not in known:
             folder = tmp_path_factory.mktemp("unbroken")
-            run(write_job(folder, {"seed": list(seeds)}, **settings), folder / "out")
+            program(
+                "run", write_job(folder, {"seed": list(seeds)}, **settings), "--out", folder / "out", "--threads", 1
+            )
             known[key] = logits_of(folder / "out")
         return known[key]
 
     return logits
+
+
+@pytest.fixture(scope="session")
+def unbroken(tmp_path_factory):
+    return unbroken_sweeps(tmp_path_factory, sweepmap)
+
+
+@pytest.fixture(scope="module")
+def unbroken_there(tmp_path_factory, cluster):
+    """On the cluster's system, as another glibc may round tanhf otherwise."""
+    return unbroken_sweeps(tmp_path_factory, partial(cluster, "sweepmap"))

@@ -41,9 +41,11 @@ class Host:
 
     def furnish(self, folder, gpus):
         shared = {"/proc", "/sys", "/tmp", Path.home(), ROOT, os.environ["CONDA_PREFIX"]}
-        for path in sorted(map(str, shared)) if self.system != Path("/") else []:
-            self.configure("mkdir", "-p", f"{self.system}{path}")
-            self.configure("mount", "--rbind", path, f"{self.system}{path}")
+        if self.system != Path("/"):
+            self.configure("mount", "--bind", self.system, self.system)  # unshare wants its root to be a mount.
+            for path in sorted(map(str, shared)):
+                self.configure("mkdir", "-p", f"{self.system}{path}")
+                self.configure("mount", "--rbind", path, f"{self.system}{path}")
         self.configure("mount", "--bind", folder / "hosts", self.system / "etc/hosts")
         self.configure("sh", "-ec", DEVICES, "sh", folder / "dev", self.system / "dev", gpus)
 

@@ -25,7 +25,7 @@ LONG = {"epochs": 60, "record_train": "none"}
 
 
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
-def test_submit_to_report_with_a_gpu_each_in_a_folder_of_any_name(slurm, tmp_path, unbroken, launcher):
+def test_submit_to_report_with_a_gpu_each_in_a_folder_of_any_name(slurm, tmp_path, unbroken_there, launcher):
     folder = tmp_path / """it's "$(touch x)" `y`; #z & %j @OUT@"""
     folder.mkdir()
     out = folder / "o u t"
@@ -35,7 +35,7 @@ def test_submit_to_report_with_a_gpu_each_in_a_folder_of_any_name(slurm, tmp_pat
     assert "on 2 slots with 1 thread" in log_of(out, number)
     assert (out / "job/report/metrics.csv").exists() and (tmp_path / "setup").exists()
     assert {(each["gpu"], each["slurm_job_id"]) for each in provenances(out)} == {("0", number), ("1", number)}
-    assert_same_logits(logits_of(out), unbroken((1, 2)))
+    assert_same_logits(logits_of(out), unbroken_there((1, 2)))
     assert not list(tmp_path.rglob("x"))
 
 
@@ -47,18 +47,18 @@ def test_the_plain_script_gives_each_task_its_gpu(slurm, tmp_path, out):
 
 
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
-def test_the_warning_signal_saves_and_requeues(slurm, tmp_path, out, unbroken, launcher):
+def test_the_warning_signal_saves_and_requeues(slurm, tmp_path, out, unbroken_there, launcher):
     number = slurm.submit(write_job(tmp_path, {"seed": [1, 2]}, **LONG), out, launcher=launcher)
     wait_for_training(out, runs=2)
     slurm("scancel", "--batch", "--signal=USR1", number)
     slurm.start_requeued(number)
     assert slurm.exit_status(number) == 0
     assert "signal USR1" in log_of(out, number) and log_of(out, number).count("goes on in epoch") == 2
-    assert_same_logits(logits_of(out), unbroken((1, 2), **LONG))
+    assert_same_logits(logits_of(out), unbroken_there((1, 2), **LONG))
 
 
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
-def test_scancel_ends_it_and_the_next_job_for_the_folder_goes_on(slurm, tmp_path, out, unbroken, launcher):
+def test_scancel_ends_it_and_the_next_job_for_the_folder_goes_on(slurm, tmp_path, out, unbroken_there, launcher):
     job = write_job(tmp_path, {"seed": [1, 2]}, **LONG)
     site = {"launcher": launcher, "gpus_per_node": 0, "ranks_per_node": 2}
     first, second = (slurm.submit(job, out, "--checkpoint-every", "0.2s", **site) for _ in range(2))
@@ -69,7 +69,7 @@ def test_scancel_ends_it_and_the_next_job_for_the_folder_goes_on(slurm, tmp_path
     assert (slurm.field(first, "JobState"), slurm.field(first, "Restarts")) == ("CANCELLED", "0")
     assert "goes on in epoch" in log_of(out, second)
     assert {each["gpu"] for each in provenances(out)} == {None}, "the job asked for none of its node's GPUs"
-    assert_same_logits(logits_of(out), unbroken((1, 2), **LONG))
+    assert_same_logits(logits_of(out), unbroken_there((1, 2), **LONG))
 
 
 def test_the_sweep_knows_when_its_job_ends_and_a_stuck_trainer_does_not_cost_the_requeue(slurm, tmp_path, out):
@@ -164,13 +164,13 @@ def test_a_job_submitted_from_another_inherits_nothing_of_it(slurm, tmp_path, ou
     assert "SLURM_MEM_PER_NODE" in names and not names & {"SLURM_MEM_PER_CPU", "PMIX_RANK", "CUDA_VISIBLE_DEVICES"}
 
 
-def test_a_refused_requeue_submits_the_next_job(slurm, tmp_path, out, unbroken):
+def test_a_refused_requeue_submits_the_next_job(slurm, tmp_path, out, unbroken_there):
     number = slurm.submit(write_job(tmp_path, {"seed": [1, 2]}, **LONG), out, sbatch=["--no-requeue"])
     wait_for_training(out, runs=2)
     slurm("scancel", "--batch", "--signal=USR1", number)
     assert slurm.exit_status(number) == 75 and "Slurm does not requeue this job" in log_of(out, number)
     assert slurm.exit_status(log_of(out, number).split()[-1]) == 0
-    assert_same_logits(logits_of(out), unbroken((1, 2), **LONG))
+    assert_same_logits(logits_of(out), unbroken_there((1, 2), **LONG))
 
 
 def test_a_plugin_that_slurm_lacks_is_refused_at_submission(slurm, tmp_path, out):

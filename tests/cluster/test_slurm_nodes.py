@@ -68,7 +68,9 @@ def test_ranks_that_are_confined_to_their_own_cards_keep_them(slurm, tmp_path, o
 
 
 @LAUNCHERS
-def test_a_sweep_that_loses_a_node_and_is_requeued_ends_as_an_unbroken_one(slurm, tmp_path, out, unbroken, launcher):
+def test_a_sweep_that_loses_a_node_and_is_requeued_ends_as_an_unbroken_one(
+    slurm, tmp_path, out, unbroken_there, launcher
+):
     seeds = (1, 2, 3, 4)
     job = write_job(tmp_path, {"seed": seeds}, **LONG)
     number = slurm.submit(job, out, "--checkpoint-every", "0.5s", nodes="1-3", gpus_per_node=1, launcher=launcher)
@@ -92,18 +94,18 @@ def test_a_sweep_that_loses_a_node_and_is_requeued_ends_as_an_unbroken_one(slurm
     wait_for(lambda: not cards_in_use(slurm) and slurm.field(number, "JobState") != "RUNNING")
     assert "goes on in epoch" in log_of(out, number).rpartition("training ")[2]
     assert slurm.exit_status(number) == 0, log_of(out, number)
-    assert_same_logits(logits_of(out), unbroken(seeds, **LONG))
+    assert_same_logits(logits_of(out), unbroken_there(seeds, **LONG))
 
 
 @LAUNCHERS
-def test_a_pre_empted_sweep_goes_on(slurm, tmp_path, out, unbroken, launcher):
+def test_a_pre_empted_sweep_goes_on(slurm, tmp_path, out, unbroken_there, launcher):
     job = write_job(tmp_path, {"seed": [1, 2]}, **LONG)
     number = slurm.submit(job, out, "--checkpoint-every", "0.2s", nodes=2, gpus_per_node=1, launcher=launcher)
     wait_for(lambda: len({path.parent for path in out.glob("runs/*/checkpoints/*.checkpoint")}) == 2)
     slurm("srun", "--partition=urgent", "--nodes=3", "--exclusive", "true")
     slurm.start_requeued(number)
     assert slurm.exit_status(number) == 0 and log_of(out, number).count("goes on in epoch") == 2
-    assert_same_logits(logits_of(out), unbroken((1, 2), **LONG))
+    assert_same_logits(logits_of(out), unbroken_there((1, 2), **LONG))
 
 
 def test_no_more_nodes_are_asked_for_than_the_runs_that_are_left_can_use(slurm, tmp_path, out):
