@@ -23,8 +23,11 @@ mapfile -d '' first_variables < <(env -0 | grep -zvE @JOB_VARIABLES@)
 export SLURM_EXPORT_ENV=ALL
 cd @FOLDER@ || exit 2
 
+# Of the site's own lines, and not of the files that they source.
+trap '((${#BASH_SOURCE[@]} > 1)) || echo "sweepmap: a line of setup failed: $BASH_COMMAND" >&2' ERR
 #@SETUP@
 
+trap - ERR
 set +eu
 cd @FOLDER@ || exit 2 # Again, as the set-up may have left it.
 sweepmap=@SWEEPMAP@

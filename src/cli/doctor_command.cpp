@@ -77,8 +77,15 @@ int doctor_command(const DoctorArguments& arguments) {
   const fs::path folder = make_scratch_folder(sweep.options.out);
   examination.folder = folder;
   const Words words{"doctor", "--examine", json_text(examination)};
-  const std::string log = site ? run_trial_job({*site, folder, folder, words}, say)
-                               : ChildProcess({.words = Words{program_folder() / "sweepmap"} + words}).finish();
+  std::string log;
+  try {
+    log = site ? run_trial_job({*site, folder, folder, words}, say)
+               : ChildProcess({.words = Words{program_folder() / "sweepmap"} + words}).finish();
+  } catch (const InputError&) {
+    std::error_code still_in_use;
+    fs::remove_all(folder, still_in_use);
+    throw;
+  }
 
   if (const std::vector<RankFindings> ranks = read_findings(log); !ranks.empty()) {
     print_columns(findings_table(ranks));

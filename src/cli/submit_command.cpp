@@ -80,6 +80,8 @@ int submit_command(const SubmitArguments& arguments) {
   if (site.option("output").empty()) {
     std::cout << "Log:    " << (folder / ("slurm-" + *id + ".log")).string() << '\n';
   }
+  if (const auto wait = find_endless_wait(site))
+    say(std::format("warning: the job may never start. {} {}", wait->what, wait->remedy));
   return exit_status::done;
 }
 

@@ -84,6 +84,6 @@ def test_status_tells_what_is_damaged_or_only_submitted_and_shows_the_rest(tmp_p
     assert sweepmap("status", out, "--saved").stdout == "2\n"
     next(out.glob("runs/*/epoch-1.h5")).unlink()
     damaged, queued = status_of(out)["notes"]
-    assert "status.json is damaged" in damaged and "was submitted" in queued
+    assert "status.json is damaged" in damaged and "has not begun to train" in queued
     (tmp_path / "link").symlink_to(out / "job")
     assert sorted(run["state"] for run in status_of(tmp_path / "link")["runs"]) == ["done", "pending"]

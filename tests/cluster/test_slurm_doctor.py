@@ -55,6 +55,10 @@ def test_init_keeps_within_a_partitions_limits_and_replaces_no_file(slurm, tmp_p
         ({"gpus_per_node": 8}, "sbatch refuses", "gpus_per_node at site.yaml:3"),
         ({"memory": "9G"}, "sbatch refuses", "memory at site.yaml:5"),
         ({"partition": "short", "time": "1h"}, "30:00 at most", "time at site.yaml:4"),
+        ({"gpu_type": "a100"}, "sbatch refuses", "Change gpu_type at site.yaml:5"),
+        ({"cores_per_rank": 64, "memory": "96G"}, "cores_per_rank at site.yaml:5", "memory at site.yaml:6"),
+        ({"setup": ["module load cuda", WARN_WHEN_READY]}, "setup failed: module load cuda", "setup at site.yaml:5"),
+        ({"setup": ["export PATH=/opt/cuda/bin"]}, "No rank started", "Change setup at site.yaml:5"),
         ({"launcher": "srun --mpi=pmi2"}, "cannot see each other", "launcher at site.yaml:5"),
         ({"launcher": "/opt/absent/mpirun"}, "/opt/absent/mpirun: No such file", "launcher at site.yaml:5"),
         ({"setup": ["set -e", "module load cuda"]}, "module: command not found", "setup at site.yaml:5"),
@@ -62,7 +66,7 @@ def test_init_keeps_within_a_partitions_limits_and_replaces_no_file(slurm, tmp_p
         ({"setup": ["trap '' USR1"]}, "did not reach rank 0, 1", "setup at site.yaml:5"),
         ({"launcher": "mpirun -x CUDA_VISIBLE_DEVICES=", "setup": [WARN_WHEN_READY]}, "use 0 of its 1", "setup at"),
     ],
-    ids=["partition", "gpus", "memory", "time", "plugin", "launcher", "setup", "ranks", "signal", "hidden-gpus"],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_broken_site_is_told_its_cause_and_line(slurm, tmp_path, site, cause, line):
     done = doctor(slurm, tmp_path, *ON_CPU, **site)
@@ -93,3 +97,12 @@ def test_a_folder_that_a_node_does_not_mount(slurm, tmp_path, node, folder, caus
     slurm.hosts[node].configure("mount", "--types", "tmpfs", "none", hidden)
     done = doctor(slurm, tmp_path, job, *ON_CPU, setup=[WARN_WHEN_READY], sbatch=["--nodelist=n1,n2"])
     assert done.returncode == 1 and cause in done.stdout, done.stdout + done.stderr
+
+
+def test_a_partition_that_is_down(slurm, tmp_path):
+    slurm("scontrol", "update", "PartitionName=urgent", "State=DOWN")
+    assert "The partition is down" in doctor(slurm, tmp_path, partition="urgent").stdout
+    done = slurm("sweepmap", "submit", "quickstart", "--site", "site.yaml", cwd=tmp_path)
+    slurm("scancel", "--me")
+    slurm("scontrol", "update", "PartitionName=urgent", "State=UP")
+    assert "may never start" in done.stderr

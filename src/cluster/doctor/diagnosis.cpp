@@ -26,6 +26,9 @@ class Diagnosis {
 
   std::vector<Fault> make() {
     if (ranks_.empty()) return {why_no_rank_started()};
+    if (log_.find("sweepmap: a line of setup failed") != std::string::npos) {
+      add("A line of the set-up fails." + first_complaints(log_), "Change " + line("setup") + ".");
+    }
     for (const RankFindings& rank : ranks_) check_files(rank);
     if (check_world()) {
       check_gpus();
@@ -46,6 +49,8 @@ class Diagnosis {
     const bool has_launched = log_.find("the sweep was cut short") != std::string::npos;
     const std::string what = "No rank started." + first_complaints(log_);
     if (site_ == nullptr) return {what, "Build or install sweepmap again."};
+    const bool may_be_setup = !site_->setup.empty() && !site_->places.contains("launcher");
+    if (has_launched && may_be_setup) return {what, std::format("Change {}, or {}.", line("setup"), line("launcher"))};
     if (has_launched) {
       return {what, std::format("Change {}. If a program or library is missing, install sweepmap where every node sees "
                                 "it, or load it under {}.",
@@ -57,7 +62,8 @@ class Diagnosis {
       return {"The job ended without a word.",
               std::format("{} If it is one, change {}, which must not exit.", use_shared_folder, line("setup"))};
     }
-    return {what, std::format("Submit from a folder that the nodes see, or change {}.", line("setup"))};
+    if (site_->setup.empty()) return {what, "Submit from a folder that the nodes see."};
+    return {what, std::format("Change {}. The nodes must also see the folder that you submit from.", line("setup"))};
   }
 
   void check_files(const RankFindings& rank) {

@@ -2,13 +2,9 @@
 #pragma once
 
 #include "cluster/doctor/examination.hpp"
-#include "cluster/slurm/site.hpp"
+#include "cluster/slurm/commands.hpp"
 
 namespace sweepmap {
-
-struct Fault {
-  std::string what, remedy;
-};
 
 // A heading, and a line for each slot.
 std::vector<std::vector<std::string>> findings_table(const std::vector<RankFindings>& ranks);

@@ -3,7 +3,6 @@
 #include <csignal>
 #include <thread>
 
-#include "cluster/scheduling/time_limit.hpp"
 #include "cluster/slurm/commands.hpp"
 #include "common/clock.hpp"
 #include "common/error.hpp"
@@ -18,37 +17,43 @@ SlurmAnswer try_submitting(const Submission& submission) {
   return ask_slurm({"sbatch", "--test-only"}, batch_script(submission));
 }
 
-// Slurm gives one answer to most requests that no node can meet, so each option is left out in turn.
+// Slurm gives one answer to most requests that no node can meet. So each option is left out in turn, and if that does
+// not help, as when two are too large, each is asked for alone.
+Words keys_at_fault(const Submission& submission) {
+  const auto passes_with = [&](const auto& is_kept) {
+    Submission less = submission;
+    std::erase_if(less.site.options, std::not_fn(is_kept));
+    return try_submitting(less).is_yes;
+  };
+  const auto says_where = [](const SbatchOption& option) {
+    return has({"partition", "account", "qos", "time"}, option.name);
+  };
+  Words keys;
+  for (const SbatchOption& tried : submission.site.options) {
+    if (passes_with([&](const SbatchOption& option) { return option.name != tried.name; })) add_once(keys, tried.key);
+  }
+  if (!keys.empty() || !passes_with(says_where)) return keys;
+  for (const SbatchOption& tried : submission.site.options) {
+    const auto is_kept = [&](const SbatchOption& option) { return says_where(option) || option.name == tried.name; };
+    if (!passes_with(is_kept)) add_once(keys, tried.key);
+  }
+  return keys;
+}
+
 Fault explain_refusal(const Submission& submission, const std::string& answer) {
   const Site& site = submission.site;
   Words lines;
-  for (std::size_t i = 0; i < site.options.size(); ++i) {
-    Submission less = submission;
-    less.site.options.erase(less.site.options.begin() + static_cast<std::ptrdiff_t>(i));
-    if (try_submitting(less).is_yes) add_once(lines, site.line_of(site.options[i].key));
+  for (const std::string& key : keys_at_fault(submission)) {
+    if (key == "gpus_per_node" && site.places.contains("gpu_type")) lines.push_back(site.line_of("gpu_type"));
+    lines.push_back(site.line_of(key));
   }
   for (const std::string key : {"account", "qos", "partition"}) {
     if (lines.empty() && lower_case(answer).find(key) != std::string::npos) lines.push_back(site.line_of(key));
   }
   return {"sbatch refuses the job: " + answer,
-          lines.empty() ? "Compare the site file with what `sweepmap init --site` writes on a login node."
+          lines.empty() ? "The partition's nodes may be down or drained; `sinfo -R` says. Else change " +
+                              site.line_of("partition") + "."
                         : "Change " + join(lines, ", or ") + "."};
-}
-
-// sbatch takes such a job, which then waits for ever.
-std::optional<Fault> find_time_past_limit(const Site& site) {
-  const std::string wanted = site.option("partition");
-  const SlurmAnswer answer = ask_slurm({"sinfo", "--noheader", "--format=%P|%l"});
-  for (const std::string_view line : split(answer.text, '\n')) {
-    const auto fields = split(line, '|');
-    const bool is_it = wanted.empty() ? fields[0].ends_with('*') : fields[0] == wanted || fields[0] == wanted + "*";
-    // A QOS may lift the partition's limit.
-    if (!is_it || !site.option("qos").empty() || site.seconds <= parse_duration(fields.back()).value_or(site.seconds))
-      continue;
-    return Fault{std::format("The partition allows a job {} at most.", fields.back()),
-                 "Lower " + site.line_of("time") + "."};
-  }
-  return std::nullopt;
 }
 
 void await_end(const std::string& id, const std::function<void(const std::string&)>& note) {
@@ -73,7 +78,7 @@ void await_end(const std::string& id, const std::function<void(const std::string
 
 std::optional<Fault> find_refusal(const Submission& submission) {
   const SlurmAnswer answer = try_submitting(submission);
-  return answer.is_yes ? find_time_past_limit(submission.site) : explain_refusal(submission, answer.text);
+  return answer.is_yes ? find_endless_wait(submission.site) : explain_refusal(submission, answer.text);
 }
 
 std::string run_trial_job(Submission submission, const std::function<void(const std::string&)>& note) {

@@ -104,7 +104,7 @@ Json read_sweep_status(const fs::path& folder) {
     if (!found) {
       status["notes"].push_back(has_started
                                     ? out.status(name).string() + " is damaged. Run the job to make it anew."
-                                    : name + " was submitted, and has not begun to train. See squeue and its log.");
+                                    : name + " has not begun to train. If sbatch took it, see squeue and its log.");
       continue;
     }
     const JobStatus& job = *found;

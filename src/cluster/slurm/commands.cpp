@@ -6,6 +6,7 @@
 #include <regex>
 #include <sstream>
 
+#include "cluster/scheduling/time_limit.hpp"
 #include "common/child_process.hpp"
 #include "common/error.hpp"
 #include "common/strings.hpp"
@@ -46,6 +47,24 @@ std::optional<std::vector<std::string>> mpi_plugins() {
     for (const std::string_view part : split(word, ',')) words.emplace_back(part);
   }
   return answer.is_yes && has(words, "none") ? std::optional(words) : std::nullopt;
+}
+
+std::optional<Fault> find_endless_wait(const Site& site) {
+  const std::string wanted = site.option("partition");
+  const SlurmAnswer answer = ask_slurm({"sinfo", "--noheader", "--format=%P|%a|%l"});
+  for (const std::string_view line : split(answer.text, '\n')) {
+    const auto fields = split(line, '|');
+    const bool is_it = wanted.empty() ? fields[0].ends_with('*') : fields[0] == wanted || fields[0] == wanted + "*";
+    if (!is_it || fields.size() != 3) continue;
+    if (fields[1] == "down")
+      return Fault{"The partition is down.", "Wait, or change " + site.line_of("partition") + "."};
+    // A QOS may lift the partition's limit.
+    if (site.option("qos").empty() && site.seconds > parse_duration(fields[2]).value_or(site.seconds)) {
+      return Fault{std::format("The partition allows a job {} at most.", fields[2]),
+                   "Lower " + site.line_of("time") + "."};
+    }
+  }
+  return std::nullopt;
 }
 
 void check_launcher(const Site& site) {

@@ -30,6 +30,13 @@ std::optional<std::string> submit_script(const std::string& script);
 // What `srun --mpi=list` offers; nothing if it cannot be asked.
 std::optional<std::vector<std::string>> mpi_plugins();
 
+struct Fault {
+  std::string what, remedy;
+};
+
+// Why a job that sbatch takes would not start.
+std::optional<Fault> find_endless_wait(const Site& site);
+
 // Throws InputError if the site's launcher needs a plugin that this Slurm lacks.
 void check_launcher(const Site& site);
 
