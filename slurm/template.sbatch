@@ -81,6 +81,25 @@ keep_to_nodes_left() {
   put_ranks_on "$list"
 }
 
+# Under --no-kill, a job that loses this script's own node keeps the others, idle, until its time is up. So one of
+# those looks out for that.
+# shellcheck disable=SC2329 # It is run there.
+requeue_on_losing() {
+  local list
+  while sleep 20; do
+    list=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format=%N) || continue
+    list=$(scontrol show hostnames "$list") || continue
+    [[ -z $list ]] || grep -qxF "$1" <<<"$list" || scontrol requeue "$SLURM_JOB_ID" || scancel "$SLURM_JOB_ID"
+  done
+}
+
+post_lookout() {
+  ((SLURM_JOB_NUM_NODES > 1)) && ! kill -0 "$lookout" 2>/dev/null || return
+  srun --overlap --nodes=1 --ntasks=1 --ntasks-per-node=1 --exclude="$SLURMD_NODENAME" --mpi=none --input=none \
+    --output=none "$BASH" -c "$(declare -f requeue_on_losing); requeue_on_losing $SLURMD_NODENAME" &>/dev/null &
+  lookout=$!
+}
+
 submit_on_at_most() {
   local number nodes=()
   ((runs_per_node == 0)) || nodes=("--nodes=$(($1 < least_nodes ? $1 : least_nodes))-$1")
@@ -92,7 +111,7 @@ submit_on_at_most() {
 # A range of nodes is asked for by its cores, and not by its ranks.
 [[ -n $SLURM_NTASKS_PER_NODE ]] || ((runs_per_node == 0)) || put_ranks_on "$SLURM_JOB_NODELIST"
 saved_before=$(saved)
-status='' runs_left=''
+status='' runs_left='' lookout=''
 for ((start = 0; start <= restarts; start++)); do
   [[ -z $warned$ended ]] || break
   if ((start > 0)); then
@@ -103,6 +122,7 @@ for ((start = 0; start <= restarts; start++)); do
     say "cannot write in $out. If the disk is full, make room, then submit again."
     exit 75
   fi
+  post_lookout
   launch &
   pid=$!
   # A signal ends the wait, but not the launcher.

@@ -39,8 +39,6 @@ def write_configuration(folder, version):
         "SlurmdParameters": "config_overrides",
         "PreemptType": "preempt/partition_prio",
         "PreemptMode": "REQUEUE",
-        "ReturnToService": 2,
-        "SlurmdTimeout": 15,
         "MailProg": "/bin/true",
         "KillWait": 10,
         "GresTypes": "gpu",
@@ -80,7 +78,12 @@ class Slurm:
 
     def start_node(self, node):
         self.hosts[node].configure("ip", "link", "set", "lan", "up")
-        self.start(node, "slurmd", "-D", "-c", "-b")
+        self.start(node, "slurmd", "-D", "-c")
+        self("scontrol", "update", f"NodeName={node}", "State=RESUME", check=False)
+
+    def lose_node(self, node):
+        self.hosts[node].kill()
+        self("scontrol", "update", f"NodeName={node}", "State=DOWN", "Reason=silent")  # As after SlurmdTimeout.
 
     def wait_until_idle(self):
         states = ["sinfo", "--noheader", "--partition=gpu", "--format=%t"]

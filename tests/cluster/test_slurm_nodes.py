@@ -47,7 +47,8 @@ def test_each_card_of_each_node_gets_a_run_and_its_share_of_the_cores(slurm, tmp
     setup = ["mkdir bin", f"install -m 755 {tmp_path}/counting bin/srun", "PATH=$PWD/bin:$PATH"]
     # What each task of a step is granted, which control groups would hold it to.
     (tmp_path / "counting").write_text(
-        "#!/bin/sh\n/usr/bin/srun --ntasks-per-node=1 --ntasks=2 --mpi=none printenv SLURM_CPUS_ON_NODE >cores\n"
+        "#!/bin/sh\n[ $1 = --overlap ] ||\n"
+        "/usr/bin/srun --ntasks-per-node=1 --ntasks=2 --mpi=none printenv SLURM_CPUS_ON_NODE >cores\n"
         'exec /usr/bin/srun "$@"'
     )
     number = slurm.submit(job, out, nodes=2, cores_per_rank=2, launcher=launcher, setup=setup, **request_)
@@ -82,8 +83,8 @@ def test_a_sweep_that_loses_a_node_and_is_requeued_ends_as_an_unbroken_one(
     )
     first = [pid for pid, host, gpu in trainers_of(slurm)]
     for pid in first:
-        os.kill(pid, signal.SIGSTOP)  # Or they would finish before Slurm misses the node.
-    slurm.hosts["n3"].kill()
+        os.kill(pid, signal.SIGSTOP)  # So that no run ends before the loss is known.
+    slurm.lose_node("n3")
     wait_for(lambda: "going on with n[1-2]" in log_of(out, number) and log_of(out, number).count("training 4") == 2)
     assert not set(first) & {pid for pid, host, gpu in trainers_of(slurm)}
     wait_for(lambda: cards_in_use(slurm) == {("n1", "0"), ("n2", "0")})
@@ -95,6 +96,16 @@ def test_a_sweep_that_loses_a_node_and_is_requeued_ends_as_an_unbroken_one(
     assert "goes on in epoch" in log_of(out, number).rpartition("training ")[2]
     assert slurm.exit_status(number) == 0, log_of(out, number)
     assert_same_logits(logits_of(out), unbroken_there(seeds, **LONG))
+
+
+def test_a_sweep_that_loses_the_node_of_its_script_is_requeued(slurm, tmp_path, out, unbroken_there):
+    job = write_job(tmp_path, {"seed": [1, 2]}, **LONG)
+    number = slurm.submit(job, out, "--checkpoint-every", "0.2s", nodes=2, gpus_per_node=1)
+    wait_for(lambda: len({path.parent for path in out.glob("runs/*/checkpoints/*.checkpoint")}) == 2)
+    slurm.lose_node(slurm.field(number, "BatchHost"))
+    slurm.start_requeued(number)
+    assert slurm.exit_status(number) == 0 and log_of(out, number).count("goes on in epoch") == 2
+    assert_same_logits(logits_of(out), unbroken_there((1, 2), **LONG))
 
 
 @LAUNCHERS
