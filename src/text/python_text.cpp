@@ -1,17 +1,9 @@
 #include "text/python_text.hpp"
 
-#include <utf8proc.h>
-
 #include "text/unicode.hpp"
+#include "text/unicode_category.hpp"
 
 namespace sweepmap::python_text {
-namespace {
-
-utf8proc_category_t category_of(char32_t character) {
-  return utf8proc_category(static_cast<utf8proc_int32_t>(character));
-}
-
-}  // namespace
 
 std::u32string decode(std::string_view text) {
   std::u32string characters;
@@ -32,12 +24,12 @@ std::string encode_lower_case(std::u32string_view text) {
 }
 
 bool is_space(char32_t character) { return unicode::is_space(character) || (character >= 0x1c && character <= 0x1f); }
-bool is_digit(char32_t character) { return category_of(character) == UTF8PROC_CATEGORY_ND; }
-bool is_upper(char32_t character) { return category_of(character) == UTF8PROC_CATEGORY_LU; }
-bool is_lower(char32_t character) { return category_of(character) == UTF8PROC_CATEGORY_LL; }
+bool is_digit(char32_t character) { return unicode::category(character) == UTF8PROC_CATEGORY_ND; }
+bool is_upper(char32_t character) { return unicode::category(character) == UTF8PROC_CATEGORY_LU; }
+bool is_lower(char32_t character) { return unicode::category(character) == UTF8PROC_CATEGORY_LL; }
 
 bool is_word(char32_t character) {
-  const utf8proc_category_t category = category_of(character);
+  const utf8proc_category_t category = unicode::category(character);
   return character == U'_' || (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
          (category >= UTF8PROC_CATEGORY_ND && category <= UTF8PROC_CATEGORY_NO);
 }

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "common/error.hpp"
+#include "text/unicode_category.hpp"
 #include "text/unicode_changes.hpp"
 
 namespace sweepmap::unicode {
@@ -25,8 +26,6 @@ bool among(std::span<const Range> ranges, char32_t character) {
   const auto range = std::ranges::lower_bound(ranges, character, {}, &Range::last);
   return range != ranges.end() && range->first <= character;
 }
-
-utf8proc_category_t category(char32_t character) { return utf8proc_category(static_cast<utf8proc_int32_t>(character)); }
 
 // The length of the character that starts `text`; negative if it is not valid.
 utf8proc_ssize_t decode(std::string_view text, utf8proc_int32_t& character) {
