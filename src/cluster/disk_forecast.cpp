@@ -99,7 +99,7 @@ DiskForecast forecast_disk(const Plan& plan, const std::vector<SurveyedRun>& sto
   for (std::size_t i = 0; i < plan.runs.size(); ++i) {
     if (!stored[i].needs_training(redo)) continue;
     const PlannedRun& run = plan.runs[i];
-    const double left = stored[i].state.status == RunStatus::done ? 1 : 1 - stored[i].state.saved;
+    const double left = stored[i].share_left();
     const double model = model_bytes(run.spec);
     disk.logit_bytes += std::round(left * plan.costs[i].logit_bytes);
     disk.weight_bytes += static_cast<double>(run.options.keep.best_on.size() + (run.options.keep.last ? 1 : 0)) * model;

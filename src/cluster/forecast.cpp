@@ -64,7 +64,7 @@ Forecast make_forecast(const Plan& plan, const std::vector<SurveyedRun>& stored,
     }
     if (!stored[i].needs_training(options.redo)) continue;
 
-    const double left = is_done ? 1 : 1 - state.saved;
+    const double left = stored[i].share_left();
     forecast.to_train += 1;
     forecast.steps += std::round(left * static_cast<double>(cost.steps));
     forecast.trained_tokens += std::round(left * cost.trained_tokens);

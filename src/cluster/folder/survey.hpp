@@ -19,6 +19,9 @@ struct SurveyedRun {
 
   // A crash may not happen again, so it is tried at every start; a NaN would.
   [[nodiscard]] bool needs_training(bool redo) const;
+  // Of a run that needs training. One that is done starts over.
+  [[nodiscard]] double share_saved() const { return state.status == RunStatus::done ? 0 : state.saved; }
+  [[nodiscard]] double share_left() const { return 1 - share_saved(); }
 };
 
 // One for each of the plan's runs.

@@ -24,9 +24,8 @@ Pace starting_pace(const Sweep& sweep) {
   std::vector<double> costs;
   std::vector<double> done;
   for (const std::size_t run : sweep.to_train) {
-    const RunState& state = sweep.stored[run].state;
     costs.push_back(sweep.plan.costs[run].flops);
-    done.push_back(state.status == RunStatus::done ? 0 : state.saved);
+    done.push_back(sweep.stored[run].share_saved());
   }
   return {costs, done};
 }
@@ -50,7 +49,7 @@ class Coordinator {
     for (const SurveyedRun& run : sweep.stored)
       standings_.push_back({run.state.status, run.state.saved, run.state.error});
     for (const std::size_t run : sweep.to_train) {
-      if (standings_[run].status == RunStatus::done) standings_[run].saved = 0;
+      standings_[run].saved = sweep.stored[run].share_saved();
       standings_[run].status = RunStatus::pending;
     }
   }
