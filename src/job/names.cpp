@@ -34,7 +34,7 @@ bool looks_like_path(const Yaml& reference) {
 
 }  // namespace
 
-std::string Names::Family::name(const fs::path& path, bool is_folder) {
+std::string Names::PathNamer::name(const fs::path& path, bool is_folder) {
   const fs::path whole = normal_path(path);
   paths.insert(whole);
   if (!is_complete) return whole;
@@ -50,7 +50,7 @@ std::string Names::Family::name(const fs::path& path, bool is_folder) {
 
 void Names::start_reading(bool knows_every_path) {
   sources_ = {};
-  for (Family* family : {&datasets_, &models_, &row_lists_, &recipes_}) family->is_complete = knows_every_path;
+  for (PathNamer* namer : {&datasets_, &models_, &row_lists_, &recipes_}) namer->is_complete = knows_every_path;
 }
 
 std::string Names::dataset(const Yaml& reference) {

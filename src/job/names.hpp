@@ -36,7 +36,7 @@ class Names {
 
  private:
   // The paths of one kind, and the names that things of that kind have of their own.
-  struct Family {
+  struct PathNamer {
     std::set<fs::path> paths;
     std::set<std::string> taken;
     bool is_complete = true;  // If not, a path is its own name, so that no two are taken for one.
@@ -50,7 +50,7 @@ class Names {
   Catalog catalog_;
   Sources sources_;
   std::map<std::string, ModelSource> chosen_models_;  // As written, of all readings.
-  Family datasets_, models_, row_lists_, recipes_;
+  PathNamer datasets_, models_, row_lists_, recipes_;
 };
 
 }  // namespace sweepmap

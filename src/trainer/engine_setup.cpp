@@ -6,11 +6,11 @@
 
 namespace sweepmap {
 
-EngineSettings set_up_engine(const Order& order, const Tell& tell) {
+EngineSettings set_up_engine(const Order& order, const MessageCallback& send) {
   const RunSpec& spec = order.spec;
   const auto [compute, warning] = choose_compute(
       {order.options.device, spec.precision, order.options.fast_path, spec.deterministic}, probe_machine());
-  if (!warning.empty()) tell(Note{warning});
+  if (!warning.empty()) send(Note{warning});
   EngineSettings settings{.architecture = spec.model.architecture,
                           .adam = spec.adam,
                           .seed = spec.seed,
@@ -20,9 +20,9 @@ EngineSettings set_up_engine(const Order& order, const Tell& tell) {
   if (compute.path == EnginePath::bucketed) {
     constexpr int most_rows = 32;
     const int rows = order.options.micro_batch > 0 ? order.options.micro_batch : std::max(spec.batch_size, 1);
-    tell(SelfCheck{.under_way = true});
+    send(SelfCheck{.under_way = true});
     check_fast_path(settings, std::min(rows, most_rows), spec.max_length);
-    tell(SelfCheck{.under_way = false});
+    send(SelfCheck{.under_way = false});
   }
   return settings;
 }

@@ -81,7 +81,8 @@ WeightFolders WeightKeeper::final_folders(const std::vector<EpochRecord>& epochs
   return folders;
 }
 
-void WeightKeeper::keep(const Engine& engine, const std::vector<EpochRecord>& epochs, const Tell& tell) const {
+void WeightKeeper::keep(const Engine& engine, const std::vector<EpochRecord>& epochs,
+                        const MessageCallback& send) const {
   const int epoch = epochs.back().epoch;
   if (epoch < order_.spec.epochs) {
     std::set<int> wanted = wanted_before(epoch + 1, epochs);
@@ -108,7 +109,7 @@ void WeightKeeper::keep(const Engine& engine, const std::vector<EpochRecord>& ep
     }
     if (name != weights_name::last) write_file(fresh.path() / weights_name::epoch, std::format("{}\n", wanted));
     undo_half_replacement(folder_.path / name, weights_name::model);
-    tell_of_renamed(replace_folder(fresh.path(), folder_.path / name, is_unchanged_weights_file), tell);
+    report_renamed(replace_folder(fresh.path(), folder_.path / name, is_unchanged_weights_file), send);
   }
 }
 
@@ -119,9 +120,9 @@ void remove_checkpoints(const RunFolder& folder, int last_epoch) {
   fs::remove(folder.checkpoints(), holds_more);
 }
 
-void tell_of_renamed(const std::vector<fs::path>& files, const Tell& tell) {
+void report_renamed(const std::vector<fs::path>& files, const MessageCallback& send) {
   for (const fs::path& file : files)
-    tell(Note{"a file was not as sweepmap had written it, and is kept as " + file.string()});
+    send(Note{"a file was not as sweepmap had written it, and is kept as " + file.string()});
 }
 
 }  // namespace sweepmap

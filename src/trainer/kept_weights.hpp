@@ -19,7 +19,7 @@ class WeightKeeper {
   // Whether the run can go on in that epoch, and still end with all that is wanted.
   [[nodiscard]] bool has_weights_before(int epoch, const std::vector<EpochRecord>& epochs) const;
   // After each epoch, the last of `epochs`, and before the state lists it.
-  void keep(const Engine& engine, const std::vector<EpochRecord>& epochs, const Tell& tell) const;
+  void keep(const Engine& engine, const std::vector<EpochRecord>& epochs, const MessageCallback& send) const;
 
  private:
   [[nodiscard]] std::set<int> wanted_before(int end, const std::vector<EpochRecord>& epochs) const;
@@ -35,6 +35,6 @@ class WeightKeeper {
 void remove_checkpoints(const RunFolder& folder, int last_epoch);
 
 // That somebody's file stood in the way, and where it is now.
-void tell_of_renamed(const std::vector<fs::path>& files, const Tell& tell);
+void report_renamed(const std::vector<fs::path>& files, const MessageCallback& send);
 
 }  // namespace sweepmap

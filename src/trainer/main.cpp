@@ -42,7 +42,7 @@ int serve() {
   std::FILE* messages = ::fdopen(::dup(STDOUT_FILENO), "w");
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
   std::size_t logged_epochs = SIZE_MAX;
-  const Tell tell = [&](const TrainerMessage& message) {
+  const MessageCallback send = [&](const TrainerMessage& message) {
     log(message, logged_epochs);
     std::fputs((json_text(message_to_json(message)) + "\n").c_str(), messages);
     std::fflush(messages);
@@ -50,12 +50,12 @@ int serve() {
   try {
     const Json request = Json::parse(std::cin);
     if (request.contains("time_rows_of")) {
-      tell(Outcome{Outcome::Kind::done, json_text(time_engine(request, request["time_rows_of"]))});
+      send(Outcome{Outcome::Kind::done, json_text(time_engine(request, request["time_rows_of"]))});
     } else {
-      tell(carry_out(request, tell));
+      send(execute(request, send));
     }
   } catch (const std::exception& error) {
-    tell(outcome_of(error));
+    send(outcome_of(error));
   }
   return 0;
 }

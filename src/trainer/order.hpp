@@ -68,7 +68,7 @@ struct Outcome {
 
 // The state is sent whenever it has been stored, and the outcome last.
 using TrainerMessage = std::variant<Progress, Note, RunState, SelfCheck, Saved, Outcome>;
-using Tell = std::function<void(const TrainerMessage&)>;
+using MessageCallback = std::function<void(const TrainerMessage&)>;
 
 Json message_to_json(const TrainerMessage& message);
 TrainerMessage message_from_json(const Json& json);

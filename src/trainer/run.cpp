@@ -19,14 +19,14 @@ constexpr double progress_seconds = 0.5;
 class Run {
  public:
   // `held` are the weights of the run that this one is to replace, and `state.keep` has those that the order asks for.
-  Run(const Order& order, const RunFolder& folder, RunState state, WeightFolders held, const Tell& tell)
+  Run(const Order& order, const RunFolder& folder, RunState state, WeightFolders held, const MessageCallback& send)
       : order_(order),
-        tell_(tell),
+        send_(send),
         folder_(folder),
         state_(std::move(state)),
         data_(order, state_.keep),
         weights_(order, folder, state_.keep, std::move(held)),
-        engine_(set_up_engine(order, tell)) {}
+        engine_(set_up_engine(order, send)) {}
 
   Outcome train() {
     begin();
@@ -42,7 +42,7 @@ class Run {
  private:
   void commit() {
     write_run_state(folder_, state_);
-    tell_(state_);
+    send_(state_);
   }
 
   // Empty if the run can go on from there.
@@ -67,10 +67,10 @@ class Run {
       if (obstacle.empty()) {
         restore_engine(checkpoint, engine_);
         position_ = std::move(*position);
-        tell_(Note{std::format("goes on in epoch {}, from {}", position_.epoch, checkpoint.filename().string())});
+        send_(Note{std::format("goes on in epoch {}, from {}", position_.epoch, checkpoint.filename().string())});
         return true;
       }
-      tell_(Note{std::format("checkpoint {} {}; going back to the one before it, or to the start",
+      send_(Note{std::format("checkpoint {} {}; going back to the one before it, or to the start",
                              checkpoint.filename().string(), obstacle)});
       fs::remove(checkpoint);
     }
@@ -98,7 +98,7 @@ class Run {
 
   // False if it was stopped first.
   bool work_through(Epoch& epoch) {
-    tell_(Progress{position_.epoch, epoch.run_done(), state_.examples_per_second});
+    send_(Progress{position_.epoch, epoch.run_done(), state_.examples_per_second});
     while (!epoch.finished()) {
       if (since_checkpoint_.seconds() >= order_.checkpoint_seconds) save(epoch);
       if (stop_signal() != 0) {
@@ -114,7 +114,7 @@ class Run {
             (trained_rows_ += static_cast<double>(rows)) / (training_seconds_ += task.seconds());
       }
       if (since_progress_.every(progress_seconds)) {
-        tell_(Progress{position_.epoch, epoch.run_done(), state_.examples_per_second});
+        send_(Progress{position_.epoch, epoch.run_done(), state_.examples_per_second});
       }
     }
     return true;
@@ -141,7 +141,7 @@ class Run {
     for (const auto& [data, dev] : data_.dev_sets) record.accuracy[data] = dev.accuracy(logits.at(data).values);
     if (!order_.options.dev.empty()) state_.dev_accuracy = record.accuracy.at(order_.options.dev);
     record.shard = write_shard(folder_.shard(position_.epoch), logits);
-    weights_.keep(engine_, state_.epochs, tell_);
+    weights_.keep(engine_, state_.epochs, send_);
     if (position_.epoch == spec.epochs) {
       state_.status = RunStatus::done;
       state_.saved = 1;
@@ -150,7 +150,7 @@ class Run {
   }
 
   const Order& order_;
-  const Tell& tell_;
+  const MessageCallback& send_;
   RunFolder folder_;
   RunState state_;
   RunData data_;
@@ -163,20 +163,20 @@ class Run {
   Stopwatch since_checkpoint_, since_progress_;
 };
 
-RunState take_over(const RunFolder& folder, const Tell& tell) {
+RunState take_over(const RunFolder& folder, const MessageCallback& send) {
   remove_pending_files(folder.path);
   remove_pending_files(folder.checkpoints());
   RunState state = read_run_state(folder);
-  for (const fs::path& file : drop_damaged(folder, state, Check::quick)) tell(Note{keep_damaged(file)});
+  for (const fs::path& file : drop_damaged(folder, state, Check::quick)) send(Note{keep_damaged(file)});
   return state;
 }
 
 Outcome train_in(const RunFolder& folder, RunState state, const WeightFolders& held, const Order& order,
-                 const Tell& tell) {
+                 const MessageCallback& send) {
   state.keep.add(order.options.keep);
   Outcome outcome;
   try {
-    outcome = Run(order, folder, std::move(state), held, tell).train();
+    outcome = Run(order, folder, std::move(state), held, send).train();
   } catch (const Diverged& error) {
     outcome = {Outcome::Kind::diverged, error.what()};
   }
@@ -185,14 +185,14 @@ Outcome train_in(const RunFolder& folder, RunState state, const WeightFolders& h
 }
 
 // The old run stays as it is until the new one is whole.
-Outcome train_again(const RunState& old, const WeightFolders& held, const Order& order, const Tell& tell) {
+Outcome train_again(const RunState& old, const WeightFolders& held, const Order& order, const MessageCallback& send) {
   const RunFolder home = order.folder();
   const RunFolder aside = OutputFolder{order.out}.redo(order.id);
-  RunState state = take_over(aside, tell);
+  RunState state = take_over(aside, send);
   if (!held.empty()) state.keep.add(old.keep);
   Outcome outcome = train_in(aside, state, held, order, [&](const TrainerMessage& message) {
     const auto* stored = std::get_if<RunState>(&message);
-    tell(stored == nullptr ? message : Saved{stored->saved});
+    send(stored == nullptr ? message : Saved{stored->saved});
   });
   if (outcome.kind == Outcome::Kind::diverged) fs::remove_all(aside.path);
   if (outcome.kind != Outcome::Kind::done) return outcome;
@@ -202,28 +202,28 @@ Outcome train_again(const RunState& old, const WeightFolders& held, const Order&
   // Under its own name, the old run would pass for the new one once the two are swapped.
   const fs::path fresh = pending_path(home.path.parent_path());
   fs::rename(aside.path, fresh);
-  tell_of_renamed(replace_folder(fresh, home.path,
-                                 [&](const fs::path& file) {
-                                   return listed.contains(file) || (held.contains(file.parent_path().filename()) &&
-                                                                    is_unchanged_weights_file(file));
-                                 }),
-                  tell);
-  tell(read_run_state(home));
+  report_renamed(replace_folder(fresh, home.path,
+                                [&](const fs::path& file) {
+                                  return listed.contains(file) || (held.contains(file.parent_path().filename()) &&
+                                                                   is_unchanged_weights_file(file));
+                                }),
+                 send);
+  send(read_run_state(home));
   return outcome;
 }
 
 }  // namespace
 
-Outcome carry_out(const Order& order, const Tell& tell) {
+Outcome execute(const Order& order, const MessageCallback& send) {
   const RunFolder folder = order.folder();
   undo_half_replacement(folder.path, folder.state().filename());
-  const RunState state = take_over(folder, tell);
+  const RunState state = take_over(folder, send);
   const WeightFolders held = find_weight_folders(folder, order.spec.epochs);
-  if (state.status != RunStatus::done) return train_in(folder, state, held, order, tell);
+  if (state.status != RunStatus::done) return train_in(folder, state, held, order, send);
   // The trainer before may have died between its last file and its last word.
   remove_checkpoints(folder, order.spec.epochs);
-  if (!shortcoming(folder, state, order.options).empty()) return train_again(state, held, order, tell);
-  tell(state);
+  if (!shortcoming(folder, state, order.options).empty()) return train_again(state, held, order, send);
+  send(state);
   return {Outcome::Kind::done};
 }
 

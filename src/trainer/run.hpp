@@ -6,6 +6,6 @@ namespace sweepmap {
 
 // Trains a run from wherever its folder shows it to be, until it is done or a stop signal comes.
 // Whenever it is killed, the folder is fit to go on from.
-Outcome carry_out(const Order& order, const Tell& tell);
+Outcome execute(const Order& order, const MessageCallback& send);
 
 }  // namespace sweepmap

@@ -13,14 +13,14 @@
 namespace sweepmap {
 namespace {
 
-// A task is a run that this start has to train: an index into Sweep::to_train.
+// A task is a run that this start has to train: an index into ActiveSweep::to_train.
 struct Attempt {
   std::size_t task = 0;
   double saved_at_start = 0;
   Order order;  // As amended for this slot.
 };
 
-Pace starting_pace(const Sweep& sweep) {
+Pace starting_pace(const ActiveSweep& sweep) {
   std::vector<double> costs;
   std::vector<double> done;
   for (const std::size_t run : sweep.to_train) {
@@ -36,7 +36,7 @@ std::string describe(const Slot& slot) {
 
 class Coordinator {
  public:
-  Coordinator(const Sweep& sweep, World& world, Worker& worker, Publisher& publisher)
+  Coordinator(const ActiveSweep& sweep, World& world, Worker& worker, Publisher& publisher)
       : sweep_(sweep),
         world_(world),
         worker_(worker),
@@ -261,7 +261,7 @@ class Coordinator {
     return progress;
   }
 
-  const Sweep& sweep_;
+  const ActiveSweep& sweep_;
   World& world_;
   Worker& worker_;
   Publisher& publisher_;
@@ -281,7 +281,7 @@ class Coordinator {
 
 }  // namespace
 
-SweepResult coordinate(const Sweep& sweep, World& world, Worker& worker, Publisher& publisher) {
+SweepResult coordinate(const ActiveSweep& sweep, World& world, Worker& worker, Publisher& publisher) {
   return Coordinator(sweep, world, worker, publisher).run();
 }
 

@@ -7,7 +7,7 @@
 
 namespace sweepmap {
 
-struct Sweep {
+struct ActiveSweep {
   const Plan& plan;
   const SweepOptions& options;
   const std::vector<SurveyedRun>& stored;
@@ -19,7 +19,7 @@ struct Sweep {
 
 // Returns when every run is over, or when the sweep has stopped and every trainer has saved.
 // `worker` is this rank's own, which works like any other.
-SweepResult coordinate(const Sweep& sweep, World& world, Worker& worker, Publisher& publisher);
+SweepResult coordinate(const ActiveSweep& sweep, World& world, Worker& worker, Publisher& publisher);
 
 std::string full_disk_message(const std::string& cause);
 

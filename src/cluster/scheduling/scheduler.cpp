@@ -1,11 +1,26 @@
 #include "cluster/scheduling/scheduler.hpp"
 
 #include <algorithm>
+#include <compare>
 #include <numeric>
-#include <tuple>
 #include <utility>
 
 namespace sweepmap {
+namespace {
+
+// What speaks against a slot for a run's next attempt, the weightiest first. The least is the best slot.
+struct RetryRanking {
+  bool is_retired;
+  bool is_unproven_for_last_attempt;
+  std::size_t other_runs_failed;
+  std::ptrdiff_t failures_of_this_run;
+  bool run_failed_on_its_host;
+  bool is_busy;
+
+  auto operator<=>(const RetryRanking&) const = default;
+};
+
+}  // namespace
 
 Scheduler::Scheduler(const std::vector<double>& costs, const std::vector<std::string>& hosts)
     : fresh_(costs.size()), failed_on_(costs.size()) {
@@ -18,16 +33,19 @@ Scheduler::Scheduler(const std::vector<double>& costs, const std::vector<std::st
 std::optional<std::size_t> Scheduler::slot_for_retry(std::size_t run) const {
   const std::vector<std::size_t>& failed_on = failed_on_[run];
   const bool is_last_attempt = failed_on.size() + 1 == most_attempts;
-  const auto doubts = [&](std::size_t index) {
+  const auto ranking = [&](std::size_t index) {
     const SlotState& slot = slots_[index];
     const auto on_its_host = [&](std::size_t other) { return slots_[other].host == slot.host; };
-    return std::tuple(slot.retired, is_last_attempt && !slot.has_worked,
-                      slot.failures.size() - slot.failures.count(run), std::ranges::count(failed_on, index),
-                      std::ranges::any_of(failed_on, on_its_host), slot.run.has_value());
+    return RetryRanking{.is_retired = slot.retired,
+                        .is_unproven_for_last_attempt = is_last_attempt && !slot.has_worked,
+                        .other_runs_failed = slot.failures.size() - slot.failures.count(run),
+                        .failures_of_this_run = std::ranges::count(failed_on, index),
+                        .run_failed_on_its_host = std::ranges::any_of(failed_on, on_its_host),
+                        .is_busy = slot.run.has_value()};
   };
   std::size_t best = 0;
   for (std::size_t slot = 1; slot < slots_.size(); ++slot) {
-    if (doubts(slot) < doubts(best)) best = slot;
+    if (ranking(slot) < ranking(best)) best = slot;
   }
   const bool another_may_yet_work = is_last_attempt && !slots_[best].has_worked && busy_ > 0;
   if (slots_[best].run || another_may_yet_work) return std::nullopt;
