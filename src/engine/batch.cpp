@@ -31,7 +31,8 @@ double dropout_rate(const Architecture& architecture, Site site) {
   }
 }
 
-Batch::Batch(const Architecture& architecture, const PackedTokens& packed, std::size_t first, std::size_t last)
+PackedBatch::PackedBatch(const Architecture& architecture, const PackedTokens& packed, std::size_t first,
+                         std::size_t last)
     : architecture_(&architecture) {
   const std::int32_t start = packed.offsets[first];
   input_ids = std::span(packed.input_ids).subspan(start, packed.offsets[last] - start);
@@ -54,19 +55,19 @@ Batch::Batch(const Architecture& architecture, const PackedTokens& packed, std::
   }
 }
 
-Batch::Batch(const Architecture& architecture, const TrainingBatch& batch, std::uint64_t seed)
-    : Batch(architecture, batch.tokens, 0, batch.tokens.sequences()) {
+PackedBatch::PackedBatch(const Architecture& architecture, const TrainingBatch& batch, std::uint64_t seed)
+    : PackedBatch(architecture, batch.tokens, 0, batch.tokens.sequences()) {
   training_ = true;
   key_ = RandomKey(seed, "dropout").with(batch.step);
   first_row_ = batch.first_row;
 }
 
-Dropout Batch::dropout(Site site, std::size_t layer) const {
+Dropout PackedBatch::dropout(Site site, std::size_t layer) const {
   const double rate = training_ ? dropout_rate(*architecture_, site) : 0;
   return {key_.with(static_cast<std::uint64_t>(site)).with(layer), rate, first_row_};
 }
 
-std::int64_t Batch::longest() const {
+std::int64_t PackedBatch::longest() const {
   std::int64_t length = 0;
   for (std::int64_t sequence = 0; sequence < tokens.sequences(); ++sequence) {
     length = std::max(length, tokens.length(sequence));

@@ -11,7 +11,7 @@
 namespace sweepmap::engine {
 
 // Which token each row of a matrix stands for.
-struct Rows {
+struct TokenLayout {
   std::vector<std::int32_t> offsets{0};  // Sequence i is rows offsets[i] to offsets[i + 1].
   std::vector<TokenPlace> places;
 
@@ -24,11 +24,11 @@ enum class Site { embeddings, attention, attention_output, feed_forward, pooler_
 
 double dropout_rate(const Architecture& architecture, Site site);
 
-class Batch {
+class PackedBatch {
  public:
   // Sequences `first` to `last` of tokens that have passed check_tokens, without dropout.
-  Batch(const Architecture& architecture, const PackedTokens& packed, std::size_t first, std::size_t last);
-  Batch(const Architecture& architecture, const TrainingBatch& batch, std::uint64_t seed);
+  PackedBatch(const Architecture& architecture, const PackedTokens& packed, std::size_t first, std::size_t last);
+  PackedBatch(const Architecture& architecture, const TrainingBatch& batch, std::uint64_t seed);
 
   [[nodiscard]] bool training() const { return training_; }
   [[nodiscard]] Dropout dropout(Site site, std::size_t layer = 0) const;
@@ -40,8 +40,8 @@ class Batch {
   std::span<const std::int32_t> input_ids;
   std::span<const std::int32_t> token_type_ids;
   std::vector<std::int32_t> position_ids;
-  Rows tokens;
-  Rows first_tokens;
+  TokenLayout tokens;
+  TokenLayout first_tokens;
 
  private:
   const Architecture* architecture_;

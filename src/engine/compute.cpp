@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "engine/cuda/gpu.hpp"
+#include "engine/backends/gpu/cuda/gpu.hpp"
 
 namespace sweepmap {
 namespace {

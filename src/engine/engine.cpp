@@ -7,18 +7,18 @@
 #include <set>
 #include <stdexcept>
 
-#include "engine/cpu/ops.hpp"
-#include "engine/cuda/gpu.hpp"
-#include "engine/optimizer.hpp"
-#include "engine/path.hpp"
+#include "engine/backends/backend.hpp"
+#include "engine/backends/cpu/kernels/kernels.hpp"
+#include "engine/backends/gpu/cuda/gpu.hpp"
+#include "engine/optimizers/optimizer.hpp"
 
 namespace sweepmap {
 namespace {
 
-using engine::Batch;
-using engine::Slot;
+using engine::PackedBatch;
+using engine::PlacedParameter;
 
-// Enough rows for products at full speed, and on the CPU few enough that a layer's activations stay in the cache.
+// Enough rows for matmuls at full speed, and on the CPU few enough that a layer's activations stay in the cache.
 std::int32_t evaluation_tokens(Device device) { return device == Device::cpu ? 2048 : 8192; }
 
 void require(bool condition, const char* message) {
@@ -81,7 +81,7 @@ struct Engine::State {
         optimizer(make_optimizer(parameters, settings, *queue)),
         update_counts(1 + settings.head_classes.size()),
         has_gradient(update_counts.size()) {
-    for (const Slot& slot : parameters.slots()) unset.insert(slot.name);
+    for (const PlacedParameter& slot : parameters.slots()) unset.insert(slot.name);
   }
 
   // Another engine may have been at work on this thread.
@@ -99,16 +99,16 @@ struct Engine::State {
 
   // Joins what `compute` gives for each part of the sequences.
   template <typename ComputePart>
-  Later<std::vector<float>> evaluate(const PackedTokens& tokens, ComputePart compute) {
+  Future<std::vector<float>> evaluate(const PackedTokens& tokens, ComputePart compute) {
     begin_work();
     engine::check_tokens(settings.architecture, tokens);
     const std::int32_t most = evaluation_tokens(settings.compute.device);
-    std::vector<Later<std::vector<float>>> parts;
+    std::vector<Future<std::vector<float>>> parts;
     for (std::size_t first = 0, last = 0; first < tokens.sequences(); first = last) {
       while (last < tokens.sequences() && tokens.offsets[last] - tokens.offsets[first] < most) ++last;
-      parts.push_back(compute(Batch(settings.architecture, tokens, first, last)));
+      parts.push_back(compute(PackedBatch(settings.architecture, tokens, first, last)));
     }
-    return Later<std::vector<float>>([parts = std::move(parts)] {
+    return Future<std::vector<float>>([parts = std::move(parts)] {
       std::vector<float> results;
       for (const auto& part : parts) std::ranges::copy(part.get(), std::back_inserter(results));
       return results;
@@ -120,7 +120,7 @@ struct Engine::State {
   engine::Parameters parameters;
   std::unique_ptr<engine::Path> path;
   std::unique_ptr<engine::Optimizer> optimizer;
-  std::vector<std::int64_t> update_counts;  // This and the next are by Slot::group.
+  std::vector<std::int64_t> update_counts;  // This and the next are by PlacedParameter::group.
   std::vector<bool> has_gradient;
   std::set<std::string> unset;
 };
@@ -141,7 +141,7 @@ std::vector<ParameterShape> Engine::shapes() const {
 }
 
 void Engine::write(const std::string& name, std::span<const float> values, TensorRole role) {
-  const Slot& slot = state_->parameters.slot(name);
+  const PlacedParameter& slot = state_->parameters.slot(name);
   if (std::ssize(values) != slot.size()) {
     throw std::invalid_argument("parameter '" + name + "' has " + std::to_string(slot.size()) + " numbers, not " +
                                 std::to_string(values.size()));
@@ -162,7 +162,7 @@ void Engine::write(const std::string& name, std::span<const float> values, Tenso
 }
 
 std::vector<float> Engine::read(const std::string& name, TensorRole role) const {
-  const Slot& slot = state_->parameters.slot(name);
+  const PlacedParameter& slot = state_->parameters.slot(name);
   state_->enter();
   if (role != TensorRole::value) {
     state_->parameters.prepare_for_training();
@@ -179,10 +179,10 @@ void Engine::randomize(const std::string& name) {
 }
 
 void Engine::randomize_all() {
-  for (const Slot& slot : state_->parameters.slots()) randomize(slot.name);
+  for (const PlacedParameter& slot : state_->parameters.slots()) randomize(slot.name);
 }
 
-Later<std::vector<float>> Engine::accumulate(const TrainingBatch& batch) {
+Future<std::vector<float>> Engine::accumulate(const TrainingBatch& batch) {
   const EngineSettings& settings = state_->settings;
   state_->begin_work();
   state_->check_head(batch.head);
@@ -190,16 +190,16 @@ Later<std::vector<float>> Engine::accumulate(const TrainingBatch& batch) {
   require(batch.labels.size() == batch.tokens.sequences(), "a batch needs one label for each sequence");
   const auto is_class = [&](std::int32_t label) { return label >= 0 && label < settings.head_classes[batch.head]; };
   require(std::ranges::all_of(batch.labels, is_class), "a label is not one of its head's classes");
-  if (batch.labels.empty()) return Later(std::vector<float>());
+  if (batch.labels.empty()) return Future(std::vector<float>());
 
   state_->parameters.prepare_for_training();
   state_->optimizer->expect_words(batch.tokens.input_ids);
   state_->has_gradient[0] = state_->has_gradient[1 + batch.head] = true;
-  return state_->path->train(Batch(settings.architecture, batch, settings.seed), batch.head, batch.labels,
+  return state_->path->train(PackedBatch(settings.architecture, batch, settings.seed), batch.head, batch.labels,
                              batch.loss_scale);
 }
 
-Later<double> Engine::step(double learning_rate) {
+Future<double> Engine::step(double learning_rate) {
   state_->begin_work();
   state_->parameters.prepare_for_training();
   std::vector<std::int64_t> updates(state_->update_counts.size());
@@ -218,13 +218,14 @@ void Engine::set_update_counts(const std::vector<std::int64_t>& counts) {
   state_->update_counts = counts;
 }
 
-Later<std::vector<float>> Engine::predict(const PackedTokens& tokens, int head) {
+Future<std::vector<float>> Engine::predict(const PackedTokens& tokens, int head) {
   state_->check_head(head);
-  return state_->evaluate(tokens, [&](const Batch& batch) { return state_->path->predict(batch, head); });
+  return state_->evaluate(tokens, [&](const PackedBatch& batch) { return state_->path->predict(batch, head); });
 }
 
 std::vector<float> Engine::hidden_states(const PackedTokens& tokens) {
-  return state_->evaluate(tokens, [&](const Batch& batch) { return Later(state_->path->hidden_states(batch)); }).get();
+  return state_->evaluate(tokens, [&](const PackedBatch& batch) { return Future(state_->path->hidden_states(batch)); })
+      .get();
 }
 
 std::string Engine::device() const {

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/architecture.hpp"
 #include "engine/compute.hpp"
-#include "engine/later.hpp"
+#include "engine/future.hpp"
+#include "engine/graph/architecture.hpp"
 
 namespace sweepmap {
 
@@ -74,17 +74,17 @@ class Engine {
   void randomize_all();
 
   // Adds the batch's gradients to the step's. Returns its logits, [row, class], as trained on (with dropout).
-  Later<std::vector<float>> accumulate(const TrainingBatch& batch);
+  Future<std::vector<float>> accumulate(const TrainingBatch& batch);
   // Clips, updates and clears the gradients. As in PyTorch, a head that had no batch in this step is left alone.
   // Returns the gradients' norm before clipping.
-  Later<double> step(double learning_rate);
+  Future<double> step(double learning_rate);
 
   // Updates so far: of the encoder, then of each head. With the values and moments, all that a checkpoint needs.
   [[nodiscard]] std::vector<std::int64_t> update_counts() const;
   void set_update_counts(const std::vector<std::int64_t>& counts);
 
   // Logits, [row, class], without dropout.
-  Later<std::vector<float>> predict(const PackedTokens& tokens, int head);
+  Future<std::vector<float>> predict(const PackedTokens& tokens, int head);
   // The last layer's output for every token, [token, hidden], without dropout.
   std::vector<float> hidden_states(const PackedTokens& tokens);
 

@@ -20,23 +20,23 @@ struct Matrix {
   }
 };
 
-// A matrix as one side of a product.
-struct Factor {
+// A matrix as one side of a matmul.
+struct Operand {
   Matrix matrix;
   bool is_transposed = false;
 
   [[nodiscard]] std::int64_t rows() const { return is_transposed ? matrix.columns : matrix.rows; }
   [[nodiscard]] std::int64_t columns() const { return is_transposed ? matrix.rows : matrix.columns; }
-  [[nodiscard]] Factor row_range(std::int64_t first, std::int64_t count) const {
+  [[nodiscard]] Operand row_range(std::int64_t first, std::int64_t count) const {
     return {is_transposed ? matrix.column_range(first, count) : matrix.row_range(first, count), is_transposed};
   }
-  [[nodiscard]] Factor column_range(std::int64_t first, std::int64_t count) const {
+  [[nodiscard]] Operand column_range(std::int64_t first, std::int64_t count) const {
     return {is_transposed ? matrix.row_range(first, count) : matrix.column_range(first, count), is_transposed};
   }
 };
 
-inline Factor plain(Matrix matrix) { return {matrix, false}; }
-inline Factor transposed(Matrix matrix) { return {matrix, true}; }
+inline Operand plain(Matrix matrix) { return {matrix, false}; }
+inline Operand transposed(Matrix matrix) { return {matrix, true}; }
 
 // A vector is a matrix of one row.
 struct Parameter {

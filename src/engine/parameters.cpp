@@ -10,13 +10,13 @@
 namespace sweepmap::engine {
 namespace {
 
-Slot make_slot(const ParameterShape& parameter, std::int64_t offset, const Architecture& architecture) {
+PlacedParameter make_slot(const ParameterShape& parameter, std::int64_t offset, const Architecture& architecture) {
   const std::string& name = parameter.name;
-  Slot slot{.name = name, .offset = offset, .rows = 1, .columns = parameter.shape.back()};
+  PlacedParameter slot{.name = name, .offset = offset, .rows = 1, .columns = parameter.shape.back()};
   if (parameter.shape.size() == 2) {
     slot.rows = parameter.shape.front();
   } else {
-    slot.kind = name.ends_with(".bias") ? Slot::Kind::bias : Slot::Kind::norm_scale;
+    slot.kind = name.ends_with(".bias") ? PlacedParameter::Kind::bias : PlacedParameter::Kind::norm_scale;
   }
   if (name.starts_with("heads.")) slot.group = 1 + std::stoi(name.substr(name.find('.') + 1));
   if (name == word_table ||
@@ -46,7 +46,7 @@ Parameters::Parameters(const Architecture& architecture, const std::vector<int>&
   network_ = make_network(architecture, head_classes.size());
 }
 
-const Slot& Parameters::slot(const std::string& name) const {
+const PlacedParameter& Parameters::slot(const std::string& name) const {
   const auto found = slot_numbers_.find(name);
   if (found == slot_numbers_.end()) throw std::invalid_argument("the model has no parameter '" + name + "'");
   return slots_[found->second];
@@ -60,21 +60,21 @@ void Parameters::prepare_for_training() {
   prepared_ = true;
 }
 
-void Parameters::write(const Slot& slot, TensorRole role, std::span<const float> numbers) const {
+void Parameters::write(const PlacedParameter& slot, TensorRole role, std::span<const float> numbers) const {
   copy_floats(numbers.data(), Device::cpu, buffer(role) + slot.offset, device_, slot.size());
   if (role == TensorRole::value && rounded_)
     round_floats(buffer(role) + slot.offset, rounded() + slot.offset, slot.size(), device_);
 }
 
-std::vector<float> Parameters::read(const Slot& slot, TensorRole role) const {
+std::vector<float> Parameters::read(const PlacedParameter& slot, TensorRole role) const {
   std::vector<float> numbers(slot.size());
   copy_floats(buffer(role) + slot.offset, device_, numbers.data(), Device::cpu, slot.size());
   return numbers;
 }
 
-std::vector<float> random_values(const Slot& slot, std::uint64_t seed, double deviation) {
-  std::vector<float> values(slot.size(), slot.kind == Slot::Kind::norm_scale ? 1.0F : 0.0F);
-  if (slot.kind != Slot::Kind::matrix) return values;
+std::vector<float> random_values(const PlacedParameter& slot, std::uint64_t seed, double deviation) {
+  std::vector<float> values(slot.size(), slot.kind == PlacedParameter::Kind::norm_scale ? 1.0F : 0.0F);
+  if (slot.kind != PlacedParameter::Kind::matrix) return values;
   const RandomKey key = RandomKey(seed, "initial weights").with(slot.name);
   parallel_for((slot.size() + 1) / 2, 2, [&](std::int64_t pair) {
     const auto [first, second] = normal_pair(key.bits(pair));
@@ -87,7 +87,7 @@ std::vector<float> random_values(const Slot& slot, std::uint64_t seed, double de
 
 Network Parameters::make_network(const Architecture& architecture, std::size_t heads) const {
   const auto parameter = [&](const std::string& name) {
-    const Slot& found = slot(name);
+    const PlacedParameter& found = slot(name);
     return Parameter{{buffer(TensorRole::value) + found.offset, found.rows, found.columns},
                      {buffer(TensorRole::gradient) + found.offset, found.rows, found.columns}};
   };

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/backends/gpu/kernels/pack.hpp"
 #include "engine/engine.hpp"
-#include "engine/fused/pack.hpp"
 #include "engine/matrix.hpp"
 #include "engine/runtime.hpp"
 
@@ -17,7 +17,7 @@ namespace sweepmap::engine {
 
 constexpr const char* word_table = "embeddings.word_embeddings.weight";
 
-struct Slot {
+struct PlacedParameter {
   enum class Kind { matrix, bias, norm_scale };
 
   std::string name;
@@ -63,24 +63,24 @@ class Parameters {
 
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] std::int64_t size() const { return size_; }
-  [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
+  [[nodiscard]] const std::vector<PlacedParameter>& slots() const { return slots_; }
   // Throws std::invalid_argument for an unknown name.
-  [[nodiscard]] const Slot& slot(const std::string& name) const;
+  [[nodiscard]] const PlacedParameter& slot(const std::string& name) const;
   [[nodiscard]] const Network& network() const { return network_; }
 
   // Gradients and moments are valid only after this call. On the CPU they take no memory until then.
   void prepare_for_training();
   [[nodiscard]] float* buffer(TensorRole role) const { return buffers_[static_cast<std::size_t>(role)].get(); }
-  // In bf16, the values once more as the products take them, at the same offsets. Otherwise null.
+  // In bf16, the values once more as the matmuls take them, at the same offsets. Otherwise null.
   [[nodiscard]] Bf16* rounded() const { return reinterpret_cast<Bf16*>(rounded_.get()); }
-  void write(const Slot& slot, TensorRole role, std::span<const float> numbers) const;
-  [[nodiscard]] std::vector<float> read(const Slot& slot, TensorRole role) const;
+  void write(const PlacedParameter& slot, TensorRole role, std::span<const float> numbers) const;
+  [[nodiscard]] std::vector<float> read(const PlacedParameter& slot, TensorRole role) const;
 
  private:
   [[nodiscard]] Network make_network(const Architecture& architecture, std::size_t heads) const;
 
   Device device_;
-  std::vector<Slot> slots_;
+  std::vector<PlacedParameter> slots_;
   std::map<std::string, std::size_t> slot_numbers_;
   std::int64_t size_ = 0;
   std::array<Floats, 4> buffers_;
@@ -90,6 +90,6 @@ class Parameters {
 };
 
 // As transformers initialises the parameter.
-std::vector<float> random_values(const Slot& slot, std::uint64_t seed, double deviation);
+std::vector<float> random_values(const PlacedParameter& slot, std::uint64_t seed, double deviation);
 
 }  // namespace sweepmap::engine

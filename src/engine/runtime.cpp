@@ -10,7 +10,7 @@
 
 #include <fstream>
 
-#include "engine/tensor/views.hpp"
+#include "engine/views.hpp"
 
 namespace sweepmap::engine {
 

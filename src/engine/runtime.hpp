@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
+#include "engine/backends/gpu/kernels/pack.hpp"
 #include "engine/compute.hpp"
-#include "engine/fused/pack.hpp"
 
 namespace sweepmap::engine {
 

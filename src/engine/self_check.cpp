@@ -106,7 +106,7 @@ class Trial {
       compare("the updated " + name, fast.read(name), host.read(name), 1e-5);
   }
 
-  // Scaling one column of the values does what scaling that input of the next product does. So the loss has the same
+  // Scaling one column of the values does what scaling that input of the next matmul does. So the loss has the same
   // slope along both, provided that the backward pass of attention drew the masks of the forward pass.
   void compare_masks(const Engine& engine) {
     const auto slopes = [&](const std::string& part, bool by_row) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/architecture.hpp"
+#include "engine/graph/architecture.hpp"
 
 namespace sweepmap {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <string>
 
-#include "engine/architecture.hpp"
+#include "engine/graph/architecture.hpp"
 
 namespace sweepmap {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/architecture.hpp"
+#include "engine/graph/architecture.hpp"
 
 namespace sweepmap {
 

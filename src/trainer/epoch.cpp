@@ -89,8 +89,8 @@ void Epoch::learn(std::size_t set, std::span<const std::int32_t> rows, TrainingB
   const RunSpec& spec = order_.spec;
   batch.tokens = data_.pack(spec.train[set].data, rows);
   batch.labels = data_.classes(set, rows);
-  unsettled_.emplace_back([this, &spec, set, rows, labels = batch.labels, later = engine_.accumulate(batch)] {
-    const std::vector<float> logits = later.get();
+  unsettled_.emplace_back([this, &spec, set, rows, labels = batch.labels, future = engine_.accumulate(batch)] {
+    const std::vector<float> logits = future.get();
     count_loss(spec.train[set].head, labels, logits);
     for (std::size_t i = 0; i < spec.record.size(); ++i) {
       if (spec.record[i].during && spec.record[i].data == spec.train[set].data) keep(i, rows, logits);
@@ -110,8 +110,8 @@ void Epoch::count_loss(int head, const std::vector<std::int32_t>& labels, const 
 
 void Epoch::score(const ScoringBatch& batch) {
   const RecordedSet& set = order_.spec.record[batch.set];
-  unsettled_.emplace_back([this, &batch, later = engine_.predict(data_.pack(set.data, batch.rows), set.head)] {
-    const std::vector<float> logits = later.get();
+  unsettled_.emplace_back([this, &batch, future = engine_.predict(data_.pack(set.data, batch.rows), set.head)] {
+    const std::vector<float> logits = future.get();
     if (!are_finite(logits)) diverge("a logit", position_.epoch);
     keep(batch.set, batch.rows, logits);
   });

@@ -1,4 +1,4 @@
-// Training and evaluation of a BERT with random weights, and the rate of a large matrix product.
+// Training and evaluation of a BERT with random weights, and the rate of a large matmul.
 // Every 32 of ROWS are a batch, and the first batch only warms up.
 #include <benchmark/benchmark.h>
 
@@ -7,7 +7,7 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "engine/cpu/ops.hpp"
+#include "engine/backends/cpu/kernels/kernels.hpp"
 #include "engine/engine.hpp"
 #include "engine/runtime.hpp"
 #include "tests/bench/rows.hpp"
@@ -64,12 +64,12 @@ void sgemm(benchmark::State& state, int threads) {
   const engine::Matrix all{memory.get(), 3 * size, size};
   for (std::int64_t i = 0; i < 3 * size * size; ++i) all.data[i] = static_cast<float>(i % 17) / 8 - 1;
   engine::use_threads(threads);
-  const auto product = [&] {
-    multiply(plain(all.row_range(0, size)), plain(all.row_range(size, size)), all.row_range(2 * size, size),
-             engine::Write::replace);
+  const auto once = [&] {
+    matmul(plain(all.row_range(0, size)), plain(all.row_range(size, size)), all.row_range(2 * size, size),
+           engine::Write::replace);
   };
-  product();
-  for ([[maybe_unused]] auto iteration : state) product();
+  once();
+  for ([[maybe_unused]] auto iteration : state) once();
   state.SetItemsProcessed(state.iterations() * 2 * size * size * size);
 }
 

@@ -14,7 +14,7 @@ void train(benchmark::State& state, const EngineSettings& settings, const std::v
   Engine engine(settings);
   engine.randomize_all();
   const auto pass = [&] {
-    std::vector<Later<double>> norms;
+    std::vector<Future<double>> norms;
     for (const TrainingBatch& batch : batches) {
       engine.accumulate(batch);
       norms.push_back(engine.step(2e-5));

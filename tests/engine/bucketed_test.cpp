@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/backends/bucket.hpp"
 #include "engine/self_check.hpp"
-#include "engine/tensor/bucket.hpp"
 #include "tests/engine/devices.hpp"
 
 namespace sweepmap::engine {
@@ -23,7 +23,7 @@ TEST(Bucket, EveryTokenBelongsToOneSequenceThatIsNeitherEmptyNorTooLong) {
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
     const TrainingBatch rows = batch_of(random_lengths(seed, 1 << seed % 8, 1 << seed / 8 % 10));
-    const Batch batch(architecture, rows, 1);
+    const PackedBatch batch(architecture, rows, 1);
     const Bucket bucket = bucket_for(batch);
     const FilledBatch filled = fill(batch, bucket);
     ASSERT_EQ(filled.offsets.size(), bucket.sequences + 1);
@@ -46,7 +46,7 @@ TEST(Bucket, BatchesOf32NeedFewAndWasteLittle) {
     std::vector<int> lengths(32);
     for (int row = 0; row < 32; ++row) lengths[row] = 5 + static_cast<int>(RandomKey(step, "lengths").below(70, row));
     const TrainingBatch rows = batch_of(lengths);
-    const Bucket bucket = bucket_for(Batch(architecture, rows, 1));
+    const Bucket bucket = bucket_for(PackedBatch(architecture, rows, 1));
     buckets.insert(bucket);
     tokens += rows.tokens.offsets.back();
     room += static_cast<double>(bucket.tokens);

@@ -5,8 +5,8 @@
 #include <functional>
 #include <set>
 
+#include "engine/backends/cpu/kernels/kernels.hpp"
 #include "engine/batch.hpp"
-#include "engine/cpu/ops.hpp"
 #include "tests/engine/devices.hpp"
 
 namespace sweepmap::engine {
@@ -18,7 +18,7 @@ const double five_errors = 5 / std::sqrt(draws);
 Dropout dropout_at(double rate, std::uint64_t seed = 1, std::int64_t step = 0, Site site = Site::feed_forward,
                    std::size_t layer = 0) {
   const Architecture architecture = tiny_settings(Family::roberta, rate).architecture;
-  return Batch(architecture, batch_of({4}, step), seed).dropout(site, layer);
+  return PackedBatch(architecture, batch_of({4}, step), seed).dropout(site, layer);
 }
 
 // Of two functions from a draw's number to its factor, both dropping at `rate`.
@@ -76,7 +76,7 @@ TEST(Dropout, EachSiteHasItsOwnRate) {
     architecture.attention_dropout = 0.5;
     architecture.classifier_dropout = 0.75;
     const TrainingBatch rows = batch_of({4});
-    const auto scale = [&](Site site) { return Batch(architecture, rows, 1).dropout(site).mask(0, 0).scale; };
+    const auto scale = [&](Site site) { return PackedBatch(architecture, rows, 1).dropout(site).mask(0, 0).scale; };
     EXPECT_EQ(scale(Site::embeddings), 1.25F);
     EXPECT_EQ(scale(Site::attention_output), 1.25F);
     EXPECT_EQ(scale(Site::feed_forward), 1.25F);

@@ -2,9 +2,9 @@
 #include <exception>
 #include <iostream>
 
-#include "engine/cuda/compile.hpp"
-#include "engine/fused/layer_kernels.hpp"
-#include "engine/fused/optimizer_kernels.hpp"
+#include "engine/backends/gpu/cuda/compile.hpp"
+#include "engine/backends/gpu/kernels/layer_kernels.hpp"
+#include "engine/optimizers/fused_kernels.hpp"
 
 int main() try {
   using namespace sweepmap::engine;

@@ -70,7 +70,7 @@ class Probe {
   [[nodiscard]] std::vector<float> mask(const Json& request) const {
     const auto rows = request.at("batch").get<TrainingBatch>();
     const auto site = request.at("site").get<engine::Site>();
-    const auto dropout = engine::Batch(settings_.architecture, rows, settings_.seed).dropout(site, request.at("layer"));
+    const auto dropout = engine::PackedBatch(settings_.architecture, rows, settings_.seed).dropout(site, request.at("layer"));
     const auto [sequences, parts, queries, columns] = request.at("shape").get<std::array<int, 4>>();
     std::vector<float> factors;
     for (int part = 0; part < sequences * parts; ++part) {

@@ -1,0 +1,34 @@
+// Recorded work has fixed shapes, so a batch is filled up to one of a few. The filler is whole sequences that no loss
+// reads: a token that belonged to no sequence would come out of attention uninitialised, and spoil the gradients.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <vector>
+
+#include "engine/batch.hpp"
+
+namespace sweepmap::engine {
+
+struct Bucket {
+  std::int64_t tokens = 0;
+  std::int64_t sequences = 0;
+  std::int64_t longest = 0;  // No sequence has more tokens.
+
+  auto operator<=>(const Bucket&) const = default;
+};
+
+Bucket bucket_for(const PackedBatch& batch);
+
+// The batch's sequences, and then the filler. None is empty.
+struct FilledBatch {
+  std::vector<std::int32_t> input_ids;
+  std::vector<std::int32_t> token_type_ids;
+  std::vector<std::int32_t> position_ids;
+  std::vector<std::int32_t> cells;  // Each token's place, were every sequence padded to the bucket's longest.
+  std::vector<std::int32_t> offsets;
+};
+
+FilledBatch fill(const PackedBatch& batch, const Bucket& bucket);
+
+}  // namespace sweepmap::engine

@@ -1,0 +1,169 @@
+// Attention for one sequence and head at a time, which fits in the first-level cache.
+// Scores are held as [key, query] with the queries padded to whole vectors. The softmax then runs down the columns,
+// a vector of queries at once, and needs neither a mask nor a sum across a vector.
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "engine/backends/cpu/kernels/copies.hpp"
+#include "engine/backends/cpu/kernels/kernels.hpp"
+#include "engine/backends/cpu/kernels/small_gemm.hpp"
+#include "engine/backends/cpu/kernels/vector.hpp"
+
+namespace sweepmap::engine {
+namespace {
+
+std::int64_t padded(std::int64_t queries) { return (queries + lanes - 1) / lanes * lanes; }
+
+std::int64_t score_count(const Attention& attention, std::int64_t sequence) {
+  return attention.key_rows.length(sequence) * padded(attention.query_rows.length(sequence));
+}
+
+// One head of one sequence.
+struct Block {
+  const Attention& attention;
+  std::int64_t sequence;
+  std::int64_t head;
+  std::int64_t score_offset;
+  std::int64_t query_count = attention.query_rows.length(sequence);
+  std::int64_t key_count = attention.key_rows.length(sequence);
+
+  [[nodiscard]] Matrix of_queries(Matrix x) const { return part(x, attention.query_rows); }
+  [[nodiscard]] Matrix of_keys(Matrix x) const { return part(x, attention.key_rows); }
+  [[nodiscard]] Matrix of_scores(Matrix all) const { return {all.data + score_offset, key_count, padded(query_count)}; }
+  [[nodiscard]] Matrix without_padding(Matrix scores) const { return scores.column_range(0, query_count); }
+  [[nodiscard]] DropoutMask mask() const { return attention.dropout.mask(sequence, head); }
+
+  [[nodiscard]] Matrix part(Matrix x, const TokenLayout& rows) const {
+    const std::int64_t width = x.columns / attention.heads;
+    return x.row_range(rows.offsets[sequence], rows.length(sequence)).column_range(head * width, width);
+  }
+};
+
+// Blocks differ in size, so each thread takes the next when it is free. No result depends on which thread that is.
+template <typename Body>
+void for_each_block(const Attention& attention, const Body& body) {
+  std::atomic<std::int64_t> next = 0;
+  const std::int64_t blocks = attention.key_rows.sequences() * attention.heads;
+  parallel_for(thread_count(), attention.key_rows.count() * attention.heads * lanes, [&](std::int64_t) {
+    thread_local Workspace scratch;
+    std::int64_t sequence = 0;
+    std::int64_t offset = 0;
+    for (std::int64_t block = next++; block < blocks; block = next++) {
+      for (; sequence < block / attention.heads; ++sequence)
+        offset += attention.heads * score_count(attention, sequence);
+      const std::int64_t head = block % attention.heads;
+      body(Block{attention, sequence, head, offset + head * score_count(attention, sequence)}, scratch.reset());
+    }
+  });
+}
+
+Matrix transpose_and_pad(Matrix x, Workspace& scratch) {
+  const Matrix out = scratch.take(x.columns, padded(x.rows));
+  transpose(x, out);
+  return out;
+}
+
+// Turns scores into probabilities, and writes those that dropout keeps to `kept`.
+SWEEPMAP_VECTORIZED void softmax(Matrix scores, float scale, DropoutMask mask, Matrix kept) {
+  for (std::int64_t first = 0; first < scores.columns; first += lanes) {
+    float largest[lanes];
+    float total[lanes] = {};
+    std::copy_n(scores.data + first, lanes, largest);
+    for (std::int64_t key = 1; key < scores.rows; ++key) {
+      const float* s = scores.row(key) + first;
+#pragma omp simd
+      for (int i = 0; i < lanes; ++i) largest[i] = s[i] > largest[i] ? s[i] : largest[i];
+    }
+    for (std::int64_t key = 0; key < scores.rows; ++key) {
+      float* s = scores.row(key) + first;
+#pragma omp simd
+      for (int i = 0; i < lanes; ++i) {
+        s[i] = exp_of_negative((s[i] - largest[i]) * scale);
+        total[i] += s[i];
+      }
+    }
+    for (float& sum : total) sum = 1 / sum;
+    for (std::int64_t key = 0; key < scores.rows; ++key) {
+      float* p = scores.row(key) + first;
+      float* out = kept.row(key) + first;
+      const std::uint32_t index = attention_index(first, key);
+#pragma omp simd
+      for (int i = 0; i < lanes; ++i) {
+        p[i] *= total[i];
+        out[i] = p[i] * mask(index + i);
+      }
+    }
+  }
+}
+
+// Turns the gradient of the kept probabilities into that of the scores, and writes `kept` again.
+SWEEPMAP_VECTORIZED void softmax_backward(Matrix probabilities, float scale, DropoutMask mask, Matrix gradient,
+                                          Matrix kept) {
+  for (std::int64_t first = 0; first < gradient.columns; first += lanes) {
+    float expected[lanes] = {};
+    for (std::int64_t key = 0; key < gradient.rows; ++key) {
+      const float* p = probabilities.row(key) + first;
+      float* d = gradient.row(key) + first;
+      float* out = kept.row(key) + first;
+      const std::uint32_t index = attention_index(first, key);
+#pragma omp simd
+      for (int i = 0; i < lanes; ++i) {
+        const float factor = mask(index + i);
+        out[i] = p[i] * factor;
+        d[i] *= factor;
+        expected[i] += d[i] * p[i];
+      }
+    }
+    for (std::int64_t key = 0; key < gradient.rows; ++key) {
+      const float* p = probabilities.row(key) + first;
+      float* d = gradient.row(key) + first;
+#pragma omp simd
+      for (int i = 0; i < lanes; ++i) d[i] = scale * p[i] * (d[i] - expected[i]);
+    }
+  }
+}
+
+float score_scale(Matrix queries) { return 1 / std::sqrt(static_cast<float>(queries.columns)); }
+
+}  // namespace
+
+Attended attend(const Attention& attention, const Projections& inputs, bool training, Workspace& workspace) {
+  Attended result{.output = workspace.take_like(inputs.queries)};
+  if (training) {
+    std::int64_t count = 0;
+    for (std::int64_t s = 0; s < attention.key_rows.sequences(); ++s) count += score_count(attention, s);
+    result.probabilities = workspace.take(1, count * attention.heads);
+  }
+  for_each_block(attention, [&](const Block& block, Workspace& scratch) {
+    const Matrix queries = block.of_queries(inputs.queries);
+    for (const Matrix x : {inputs.keys, inputs.values}) prefetch(block.of_keys(x));
+    const Matrix kept = scratch.take(block.key_count, padded(block.query_count));
+    const Matrix scores = training ? block.of_scores(result.probabilities) : scratch.take_like(kept);
+    small_gemm(plain(block.of_keys(inputs.keys)), transpose_and_pad(queries, scratch), scores);
+    softmax(scores, score_scale(queries), block.mask(), kept);
+    small_gemm(transposed(block.without_padding(kept)), block.of_keys(inputs.values), block.of_queries(result.output));
+  });
+  return result;
+}
+
+void attend_backward(const Attention& attention, const Projections& inputs, const Attended& forward,
+                     Matrix output_gradient, const Projections& gradients) {
+  for_each_block(attention, [&](const Block& block, Workspace& scratch) {
+    const Matrix queries = block.of_queries(inputs.queries);
+    const Matrix d_output = block.of_queries(output_gradient);
+    const Matrix probabilities = block.of_scores(forward.probabilities);
+    for (const Matrix x : {block.of_keys(inputs.values), probabilities, queries, block.of_keys(inputs.keys)})
+      prefetch(x);
+    const Matrix kept = scratch.take_like(probabilities);
+    const Matrix d_padded = scratch.take_like(probabilities);
+    small_gemm(plain(block.of_keys(inputs.values)), transpose_and_pad(d_output, scratch), d_padded);
+    softmax_backward(probabilities, score_scale(queries), block.mask(), d_padded, kept);
+    const Matrix d_scores = block.without_padding(d_padded);
+    small_gemm(plain(block.without_padding(kept)), d_output, block.of_keys(gradients.values));
+    small_gemm(plain(d_scores), queries, block.of_keys(gradients.keys));
+    small_gemm(transposed(d_scores), block.of_keys(inputs.keys), block.of_queries(gradients.queries));
+  });
+}
+
+}  // namespace sweepmap::engine

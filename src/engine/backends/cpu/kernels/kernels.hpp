@@ -1,0 +1,91 @@
+// All the arithmetic of the packed path.
+// Every sum has a fixed order, and parameters' gradients are added to what is there.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "engine/backends/cpu/kernels/workspace.hpp"
+#include "engine/batch.hpp"
+#include "engine/dropout.hpp"
+#include "engine/matrix.hpp"
+#include "engine/optimizers/adam_step.hpp"
+
+namespace sweepmap::engine {
+
+enum class Write { replace, add };
+
+// What a matmul can do besides, while it has the numbers in the cache.
+struct Epilogue {
+  // The sum of each row of `a`, which must be transposed, is added to this vector.
+  Matrix row_sums;
+  // Called on any thread with each finished patch of the result, and the place of its first number.
+  std::function<void(Matrix patch, std::int64_t row, std::int64_t column)> finish;
+};
+
+// out = a b, or out += a b
+void matmul(Operand a, Operand b, Matrix out, Write write, const Epilogue& epilogue = {});
+// For provenance: "AVX512", "AVX2" or "128-bit vectors".
+std::string vector_instructions();
+
+// These three finish a matmul's patches, so they stay on the calling thread.
+void add_bias(Matrix x, Matrix bias);
+// x *= factors, number by number
+void scale_by(Matrix x, Matrix factors);
+// x = GELU(x + bias), and derivative = GELU'(x + bias) unless `derivative` is empty.
+void bias_gelu(Matrix x, Matrix bias, Matrix derivative);
+
+// out[i] = table[ids[i]], or out[i] += table[ids[i]]
+void gather_rows(Matrix table, std::span<const std::int32_t> ids, Matrix out, Write write);
+// table[ids[i]] += x[i], except where the id is `skipped`
+void scatter_rows(Matrix x, std::span<const std::int32_t> ids, Matrix table, std::int64_t skipped = -1);
+// Its own backward pass. `out` may be `x`.
+void drop(Matrix x, const RowDropout& dropout, Matrix out);
+// As bias_gelu.
+void bias_tanh(Matrix x, Matrix bias, Matrix derivative);
+
+struct Normalized {
+  Matrix output;
+  Matrix standardized;  // Before scale and shift. Takes the place of the input.
+  Matrix inverse_deviations;
+};
+
+Normalized layer_norm(Matrix x, const LayerNorm& norm, Workspace& workspace);
+// LayerNorm(residual + dropout(x + bias))
+Normalized add_norm(Matrix residual, Matrix x, Matrix bias, const RowDropout& dropout, const LayerNorm& norm,
+                    Workspace& workspace);
+// Turns the output's gradient into that of what was normalised.
+void layer_norm_backward(const Normalized& forward, const LayerNorm& norm, Matrix gradient);
+
+// Heads lie side by side in the columns. There may be fewer queries than keys.
+struct Projections {
+  Matrix queries;
+  Matrix keys;
+  Matrix values;
+};
+
+struct Attention {
+  const TokenLayout& query_rows;
+  const TokenLayout& key_rows;
+  int heads;
+  Dropout dropout;
+};
+
+struct Attended {
+  Matrix output;
+  Matrix probabilities;  // In a layout of attend's own; kept only for training.
+};
+
+// dropout(softmax(Q Kᵀ / √d)) V, within each sequence and head.
+Attended attend(const Attention& attention, const Projections& inputs, bool training, Workspace& workspace);
+void attend_backward(const Attention& attention, const Projections& inputs, const Attended& forward,
+                     Matrix output_gradient, const Projections& gradients);
+
+double sum_of_squares(const float* numbers, std::int64_t count);
+// Also clears the gradients. Null `gradients` stand for zeros.
+void adamw(const AdamStep& step, float clipping, float* values, float* gradients, float* first_moments,
+           float* second_moments, std::int64_t count);
+
+}  // namespace sweepmap::engine

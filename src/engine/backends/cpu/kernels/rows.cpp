@@ -1,0 +1,109 @@
+// The ops that work number by number.
+#include <algorithm>
+#include <cmath>
+
+#include "engine/backends/cpu/kernels/columns.hpp"
+#include "engine/backends/cpu/kernels/kernels.hpp"
+#include "engine/backends/cpu/kernels/vector.hpp"
+
+namespace sweepmap::engine {
+namespace {
+
+SWEEPMAP_VECTORIZED void add_row(const float* x, float* sums, std::int64_t count) {
+#pragma omp simd
+  for (std::int64_t i = 0; i < count; ++i) sums[i] += x[i];
+}
+
+SWEEPMAP_VECTORIZED void scale_row(float* x, const float* factors, std::int64_t count) {
+#pragma omp simd
+  for (std::int64_t i = 0; i < count; ++i) x[i] *= factors[i];
+}
+
+SWEEPMAP_VECTORIZED void drop_row(const float* x, DropoutMask mask, float* out, int count) {
+#pragma omp simd
+  for (int i = 0; i < count; ++i) out[i] = x[i] * mask(i);
+}
+
+struct Gaussian {
+  float cumulative;
+  float density;
+};
+
+// By Abramowitz and Stegun's 7.1.26, whose error in erf is under 1.5e-7: a float's rounding. This is not the tanh form.
+[[gnu::always_inline]] inline Gaussian gaussian(float x) {
+  const float bell = exp_of_negative(-0.5F * x * x);
+  const float t = 1 / (1 + 0.3275911F * 0.70710678F * std::fabs(x));
+  const float series = 0.254829592F + t * (-0.284496736F + t * (1.421413741F + t * (-1.453152027F + t * 1.061405429F)));
+  const float tail = 0.5F * t * series * bell;
+  return {x < 0 ? tail : 1 - tail, 0.39894228F * bell};
+}
+
+SWEEPMAP_VECTORIZED void gelu_row(float* x, const float* bias, float* derivative, std::int64_t count) {
+  if (derivative == nullptr) {
+#pragma omp simd
+    for (std::int64_t i = 0; i < count; ++i) x[i] = (x[i] + bias[i]) * gaussian(x[i] + bias[i]).cumulative;
+    return;
+  }
+#pragma GCC ivdep
+  for (std::int64_t i = 0; i < count; ++i) {
+    const float z = x[i] + bias[i];
+    const Gaussian g = gaussian(z);
+    x[i] = z * g.cumulative;
+    derivative[i] = g.cumulative + z * g.density;
+  }
+}
+
+}  // namespace
+
+void add_bias(Matrix x, Matrix bias) {
+  for (std::int64_t row = 0; row < x.rows; ++row) add_row(bias.data, x.row(row), x.columns);
+}
+
+void gather_rows(Matrix table, std::span<const std::int32_t> ids, Matrix out, Write write) {
+  parallel_for(out.rows, out.columns, [&](std::int64_t row) {
+    if (write == Write::add) {
+      add_row(table.row(ids[row]), out.row(row), out.columns);
+    } else {
+      std::copy_n(table.row(ids[row]), out.columns, out.row(row));
+    }
+  });
+}
+
+void scatter_rows(Matrix x, std::span<const std::int32_t> ids, Matrix table, std::int64_t skipped) {
+  for_each_band(x, [&](std::int64_t first, std::int64_t count) {
+    for (std::int64_t row = 0; row < x.rows; ++row) {
+      if (ids[row] != skipped) add_row(x.row(row) + first, table.row(ids[row]) + first, count);
+    }
+  });
+}
+
+void drop(Matrix x, const RowDropout& dropout, Matrix out) {
+  parallel_for(x.rows, x.columns, [&](std::int64_t row) {
+    drop_row(x.row(row), dropout.mask(row), out.row(row), static_cast<int>(x.columns));
+  });
+}
+
+void scale_by(Matrix x, Matrix factors) {
+  prefetch(factors);
+  for (std::int64_t row = 0; row < x.rows; ++row) scale_row(x.row(row), factors.row(row), x.columns);
+}
+
+void bias_gelu(Matrix x, Matrix bias, Matrix derivative) {
+  for (std::int64_t row = 0; row < x.rows; ++row) {
+    if (row + 2 < derivative.rows) prefetch(derivative.row_range(row + 2, 1));
+    gelu_row(x.row(row), bias.data, derivative.data == nullptr ? nullptr : derivative.row(row), x.columns);
+  }
+}
+
+// One row for each sequence, so it need not be fast.
+void bias_tanh(Matrix x, Matrix bias, Matrix derivative) {
+  parallel_for(x.rows, x.columns, [&](std::int64_t row) {
+    for (std::int64_t i = 0; i < x.columns; ++i) {
+      const float y = std::tanh(x.row(row)[i] + bias.data[i]);
+      x.row(row)[i] = y;
+      if (derivative.data != nullptr) derivative.row(row)[i] = 1 - y * y;
+    }
+  });
+}
+
+}  // namespace sweepmap::engine

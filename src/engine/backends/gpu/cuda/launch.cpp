@@ -1,0 +1,48 @@
+#include <ATen/cuda/CUDAContextLight.h>
+#include <c10/cuda/CUDAStream.h>
+#include <cuda.h>
+#include <dlfcn.h>
+
+#include <map>
+#include <typeindex>
+
+#include "engine/backends/gpu/cuda/compile.hpp"
+#include "engine/backends/gpu/cuda/gpu.hpp"
+#include "engine/failures.hpp"
+
+namespace sweepmap::engine {
+namespace {
+
+// Found by name and not linked, because the same program must start where there is no driver.
+template <typename Function, typename... Arguments>
+void call_driver(const char* name, Arguments... arguments) {
+  static void* const driver = ::dlopen("libcuda.so.1", RTLD_NOW);
+  const auto function = reinterpret_cast<Function*>(::dlsym(driver, name));
+  const CUresult result = function != nullptr ? function(arguments...) : CUDA_ERROR_NOT_FOUND;
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
+  if (result != CUDA_SUCCESS) throw FastPathFailed(std::string(name) + " gave CUDA's error " + std::to_string(result));
+}
+
+CUfunction load_kernel(const std::type_info& kernel) {
+  const cudaDeviceProp& gpu = *at::cuda::getDeviceProperties(0);
+  const std::string code = compile_kernel(kernel, 10 * gpu.major + gpu.minor);
+  CUmodule module = nullptr;
+  CUfunction function = nullptr;
+  call_driver<decltype(cuModuleLoadData)>("cuModuleLoadData", &module, code.data());
+  call_driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction", &function, module, "run");
+  return function;
+}
+
+}  // namespace
+
+void launch_on_gpu(const std::type_info& kernel, const void* fields, std::int64_t teams, std::int64_t lanes) {
+  static std::map<std::type_index, CUfunction> loaded;
+  CUfunction& function = loaded[kernel];
+  if (function == nullptr) function = load_kernel(kernel);
+  void* argument = const_cast<void*>(fields);
+  call_driver<decltype(cuLaunchKernel)>("cuLaunchKernel", function, static_cast<unsigned>(teams), 1U, 1U,
+                                        static_cast<unsigned>(lanes), 1U, 1U, 0U,
+                                        c10::cuda::getCurrentCUDAStream().stream(), &argument, nullptr);
+}
+
+}  // namespace sweepmap::engine

@@ -1,0 +1,92 @@
+// A step's two passes over the flat buffers, and the sum between them. A lane takes N numbers at once.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "engine/backends/gpu/kernels/pack.hpp"
+#include "engine/backends/gpu/kernels/team.hpp"
+#include "engine/optimizers/adam_step.hpp"
+
+namespace sweepmap::engine {
+
+// A part of one parameter.
+struct Span {
+  std::int64_t offset;
+  std::int32_t size;
+  std::int32_t decays;
+};
+
+// A team for each span.
+template <int N>
+struct SumSquares {
+  const Span* spans;
+  const float* gradients;
+  float* sums;
+
+  void operator()(const Team& team) const {
+    const Span span = spans[team.index];
+    Pack<float, N> squares{};
+    for (int next = team.lane * N; next < span.size; next += team.lanes * N) {
+      const auto g = load<N>(gradients + span.offset + next);
+      for (int i = 0; i < N; ++i) squares.at[i] += g.at[i] * g.at[i];
+    }
+    float total = 0;
+    for (const float part : squares.at) total += part;
+    total = team.sum(total);
+    if (team.lane == 0) sums[team.index] = total;
+  }
+};
+
+// One team.
+struct FinishNorm {
+  const float* sums;
+  std::int64_t count;
+  double clip;
+  float* norm;
+  float* clipping;
+
+  void operator()(const Team& team) const {
+    double total = 0;
+    for (std::int64_t i = team.lane; i < count; i += team.lanes) total += sums[i];
+    const double root = std::sqrt(team.sum(total));
+    if (team.lane != 0) return;
+    *norm = static_cast<float>(root);
+    *clipping = clipping_factor(clip, root);
+  }
+};
+
+// Also clears the gradients, and rounds the new values to bf16 unless `rounded` is null. A team for each span.
+template <int N>
+struct UpdateValues {
+  const Span* spans;
+  AdamStep group_step;
+  const float* clipping;
+  float* values;
+  float* gradients;
+  float* first_moments;
+  float* second_moments;
+  Bf16* rounded;
+
+  void operator()(const Team& team) const {
+    const Span span = spans[team.index];
+    const float factor = *clipping;
+    AdamStep step = group_step;
+    if (span.decays == 0) step.retained = 1;
+    for (int next = team.lane * N; next < span.size; next += team.lanes * N) {
+      const std::int64_t place = span.offset + next;
+      const auto gradient = load<N>(gradients + place);
+      auto value = load<N>(values + place);
+      auto first = load<N>(first_moments + place);
+      auto second = load<N>(second_moments + place);
+      for (int i = 0; i < N; ++i) step.update(gradient.at[i] * factor, value.at[i], first.at[i], second.at[i]);
+      store(values + place, value);
+      store(gradients + place, Pack<float, N>{});
+      store(first_moments + place, first);
+      store(second_moments + place, second);
+      if (rounded != nullptr) store(rounded + place, value);
+    }
+  }
+};
+
+}  // namespace sweepmap::engine

@@ -1,0 +1,39 @@
+// Between our own memory and ATen's tensors, on any device.
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <span>
+#include <vector>
+
+#include "engine/compute.hpp"
+#include "engine/future.hpp"
+#include "engine/matrix.hpp"
+#include "engine/queue.hpp"
+
+namespace sweepmap::engine {
+
+using at::Tensor;
+
+at::TensorOptions floats_on(Device device);
+Tensor view_of(void* numbers, at::IntArrayRef sizes, at::ScalarType type, Device device);
+// Of a matrix without gaps between its rows.
+Tensor view_of(Matrix matrix, Device device);
+
+// For a kernel, which takes the tensor to have no gaps.
+template <typename T>
+T* numbers_of(const Tensor& tensor) {
+  TORCH_INTERNAL_ASSERT(tensor.is_contiguous());
+  return static_cast<T*>(tensor.data_ptr());
+}
+
+// These go through pinned memory, so none waits for the device.
+void upload_into(const Tensor& to, const void* numbers);
+Tensor upload(std::span<const std::int32_t> numbers, Device device);
+// What the tensor holds at this point of the queue, whatever later work does to it.
+Future<std::vector<float>> download(const Tensor& tensor, Queue& queue);
+
+// For the next draws, also those of recorded work.
+void seed_generator(Device device, std::uint64_t seed);
+
+}  // namespace sweepmap::engine
