@@ -75,6 +75,8 @@ Rows RowSelector::rank(Rows pool, const RowRule& rule) {
       std::erase_if(listed, [&](std::int32_t row) { return !std::ranges::binary_search(pool, row); });
       return listed;
     }
+    case RemoveBy::none:
+      return {};
     case RemoveBy::random:
       break;
   }

@@ -12,7 +12,7 @@
 
 namespace sweepmap {
 
-enum class RemoveBy { overlap, minority, file, random };
+enum class RemoveBy { overlap, minority, file, random, none };
 
 struct Removal {
   RemoveBy by = RemoveBy::overlap;

@@ -3,19 +3,20 @@
 #include <algorithm>
 
 #include "job/names.hpp"
+#include "job/setting_reader.hpp"
 
 namespace sweepmap {
 namespace {
 
 Assignment read_assignment(const Setting& setting, const std::string& key, const YamlEntry& entry, Names& names) {
-  if (entry.value.is_list() && !setting.takes_list) {
+  if (entry.value.is_list() && !setting.check.takes_list()) {
     entry.value.fail("{} takes one value here. To try several, list them under sweep.", key);
   }
   const Yaml value = entry.value.named(key);
-  if (key == setting.key || !setting.by_name) return {&setting, setting.check.read(value, names), value.where()};
-  const ByName& by_name = *setting.by_name;
+  if (key == setting.key) return {&setting, read_value(setting.check, value, names), value.where()};
   const Yaml name = entry.at_key.with_text(key.substr(setting.key.size() + 1)).named("the name after " + setting.key);
-  return {&setting, by_name.value.read(value, names), value.where(), (names.*by_name.name)(name)};
+  return {&setting, read_item(setting.check.item, value, names), value.where(),
+          read_entry_name(setting.check, name, names)};
 }
 
 void add(Assignments& assignments, const std::string& key, const YamlEntry& entry, Names& names) {
@@ -44,14 +45,6 @@ void add(Assignments& assignments, const std::string& key, const YamlEntry& entr
 
 bool Assignment::covers(const Assignment& other) const {
   return setting->subject() == other.setting->subject() && (entry.empty() || entry == other.entry);
-}
-
-void Assignment::store(Settings& settings) const {
-  if (!entry.empty() && setting->by_name) {
-    setting->by_name->store(settings, entry, value);
-  } else {
-    setting->store(settings, value);
-  }
 }
 
 Assignments read_assignments(const YamlEntry& entry, Names& names) {

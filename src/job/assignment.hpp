@@ -3,9 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "job/setting_table.hpp"
+#include "job/yaml.hpp"
+#include "settings/setting_table.hpp"
 
 namespace sweepmap {
+
+class Names;
 
 // One setting and its checked value.
 struct Assignment {
@@ -19,7 +22,6 @@ struct Assignment {
   // Whether it decides all that `other` does.
   [[nodiscard]] bool covers(const Assignment& other) const;
   [[nodiscard]] bool overlaps(const Assignment& other) const { return covers(other) || other.covers(*this); }
-  void store(Settings& settings) const;
 };
 
 using Assignments = std::vector<Assignment>;

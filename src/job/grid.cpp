@@ -1,5 +1,7 @@
 #include "job/grid.hpp"
 
+#include "job/settings_builder.hpp"
+
 namespace sweepmap {
 namespace {
 
@@ -16,8 +18,9 @@ std::size_t count_cells(const Job& job) {
 // These removals need no amount: they take all of their candidates.
 bool names_its_rows(const Assignment& assignment) {
   const std::string& key = assignment.setting->key;
-  return (key == "remove.by" && (assignment.value == "minority" || assignment.value == "file")) ||
-         (key == "remove.rows" && !assignment.value.is_null());
+  if (key != "remove.by") return key == "remove.rows" && !assignment.value.is_null();
+  const auto by = assignment.value.get<RemoveBy>();
+  return by == RemoveBy::minority || by == RemoveBy::file;
 }
 
 Settings combine(const Job& job, std::vector<const Assignments*> layers) {
@@ -29,22 +32,22 @@ Settings combine(const Job& job, std::vector<const Assignments*> layers) {
   }
   if (!recipe.is_null()) layers.insert(layers.begin(), &job.recipes.at(recipe));
 
-  Settings settings;
-  settings.origins[""] = job.file.string();
+  SettingsBuilder builder(job.file);
   bool is_varied = false;  // Past the recipe and `run`.
   bool has_zero_from_run = false;
   bool has_later_removal = false;
   for (const Assignments* layer : layers) {
     for (const Assignment& assignment : *layer) {
-      assignment.store(settings);
-      settings.origins[assignment.setting->subject()] = assignment.origin;
+      builder.apply(assignment);
       if (assignment.setting->subject() == "remove.fraction") has_zero_from_run = !is_varied && assignment.value == 0;
       has_later_removal |= is_varied && names_its_rows(assignment);
     }
     is_varied |= layer == &job.run;
   }
+  Settings settings = std::move(builder).finish(job.sources);
   // A 0 under `run` says that the baseline removes nothing. It must not turn such a treatment into the baseline.
-  if (has_zero_from_run && has_later_removal && settings.remove_by != "overlap" && settings.remove_by != "random") {
+  if (has_zero_from_run && has_later_removal && settings.remove_by != RemoveBy::overlap &&
+      settings.remove_by != RemoveBy::random) {
     settings.remove.amount.reset();
   }
   return settings;

@@ -40,7 +40,8 @@ bool is_several_values(const YamlEntry& entry) {
   const Setting* setting = find_setting(entry.key);
   if (!entry.value.is_list()) return false;
   // Sets are left out one at a time.
-  return setting == nullptr || !setting->takes_list || (entry.key == "leave_out" && !entry.value.items().empty()) ||
+  return setting == nullptr || !setting->check.takes_list() ||
+         (entry.key == "leave_out" && !entry.value.items().empty()) ||
          std::ranges::any_of(entry.value.items(), &Yaml::is_list);
 }
 

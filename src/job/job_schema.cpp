@@ -3,6 +3,7 @@
 #include "job/axis.hpp"
 #include "job/dataset_keys.hpp"
 #include "job/schema_parts.hpp"
+#include "job/setting_reader.hpp"
 
 namespace sweepmap {
 namespace {
@@ -22,16 +23,22 @@ std::string entry_pattern(const std::string& key) {
 void add_setting_schema(Json& map, const Setting& setting, const std::string& prefix) {
   const std::string key = setting.key.substr(prefix.size());
   map["properties"][key] = schema::reference("setting." + setting.key);
-  if (setting.by_name) map["patternProperties"][entry_pattern(key)] = setting.by_name->value.schema;
+  if (setting.check.takes_map()) map["patternProperties"][entry_pattern(key)] = item_schema(setting.check.item);
   if (setting.subject() != setting.key) {
     map["not"]["anyOf"].push_back({{"required", Json::array({key, setting.subject().substr(prefix.size())})}});
   }
 }
 
+Json setting_schema(const Setting& setting) {
+  Json described = schema::described(value_schema(setting.check), setting.description());
+  if (const Json value = setting.written_default(); !value.is_null()) described["default"] = value;
+  return described;
+}
+
 void define_settings(Json& definitions) {
   Json all = schema::object(Json::object());
   for (const Setting& setting : setting_table()) {
-    definitions["setting." + setting.key] = schema::described(setting.check.schema, setting.description);
+    definitions["setting." + setting.key] = setting_schema(setting);
     add_setting_schema(all, setting, "");
     const std::string group = group_of(setting);
     if (group.empty()) continue;
@@ -59,9 +66,9 @@ Json sweep_schema() {
   sweep["propertyNames"]["not"]["enum"] = metrics_columns();
   for (const Setting& setting : setting_table()) {
     sweep["properties"][setting.key] =
-        schema::described(axis_schema(schema::reference("setting." + setting.key)), setting.description);
-    if (setting.by_name)
-      sweep["patternProperties"][entry_pattern(setting.key)] = axis_schema(setting.by_name->value.schema);
+        schema::described(axis_schema(schema::reference("setting." + setting.key)), setting.description());
+    if (setting.check.takes_map())
+      sweep["patternProperties"][entry_pattern(setting.key)] = axis_schema(item_schema(setting.check.item));
     const std::string group = group_of(setting);
     if (!group.empty()) sweep["properties"][group] = axis_schema(schema::reference("group." + group));
   }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "job/names.hpp"
-#include "job/settings.hpp"
 #include "plan/inputs.hpp"
+#include "settings/settings.hpp"
 #include "spec/spec.hpp"
 
 namespace sweepmap {

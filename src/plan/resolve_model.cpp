@@ -92,15 +92,4 @@ ModelSpec resolve_model(const Settings& settings, const LoadedModel& model, cons
   return spec;
 }
 
-int value_for_model(const std::map<std::string, int>& values, const std::string& key, const Settings& settings,
-                    const Sources& sources) {
-  if (values.contains(settings.model)) return values.at(settings.model);
-  const std::string& hub_id = sources.models.at(settings.model).hub_id;
-  for (const auto& [name, value] : values) {
-    if (name != "default" && !hub_id.empty() && sources.models.at(name).hub_id == hub_id) return value;
-  }
-  if (values.contains("default")) return values.at("default");
-  throw InputError("{}: {} has no value for {}. Add it, or a default.", settings.where(key), key, settings.model);
-}
-
 }  // namespace sweepmap

@@ -21,14 +21,12 @@ std::size_t rows_in(const Amount& amount, std::size_t rows, const std::string& w
 }
 
 RemoveBy removal_kind(const Settings& settings) {
-  const std::string& by = settings.remove_by;
-  if (by == "file" || (by.empty() && !settings.remove_rows.empty())) return RemoveBy::file;
-  return by == "minority" ? RemoveBy::minority : by == "random" ? RemoveBy::random : RemoveBy::overlap;
+  return settings.remove_by.value_or(settings.remove_rows.empty() ? RemoveBy::overlap : RemoveBy::file);
 }
 
 void check_removal_is_possible(const Settings& settings, RemoveBy by, const LoadedDataset& dataset,
                                const std::string& name) {
-  const std::string& where = settings.where(settings.remove_by.empty() ? "remove.fraction" : "remove.by");
+  const std::string& where = settings.where(settings.remove_by ? "remove.by" : "remove.fraction");
   if (by == RemoveBy::file && settings.remove_rows.empty()) {
     throw InputError("{}: removing by file needs remove.rows, the file that lists the rows.", where);
   }
@@ -71,8 +69,8 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
   Removal& removal = set.rule.removal;
   removal.by = removal_kind(settings);
   if (!amount && removal.by != RemoveBy::minority && removal.by != RemoveBy::file) {
-    if (settings.remove_by.empty()) return;
-    throw InputError("{}: removing by {} needs remove.fraction or remove.count.", where, settings.remove_by);
+    if (!settings.remove_by) return;
+    throw InputError("{}: removing by {} needs remove.fraction or remove.count.", where, name_of(removal.by));
   }
   if (amount) removal.count = rows_in(*amount, set.rows, where);
   if (amount && removal.count == 0) return;
@@ -98,7 +96,7 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
     const LabelSet& labels = dataset.data.labels;
     set.ranking =
         labels.positive + (removal.by == RemoveBy::minority && labels.task == "paraphrase" ? ", both ways" : "");
-    if (!list.empty() || settings.remove_control == "same_labels") {
+    if (!list.empty() || settings.remove_control == RemoveControl::same_labels) {
       chosen.assign(ranked.begin(), ranked.begin() + static_cast<std::ptrdiff_t>(removal.count));
     }
     if (!list.empty()) {
@@ -107,10 +105,10 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
     }
   }
 
-  if (settings.remove_control == "none") return;
+  if (settings.remove_control == RemoveControl::none) return;
   removal = {.by = RemoveBy::random, .count = removal.count};
   set.ranking.clear();
-  if (settings.remove_control == "same_labels") {
+  if (settings.remove_control == RemoveControl::same_labels) {
     removal.count_by_label.resize(std::max<std::size_t>(dataset.data.labels.names.size(), 1));
     for (const std::int32_t row : chosen) ++removal.count_by_label[dataset.data.label[row]];
   }
@@ -142,7 +140,7 @@ TrainingSet RowResolver::resolve(const Settings& settings, const Sources& source
     if (count != set.rows) set.rule.subsample = count;
     leave(count, count, "subsample.fraction");
   }
-  if (settings.remove_by != "none" && applies(settings.remove, settings, name)) {
+  if (settings.remove_by != RemoveBy::none && applies(settings.remove, settings, name)) {
     resolve_removal(set, settings, sources, name);
     leave(set.rule.removal.count, set.rows - set.rule.removal.count, "remove.fraction");
   }

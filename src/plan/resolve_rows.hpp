@@ -4,8 +4,8 @@
 #include <string>
 
 #include "job/names.hpp"
-#include "job/settings.hpp"
 #include "plan/inputs.hpp"
+#include "settings/settings.hpp"
 #include "spec/spec.hpp"
 
 namespace sweepmap {

@@ -7,35 +7,26 @@
 #include "common/strings.hpp"
 #include "plan/resolve_heads.hpp"
 #include "plan/resolve_model.hpp"
+#include "settings/setting_values.hpp"
 #include "spec/schedule.hpp"
 
 namespace sweepmap {
 namespace {
 
-void resolve_optimizer(RunSpec& spec, const Settings& settings) {
-  spec.seed = settings.seed;
-  spec.deterministic = settings.compute.deterministic;
-  spec.shuffle = settings.shuffle;
-  spec.learning_rate = settings.learning_rate;
-  spec.linear_decay = settings.schedule == "linear";
-  spec.adam = settings.adam;
-  if (spec.adam.weight_decay == 0) spec.adam.decay_all = false;
-  if (spec.train.size() > 1 && settings.multitask != "proportional") {
-    spec.multitask = settings.multitask == "paired" ? Multitask::paired : Multitask::in_turn;
-  }
-  // Rounded as transformers does.
+// Rounded as transformers does.
+std::int64_t warmup_steps(const RunSpec& spec, double warmup) {
   const auto steps = static_cast<double>(steps_per_epoch(spec) * spec.epochs);
-  spec.warmup_steps = static_cast<std::int64_t>(std::ceil(settings.warmup * (settings.warmup < 1 ? steps : 1)));
+  return static_cast<std::int64_t>(std::ceil(warmup * (warmup < 1 ? steps : 1)));
 }
 
 // What the settings ask to be recorded of the target.
 std::optional<RecordedSet> record_of_target(const TrainingSet& target, const Settings& settings, bool is_scored) {
   const bool has_held_out_rows = target.rule.hold_out > 0;
   if (is_scored && !has_held_out_rows) return RecordedSet{.data = target.data};
-  if (settings.record_train != "none") {
+  if (settings.record_train != RecordTrain::none) {
     return RecordedSet{.data = target.data,
                        .rows = target.rule.subsample ? RecordedRows::sampled : RecordedRows::all,
-                       .during = settings.record_train == "during"};
+                       .during = settings.record_train == RecordTrain::during};
   }
   if (has_held_out_rows) return RecordedSet{.data = target.data, .rows = RecordedRows::held_out};
   return std::nullopt;
@@ -82,7 +73,7 @@ Roles resolve_roles(const Settings& settings) {
   }
   if (settings.epochs == 0) {
     // Nothing is trained, so a training set is one more to score.
-    if (!settings.train.empty() && settings.record_train != "none" && !has(roles.scored(), settings.train)) {
+    if (!settings.train.empty() && settings.record_train != RecordTrain::none && !has(roles.scored(), settings.train)) {
       roles.eval.push_back(settings.train);
     }
     return roles;
@@ -90,8 +81,9 @@ Roles resolve_roles(const Settings& settings) {
   if (settings.train.empty())
     throw InputError("{}: no training set. Add one under run, with train.", settings.where(""));
   roles.train = settings.train;
-  std::ranges::copy_if(settings.aux, std::back_inserter(roles.aux),
-                       [&](auto& name) { return settings.multitask != "none" && !has(settings.leave_out, name); });
+  std::ranges::copy_if(settings.aux, std::back_inserter(roles.aux), [&](auto& name) {
+    return settings.multitask != Multitask::none && !has(settings.leave_out, name);
+  });
 
   const auto require = [&](const std::string& key, const std::string& name, const std::vector<std::string>& among) {
     if (name.empty() || has(among, name)) return;
@@ -107,10 +99,10 @@ Roles resolve_roles(const Settings& settings) {
 PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sources& sources, Inputs& inputs,
                        RowResolver& rows) {
   const ModelSource& source = sources.models.at(settings.model);
-  PlannedRun run{
-      .spec = {.max_length = settings.max_length, .epochs = settings.epochs, .precision = settings.compute.precision},
-      .options = {.device = settings.compute.device, .fast_path = settings.compute.fast_path},
-      .model = &inputs.model(source, settings.pretrained.value_or(source.pretrained))};
+  const Settings effective = effective_settings(settings);
+  PlannedRun run{.spec = {effective},
+                 .options = {effective},
+                 .model = &inputs.model(source, settings.pretrained.value_or(source.pretrained))};
   RunSpec& spec = run.spec;
   if (spec.precision == Precision::bf16 && !run.options.fast_path) {
     throw InputError("{}: fast_path: false computes in fp32, but precision is bf16. Remove one of the two.",
@@ -141,9 +133,7 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
       if (trained.size() > 1 && settings.weights.contains(name)) set.weight = settings.weights.at(name);
     }
     heads.assign(trained, spec.train);
-    spec.batch_size = value_for_model(settings.batch_size, "batch_size", settings, sources);
-    run.options.micro_batch = value_for_model(settings.micro_batch, "micro_batch", settings, sources);
-    resolve_optimizer(spec, settings);
+    spec.warmup_steps = warmup_steps(spec, settings.warmup);
     if (spec.warmup_steps > steps_per_epoch(spec) * spec.epochs) {
       inputs.remark(settings.where("optimizer.warmup"),
                     std::format("a warm-up of {} steps is longer than the run, which never reaches optimizer.lr.",
@@ -177,10 +167,9 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
     run.options.dev = use(roles.dev).sha256;
     run.options.keep.dev_sets[run.options.dev] = labels_of_classes(run, use(roles.dev));
   }
-  if (spec.epochs > 0) {
-    if (has({"best", "both"}, settings.keep_weights)) run.options.keep.best_on = {run.options.dev};
-    run.options.keep.last = has({"last", "both"}, settings.keep_weights);
-  }
+  const KeepWeights keep = run.options.keep_weights;
+  if (keep == KeepWeights::best || keep == KeepWeights::both) run.options.keep.best_on = {run.options.dev};
+  run.options.keep.last = keep == KeepWeights::last || keep == KeepWeights::both;
   run.id = run_id(spec);
   return run;
 }

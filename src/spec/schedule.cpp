@@ -89,8 +89,9 @@ double learning_rate_at(const RunSpec& spec, std::int64_t step) {
     return static_cast<double>(part) / static_cast<double>(whole);
   };
   if (step < spec.warmup_steps) return spec.learning_rate * share(step, spec.warmup_steps);
+  if (spec.schedule == RateSchedule::constant) return spec.learning_rate;
   const std::int64_t steps = steps_per_epoch(spec) * spec.epochs;
-  return spec.learning_rate * (spec.linear_decay ? share(steps - step, steps - spec.warmup_steps) : 1);
+  return spec.learning_rate * share(steps - step, steps - spec.warmup_steps);
 }
 
 }  // namespace sweepmap

@@ -1,21 +1,15 @@
 #include "spec/spec.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "common/hash.hpp"
+#include "settings/setting_table.hpp"
+#include "settings/setting_values.hpp"
 
 namespace sweepmap {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Family, {{Family::bert, "bert"}, {Family::roberta, "roberta"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Precision, {{Precision::fp32, "fp32"}, {Precision::bf16, "bf16"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(RemoveBy, {{RemoveBy::overlap, "overlap"},
-                                        {RemoveBy::minority, "minority"},
-                                        {RemoveBy::file, "file"},
-                                        {RemoveBy::random, "random"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(RecordedRows, {{RecordedRows::all, "all"},
-                                            {RecordedRows::sampled, "sampled"},
-                                            {RecordedRows::held_out, "held_out"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Multitask, {{Multitask::proportional, "proportional"},
-                                         {Multitask::in_turn, "in_turn"},
-                                         {Multitask::paired, "paired"}})
 
 // Every name and its place is part of a run's id.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Architecture, family, vocabulary_size, hidden_size, layers, attention_heads,
@@ -23,9 +17,55 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Architecture, family, vocabulary_size, hidden
                                    initializer_range, hidden_dropout, attention_dropout, classifier_dropout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSpec, architecture, tokenizer, weights, classifier)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedSet, data, head, rows, during)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AdamSettings, beta1, beta2, eps, weight_decay, clip, bias_correction, decay_all)
 
 namespace {
+
+enum class Written { always, if_changed, if_training, if_multitask };
+
+struct Place {
+  const char* key;  // Of a setting, or of something that the plan has resolved.
+  Written written;
+  const char* pointer = nullptr;  // If it is not the key's own.
+};
+
+// The spec of release 0.1.0, in the order that its ids hash. Nothing is added here: later settings go under "settings".
+constexpr auto released_layout = std::to_array<Place>({
+    {"model", Written::always},
+    {"record", Written::always},
+    {"max_length", Written::always},
+    {"epochs", Written::always},
+    {"heads", Written::always},
+    {"precision", Written::if_changed},
+    {"deterministic", Written::if_changed},
+    {"seed", Written::if_training},
+    {"batch_size", Written::if_training},
+    {"shuffle", Written::if_training},
+    {"optimizer.beta1", Written::if_training},
+    {"optimizer.beta2", Written::if_training},
+    {"optimizer.eps", Written::if_training},
+    {"optimizer.weight_decay", Written::if_training},
+    {"optimizer.clip", Written::if_training},
+    {"optimizer.bias_correction", Written::if_training},
+    {"optimizer.decay_all", Written::if_training},
+    {"optimizer.lr", Written::if_training},
+    {"optimizer.warmup_steps", Written::if_training},
+    {"optimizer.schedule", Written::if_training},
+    {"train", Written::if_training},
+    {"multitask.schedule", Written::if_multitask, "/multitask"},
+});
+
+Json::json_pointer pointer_to(const Place& place) {
+  if (place.pointer != nullptr) return Json::json_pointer(place.pointer);
+  std::string path = std::string("/") + place.key;
+  std::ranges::replace(path, '.', '/');
+  return Json::json_pointer(path);
+}
+
+bool is_written(const Place& place, const RunSpec& spec, bool is_changed) {
+  if (place.written == Written::if_changed) return is_changed;
+  if (place.written == Written::if_multitask) return spec.train.size() > 1;
+  return place.written == Written::always || spec.epochs > 0;
+}
 
 Json set_to_json(const TrainingSet& set) {
   Json json{{"data", set.data},
@@ -69,42 +109,37 @@ TrainingSet set_from_json(const Json& json, std::uint64_t seed) {
 }  // namespace
 
 Json spec_to_json(const RunSpec& spec) {
-  Json json{{"model", spec.model}, {"record", spec.record}, {"max_length", spec.max_length}, {"epochs", spec.epochs}};
-  json["heads"] = spec.heads;
-  if (spec.precision) json["precision"] = *spec.precision;
-  if (spec.epochs == 0) return json;
-  if (spec.deterministic) json["deterministic"] = true;
-  json["seed"] = spec.seed;
-  json["batch_size"] = spec.batch_size;
-  json["shuffle"] = spec.shuffle;
-  json["optimizer"] = spec.adam;
-  json["optimizer"]["lr"] = spec.learning_rate;
-  json["optimizer"]["warmup_steps"] = spec.warmup_steps;
-  json["optimizer"]["schedule"] = spec.linear_decay ? "linear" : "constant";
-  for (const TrainingSet& set : spec.train) json["train"].push_back(set_to_json(set));
-  if (spec.train.size() > 1) json["multitask"] = spec.multitask;
+  SettingValues values = changed_values(spec);
+  values["model"] = spec.model;
+  values["record"] = spec.record;
+  values["heads"] = spec.heads;
+  values["optimizer.warmup_steps"] = spec.warmup_steps;
+  for (const TrainingSet& set : spec.train) values["train"].push_back(set_to_json(set));
+
+  Json json;
+  for (const Place& place : released_layout) {
+    const auto entry = values.extract(place.key);
+    if (!is_written(place, spec, !entry.empty())) continue;
+    json[pointer_to(place)] = entry.empty() ? find_setting(place.key)->field.default_value : entry.mapped();
+  }
+  if (!values.empty()) json["settings"] = values;
   return json;
 }
 
 RunSpec spec_from_json(const Json& json) {
-  RunSpec spec{.model = json.at("model"),
-               .heads = json.at("heads"),
-               .record = json.at("record"),
-               .max_length = json.at("max_length"),
-               .epochs = json.at("epochs")};
-  if (json.contains("precision")) spec.precision = json["precision"].get<Precision>();
+  auto values = json.value("settings", SettingValues());
+  for (const Place& place : released_layout) {
+    const Setting* setting = find_setting(place.key);
+    if (setting == nullptr || setting->field.part != SettingField::Part::spec) continue;
+    if (const auto pointer = pointer_to(place); json.contains(pointer)) values[place.key] = json.at(pointer);
+  }
+  RunSpec spec{settings_with(values)};
+  spec.model = json.at("model");
+  json.at("heads").get_to(spec.heads);
+  json.at("record").get_to(spec.record);
   if (spec.epochs == 0) return spec;
-  spec.deterministic = json.value("deterministic", false);
-  const Json& optimizer = json.at("optimizer");
-  spec.seed = json.at("seed");
-  spec.batch_size = json.at("batch_size");
-  spec.shuffle = json.at("shuffle");
-  spec.adam = optimizer;
-  spec.learning_rate = optimizer.at("lr");
-  spec.warmup_steps = optimizer.at("warmup_steps");
-  spec.linear_decay = optimizer.at("schedule") == "linear";
+  spec.warmup_steps = json.at("optimizer").at("warmup_steps");
   for (const Json& set : json.at("train")) spec.train.push_back(set_from_json(set, spec.seed));
-  spec.multitask = json.value("multitask", Multitask::proportional);
   return spec;
 }
 

@@ -8,6 +8,7 @@
 #include "common/json.hpp"
 #include "data/selection.hpp"
 #include "engine/engine.hpp"
+#include "settings/settings.hpp"
 #include "spec/kept_weights.hpp"
 
 namespace sweepmap {
@@ -36,6 +37,11 @@ struct TrainingSet {
 // `sampled` is all rows but those that a subsample left out.
 enum class RecordedRows { all, sampled, held_out };
 
+inline EnumNames<RecordedRows> enum_names(RecordedRows) {
+  using enum RecordedRows;
+  return {{all, "all"}, {sampled, "sampled"}, {held_out, "held_out"}};
+}
+
 struct RecordedSet {
   std::string data;
   int head = 0;
@@ -43,42 +49,24 @@ struct RecordedSet {
   bool during = false;  // Trained rows are recorded as they are trained on.
 };
 
-enum class Multitask { proportional, in_turn, paired };
-
-struct RunSpec {
+struct RunSpec : SpecSettings {
   ModelSpec model;
   std::vector<std::vector<std::string>> heads;  // The classes of each.
   std::vector<TrainingSet> train;               // The target, then the auxiliary sets by hash.
   std::vector<RecordedSet> record;              // By hash.
-  int max_length = 0;
-  int epochs = 0;
-  std::optional<Precision> precision;  // If it was asked for.
-  bool deterministic = false;
-
-  // Without effect if there are no epochs.
-  std::uint64_t seed = 0;
-  int batch_size = 0;
-  bool shuffle = true;
-  Multitask multitask = Multitask::proportional;
-  double learning_rate = 0;
   std::int64_t warmup_steps = 0;
-  bool linear_decay = true;
-  AdamSettings adam;
 
   // A run that only evaluates is stored as epoch 0.
   [[nodiscard]] int first_epoch() const { return epochs == 0 ? 0 : 1; }
 };
 
 // What a job says of a run that is no part of its id.
-struct RunOptions {
-  std::optional<Device> device;
-  bool fast_path = true;
-  int micro_batch = 0;
-  KeptWeights keep;
-  std::string dev;  // The hash of the set whose accuracy is shown as the run goes; may be empty.
+struct RunOptions : OptionSettings {
+  KeptWeights keep;  // What keep_weights comes to, in all the cells that share the run.
+  std::string dev;   // The hash of the set whose accuracy is shown as the run goes; may be empty.
 };
 
-// A setting that a later release adds must be left out here at its default, so that no old id changes.
+// A setting newer than release 0.1.0 is left out at its default, so that no old id changes.
 // The rows of a list are left out too: `ranking` stands for them.
 Json spec_to_json(const RunSpec& spec);
 RunSpec spec_from_json(const Json& json);

@@ -28,7 +28,7 @@ void write_run(HighFive::Group& runs, const IndexedRun& run) {
   if (state.status == RunStatus::failed) provenance["error"] = state.error;
   HighFive::Group group = runs.createGroup(run.id);
   group.createAttribute("spec", run.spec);
-  group.createAttribute("status", Json(state.status).get<std::string>());
+  group.createAttribute("status", name_of(state.status));
   group.createAttribute("provenance", json_text(provenance));
   for (const std::string kind : {"removed/", "trained/", "held_out/"}) {
     for (const auto& [name, data] : run.trained) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/enum_names.hpp"
 #include "spec/kept_weights.hpp"
 #include "store/file_stamp.hpp"
 #include "store/layout.hpp"
@@ -15,10 +16,10 @@ namespace sweepmap {
 
 enum class RunStatus { pending, running, done, failed };
 
-NLOHMANN_JSON_SERIALIZE_ENUM(RunStatus, {{RunStatus::pending, "pending"},
-                                         {RunStatus::running, "running"},
-                                         {RunStatus::done, "done"},
-                                         {RunStatus::failed, "failed"}})
+inline EnumNames<RunStatus> enum_names(RunStatus) {
+  using enum RunStatus;
+  return {{pending, "pending"}, {running, "running"}, {done, "done"}, {failed, "failed"}};
+}
 
 struct EpochRecord {
   int epoch = 0;

@@ -1,9 +1,18 @@
 #include "trainer/order.hpp"
 
+#include "settings/setting_values.hpp"
+
 namespace sweepmap {
 
+void to_json(Json& json, const RunOptions& options) {
+  json = {{"settings", changed_values(options)}, {"keep", options.keep}, {"dev", options.dev}};
+}
+
+void from_json(const Json& json, RunOptions& options) {
+  options = {settings_with(json.at("settings")), json.at("keep"), json.at("dev")};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DatasetKeys, dataset, tokens)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOptions, device, fast_path, micro_batch, keep, dev)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, id, out, model, datasets, options, checkpoint_seconds, threads, provenance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SelfCheck, under_way)
@@ -41,8 +50,10 @@ TrainerMessage message_from_json(const Json& json) {
       return body.get<SelfCheck>();
     case 4:
       return body.get<Saved>();
-    default:
+    case 5:
       return body.get<Outcome>();
+    default:
+      throw std::runtime_error("unknown kind of message from a trainer: " + json_text(json));
   }
 }
 

@@ -66,6 +66,17 @@ struct Outcome {
   std::string cause;
 };
 
+inline EnumNames<Outcome::Kind> enum_names(Outcome::Kind) {
+  using enum Outcome::Kind;
+  return {{done, "done"},
+          {stopped, "stopped"},
+          {diverged, "diverged"},
+          {disk_full, "disk_full"},
+          {out_of_memory, "out_of_memory"},
+          {fast_path_failed, "fast_path_failed"},
+          {crashed, "crashed"}};
+}
+
 // The state is sent whenever it has been stored, and the outcome last.
 using TrainerMessage = std::variant<Progress, Note, RunState, SelfCheck, Saved, Outcome>;
 using MessageCallback = std::function<void(const TrainerMessage&)>;

@@ -13,7 +13,7 @@ std::optional<std::string> amend_for_second_start(Order& order, const Outcome& o
   }
   const int rows = order.options.micro_batch > 0 ? std::min(order.options.micro_batch, order.spec.batch_size)
                                                  : order.spec.batch_size;
-  if (outcome.kind == Outcome::Kind::out_of_memory && rows > 1) {
+  if (outcome.kind == Outcome::Kind::out_of_memory && order.spec.epochs > 0 && rows > 1) {
     order.options.micro_batch = (rows + 1) / 2;
     return std::format(
         "out of memory; starting again with micro_batch {}, which trains on the same batches. "

@@ -96,3 +96,18 @@ def test_the_schema_and_the_checks_agree(validator, tmp_path, text):
 def test_every_setting_is_described(validator):
     settings = [value for key, value in validator.schema["definitions"].items() if key.startswith("setting.")]
     assert settings and all(setting["description"] for setting in settings)
+
+
+@pytest.mark.parametrize(
+    ("key", "default", "ending"),
+    [
+        ("optimizer.lr", 5e-5, "rate. Default: 5e-5."),
+        ("optimizer.schedule", "linear", "Default: linear."),
+        ("device", "auto", "Default: auto. Not in the run's id."),
+        ("dropout", None, "alike. Default: the model's."),
+    ],
+)
+def test_a_setting_gives_its_default(validator, key, default, ending):
+    setting = validator.schema["definitions"][f"setting.{key}"]
+    assert setting.get("default") == default
+    assert setting["description"].endswith(ending)

@@ -101,6 +101,14 @@ def test_redo_trains_the_runs_of_another_engine_revision(tmp_path, out):
     assert len({provenance["engine_revision"] for provenance in provenances(out)}) == 1
 
 
+def test_a_state_with_an_unknown_status_is_damaged(tmp_path, out):
+    job = write_job(tmp_path, epochs=1)
+    run(job, out)
+    (path,) = out.glob("runs/*/state.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"status": "paused"}))
+    assert "state.json is damaged" in sweepmap("plan", job, "--out", out).stderr
+
+
 @pytest.mark.parametrize("is_killed", [False, True])
 def test_a_run_leaves_no_file_in_shared_memory(tmp_path, out, is_killed):
     def left_by_ended_processes():

@@ -1,5 +1,6 @@
 #include "job/job.hpp"
 
+#include "common/strings.hpp"
 #include "job/grid.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -35,10 +36,10 @@ class JobFile : public testing::Test {
 
 TEST_F(JobFile, DefaultsAreThoseOfHuggingFaceTrainer) {
   const Settings s = first("run: {}");
-  EXPECT_EQ(std::tuple(s.learning_rate, s.warmup, s.schedule, s.epochs), std::tuple(5e-5, 0, "linear", 3));
+  EXPECT_EQ(std::tuple(s.learning_rate, s.warmup, s.schedule, s.epochs), std::tuple(5e-5, 0, RateSchedule::linear, 3));
   EXPECT_EQ(std::tuple(s.adam.weight_decay, s.adam.eps, s.adam.clip), std::tuple(0, 1e-8, 1));
   EXPECT_EQ(std::tuple(s.adam.bias_correction, s.adam.decay_all, s.dropout), std::tuple(true, false, std::nullopt));
-  EXPECT_EQ(std::tuple(s.batch_size.at("default"), s.max_length, s.seed), std::tuple(32, 128, 1U));
+  EXPECT_EQ(std::tuple(s.batch_size, s.max_length, s.seed), std::tuple(32, 128, 1U));
 }
 
 TEST_F(JobFile, ACommaWithinANumberIsNotTakenForTwoValues) {
@@ -174,24 +175,31 @@ TEST_F(JobFile, EachMistakeIsReportedWithFileLineAndCause) {
 
 TEST_F(JobFile, ADottedKeyChangesOneEntryOfAMap) {
   const std::string job =
-      "run: {batch_size: 8, multitask.weights: {snli_train: 2, qqp_train: 3}}\n"
+      "run: {model: toy, batch_size: 8, multitask.weights: {snli_train: 2, qqp_train: 3}}\n"
       "sweep: {multitask.weights.snli_train: [0.5, 4], batch_size.toy: [2]}";
   const Settings s = first(job);
   EXPECT_THAT(s.weights, ElementsAre(Pair("qqp_train", 3), Pair("snli_train", 0.5)));
-  EXPECT_THAT(s.batch_size, ElementsAre(Pair("default", 8), Pair("toy", 2)));
+  EXPECT_EQ(s.batch_size, 2);
+  EXPECT_EQ(first(job, {"model=minilm"}).batch_size, 8);
   EXPECT_THAT(axes(job, {"multitask.weights.snli_train=7", "batch_size=16"}),
               ElementsAre(R"({"multitask.weights.snli_train":7.0})"));
-  EXPECT_THAT(first(resolved_job(load("run: {batch_size: 8}", {"batch_size.toy=2"}))).batch_size, s.batch_size);
-  EXPECT_THAT(first(resolved_job(load("run: {batch_size.toy: 2}"))).batch_size,
-              ElementsAre(Pair("default", 32), Pair("toy", 2)));
+  const std::string changed = resolved_job(load("run: {batch_size: 8}", {"batch_size.toy=2"}));
+  EXPECT_EQ(first(changed, {"model=toy"}).batch_size, 2);
+  EXPECT_EQ(first(changed, {"model=minilm"}).batch_size, 8);
+  const std::string only_entry = resolved_job(load("run: {batch_size.toy: 2}"));
+  EXPECT_EQ(first(only_entry, {"model=toy"}).batch_size, 2);
+  EXPECT_EQ(first(only_entry, {"model=minilm"}).batch_size, 32);
 }
 
 TEST_F(JobFile, AModelWithItsOwnBatchSizeMayBeBundledChosenOrOfARecipe) {
   const std::string job =
       "run: {batch_size: {bert-base-uncased: 1, lab/a: 2, ./b/: 3}}\nsweep: {model: [lab/a@v2, ./b]}";
-  EXPECT_EQ(first(job, {"model=toy"}).batch_size.size(), 3);
+  EXPECT_EQ(first(job, {"model=bert-base"}).batch_size, 1);
+  EXPECT_EQ(cells(job)[0].settings.batch_size, 2);
+  EXPECT_EQ(cells(job)[1].settings.batch_size, 3);
   scratch.write("lab.yaml", "batch_size: {default: 8, lab/large: 4}");
-  EXPECT_EQ(first("run: {recipe: lab.yaml, model: toy}").batch_size.at("lab/large"), 4);
+  EXPECT_EQ(first("run: {recipe: lab.yaml, model: toy}").batch_size, 8);
+  EXPECT_EQ(first("run: {recipe: lab.yaml, model: lab/large}").batch_size, 4);
   EXPECT_THAT(error("run: {recipe: lab.yaml, model: lab/larg}"), HasSubstr("did you mean 'lab/larg'?"));
 }
 
@@ -247,10 +255,32 @@ TEST_F(JobFile, TheResolvedJobSpellsOutItsRecipeAndHoldsNoPath) {
   EXPECT_THAT(text, Not(HasSubstr("/")));
 }
 
-TEST(Reference, DescribesEverySetting) {
+TEST(Reference, DescribesEverySettingWithItsDefault) {
   const std::string manual = read_file(SWEEPMAP_SOURCE_DIR "/docs/jobs.md");
-  for (const Setting& setting : setting_table())
-    EXPECT_NE(manual.find('`' + setting.key + '`'), manual.npos) << setting.key;
+  const std::vector<std::string_view> lines = split(manual, '\n');
+  for (const Setting& setting : setting_table()) {
+    const auto row = std::ranges::find_if(lines, [&](std::string_view line) {
+      return line.starts_with("| ") && split(line, '|')[1].find('`' + setting.key + '`') != line.npos;
+    });
+    ASSERT_NE(row, lines.end()) << setting.key;
+    if (setting.written_default().is_null()) continue;
+    // A table with no column of defaults has them in its text.
+    EXPECT_THAT(std::string(split(*row, '|')[2]), HasSubstr(default_text(setting))) << setting.key;
+  }
+}
+
+TEST(SettingTable, HelpNeverRepeatsADefaultThatTheFieldHas) {
+  for (const Setting& setting : setting_table()) {
+    if (!setting.written_default().is_null()) EXPECT_THAT(setting.help, Not(HasSubstr("Default"))) << setting.key;
+  }
+}
+
+TEST_F(JobFile, ADefaultPassesItsOwnCheckAndChangesNothing) {
+  for (const Setting& setting : setting_table()) {
+    if (setting.written_default().is_null()) continue;
+    const Settings settings = first("run: {model: toy}", {setting.key + "=" + default_text(setting)});
+    EXPECT_EQ(setting.field.get(settings), setting.field.default_value) << setting.key;
+  }
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
        "subsample.count=none"},
   };
   std::set<std::string> ids;
-  std::set<std::string> tried{"micro_batch", "keep_weights", "device", "fast_path"};  // None changes what is learnt.
+  std::set<std::string> tried;
   for (const Texts& change : changes) {
     const PlannedRun run = plan_file(job_of(busy_run), change).runs.front();
     EXPECT_TRUE(ids.insert(run.id).second) << join(change);
@@ -91,7 +91,24 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
     for (const std::string& setting : change) tried.emplace(split(setting, '=').front());
   }
   EXPECT_NE(id({model}), id({model, "pretrained=false"}));
-  for (const Setting& setting : setting_table()) EXPECT_TRUE(tried.contains(setting.key)) << setting.key;
+  for (const Setting& setting : setting_table()) {
+    EXPECT_EQ(tried.contains(setting.key), setting.field.part != SettingField::Part::options) << setting.key;
+  }
+}
+
+TEST_F(RunId, ASpecWithAnUnknownChoiceOrSettingIsRefused) {
+  const Json known = spec_to_json(plan_file(job_of(busy_run), {"precision=fp32"}).runs.front().spec);
+  for (const char* place :
+       {"/precision", "/multitask", "/optimizer/schedule", "/record/0/rows", "/train/0/remove/by"}) {
+    Json json = known;
+    json.at(Json::json_pointer(place)) = "later";
+    EXPECT_THAT([&] { spec_from_json(json); },
+                testing::ThrowsMessage<Json::exception>(testing::HasSubstr(R"("later" is not one of)")))
+        << place;
+  }
+  Json json = known;
+  json["settings"]["later"] = 1;
+  EXPECT_THROW(spec_from_json(json), std::runtime_error);
 }
 
 TEST_F(RunId, IgnoresTheOrderOfKeysAndOfSets) {

@@ -16,7 +16,7 @@ using testing::Pointwise;
 
 struct Sets {
   Sets(const std::vector<std::size_t>& sizes, Multitask multitask, bool shuffle)
-      : spec{.epochs = 2, .seed = 1, .batch_size = 2, .shuffle = shuffle, .multitask = multitask} {
+      : spec{{.epochs = 2, .seed = 1, .batch_size = 2, .shuffle = shuffle, .multitask = multitask}} {
     for (const std::size_t size : sizes) {
       spec.train.push_back({.rows = size});
       Rows& numbers = rows.emplace_back(size);
@@ -104,7 +104,7 @@ TEST(LearningRate, WarmsUpFromZeroAndDecaysTowardsIt) {
     return all;
   };
   EXPECT_THAT(rates(), Pointwise(DoubleEq(), std::vector<double>{0, 2, 4, 3, 2, 1}));
-  spec.linear_decay = false;
+  spec.schedule = RateSchedule::constant;
   EXPECT_THAT(rates(), Pointwise(DoubleEq(), std::vector<double>{0, 2, 4, 4, 4, 4}));
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/scheduling/placement.hpp"
-#include "common/json.hpp"
+#include "common/enum_names.hpp"
 
 namespace sweepmap {
 
@@ -19,6 +19,12 @@ enum class MessageKind {
   stop,     // Have every trainer save and end.
   dismiss,  // Leave.
 };
+
+inline EnumNames<MessageKind> enum_names(MessageKind) {
+  using enum MessageKind;
+  return {{hello, "hello"}, {alive, "alive"}, {signalled, "signalled"}, {trainer, "trainer"},
+          {start, "start"}, {stop, "stop"},   {dismiss, "dismiss"}};
+}
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resources, host, cores, core_limit, gpus, cards)
 

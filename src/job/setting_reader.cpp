@@ -1,0 +1,135 @@
+#include "job/setting_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/words.hpp"
+#include "job/names.hpp"
+#include "job/schema_parts.hpp"
+
+namespace sweepmap {
+namespace {
+
+Words words_of(const check::Choice& choice) { return choice.has_auto ? Words{"auto"} + choice.words : choice.words; }
+
+struct ItemReader {
+  const Yaml& value;
+  Names& names;
+
+  Json operator()(check::Boolean) const { return value.boolean(); }
+  Json operator()(check::Text) const { return value.text(); }
+  Json operator()(const check::Choice& choice) const { return value.choice(words_of(choice)); }
+
+  Json operator()(check::NameOf kind) const {
+    switch (kind) {
+      case check::NameOf::recipe:
+        return names.recipe(value);
+      case check::NameOf::model:
+        return names.model(value);
+      case check::NameOf::dataset:
+        return names.dataset(value);
+      case check::NameOf::row_list:
+        break;
+    }
+    return names.row_list(value);
+  }
+
+  Json operator()(const check::Integer& range) const {
+    const std::int64_t number = value.integer();
+    if (number < range.least || number > range.most)
+      value.fail("{} must be from {} to {}, but is {}.", value.name(), range.least, range.most, number);
+    return number;
+  }
+
+  Json operator()(const check::Number& number) const {
+    const Json& bounds = number.bounds;
+    const double x = value.number();
+    if (x < bounds.value("minimum", -HUGE_VAL) || x <= bounds.value("exclusiveMinimum", -HUGE_VAL) ||
+        x > bounds.value("maximum", HUGE_VAL) || x >= bounds.value("exclusiveMaximum", HUGE_VAL)) {
+      value.fail("{} must be {}, but is {}.", value.name(), number.range, value.text());
+    }
+    return x;
+  }
+
+  Json operator()(check::ShareOrSteps) const {
+    const double number = value.number();
+    if (number < 0 || (number >= 1 && (number != std::floor(number) || value.text().ends_with('%')))) {
+      value.fail("{} must be a fraction under 1 or a whole number of steps, but is {}.", value.name(), value.text());
+    }
+    return number;
+  }
+};
+
+struct ItemSchema {
+  Json operator()(check::Boolean) const { return schema::boolean(); }
+  Json operator()(check::Text) const { return schema::text(); }
+  Json operator()(const check::Choice& choice) const { return schema::choice(words_of(choice)); }
+  Json operator()(check::NameOf) const { return schema::text(); }
+  Json operator()(const check::Integer& range) const { return schema::integer(range.least, range.most); }
+  Json operator()(const check::Number& number) const { return schema::number(number.bounds); }
+  Json operator()(check::ShareOrSteps) const {
+    return schema::any_of(
+        {schema::number({{"minimum", 0}, {"exclusiveMaximum", 1}}), schema::integer(0, 1'000'000'000'000'000)});
+  }
+};
+
+Json read_list(const ValueCheck& check, const Yaml& value, Names& names) {
+  Json list = Json::array();
+  for (const Yaml& item : value.items()) {
+    const Json checked = read_item(check.item, item, names);
+    if (std::ranges::find(list, checked) != list.end()) item.fail("{} lists '{}' twice.", value.name(), item.text());
+    list.push_back(checked);
+  }
+  return list;
+}
+
+Json read_map(const ValueCheck& check, const Yaml& value, Names& names) {
+  Json map = Json::object();
+  for (const YamlEntry& entry : value.entries()) {
+    map[read_entry_name(check, entry.at_key, names)] = read_item(check.item, entry.value, names);
+  }
+  return map;
+}
+
+}  // namespace
+
+Json read_item(const check::Item& item, const Yaml& value, Names& names) {
+  return std::visit(ItemReader{value, names}, item);
+}
+
+Json item_schema(const check::Item& item) { return std::visit(ItemSchema{}, item); }
+
+std::string read_entry_name(const ValueCheck& check, const Yaml& name, Names& names) {
+  return check.shape == ValueCheck::Shape::by_model ? names.model_as_key(name) : names.dataset(name);
+}
+
+Json read_value(const ValueCheck& check, const Yaml& value, Names& names) {
+  using enum ValueCheck::Shape;
+  if (check.shape == one_or_none && value.is_none()) return {};
+  if (check.shape == list) return read_list(check, value, names);
+  if (check.shape == by_dataset || (check.shape == by_model && value.is_map())) return read_map(check, value, names);
+  return read_item(check.item, value, names);
+}
+
+Json value_schema(const ValueCheck& check) {
+  using enum ValueCheck::Shape;
+  Json item = item_schema(check.item);
+  switch (check.shape) {
+    case one_or_none:
+      return schema::or_none(item);
+    case list: {
+      Json items = schema::list_of(item);
+      items["uniqueItems"] = true;
+      return items;
+    }
+    case by_dataset:
+      return schema::map_of(item);
+    case by_model:
+      return schema::any_of({item, {{"type", "object"}, {"additionalProperties", item}}});
+    case one:
+      break;
+  }
+  return item;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,148 @@
+#include "settings/setting_table.hpp"
+
+#include <algorithm>
+
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+bool trains(const Settings& settings) { return settings.epochs > 0; }
+bool decays_weights(const Settings& settings) { return trains(settings) && settings.adam.weight_decay > 0; }
+
+std::vector<Setting> make_table() {
+  using namespace check;
+  using S = Settings;
+  const auto adam = [](auto member) { return SettingField(&S::adam, member); };
+  const auto amount = [](RowChange S::* change) { return SettingField(change, &RowChange::amount); };
+  const auto from = [](RowChange S::* change) { return SettingField(change, &RowChange::from); };
+
+  const Number positive{{{"exclusiveMinimum", 0}}, "above 0"};
+  const Number not_negative{{{"minimum", 0}}, "0 or more"};
+  const Number under_one{{{"minimum", 0}, {"exclusiveMaximum", 1}}, "at least 0 and under 1"};
+  const Integer seed{0, 1'000'000'000'000'000};
+  const ValueCheck boolean = one(Boolean{});
+  const ValueCheck fraction = or_none(Number{{{"minimum", 0}, {"maximum", 1}}, "from 0 to 1, as 0.064 or 6.4%"});
+  const ValueCheck count = or_none(Integer{0});
+  const ValueCheck dataset = or_none(NameOf::dataset);
+  const ValueCheck datasets = list_of(NameOf::dataset);
+  return {
+      {"recipe", &S::recipe, or_none(NameOf::recipe),
+       "Defaults from a named recipe, such as tu2020, or from a YAML file of settings."},
+      {"model", &S::model, one(NameOf::model), "A name such as bert-base, a hub id (owner/name@revision) or a folder."},
+      {"pretrained", &S::pretrained, boolean, "false: the model's shape and tokenizer with random weights."},
+      {"classes", &S::classes, list_of(Text{}),
+       "The classes of a fine-tuned checkpoint, in its order. Default: its id2label."},
+      {"train", &S::train, dataset, "The target: a dataset's name, or a file."},
+      {"dev", &S::dev, datasets, "The set that selects the epoch. Of a list, the first does."},
+      {"eval", &S::eval, datasets, "More sets to record after each epoch."},
+      {"record_train", &S::record_train, choice<RecordTrain>(), "When the target's logits are recorded."},
+      {"keep_weights", &S::keep_weights, choice<KeepWeights>(), "Which trained weights to store.", trains},
+      {"seed", &S::seed, one(seed), "Decides new weights, order, dropout and random choices of rows.", trains},
+      {"epochs", &S::epochs, one(Integer{0, 10'000}), "0 only evaluates a fine-tuned checkpoint."},
+      {"batch_size", &S::batch_size, by_model(Integer{1}), "A number, or by model: {default: 32, bert-large: 16}.",
+       trains},
+      {"micro_batch", &S::micro_batch, by_model(Integer{0}),
+       "Rows computed at once, to save memory; also by model. 0 is the whole batch.", trains},
+      {"max_length", &S::max_length, one(Integer{6, 100'000}), "Tokens of a pair, special ones included."},
+      {"dropout", &S::dropout, or_none(under_one),
+       "For hidden states, attention and the head alike. Default: the model's."},
+      {"shuffle", &S::shuffle, boolean, "false: file order.", trains},
+      {"device", &S::device, auto_or_choice<Device>(), "auto: a GPU where there is one."},
+      {"precision", &S::precision, auto_or_choice<Precision>(), "auto: bf16 on a GPU that has it, else fp32."},
+      {"deterministic", &S::deterministic, boolean,
+       "true: the same logits bit for bit on one kind of GPU, at some cost in speed.", trains},
+      {"fast_path", &S::fast_path, boolean, "false: the plain path, in fp32."},
+
+      {"optimizer.lr", &S::learning_rate, one(not_negative), "AdamW's peak learning rate.", trains},
+      {"optimizer.warmup", &S::warmup, one(ShareOrSteps{}),
+       "Under 1, a fraction of all steps; from 1, a number of steps."},
+      {"optimizer.schedule", &S::schedule, choice<RateSchedule>(), "The rate after warm-up; linear goes down to 0.",
+       trains},
+      {"optimizer.weight_decay", adam(&AdamSettings::weight_decay), one(not_negative), "Decoupled weight decay.",
+       trains},
+      {"optimizer.decay_all", adam(&AdamSettings::decay_all), boolean, "true: biases and LayerNorm decay too.",
+       decays_weights},
+      {"optimizer.beta1", adam(&AdamSettings::beta1), one(under_one), "The decay of Adam's first moment.", trains},
+      {"optimizer.beta2", adam(&AdamSettings::beta2), one(under_one), "The decay of Adam's second moment.", trains},
+      {"optimizer.eps", adam(&AdamSettings::eps), one(positive), "Added to Adam's denominator.", trains},
+      {"optimizer.bias_correction", adam(&AdamSettings::bias_correction), boolean,
+       "Whether Adam corrects its moments' bias.", trains},
+      {"optimizer.clip", adam(&AdamSettings::clip), or_none(not_negative),
+       "The largest norm of all gradients; 0 or none for no clipping.", trains},
+
+      {"aux", &S::aux, datasets, "Auxiliary training sets. One is recorded only if it is also under eval."},
+      {"leave_out", &S::leave_out, datasets, "Sets to drop from aux."},
+      {"multitask.schedule", &S::multitask, choice<Multitask>(), "How the sets' batches are mixed; none ignores aux.",
+       trains},
+      {"multitask.weights", &S::weights, by_dataset(positive), "Multiplies a set's mean loss: {snli_train: 0.5}."},
+      {"multitask.heads", &S::heads, by_dataset(NameOf::dataset),
+       "{snli_train: mnli_train}: the first set uses the second's head."},
+
+      {"hold_out.fraction", amount(&S::hold_out), fraction, "The share of rows that are scored but not trained on."},
+      {"hold_out.count", amount(&S::hold_out), count, "The number of rows that are scored but not trained on."},
+      {"hold_out.from", from(&S::hold_out), dataset, "The auxiliary set to split, in place of the target."},
+      {"hold_out.seed", &S::hold_out_seed, or_none(seed), "Fixes the split for all seeds. Default: the run's seed."},
+      {"subsample.fraction", amount(&S::subsample), fraction, "The share of rows to keep, drawn at random."},
+      {"subsample.count", amount(&S::subsample), count, "The number of rows to keep, drawn at random."},
+      {"subsample.from", from(&S::subsample), dataset, "The auxiliary set to subsample, in place of the target."},
+      {"remove.by", &S::remove_by, choice<RemoveBy>(),
+       "Which rows go first. Default: file if remove.rows is set, else overlap."},
+      {"remove.fraction", amount(&S::remove), fraction, "The share of rows to remove, as 0.064 or 6.4%."},
+      {"remove.count", amount(&S::remove), count, "The number of rows to remove."},
+      {"remove.from", from(&S::remove), dataset, "The auxiliary set to remove from, in place of the target."},
+      {"remove.rows", &S::remove_rows, or_none(NameOf::row_list),
+       "A file with a row number per line, or a table with a column row or id."},
+      {"remove.control", &S::remove_control, choice<RemoveControl>(),
+       "Remove as many random rows instead; same_labels: also as many of each label."},
+  };
+}
+
+}  // namespace
+
+const std::vector<Setting>& setting_table() {
+  static const std::vector<Setting> table = make_table();
+  return table;
+}
+
+const Setting* find_setting(const std::string& key) {
+  const auto found = std::ranges::find(setting_table(), key, &Setting::key);
+  return found == setting_table().end() ? nullptr : &*found;
+}
+
+const Setting* find_map_setting(const std::string& key) {
+  const auto found = std::ranges::find_if(setting_table(), [&](const Setting& setting) {
+    return setting.check.takes_map() && key.starts_with(setting.key + ".");
+  });
+  return found == setting_table().end() ? nullptr : &*found;
+}
+
+bool is_setting_group(const std::string& key) {
+  return std::ranges::any_of(setting_table(),
+                             [&](const Setting& setting) { return setting.key.starts_with(key + "."); });
+}
+
+std::string hint_for_setting(const std::string& key) {
+  // What Hugging Face Trainer calls them.
+  const std::map<std::string, std::string> other_names{{"learning_rate", "optimizer.lr"},
+                                                       {"num_train_epochs", "epochs"},
+                                                       {"warmup_ratio", "optimizer.warmup"},
+                                                       {"bf16", "precision"},
+                                                       {"fp16", "precision"},
+                                                       {"use_cpu", "device"},
+                                                       {"full_determinism", "deterministic"},
+                                                       {"max_grad_norm", "optimizer.clip"},
+                                                       {"per_device_train_batch_size", "batch_size"},
+                                                       {"gradient_accumulation_steps", "micro_batch"}};
+  if (key.find_first_of(":= ") != std::string::npos) return "; write key: value, with a space after the colon.";
+  if (other_names.contains(key)) return std::format("; did you mean '{}'?", other_names.at(key));
+  std::vector<std::string> keys;
+  for (const Setting& setting : setting_table()) {
+    if (setting.key.ends_with("." + key)) return std::format("; did you mean '{}'?", setting.key);
+    keys.push_back(setting.key);
+  }
+  const std::string hint = did_you_mean(key, keys);
+  return hint.empty() ? "; docs/jobs.md lists the settings." : hint;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,46 @@
+#include "settings/setting_values.hpp"
+
+#include <stdexcept>
+
+#include "settings/setting_table.hpp"
+
+namespace sweepmap {
+namespace {
+
+SettingValues changed_in(const Settings& settings, SettingField::Part part) {
+  SettingValues values;
+  for (const Setting& setting : setting_table()) {
+    if (setting.field.part != part) continue;
+    Json value = setting.field.get(settings);
+    if (value != setting.field.default_value) values[setting.key] = std::move(value);
+  }
+  return values;
+}
+
+}  // namespace
+
+Settings effective_settings(const Settings& settings) {
+  Settings effective = settings;
+  for (const Setting& setting : setting_table()) {
+    if (!setting.has_effect(settings)) setting.field.set(effective, setting.field.default_value);
+  }
+  return effective;
+}
+
+SettingValues changed_values(const SpecSettings& settings) { return changed_in({settings}, SettingField::Part::spec); }
+
+SettingValues changed_values(const OptionSettings& settings) {
+  return changed_in({{}, settings}, SettingField::Part::options);
+}
+
+Settings settings_with(const SettingValues& values) {
+  Settings settings;
+  for (const auto& [key, value] : values) {
+    const Setting* setting = find_setting(key);
+    if (setting == nullptr) throw std::runtime_error(std::format("'{}' is no setting of this sweepmap", key));
+    setting->field.set(settings, value);
+  }
+  return settings;
+}
+
+}  // namespace sweepmap
