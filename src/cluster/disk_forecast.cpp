@@ -14,11 +14,9 @@ namespace {
 constexpr double bytes_beside_file = 8192;
 constexpr double bytes_beside_array = 4096;
 
-double model_bytes(const RunSpec& spec) {
-  const Architecture& model = spec.model.architecture;
-  std::size_t numbers = 0;
-  for (const ParameterShape& parameter : parameter_shapes(model, {})) numbers += parameter.size();
-  for (const auto& classes : spec.heads) numbers += classes.size() * (model.hidden_size + 1);
+double model_bytes(const PlannedRun& run) {
+  std::size_t numbers = run.model->shared_parameters;
+  for (const auto& classes : run.spec.heads) numbers += classes.size() * (run.spec.model.architecture.hidden_size + 1);
   return static_cast<double>(numbers * sizeof(float));
 }
 
@@ -100,7 +98,7 @@ DiskForecast forecast_disk(const Plan& plan, const std::vector<SurveyedRun>& sto
     if (!stored[i].needs_training(redo)) continue;
     const PlannedRun& run = plan.runs[i];
     const double left = stored[i].share_left();
-    const double model = model_bytes(run.spec);
+    const double model = model_bytes(run);
     disk.logit_bytes += std::round(left * plan.costs[i].logit_bytes);
     disk.weight_bytes += static_cast<double>(run.options.keep.best_on.size() + (run.options.keep.last ? 1 : 0)) * model;
     disk.input_bytes += std::round(new_input_bytes(run, out, inputs, input_files));

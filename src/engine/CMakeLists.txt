@@ -1,25 +1,30 @@
-sweepmap_library(architecture SOURCES graph/architecture.cpp)
+# The families and their graphs need no LibTorch.
+file(GLOB family_sources CONFIGURE_DEPENDS families/*.cpp)
+sweepmap_library(graph SOURCES graph/builder.cpp graph/fusion.cpp graph/network.cpp graph/ops.cpp ${family_sources})
 
 include(${PROJECT_SOURCE_DIR}/cmake/libtorch.cmake)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-set(kernel_sources backends/cpu/kernels/adamw.cpp backends/cpu/kernels/attention.cpp backends/cpu/kernels/norm.cpp backends/cpu/kernels/matmul.cpp backends/cpu/kernels/rows.cpp)
+set(kernel_sources adamw.cpp attention.cpp matmul.cpp norm.cpp rows.cpp)
+list(TRANSFORM kernel_sources PREPEND backends/cpu/kernels/)
 # What loops need in order to vectorise. Not -ffast-math: a NaN must stay a NaN.
 set_source_files_properties(${kernel_sources} PROPERTIES
   COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math;-ffp-contract=fast")
 
-set(plain_sources batch.cpp compute.cpp engine.cpp parameters.cpp self_check.cpp
-  optimizers/cpu_adamw.cpp backends/cpu/cpu_backend.cpp backends/cpu/kernels/workspace.cpp backends/bucket.cpp)
-set(aten_sources runtime.cpp optimizers/fused_adamw.cpp backends/gpu/sublayers.cpp optimizers/reference_adamw.cpp backends/gpu/attention.cpp
-  backends/gpu/gpu_ops.cpp backends/bucket_inputs.cpp backends/gpu/gpu_backend.cpp backends/reference/reference_ops.cpp backends/reference/reference_backend.cpp
-  views.cpp)
-set(gpu_sources backends/gpu/cuda/no_gpu.cpp)
+set(plain_sources batch.cpp compute.cpp engine.cpp parameters.cpp self_check.cpp backends/bucket.cpp
+  backends/cpu/arena.cpp backends/cpu/cpu_ops.cpp backends/cpu/kernels/workspace.cpp objectives/row_table.cpp
+  optimizers/cpu_adamw.cpp)
+set(aten_sources runtime.cpp views.cpp backends/bucket_inputs.cpp backends/cpu/cpu_backend.cpp
+  backends/gpu/attention.cpp backends/gpu/dropout_check.cpp backends/gpu/gpu_backend.cpp backends/gpu/gpu_ops.cpp
+  backends/gpu/sublayers.cpp backends/reference/reference_backend.cpp backends/reference/reference_ops.cpp
+  objectives/criterion.cpp objectives/losses.cpp optimizers/fused_adamw.cpp optimizers/reference_adamw.cpp)
+set(cuda_sources backends/gpu/cuda/no_gpu.cpp)
 if(libtorch_has_cuda)
-  set(gpu_sources backends/gpu/cuda/compile.cpp backends/gpu/cuda/gpu.cpp backends/gpu/cuda/launch.cpp)
-  # The text of the headers that backends/gpu/cuda/compile.cpp hands to NVRTC.
+  set(cuda_sources backends/gpu/cuda/compile.cpp backends/gpu/cuda/gpu.cpp backends/gpu/cuda/launch.cpp)
+  # The text of the headers that compile.cpp hands to NVRTC.
   set(entries "")
-  foreach(header optimizers/adam_step.hpp dropout_mask.hpp backends/gpu/kernels/layer_kernels.hpp optimizers/fused_kernels.hpp backends/gpu/kernels/pack.hpp
-      backends/gpu/kernels/team.hpp)
+  foreach(header dropout_mask.hpp backends/gpu/kernels/layer_kernels.hpp backends/gpu/kernels/pack.hpp
+      backends/gpu/kernels/team.hpp optimizers/adam_step.hpp optimizers/fused_kernels.hpp)
     file(READ ${header} text)
     string(APPEND entries "{\"engine/${header}\", R\"header(${text})header\"},\n")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
@@ -29,8 +34,8 @@ if(libtorch_has_cuda)
 endif()
 
 sweepmap_library(engine
-  SOURCES ${plain_sources} ${aten_sources} ${gpu_sources} ${kernel_sources}
-  PUBLIC sweepmap::architecture
+  SOURCES ${plain_sources} ${aten_sources} ${cuda_sources} ${kernel_sources}
+  PUBLIC sweepmap::graph
   PRIVATE sweepmap_libtorch OpenMP::OpenMP_CXX)
 set_target_properties(sweepmap_engine PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${plain_sources} PROPERTIES UNITY_GROUP plain)

@@ -18,22 +18,8 @@ void check_ids(std::span<const std::int32_t> ids, int limit, const std::string& 
 
 }  // namespace
 
-double dropout_rate(const Architecture& architecture, Site site) {
-  switch (site) {
-    case Site::attention:
-      return architecture.attention_dropout;
-    case Site::pooler_input:
-      return architecture.family == Family::roberta ? architecture.classifier_dropout : 0;
-    case Site::head_input:
-      return architecture.classifier_dropout;
-    default:
-      return architecture.hidden_dropout;
-  }
-}
-
 PackedBatch::PackedBatch(const Architecture& architecture, const PackedTokens& packed, std::size_t first,
-                         std::size_t last)
-    : architecture_(&architecture) {
+                         std::size_t last) {
   const std::int32_t start = packed.offsets[first];
   input_ids = std::span(packed.input_ids).subspan(start, packed.offsets[last] - start);
   token_type_ids = std::span(packed.token_type_ids).subspan(start, input_ids.size());
@@ -44,8 +30,9 @@ PackedBatch::PackedBatch(const Architecture& architecture, const PackedTokens& p
     const std::int32_t end = packed.offsets[first + sequence + 1] - start;
     std::int32_t next_position = architecture.first_position();
     for (std::int32_t token = begin; token < end; ++token) {
-      // RoBERTa does not count a padding token, even one written out in the text.
-      const bool skipped = architecture.family == Family::roberta && input_ids[token] == architecture.pad_token_id;
+      // Such a family counts no padding token, even one that is written out in the text.
+      const bool skipped =
+          architecture.family->positions_follow_padding && input_ids[token] == architecture.pad_token_id;
       position_ids.push_back(skipped ? architecture.pad_token_id : next_position++);
       tokens.places.push_back({sequence, token - begin});
     }
@@ -62,9 +49,13 @@ PackedBatch::PackedBatch(const Architecture& architecture, const TrainingBatch& 
   first_row_ = batch.first_row;
 }
 
-Dropout PackedBatch::dropout(Site site, std::size_t layer) const {
-  const double rate = training_ ? dropout_rate(*architecture_, site) : 0;
-  return {key_.with(static_cast<std::uint64_t>(site)).with(layer), rate, first_row_};
+Dropout PackedBatch::dropout(const op::Dropout& op) const {
+  return {key_.with(static_cast<std::uint64_t>(op.site)).with(op.layer), training_ ? op.rate : 0, first_row_};
+}
+
+std::span<const std::int32_t> PackedBatch::ids(Ids kind) const {
+  if (kind == Ids::position) return position_ids;
+  return kind == Ids::word ? input_ids : token_type_ids;
 }
 
 std::int64_t PackedBatch::longest() const {
@@ -88,7 +79,7 @@ void check_tokens(const Architecture& architecture, const PackedTokens& tokens) 
                                 std::to_string(architecture.longest_input()));
   }
   check_ids(tokens.input_ids, architecture.vocabulary_size, "token id");
-  check_ids(tokens.token_type_ids, architecture.token_types, "token type");
+  if (architecture.token_types > 0) check_ids(tokens.token_type_ids, architecture.token_types, "token type");
 }
 
 }  // namespace sweepmap::engine

@@ -1,4 +1,4 @@
-// A batch as every path takes it: checked, with its positions worked out and its dropout keyed.
+// A batch as every backend takes it: checked, with its positions worked out and its dropout keyed.
 #pragma once
 
 #include <cstdint>
@@ -20,10 +20,6 @@ struct TokenLayout {
   [[nodiscard]] std::int64_t length(std::int64_t sequence) const { return offsets[sequence + 1] - offsets[sequence]; }
 };
 
-enum class Site { embeddings, attention, attention_output, feed_forward, pooler_input, head_input };
-
-double dropout_rate(const Architecture& architecture, Site site);
-
 class PackedBatch {
  public:
   // Sequences `first` to `last` of tokens that have passed check_tokens, without dropout.
@@ -31,10 +27,11 @@ class PackedBatch {
   PackedBatch(const Architecture& architecture, const TrainingBatch& batch, std::uint64_t seed);
 
   [[nodiscard]] bool training() const { return training_; }
-  [[nodiscard]] Dropout dropout(Site site, std::size_t layer = 0) const;
+  [[nodiscard]] Dropout dropout(const op::Dropout& op) const;
   // For masks that are drawn by the batch, and not by the row: LibTorch's, and those of a bucket.
   [[nodiscard]] std::uint64_t generator_seed() const { return key_.with("generator").bits(first_row_); }
-  [[nodiscard]] const Architecture& architecture() const { return *architecture_; }
+  [[nodiscard]] std::span<const std::int32_t> ids(Ids kind) const;
+  [[nodiscard]] const TokenLayout& layout(RowsOf rows) const { return rows == RowsOf::tokens ? tokens : first_tokens; }
   [[nodiscard]] std::int64_t longest() const;
 
   std::span<const std::int32_t> input_ids;
@@ -44,7 +41,6 @@ class PackedBatch {
   TokenLayout first_tokens;
 
  private:
-  const Architecture* architecture_;
   bool training_ = false;
   RandomKey key_{0, "dropout"};
   std::int64_t first_row_ = 0;

@@ -9,7 +9,7 @@ namespace sweepmap {
 enum class Device { cpu, cuda };
 enum class Precision { fp32, bf16 };
 
-// `packed` is the CPU's fast path and `bucketed` the GPU's. `padded` is the plain one that both are checked against.
+// As provenance names the backends: the CPU's, the GPU's, and the reference that both are checked against.
 enum class EnginePath { packed, bucketed, padded };
 
 inline std::string name_of(Precision precision) { return precision == Precision::bf16 ? "bf16" : "fp32"; }

@@ -1,4 +1,4 @@
-// Checks every argument, so that the paths and the ops below need not.
+// Checks every argument, so that the backends and the ops below need not.
 #include "engine/engine.hpp"
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include "engine/backends/backend.hpp"
 #include "engine/backends/cpu/kernels/kernels.hpp"
 #include "engine/backends/gpu/cuda/gpu.hpp"
+#include "engine/objectives/row_table.hpp"
 #include "engine/optimizers/optimizer.hpp"
 
 namespace sweepmap {
@@ -29,7 +30,7 @@ bool is_fraction(double value) { return value >= 0 && value < 1; }
 
 EngineSettings checked(const EngineSettings& settings) {
   const Architecture& a = settings.architecture;
-  require(std::min({a.vocabulary_size, a.hidden_size, a.layers, a.attention_heads, a.intermediate_size, a.token_types,
+  require(std::min({a.vocabulary_size, a.hidden_size, a.layers, a.attention_heads, a.intermediate_size,
                     a.longest_input()}) > 0,
           "every size of a model must be positive");
   require(a.hidden_size % a.attention_heads == 0, "the hidden size must be a multiple of the attention heads");
@@ -38,6 +39,8 @@ EngineSettings checked(const EngineSettings& settings) {
           "dropout must be at least 0 and less than 1");
   require(std::ranges::all_of(settings.head_classes, [](int classes) { return classes > 0; }),
           "every head needs a class");
+  require(settings.objective.groups > 0 && settings.objective.strength >= 0,
+          "an objective needs a group, and its strength must not be negative");
   const AdamSettings& adam = settings.adam;
   require(is_fraction(adam.beta1) && is_fraction(adam.beta2), "Adam's betas must be at least 0 and less than 1");
   require(adam.eps > 0, "Adam's eps must be positive");
@@ -56,18 +59,16 @@ std::unique_ptr<engine::Queue> entered_queue(const Compute& compute) {
   return queue;
 }
 
-std::unique_ptr<engine::Path> make_path(const engine::Parameters& parameters, const Compute& compute,
-                                        engine::Queue& queue) {
-  if (compute.path == EnginePath::packed) return make_packed_path(parameters.network());
-  if (compute.path == EnginePath::padded) return make_padded_path(parameters.network(), compute.device, queue);
-  return make_bucketed_path(parameters, queue);
+std::unique_ptr<engine::Backend> make_backend(const engine::Model& model, EnginePath path) {
+  if (path == EnginePath::packed) return make_cpu_backend(model);
+  return path == EnginePath::padded ? make_reference_backend(model) : make_gpu_backend(model);
 }
 
 std::unique_ptr<engine::Optimizer> make_optimizer(const engine::Parameters& parameters, const EngineSettings& settings,
                                                   engine::Queue& queue) {
-  if (settings.compute.path == EnginePath::packed) return make_kernel_optimizer(parameters, settings.adam);
-  if (settings.compute.path == EnginePath::padded) return make_aten_optimizer(parameters, settings.adam, queue);
-  return make_fused_optimizer(parameters, settings.adam, queue);
+  if (settings.compute.path == EnginePath::packed) return make_cpu_adamw(parameters, settings.adam);
+  if (settings.compute.path == EnginePath::padded) return make_reference_adamw(parameters, settings.adam, queue);
+  return make_fused_adamw(parameters, settings.adam, queue);
 }
 
 }  // namespace
@@ -76,12 +77,23 @@ struct Engine::State {
   explicit State(const EngineSettings& given)
       : settings(checked(given)),
         queue(entered_queue(settings.compute)),
-        parameters(settings.architecture, settings.head_classes, settings.compute),
-        path(make_path(parameters, settings.compute, *queue)),
+        network(build_network(settings.architecture, settings.head_classes, settings.frozen)),
+        parameters(network, settings.compute),
+        criterion(settings.objective, settings.compute),
+        backend(make_backend({network, parameters, criterion, *queue}, settings.compute.path)),
         optimizer(make_optimizer(parameters, settings, *queue)),
         update_counts(1 + settings.head_classes.size()),
         has_gradient(update_counts.size()) {
-    for (const PlacedParameter& slot : parameters.slots()) unset.insert(slot.name);
+    for (const ParameterSpec& parameter : network.parameters) unset.insert(parameter.name);
+  }
+
+  const PlacedParameter& prepare(const std::string& name, TensorRole role) {
+    const PlacedParameter& parameter = parameters.named(name);
+    enter();
+    if (role == TensorRole::value) return parameter;
+    if (!parameter.trains) throw std::invalid_argument("parameter '" + name + "' is frozen, so it has only a value");
+    parameters.prepare_for_training();
+    return parameter;
   }
 
   // Another engine may have been at work on this thread.
@@ -117,10 +129,12 @@ struct Engine::State {
 
   EngineSettings settings;
   std::unique_ptr<engine::Queue> queue;
+  Network network;
   engine::Parameters parameters;
-  std::unique_ptr<engine::Path> path;
+  engine::Criterion criterion;
+  std::unique_ptr<engine::Backend> backend;
   std::unique_ptr<engine::Optimizer> optimizer;
-  std::vector<std::int64_t> update_counts;  // This and the next are by PlacedParameter::group.
+  std::vector<std::int64_t> update_counts;  // This and the next are by ParameterSpec::group.
   std::vector<bool> has_gradient;
   std::set<std::string> unset;
 };
@@ -136,50 +150,40 @@ Engine::~Engine() {
 
 const EngineSettings& Engine::settings() const { return state_->settings; }
 
-std::vector<ParameterShape> Engine::shapes() const {
-  return parameter_shapes(state_->settings.architecture, state_->settings.head_classes);
-}
+const std::vector<ParameterSpec>& Engine::parameters() const { return state_->network.parameters; }
 
 void Engine::write(const std::string& name, std::span<const float> values, TensorRole role) {
-  const PlacedParameter& slot = state_->parameters.slot(name);
-  if (std::ssize(values) != slot.size()) {
-    throw std::invalid_argument("parameter '" + name + "' has " + std::to_string(slot.size()) + " numbers, not " +
+  const PlacedParameter& parameter = state_->prepare(name, role);
+  if (std::ssize(values) != parameter.size()) {
+    throw std::invalid_argument("parameter '" + name + "' has " + std::to_string(parameter.size()) + " numbers, not " +
                                 std::to_string(values.size()));
   }
-  state_->enter();
-  if (role == TensorRole::value) {
-    state_->unset.erase(name);
-  } else {
-    state_->parameters.prepare_for_training();
-  }
+  if (role == TensorRole::value) state_->unset.erase(name);
   if (role == TensorRole::gradient) {
-    state_->has_gradient[slot.group] = true;
-    std::vector<std::int32_t> words(name == engine::word_table ? slot.rows : 0);
+    state_->has_gradient[parameter.group] = true;
+    std::vector<std::int32_t> words(parameter.is_word_table ? parameter.shape.front() : 0);
     std::iota(words.begin(), words.end(), 0);
     state_->optimizer->expect_words(words);
   }
-  state_->parameters.write(slot, role, values);
+  state_->parameters.write(parameter, role, values);
 }
 
 std::vector<float> Engine::read(const std::string& name, TensorRole role) const {
-  const PlacedParameter& slot = state_->parameters.slot(name);
-  state_->enter();
-  if (role != TensorRole::value) {
-    state_->parameters.prepare_for_training();
-  } else if (state_->unset.contains(name)) {
+  const PlacedParameter& parameter = state_->prepare(name, role);
+  if (role == TensorRole::value && state_->unset.contains(name)) {
     throw std::logic_error("parameter '" + name + "' has been given no value");
   }
-  return state_->parameters.read(slot, role);
+  return state_->parameters.read(parameter, role);
 }
 
 void Engine::randomize(const std::string& name) {
   const EngineSettings& settings = state_->settings;
-  state_->enter();
-  write(name, random_values(state_->parameters.slot(name), settings.seed, settings.architecture.initializer_range));
+  write(name, engine::random_values(state_->prepare(name, TensorRole::value), settings.seed,
+                                    settings.architecture.initializer_range));
 }
 
 void Engine::randomize_all() {
-  for (const PlacedParameter& slot : state_->parameters.slots()) randomize(slot.name);
+  for (const ParameterSpec& parameter : parameters()) randomize(parameter.name);
 }
 
 Future<std::vector<float>> Engine::accumulate(const TrainingBatch& batch) {
@@ -187,16 +191,14 @@ Future<std::vector<float>> Engine::accumulate(const TrainingBatch& batch) {
   state_->begin_work();
   state_->check_head(batch.head);
   engine::check_tokens(settings.architecture, batch.tokens);
-  require(batch.labels.size() == batch.tokens.sequences(), "a batch needs one label for each sequence");
-  const auto is_class = [&](std::int32_t label) { return label >= 0 && label < settings.head_classes[batch.head]; };
-  require(std::ranges::all_of(batch.labels, is_class), "a label is not one of its head's classes");
-  if (batch.labels.empty()) return Future(std::vector<float>());
+  const std::vector<float> rows =
+      engine::make_row_table(batch, settings.head_classes[batch.head], settings.objective.groups);
+  if (rows.empty()) return Future(std::vector<float>());
 
   state_->parameters.prepare_for_training();
   state_->optimizer->expect_words(batch.tokens.input_ids);
   state_->has_gradient[0] = state_->has_gradient[1 + batch.head] = true;
-  return state_->path->train(PackedBatch(settings.architecture, batch, settings.seed), batch.head, batch.labels,
-                             batch.loss_scale);
+  return state_->backend->train(PackedBatch(settings.architecture, batch, settings.seed), batch.head, rows);
 }
 
 Future<double> Engine::step(double learning_rate) {
@@ -218,13 +220,25 @@ void Engine::set_update_counts(const std::vector<std::int64_t>& counts) {
   state_->update_counts = counts;
 }
 
+std::vector<float> Engine::objective_state() const {
+  state_->enter();
+  return state_->criterion.state();
+}
+
+void Engine::set_objective_state(std::span<const float> state) {
+  require(std::ssize(state) == state_->settings.objective.state_size(), "that is the state of another objective");
+  state_->enter();
+  state_->criterion.set_state(state);
+}
+
 Future<std::vector<float>> Engine::predict(const PackedTokens& tokens, int head) {
   state_->check_head(head);
-  return state_->evaluate(tokens, [&](const PackedBatch& batch) { return state_->path->predict(batch, head); });
+  return state_->evaluate(tokens, [&](const PackedBatch& batch) { return state_->backend->predict(batch, head); });
 }
 
 std::vector<float> Engine::hidden_states(const PackedTokens& tokens) {
-  return state_->evaluate(tokens, [&](const PackedBatch& batch) { return Future(state_->path->hidden_states(batch)); })
+  return state_
+      ->evaluate(tokens, [&](const PackedBatch& batch) { return Future(state_->backend->hidden_states(batch)); })
       .get();
 }
 

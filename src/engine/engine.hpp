@@ -5,13 +5,15 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "engine/compute.hpp"
 #include "engine/future.hpp"
-#include "engine/graph/architecture.hpp"
+#include "engine/graph/network.hpp"
+#include "engine/objectives/objective.hpp"
 
 namespace sweepmap {
 
@@ -27,8 +29,9 @@ struct PackedTokens {
 struct TrainingBatch {
   PackedTokens tokens;
   std::vector<std::int32_t> labels;
+  RowInputs rows;
   int head = 0;
-  // Multiplies the sum of the rows' cross-entropies: 1 / rows for a plain mean.
+  // Multiplies every row's weight in the loss: 1 / rows for a plain mean.
   float loss_scale = 1;
   // Dropout is keyed by seed, `step`, and each row's place in the step, of which this batch's first is `first_row`.
   // With our own masks (see dropout.hpp), a step cut into smaller batches draws those of the whole.
@@ -49,6 +52,9 @@ struct AdamSettings {
 struct EngineSettings {
   Architecture architecture;
   std::vector<int> head_classes;
+  // Parameters that do not train. They have only values, and the backward pass ends above those that lie lowest.
+  std::set<std::string> frozen;
+  Objective objective;  // Of the first head.
   AdamSettings adam;
   std::uint64_t seed = 1;
   int threads = 1;
@@ -66,7 +72,7 @@ class Engine {
   [[nodiscard]] const EngineSettings& settings() const;
 
   // Parameters go by the names in here.
-  [[nodiscard]] std::vector<ParameterShape> shapes() const;
+  [[nodiscard]] const std::vector<ParameterSpec>& parameters() const;
   void write(const std::string& name, std::span<const float> values, TensorRole role = TensorRole::value);
   [[nodiscard]] std::vector<float> read(const std::string& name, TensorRole role = TensorRole::value) const;
   // As transformers initialises it, from the seed and the name alone.
@@ -79,9 +85,12 @@ class Engine {
   // Returns the gradients' norm before clipping.
   Future<double> step(double learning_rate);
 
-  // Updates so far: of the encoder, then of each head. With the values and moments, all that a checkpoint needs.
+  // With the values and moments, these two are all that a checkpoint needs.
+  // Updates so far: of the encoder, then of each head.
   [[nodiscard]] std::vector<std::int64_t> update_counts() const;
   void set_update_counts(const std::vector<std::int64_t>& counts);
+  [[nodiscard]] std::vector<float> objective_state() const;
+  void set_objective_state(std::span<const float> state);
 
   // Logits, [row, class], without dropout.
   Future<std::vector<float>> predict(const PackedTokens& tokens, int head);

@@ -38,22 +38,10 @@ struct Operand {
 inline Operand plain(Matrix matrix) { return {matrix, false}; }
 inline Operand transposed(Matrix matrix) { return {matrix, true}; }
 
-// A vector is a matrix of one row.
+// A vector is a matrix of one row. A frozen parameter has an empty gradient.
 struct Parameter {
   Matrix value;
   Matrix gradient;
-};
-
-// y = x weightᵀ + bias
-struct Linear {
-  Parameter weight;
-  Parameter bias;
-
-  // The layer that gives only these columns of y.
-  [[nodiscard]] Linear outputs(std::int64_t first, std::int64_t count) const {
-    return {{weight.value.row_range(first, count), weight.gradient.row_range(first, count)},
-            {bias.value.column_range(first, count), bias.gradient.column_range(first, count)}};
-  }
 };
 
 struct LayerNorm {

@@ -4,27 +4,12 @@
 #include <cmath>
 #include <numbers>
 #include <stdexcept>
+#include <utility>
 
 #include "common/random.hpp"
 
 namespace sweepmap::engine {
 namespace {
-
-PlacedParameter make_slot(const ParameterShape& parameter, std::int64_t offset, const Architecture& architecture) {
-  const std::string& name = parameter.name;
-  PlacedParameter slot{.name = name, .offset = offset, .rows = 1, .columns = parameter.shape.back()};
-  if (parameter.shape.size() == 2) {
-    slot.rows = parameter.shape.front();
-  } else {
-    slot.kind = name.ends_with(".bias") ? PlacedParameter::Kind::bias : PlacedParameter::Kind::norm_scale;
-  }
-  if (name.starts_with("heads.")) slot.group = 1 + std::stoi(name.substr(name.find('.') + 1));
-  if (name == word_table ||
-      (name == "embeddings.position_embeddings.weight" && architecture.family == Family::roberta)) {
-    slot.padding_row = architecture.pad_token_id;
-  }
-  return slot;
-}
 
 // Box and Muller's transform: two standard normal numbers from the two halves of `bits`.
 std::array<double, 2> normal_pair(std::uint64_t bits) {
@@ -35,88 +20,80 @@ std::array<double, 2> normal_pair(std::uint64_t bits) {
 
 }  // namespace
 
-Parameters::Parameters(const Architecture& architecture, const std::vector<int>& head_classes, const Compute& compute)
-    : device_(compute.device) {
-  for (const ParameterShape& parameter : parameter_shapes(architecture, head_classes)) {
-    slot_numbers_[parameter.name] = slots_.size();
-    size_ += slots_.emplace_back(make_slot(parameter, size_, architecture)).size();
+Parameters::Parameters(const Network& network, const Compute& compute)
+    : device_(compute.device), groups_(1 + network.logits.size()) {
+  for (const ParameterSpec& spec : network.parameters) all_.push_back({spec});
+  for (PlacedParameter& parameter : all_) {
+    by_name_[parameter.name] = &parameter;
+    if (!parameter.trains) continue;
+    parameter.offset = std::exchange(trained_size_, trained_size_ + parameter.size());
+    trained_.push_back(&parameter);
   }
-  for (Floats& floats : buffers_) floats = allocate(size_, device_);
-  if (compute.precision == Precision::bf16) rounded_ = allocate((size_ + 1) / 2, device_);
-  network_ = make_network(architecture, head_classes.size());
+  // The last that trains is a head's bias of a few numbers, and what follows should be aligned as if nothing were
+  // frozen.
+  constexpr std::int64_t alignment = 64;
+  std::int64_t size = (trained_size_ + alignment - 1) / alignment * alignment;
+  for (PlacedParameter& parameter : all_) {
+    if (!parameter.trains) parameter.offset = std::exchange(size, size + parameter.size());
+  }
+  buffers_[static_cast<std::size_t>(TensorRole::value)] = allocate(size, device_);
+  if (compute.precision == Precision::bf16) rounded_ = allocate((size + 1) / 2, device_);
 }
 
-const PlacedParameter& Parameters::slot(const std::string& name) const {
-  const auto found = slot_numbers_.find(name);
-  if (found == slot_numbers_.end()) throw std::invalid_argument("the model has no parameter '" + name + "'");
-  return slots_[found->second];
+const PlacedParameter& Parameters::named(const std::string& name) const {
+  const auto found = by_name_.find(name);
+  if (found == by_name_.end()) throw std::invalid_argument("the model has no parameter '" + name + "'");
+  return *found->second;
 }
 
 void Parameters::prepare_for_training() {
-  if (prepared_) return;
+  if (trained_.empty()) throw std::invalid_argument("every parameter is frozen, so there is nothing to train");
   for (const TensorRole role : {TensorRole::gradient, TensorRole::first_moment, TensorRole::second_moment}) {
-    clear_floats(buffer(role), size_, device_);
+    if (buffer(role) != nullptr) continue;
+    buffers_[static_cast<std::size_t>(role)] = allocate(trained_size_, device_);
+    clear_floats(buffer(role), trained_size_, device_);
   }
-  prepared_ = true;
 }
 
-void Parameters::write(const PlacedParameter& slot, TensorRole role, std::span<const float> numbers) const {
-  copy_floats(numbers.data(), Device::cpu, buffer(role) + slot.offset, device_, slot.size());
+bool Parameters::train_alike(const Op& op) const {
+  const std::vector<Weight> weights = weights_of(op);
+  return std::ranges::all_of(weights, [&](const Weight& weight) { return trains(weight) == trains(weights.front()); });
+}
+
+Parameter Parameters::view(const Weight& weight) const {
+  const auto in = [&](TensorRole role) {
+    return Matrix{buffer(role) + all_[weight.parameter].offset + weight.offset, weight.rows, weight.columns};
+  };
+  const bool has_gradient = trains(weight) && buffer(TensorRole::gradient) != nullptr;
+  return {in(TensorRole::value), has_gradient ? in(TensorRole::gradient) : Matrix{}};
+}
+
+void Parameters::write(const PlacedParameter& parameter, TensorRole role, std::span<const float> numbers) const {
+  float* place = buffer(role) + parameter.offset;
+  copy_floats(numbers.data(), Device::cpu, place, device_, parameter.size());
   if (role == TensorRole::value && rounded_)
-    round_floats(buffer(role) + slot.offset, rounded() + slot.offset, slot.size(), device_);
+    round_floats(place, rounded() + parameter.offset, parameter.size(), device_);
 }
 
-std::vector<float> Parameters::read(const PlacedParameter& slot, TensorRole role) const {
-  std::vector<float> numbers(slot.size());
-  copy_floats(buffer(role) + slot.offset, device_, numbers.data(), Device::cpu, slot.size());
+std::vector<float> Parameters::read(const PlacedParameter& parameter, TensorRole role) const {
+  std::vector<float> numbers(parameter.size());
+  copy_floats(buffer(role) + parameter.offset, device_, numbers.data(), Device::cpu, parameter.size());
   return numbers;
 }
 
-std::vector<float> random_values(const PlacedParameter& slot, std::uint64_t seed, double deviation) {
-  std::vector<float> values(slot.size(), slot.kind == PlacedParameter::Kind::norm_scale ? 1.0F : 0.0F);
-  if (slot.kind != PlacedParameter::Kind::matrix) return values;
-  const RandomKey key = RandomKey(seed, "initial weights").with(slot.name);
-  parallel_for((slot.size() + 1) / 2, 2, [&](std::int64_t pair) {
+std::vector<float> random_values(const ParameterSpec& parameter, std::uint64_t seed, double deviation) {
+  const std::int64_t size = parameter.size();
+  std::vector<float> values(size, parameter.initial == ParameterSpec::Initial::ones ? 1.0F : 0.0F);
+  if (parameter.initial != ParameterSpec::Initial::normal) return values;
+  const RandomKey key = RandomKey(seed, "initial weights").with(parameter.name);
+  parallel_for((size + 1) / 2, 2, [&](std::int64_t pair) {
     const auto [first, second] = normal_pair(key.bits(pair));
     values[2 * pair] = static_cast<float>(deviation * first);
-    if (2 * pair + 1 < slot.size()) values[2 * pair + 1] = static_cast<float>(deviation * second);
+    if (2 * pair + 1 < size) values[2 * pair + 1] = static_cast<float>(deviation * second);
   });
-  if (slot.padding_row >= 0) std::fill_n(&values[slot.padding_row * slot.columns], slot.columns, 0.0F);
+  const std::int64_t width = parameter.shape.back();
+  if (parameter.padding_row >= 0) std::fill_n(&values[parameter.padding_row * width], width, 0.0F);
   return values;
-}
-
-Network Parameters::make_network(const Architecture& architecture, std::size_t heads) const {
-  const auto parameter = [&](const std::string& name) {
-    const PlacedParameter& found = slot(name);
-    return Parameter{{buffer(TensorRole::value) + found.offset, found.rows, found.columns},
-                     {buffer(TensorRole::gradient) + found.offset, found.rows, found.columns}};
-  };
-  const auto embedding = [&](const std::string& name) { return Embedding{parameter(name), slot(name).padding_row}; };
-  const auto linear = [&](const std::string& name) {
-    return Linear{parameter(name + ".weight"), parameter(name + ".bias")};
-  };
-  const auto norm = [&](const std::string& name) {
-    return LayerNorm{parameter(name + ".LayerNorm.weight"), parameter(name + ".LayerNorm.bias"),
-                     static_cast<float>(architecture.layer_norm_eps)};
-  };
-
-  Network network{.words = embedding(word_table),
-                  .positions = embedding("embeddings.position_embeddings.weight"),
-                  .token_types = embedding("embeddings.token_type_embeddings.weight"),
-                  .embedding_norm = norm("embeddings"),
-                  .pooler = linear("pooler.dense"),
-                  .attention_heads = architecture.attention_heads};
-  for (int index = 0; index < architecture.layers; ++index) {
-    const std::string layer = "encoder.layer." + std::to_string(index) + ".";
-    // The key and the value lie right after the query.
-    const Linear projections =
-        linear(layer + "attention.self.query").outputs(0, std::int64_t{3} * architecture.hidden_size);
-    network.layers.push_back({projections, linear(layer + "attention.output.dense"), norm(layer + "attention.output"),
-                              linear(layer + "intermediate.dense"), linear(layer + "output.dense"),
-                              norm(layer + "output")});
-  }
-  for (std::size_t head = 0; head < heads; ++head) network.heads.push_back(linear("heads." + std::to_string(head)));
-  return network;
 }
 
 }  // namespace sweepmap::engine

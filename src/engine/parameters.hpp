@@ -1,4 +1,5 @@
-// Values, gradients and Adam's two moments, each in one flat buffer in the order of parameter_shapes().
+// Values, gradients and Adam's two moments, each in one flat buffer, where a parameter has the same offset in all.
+// Those that train come first. The frozen ones follow among the values, and take no room in the other buffers.
 // The buffers are on the device, so on a GPU the pointers here are not the host's to read.
 #pragma once
 
@@ -15,81 +16,49 @@
 
 namespace sweepmap::engine {
 
-constexpr const char* word_table = "embeddings.word_embeddings.weight";
-
-struct PlacedParameter {
-  enum class Kind { matrix, bias, norm_scale };
-
-  std::string name;
-  Kind kind = Kind::matrix;
+struct PlacedParameter : ParameterSpec {
   std::int64_t offset = 0;
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
-  int group = 0;                  // 0 for the encoder, then 1 + the head's number.
-  std::int64_t padding_row = -1;  // Of an embedding: starts at zero and gets no gradient.
-
-  [[nodiscard]] std::int64_t size() const { return rows * columns; }
-};
-
-struct Embedding {
-  Parameter table;
-  std::int64_t padding_row = -1;
-};
-
-struct Layer {
-  Linear query_key_value;
-  Linear attention_output;
-  LayerNorm attention_norm;
-  Linear expand;
-  Linear contract;
-  LayerNorm output_norm;
-};
-
-// The flat buffers, seen as a model.
-struct Network {
-  Embedding words;
-  Embedding positions;
-  Embedding token_types;
-  LayerNorm embedding_norm;
-  std::vector<Layer> layers;
-  Linear pooler;
-  std::vector<Linear> heads;
-  int attention_heads = 0;
 };
 
 class Parameters {
  public:
-  Parameters(const Architecture& architecture, const std::vector<int>& head_classes, const Compute& compute);
+  Parameters(const Network& network, const Compute& compute);
 
   [[nodiscard]] Device device() const { return device_; }
-  [[nodiscard]] std::int64_t size() const { return size_; }
-  [[nodiscard]] const std::vector<PlacedParameter>& slots() const { return slots_; }
+  [[nodiscard]] std::size_t groups() const { return groups_; }
+  // In the order of the buffers.
+  [[nodiscard]] const std::vector<const PlacedParameter*>& trained() const { return trained_; }
+  [[nodiscard]] std::int64_t trained_size() const { return trained_size_; }
   // Throws std::invalid_argument for an unknown name.
-  [[nodiscard]] const PlacedParameter& slot(const std::string& name) const;
-  [[nodiscard]] const Network& network() const { return network_; }
+  [[nodiscard]] const PlacedParameter& named(const std::string& name) const;
 
-  // Gradients and moments are valid only after this call. On the CPU they take no memory until then.
+  // Gradients and moments exist only after this call.
   void prepare_for_training();
   [[nodiscard]] float* buffer(TensorRole role) const { return buffers_[static_cast<std::size_t>(role)].get(); }
   // In bf16, the values once more as the matmuls take them, at the same offsets. Otherwise null.
   [[nodiscard]] Bf16* rounded() const { return reinterpret_cast<Bf16*>(rounded_.get()); }
-  void write(const PlacedParameter& slot, TensorRole role, std::span<const float> numbers) const;
-  [[nodiscard]] std::vector<float> read(const PlacedParameter& slot, TensorRole role) const;
+  [[nodiscard]] bool trains(const Weight& weight) const { return all_[weight.parameter].trains; }
+  // Whether the op's parameters all train or are all frozen. The fast forms of most ops ask for that.
+  [[nodiscard]] bool train_alike(const Op& op) const;
+  // Its gradient is empty if it is frozen.
+  [[nodiscard]] Parameter view(const Weight& weight) const;
+  [[nodiscard]] LayerNorm view(const op::LayerNorm& op) const { return {view(op.scale), view(op.shift), op.eps}; }
+
+  void write(const PlacedParameter& parameter, TensorRole role, std::span<const float> numbers) const;
+  [[nodiscard]] std::vector<float> read(const PlacedParameter& parameter, TensorRole role) const;
 
  private:
-  [[nodiscard]] Network make_network(const Architecture& architecture, std::size_t heads) const;
-
   Device device_;
-  std::vector<PlacedParameter> slots_;
-  std::map<std::string, std::size_t> slot_numbers_;
-  std::int64_t size_ = 0;
+  std::size_t groups_;
+  std::vector<PlacedParameter> all_;
+  std::vector<const PlacedParameter*> trained_;
+  std::map<std::string, const PlacedParameter*> by_name_;
+  std::int64_t trained_size_ = 0;
   std::array<Floats, 4> buffers_;
   Floats rounded_;
-  bool prepared_ = false;
-  Network network_;
 };
 
 // As transformers initialises the parameter.
-std::vector<float> random_values(const PlacedParameter& slot, std::uint64_t seed, double deviation);
+std::vector<float> random_values(const ParameterSpec& parameter, std::uint64_t seed, double deviation);
 
 }  // namespace sweepmap::engine

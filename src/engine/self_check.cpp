@@ -4,12 +4,18 @@
 #include <cmath>
 
 #include "common/random.hpp"
+#include "engine/backends/gpu/dropout_check.hpp"
 #include "engine/failures.hpp"
 
 namespace sweepmap {
 namespace {
 
 constexpr int checked_classes = 3;
+
+// If the node is attention on a linear layer: that layer, whose parameters are the queries', the keys' and the values'.
+const op::Linear* projections_of(const Node& node, const Graph& graph) {
+  return std::holds_alternative<op::Attention>(node.op) ? std::get_if<op::Linear>(&graph[node.inputs[0]].op) : nullptr;
+}
 
 class Trial {
  public:
@@ -25,6 +31,7 @@ class Trial {
     model.initializer_range = 0.6 / std::sqrt(model.hidden_size);
     model.hidden_dropout = model.attention_dropout = model.classifier_dropout = 0;
     settings_.head_classes = {checked_classes};
+    settings_.frozen = {};
     settings_.adam = {.weight_decay = 0.1, .bias_correction = settings_.adam.bias_correction};
   }
 
@@ -42,6 +49,7 @@ class Trial {
           step == 1 ? make_batch(step, rows_ / 4 + 1, longest_ / 3 + 1) : make_batch(step, rows_, longest_);
       compare("the scored logits", fast.predict(batch.tokens, 0).get(), plain.predict(batch.tokens, 0).get());
       compare("the logits", fast.accumulate(batch).get(), plain.accumulate(batch).get());
+      compare("the state of the objective", fast.objective_state(), plain.objective_state());
       compare_gradients(fast, plain, host);
       const double learning_rate = 1e-4 * (1 + step);
       plain.step(learning_rate);
@@ -49,17 +57,26 @@ class Trial {
     }
   }
 
-  // The plain path draws other masks, so dropout is checked against itself.
-  void check_dropout() {
-    settings_.architecture.attention_dropout = 0.5;
-    Engine engine(settings_);
+  // The plain path draws other masks, so each kind of dropout is checked against itself.
+  void check_dropout(double Architecture::* rate) {
+    EngineSettings settings = settings_;
+    settings.architecture.*rate = 0.5;
+    Engine engine(settings);
     engine.randomize_all();
     TrainingBatch batch = make_batch(0, rows_, longest_);
     const std::vector<float> logits = engine.accumulate(batch).get();
-    compare_masks(engine);
+    if (rate == &Architecture::attention_dropout) compare_masks(engine);
     compare("the logits of a repeated step", engine.accumulate(batch).get(), logits, 1e-3);
     ++batch.step;
     if (engine.accumulate(batch).get() == logits) throw FastPathFailed("two steps drew the same dropout masks");
+  }
+
+  void check_fused_dropout() {
+    const double tolerance = settings_.compute.precision == Precision::bf16 ? 0.01 : 1e-4;
+    for (const auto& [what, found, expected] :
+         engine::try_fused_dropout(settings_.compute, longest_, settings_.architecture.hidden_size)) {
+      compare(what, found, expected, tolerance);
+    }
   }
 
   [[nodiscard]] double worst() const { return worst_; }
@@ -80,16 +97,18 @@ class Trial {
       }
       tokens.offsets.push_back(tokens.offsets.back() + length);
       batch.labels.push_back((step + (row % 4 == 3 ? 1 : 0)) % checked_classes);
+      batch.rows.groups.push_back(row % settings_.objective.groups);
     }
     return batch;
   }
 
   // Leaves all with the plain path's gradients, because Adam would magnify the rounding in small ones.
   void compare_gradients(Engine& fast, const Engine& plain, Engine& host) {
-    for (const auto& [name, shape] : plain.shapes()) {
+    const std::set<std::string> only_rounding = key_biases(settings_.architecture);
+    for (const ParameterSpec& parameter : plain.parameters()) {
+      const std::string& name = parameter.name;
       const std::vector<float> expected = plain.read(name, TensorRole::gradient);
-      // The softmax ignores a key's bias, so that gradient is only rounding.
-      if (!name.ends_with("key.bias")) {
+      if (!only_rounding.contains(name)) {
         compare("the gradient of " + name, fast.read(name, TensorRole::gradient), expected);
       }
       for (Engine* engine : {&fast, &host}) engine->write(name, expected, TensorRole::gradient);
@@ -102,15 +121,16 @@ class Trial {
       return std::vector{static_cast<float>(engine.step(learning_rate).get())};
     };
     compare("the gradients' norm", norm_from(fast), norm_from(host), 1e-5);
-    for (const auto& [name, shape] : host.shapes())
-      compare("the updated " + name, fast.read(name), host.read(name), 1e-5);
+    for (const ParameterSpec& parameter : host.parameters()) {
+      compare("the updated " + parameter.name, fast.read(parameter.name), host.read(parameter.name), 1e-5);
+    }
   }
 
   // Scaling one column of the values does what scaling that input of the next matmul does. So the loss has the same
-  // slope along both, provided that the backward pass of attention drew the masks of the forward pass.
+  // derivative along both, provided that the backward pass of attention drew the masks of the forward pass.
   void compare_masks(const Engine& engine) {
-    const auto slopes = [&](const std::string& part, bool by_row) {
-      const std::string name = "encoder.layer.0.attention." + part + ".weight";
+    const auto derivatives = [&](int parameter, bool by_row) {
+      const std::string& name = engine.parameters()[parameter].name;
       const std::vector<float> values = engine.read(name);
       const std::vector<float> gradients = engine.read(name, TensorRole::gradient);
       std::vector<float> sums(settings_.architecture.hidden_size);
@@ -119,7 +139,15 @@ class Trial {
       }
       return sums;
     };
-    compare("the backward pass of attention's dropout", slopes("self.value", true), slopes("output.dense", false));
+    const Graph graph = build_network(settings_.architecture, {}).graph;
+    for (const Node& node : graph) {
+      const auto* output = std::get_if<op::Linear>(&node.op);
+      const op::Linear* projections = output == nullptr ? nullptr : projections_of(graph[node.inputs[0]], graph);
+      if (projections == nullptr) continue;
+      compare("the backward pass of attention's dropout", derivatives(projections->weight.parameter + 2, true),
+              derivatives(output->weight.parameter, false));
+      return;
+    }
   }
 
   void compare(const std::string& what, const std::vector<float>& found, const std::vector<float>& expected,
@@ -148,8 +176,9 @@ class Trial {
 
 void set_trial_weights(Engine& engine) {
   engine.randomize_all();
-  for (const auto& [name, shape] : engine.shapes()) {
-    if (shape.size() > 1) continue;
+  for (const ParameterSpec& parameter : engine.parameters()) {
+    if (parameter.shape.size() > 1) continue;
+    const std::string& name = parameter.name;
     std::vector<float> values = engine.read(name);
     const RandomKey key(0, name);
     for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(key.below(401, i)) / 1000 - 0.2F;
@@ -157,11 +186,24 @@ void set_trial_weights(Engine& engine) {
   }
 }
 
+std::set<std::string> key_biases(const Architecture& architecture) {
+  const Network network = build_network(architecture, {});
+  std::set<std::string> names;
+  for (const Node& node : network.graph) {
+    if (const op::Linear* projections = projections_of(node, network.graph)) {
+      names.insert(network.parameters[projections->bias.parameter + 1].name);
+    }
+  }
+  return names;
+}
+
 double check_fast_path(const EngineSettings& settings, int rows, int longest) {
   try {
     Trial check(settings, rows, longest);
     check.compare_with_plain_path();
-    check.check_dropout();
+    check.check_dropout(&Architecture::attention_dropout);
+    check.check_dropout(&Architecture::hidden_dropout);
+    check.check_fused_dropout();
     return check.worst();
   } catch (const std::exception& error) {
     if (is_out_of_memory(error)) throw;

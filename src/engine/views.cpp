@@ -1,6 +1,7 @@
 #include "engine/views.hpp"
 
 #include <ATen/Context.h>
+#include <ATen/ops/embedding.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 
@@ -35,12 +36,6 @@ void upload_into(const Tensor& to, const void* numbers) {
   to.copy_(staged, /*non_blocking=*/true);
 }
 
-Tensor upload(std::span<const std::int32_t> numbers, Device device) {
-  Tensor tensor = at::empty({std::ssize(numbers)}, floats_on(device).dtype(at::kInt));
-  upload_into(tensor, numbers.data());
-  return tensor;
-}
-
 Future<std::vector<float>> download(const Tensor& tensor, Queue& queue) {
   const Tensor staged = staging_for(tensor);
   staged.copy_(tensor.detach(), /*non_blocking=*/true);
@@ -49,6 +44,8 @@ Future<std::vector<float>> download(const Tensor& tensor, Queue& queue) {
     return std::vector(staged.data_ptr<float>(), staged.data_ptr<float>() + staged.numel());
   });
 }
+
+Tensor pick_rows(const Tensor& table, const Tensor& rows) { return at::embedding(table, rows); }
 
 void seed_generator(Device device, std::uint64_t seed) {
   at::Generator generator = at::globalContext().defaultGenerator(floats_on(device).device());

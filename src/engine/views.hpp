@@ -3,7 +3,6 @@
 
 #include <ATen/core/Tensor.h>
 
-#include <span>
 #include <vector>
 
 #include "engine/compute.hpp"
@@ -29,9 +28,11 @@ T* numbers_of(const Tensor& tensor) {
 
 // These go through pinned memory, so none waits for the device.
 void upload_into(const Tensor& to, const void* numbers);
-Tensor upload(std::span<const std::int32_t> numbers, Device device);
 // What the tensor holds at this point of the queue, whatever later work does to it.
 Future<std::vector<float>> download(const Tensor& tensor, Queue& queue);
+
+// table[rows], by the one way whose backward pass neither waits for the device nor adds in a changing order.
+Tensor pick_rows(const Tensor& table, const Tensor& rows);
 
 // For the next draws, also those of recorded work.
 void seed_generator(Device device, std::uint64_t seed);

@@ -10,8 +10,8 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
+#include "engine/families/families.hpp"
 #include "hub/hub_client.hpp"
-#include "model/family.hpp"
 
 namespace sweepmap {
 namespace {
@@ -74,8 +74,7 @@ Lack gather(const Source& source, bool weights) {
   if (!source.has("config.json")) return "config.json";
   // Another architecture will be refused by name, for which its configuration is enough.
   const nlohmann::json type = read_member(source.folder / "config.json", "model_type");
-  const auto is_of_type = [&](const FamilyNames& names) { return type == names.model_type; };
-  if (type.is_string() && std::ranges::none_of(families, is_of_type)) return std::nullopt;
+  if (type.is_string() && find_family(type.get<std::string>()) == nullptr) return std::nullopt;
   if (Lack lack = gather_tokenizer(source)) return lack;
   return weights ? gather_weights(source) : std::nullopt;
 }

@@ -13,7 +13,7 @@ struct ModelConfig {
   std::vector<std::string> class_names;  // id2label in order; empty if the file has none.
 };
 
-// Reads a model's config.json. Throws InputError for anything but a plain BERT or RoBERTa encoder.
+// Reads a model's config.json. Throws InputError for anything that its family does not declare, and for other families.
 ModelConfig read_model_config(const std::filesystem::path& folder);
 
 }  // namespace sweepmap

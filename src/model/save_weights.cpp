@@ -6,24 +6,31 @@
 #include "common/bytes.hpp"
 #include "common/files.hpp"
 #include "common/json.hpp"
-#include "model/family.hpp"
+#include "engine/graph/config_keys.hpp"
+#include "engine/graph/network.hpp"
 
 namespace sweepmap {
 namespace {
 
-std::string stored_name(const std::string& name, const FamilyNames& family) {
-  const std::string weight_or_bias = name.substr(name.rfind('.'));
-  if (name.starts_with("heads.")) return family.classifier + weight_or_bias;
-  return name.starts_with("pooler.") ? family.dense + weight_or_bias : family.prefix + name;
-}
+struct ConfigWriter final : ConfigKeys {
+  void integer(const char* key, int& field, int /*fallback*/, int /*least*/, int /*most*/) override {
+    json[key] = field;
+  }
+  void fraction(const char* key, double& field, double /*fallback*/) override { json[key] = field; }
+  void only(const char* key, const Constant& value) override {
+    std::visit([&](const auto& constant) { json[key] = constant; }, value);
+  }
+  void require(const char* /*key*/, bool /*condition*/, const std::string& /*rule*/) override {}
 
-std::string header_text(const std::vector<ParameterShape>& parameters, Family family) {
+  Json json;
+};
+
+std::string header_text(const std::vector<ParameterSpec>& parameters) {
   Json header = {{"__metadata__", {{"format", "pt"}}}};
   std::size_t offset = 0;
-  for (const ParameterShape& parameter : parameters) {
+  for (const ParameterSpec& parameter : parameters) {
     const std::size_t end = offset + parameter.size() * sizeof(float);
-    header[stored_name(parameter.name, names_of(family))] = {
-        {"dtype", "F32"}, {"shape", parameter.shape}, {"data_offsets", {offset, end}}};
+    header[parameter.stored_name] = {{"dtype", "F32"}, {"shape", parameter.shape}, {"data_offsets", {offset, end}}};
     offset = end;
   }
   std::string text = json_text(header);
@@ -32,23 +39,11 @@ std::string header_text(const std::vector<ParameterShape>& parameters, Family fa
 }
 
 Json config_json(const ModelConfig& config) {
-  const Architecture& a = config.architecture;
-  Json json = {{"architectures", {names_of(a.family).sequence_classifier}},
-               {"model_type", names_of(a.family).model_type},
-               {"vocab_size", a.vocabulary_size},
-               {"hidden_size", a.hidden_size},
-               {"num_hidden_layers", a.layers},
-               {"num_attention_heads", a.attention_heads},
-               {"intermediate_size", a.intermediate_size},
-               {"hidden_act", "gelu"},
-               {"max_position_embeddings", a.max_positions},
-               {"type_vocab_size", a.token_types},
-               {"pad_token_id", a.pad_token_id},
-               {"layer_norm_eps", a.layer_norm_eps},
-               {"initializer_range", a.initializer_range},
-               {"hidden_dropout_prob", a.hidden_dropout},
-               {"attention_probs_dropout_prob", a.attention_dropout},
-               {"classifier_dropout", a.classifier_dropout}};
+  Architecture architecture = config.architecture;
+  const Family& family = *architecture.family;
+  ConfigWriter writer;
+  Json& json = writer.json = {{"architectures", {family.sequence_classifier}}, {"model_type", family.model_type}};
+  family.configure(writer, architecture);
   for (std::size_t id = 0; id < config.class_names.size(); ++id) {
     json["id2label"][std::to_string(id)] = config.class_names[id];
     json["label2id"][config.class_names[id]] = id;
@@ -60,21 +55,21 @@ Json config_json(const ModelConfig& config) {
 
 void save_weights(const fs::path& folder, const ModelConfig& config, int head, const ParameterReader& read) {
   if (config.class_names.empty()) throw std::invalid_argument("a classifier cannot be saved without its class names");
-  std::vector<ParameterShape> parameters =
-      parameter_shapes(config.architecture, {static_cast<int>(config.class_names.size())});
-  for (ParameterShape& parameter : parameters) {
+  std::vector<ParameterSpec> parameters =
+      build_network(config.architecture, {static_cast<int>(config.class_names.size())}).parameters;
+  for (ParameterSpec& parameter : parameters) {
     std::string& name = parameter.name;
-    if (name.starts_with("heads.")) name = std::format("heads.{}{}", head, name.substr(name.rfind('.')));
+    if (parameter.group > 0) name = std::format("heads.{}{}", head, name.substr(name.rfind('.')));
   }
 
   PendingFile file(folder / "model.safetensors");
-  const std::string header = header_text(parameters, config.architecture.family);
+  const std::string header = header_text(parameters);
   const std::uint64_t header_size = header.size();
   file.append(bytes_of_one(header_size));
   file.append(header);
-  for (const ParameterShape& parameter : parameters) {
+  for (const ParameterSpec& parameter : parameters) {
     const std::vector<float> values = read(parameter.name);
-    if (values.size() != parameter.size()) {
+    if (std::ssize(values) != parameter.size()) {
       throw std::invalid_argument(std::format("parameter '{}' has {} numbers, but the configuration implies {}",
                                               parameter.name, values.size(), parameter.size()));
     }

@@ -10,7 +10,7 @@
 
 namespace sweepmap {
 
-// From a name of parameter_shapes() to that parameter's values: Engine::read.
+// From a parameter's name in the engine to its values: Engine::read.
 using ParameterReader = std::function<std::vector<float>(const std::string& name)>;
 
 // Writes folder/config.json and then folder/model.safetensors, each whole or not at all. The engine's head `head`,

@@ -1,5 +1,6 @@
 #include "model/weights.hpp"
 
+#include <algorithm>
 #include <map>
 #include <stdexcept>
 
@@ -7,7 +8,7 @@
 #include "common/foreign_json.hpp"
 #include "common/hash.hpp"
 #include "common/strings.hpp"
-#include "model/family.hpp"
+#include "engine/graph/network.hpp"
 #include "model/safetensors.hpp"
 
 namespace sweepmap {
@@ -23,9 +24,8 @@ std::string shape_text(const std::vector<std::int64_t>& shape) {
 }
 
 // Without the family's prefix, and with today's names for LayerNorm's parameters.
-std::string modern_name(std::string name, Family family) {
-  const std::string& prefix = names_of(family).prefix;
-  if (name.starts_with(prefix)) name.erase(0, prefix.size());
+std::string modern_name(std::string name, const Family& family) {
+  if (name.starts_with(family.prefix)) name.erase(0, family.prefix.size());
   if (name.ends_with("LayerNorm.gamma")) return name.substr(0, name.rfind('.')) + ".weight";
   if (name.ends_with("LayerNorm.beta")) return name.substr(0, name.rfind('.')) + ".bias";
   return name;
@@ -43,7 +43,8 @@ bool classifies_something_else(const fs::path& folder) {
 }  // namespace
 
 struct Weights::Index {
-  Index(const fs::path& model_folder, Family family) : folder(model_folder), files(model_folder) {
+  Index(const fs::path& model_folder, const Family& model_family)
+      : folder(model_folder), family(model_family), files(model_folder) {
     for (const auto& [name, tensor] : files.tensors()) {
       if (!stored.emplace(modern_name(name, family), &tensor).second) {
         throw InputError("{}: tensor '{}' is there under two names", folder.string(), modern_name(name, family));
@@ -51,13 +52,24 @@ struct Weights::Index {
     }
   }
 
-  void offer(const std::string& name, const std::string& stored_name, const std::vector<std::int64_t>& shape) {
-    const auto found = stored.find(stored_name);
-    if (found == stored.end()) {
+  [[nodiscard]] const StoredTensor* find(const ParameterSpec& parameter) const {
+    const auto found = stored.find(modern_name(parameter.stored_name, family));
+    return found == stored.end() ? nullptr : found->second;
+  }
+
+  [[nodiscard]] bool has_any(const std::vector<ParameterSpec>& parameters) const {
+    return std::ranges::any_of(parameters, [&](const ParameterSpec& each) { return find(each) != nullptr; });
+  }
+
+  void offer(const std::string& name, const ParameterSpec& parameter) {
+    const std::string stored_name = modern_name(parameter.stored_name, family);
+    const std::vector<std::int64_t>& shape = parameter.shape;
+    const StoredTensor* found = find(parameter);
+    if (found == nullptr) {
       throw InputError("{}: the weights lack tensor '{}'; do they belong to this config.json?", folder.string(),
                        stored_name);
     }
-    const StoredTensor& tensor = *found->second;
+    const StoredTensor& tensor = *found;
     if (tensor.shape != shape) {
       throw InputError("{}: tensor '{}' has shape {}, but config.json implies {}", tensor.file.string(), stored_name,
                        shape_text(tensor.shape), shape_text(shape));
@@ -69,39 +81,34 @@ struct Weights::Index {
     offered[name] = &tensor;
   }
 
-  [[nodiscard]] bool has_linear(const std::string& stored_name) const {
-    return stored.contains(stored_name + ".weight") || stored.contains(stored_name + ".bias");
-  }
-
-  void offer_linear(const std::string& name, const std::string& stored_name, std::int64_t outputs,
-                    std::int64_t inputs) {
-    offer(name + ".weight", stored_name + ".weight", {outputs, inputs});
-    offer(name + ".bias", stored_name + ".bias", {outputs});
-  }
-
   fs::path folder;
+  const Family& family;
   Safetensors files;
   TensorsByName stored;
   TensorsByName offered;
 };
 
 Weights::Weights(const fs::path& folder, const Architecture& architecture)
-    : index_(std::make_unique<Index>(folder, architecture.family)) {
-  for (const auto& [name, shape] : parameter_shapes(architecture, {})) {
-    if (!name.starts_with("pooler.")) index_->offer(name, name, shape);
+    : index_(std::make_unique<Index>(folder, *architecture.family)) {
+  std::vector<ParameterSpec> under_classifier;
+  std::vector<ParameterSpec> classifier;
+  for (const ParameterSpec& parameter : build_network(architecture, {1}).parameters) {
+    if (parameter.part == Part::head) {
+      (parameter.group == 0 ? under_classifier : classifier).push_back(parameter);
+    } else {
+      index_->offer(parameter.name, parameter);
+    }
   }
 
-  const FamilyNames& family = names_of(architecture.family);
-  const std::string dense = modern_name(family.dense, family.family);
-  const std::string& classifier = family.classifier;
-  if (!index_->has_linear(dense)) return;
-  index_->offer_linear("pooler.dense", dense, architecture.hidden_size, architecture.hidden_size);
+  if (!under_classifier.empty() && !index_->has_any(under_classifier)) return;
+  for (const ParameterSpec& parameter : under_classifier) index_->offer(parameter.name, parameter);
 
-  if (!index_->has_linear(classifier) || classifies_something_else(folder)) return;
-  const auto weight = index_->stored.find(classifier + ".weight");
-  const bool has_rows = weight != index_->stored.end() && !weight->second->shape.empty();
-  index_->offer_linear("classifier", classifier, has_rows ? weight->second->shape.front() : 1,
-                       architecture.hidden_size);
+  if (!index_->has_any(classifier) || classifies_something_else(folder)) return;
+  const StoredTensor* weight = index_->find(classifier.front());
+  for (ParameterSpec& parameter : classifier) {
+    if (weight != nullptr && !weight->shape.empty()) parameter.shape.front() = weight->shape.front();
+    index_->offer("classifier" + parameter.name.substr(parameter.name.rfind('.')), parameter);
+  }
 }
 
 Weights::~Weights() = default;
@@ -114,7 +121,7 @@ std::vector<float> Weights::read(const std::string& name) const {
 }
 
 int Weights::classifier_classes() const {
-  return contains("classifier.bias") ? static_cast<int>(index_->offered.at("classifier.bias")->shape.front()) : 0;
+  return contains("classifier.weight") ? static_cast<int>(index_->offered.at("classifier.weight")->shape.front()) : 0;
 }
 
 std::string Weights::fingerprint() const {

@@ -13,11 +13,11 @@ namespace sweepmap {
 class Weights {
  public:
   // Reads only headers. Throws InputError, naming the tensor, if one of the encoder's is missing or misshapen.
-  // "pooler.dense" may be absent.
+  // What lies above the last layer may be absent.
   Weights(const std::filesystem::path& folder, const Architecture& architecture);
   ~Weights();
 
-  // By the names of parameter_shapes(); a fine-tuned checkpoint's classifier is "classifier.weight" and ".bias".
+  // By the engine's names; a fine-tuned checkpoint's classifier is "classifier.weight" and ".bias".
   [[nodiscard]] bool contains(const std::string& name) const;
   [[nodiscard]] std::vector<float> read(const std::string& name) const;
   // 0 without a classifier for sequences.

@@ -32,12 +32,8 @@ Cost estimate_cost(const PlannedRun& run, Inputs& inputs) {
     cost.scored_tokens += recordings * rows * inputs.mean_tokens(dataset, *run.model, spec.max_length);
     cost.logit_bytes += recordings * static_cast<double>(dataset.rows * spec.heads[set.head].size() * sizeof(float));
   }
-  // A weight costs 2 operations a token forward, and 4 more backward. Of the last layer, only keys and values are
-  // computed for every token.
-  const Architecture& model = spec.model.architecture;
-  const double hidden = model.hidden_size;
-  const double weights = (model.layers - 1) * hidden * (4 * hidden + 2 * model.intermediate_size) + 2 * hidden * hidden;
-  cost.flops = weights * (6 * cost.trained_tokens + 2 * cost.scored_tokens);
+  // A weight costs 2 operations a token forward, and 4 more backward.
+  cost.flops = run.model->multiply_adds_per_token * (6 * cost.trained_tokens + 2 * cost.scored_tokens);
   return cost;
 }
 

@@ -5,6 +5,7 @@
 
 #include "data/read_dataset.hpp"
 #include "data/row_list.hpp"
+#include "engine/graph/fusion.hpp"
 #include "hub/model_cache.hpp"
 #include "model/weights.hpp"
 
@@ -74,10 +75,14 @@ void Inputs::load(LoadedModel& model, const ModelSource& source, bool pretrained
   }
   model.config = read_model_config(model.folder);
   const Architecture& architecture = model.config.architecture;
+  for (const ParameterSpec& parameter : build_network(architecture, {}).parameters) {
+    model.shared_parameters += parameter.size();
+  }
+  model.multiply_adds_per_token = multiply_adds_per_token(architecture);
   const Tokenizer& tokenizer = model.tokenizer.emplace(model.folder);
   model.tokenizer_fingerprint = tokenizer.fingerprint();
   if (tokenizer.vocabulary_size() > architecture.vocabulary_size ||
-      tokenizer.token_types() > architecture.token_types) {
+      (architecture.token_types > 0 && tokenizer.token_types() > architecture.token_types)) {
     throw InputError(
         "{}: the tokenizer has {} tokens and {} token types, but the model only {} and {}. Use the model's own.",
         model.folder.string(), tokenizer.vocabulary_size(), tokenizer.token_types(), architecture.vocabulary_size,

@@ -33,6 +33,8 @@ struct LoadedDataset {
 struct LoadedModel {
   fs::path folder;
   ModelConfig config;
+  std::int64_t shared_parameters = 0;  // All but those of the heads' last layers.
+  double multiply_adds_per_token = 0;
   std::optional<Tokenizer> tokenizer;  // Absent if the model is missing.
   std::string tokenizer_fingerprint;
   std::string weights_fingerprint;        // Empty for random weights.

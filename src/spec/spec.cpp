@@ -6,15 +6,11 @@
 #include "common/hash.hpp"
 #include "settings/setting_table.hpp"
 #include "settings/setting_values.hpp"
+#include "spec/architecture_json.hpp"
 
 namespace sweepmap {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Family, {{Family::bert, "bert"}, {Family::roberta, "roberta"}})
-
 // Every name and its place is part of a run's id.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Architecture, family, vocabulary_size, hidden_size, layers, attention_heads,
-                                   intermediate_size, max_positions, token_types, pad_token_id, layer_norm_eps,
-                                   initializer_range, hidden_dropout, attention_dropout, classifier_dropout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSpec, architecture, tokenizer, weights, classifier)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedSet, data, head, rows, during)
 

@@ -1,4 +1,5 @@
-// The file is a line of JSON; the logits; each parameter's value and two moments; the CRC-32 of all that.
+// The file is a line of JSON; the logits; the value and two moments of each parameter that trains; the CRC-32 of
+// all that.
 #include "trainer/checkpoint.hpp"
 
 #include <algorithm>
@@ -39,6 +40,7 @@ void save_checkpoint(const fs::path& folder, const Position& position, const Eng
   Json header = position;
   header["format_version"] = format_version;
   header["updates"] = engine.update_counts();
+  if (const std::vector<float> state = engine.objective_state(); !state.empty()) header["objective"] = state;
   for (const std::vector<float>& logits : position.logits) header["logits"].push_back(logits.size());
 
   PendingFile file(folder / std::format("{:06}-{:012}.checkpoint", position.epoch, position.task));
@@ -49,7 +51,8 @@ void save_checkpoint(const fs::path& folder, const Position& position, const Eng
   };
   append(json_text(header) + "\n");
   for (const std::vector<float>& logits : position.logits) append(bytes_of(logits));
-  for (const ParameterShape& parameter : engine.shapes()) {
+  for (const ParameterSpec& parameter : engine.parameters()) {
+    if (!parameter.trains) continue;
     for (const TensorRole role : roles) {
       const std::vector<float> values = engine.read(parameter.name, role);
       append(bytes_of(values));
@@ -97,10 +100,12 @@ void restore_engine(const fs::path& checkpoint, Engine& engine) {
   std::string_view bytes = file.bytes();
   std::vector<std::vector<float>> logits;
   const Json header = take_header(bytes, logits);
-  for (const ParameterShape& parameter : engine.shapes()) {
+  for (const ParameterSpec& parameter : engine.parameters()) {
+    if (!parameter.trains) continue;
     for (const TensorRole role : roles) engine.write(parameter.name, take_floats(bytes, parameter.size()), role);
   }
   engine.set_update_counts(header.at("updates"));
+  engine.set_objective_state(header.value("objective", std::vector<float>()));
 }
 
 }  // namespace sweepmap

@@ -66,6 +66,7 @@ class Run {
       const std::string obstacle = obstacle_at(position);
       if (obstacle.empty()) {
         restore_engine(checkpoint, engine_);
+        set_start_weights(engine_, order_, StartWeights::frozen);
         position_ = std::move(*position);
         send_(Note{std::format("goes on in epoch {}, from {}", position_.epoch, checkpoint.filename().string())});
         return true;
@@ -81,7 +82,7 @@ class Run {
     if (!resume()) {
       state_ = {.keep = state_.keep};
       position_ = start_of_epoch(order_.spec.first_epoch(), order_.spec, data_);
-      set_start_weights(engine_, order_);
+      set_start_weights(engine_, order_, StartWeights::all);
     }
     // Epochs past the checkpoint are trained again: on other hardware they would not be the same.
     state_.epochs.resize(position_.epoch - order_.spec.first_epoch());

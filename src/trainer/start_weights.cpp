@@ -19,14 +19,17 @@ std::vector<float> in_order_of(const std::vector<int>& rows, const std::vector<f
 
 }  // namespace
 
-void set_start_weights(Engine& engine, const Order& order) {
+void set_start_weights(Engine& engine, const Order& order, StartWeights which) {
+  if (which == StartWeights::frozen && engine.settings().frozen.empty()) return;
   const ModelSpec& model = order.spec.model;
   std::optional<Weights> weights;
   if (!model.weights.empty() && weights.emplace(order.model, model.architecture).fingerprint() != model.weights) {
     throw InputError("{}: the weights have changed since the sweep began. Start it again.", order.model.string());
   }
   const std::string target_head = "heads.0.";
-  for (const auto& [name, shape] : engine.shapes()) {
+  for (const ParameterSpec& parameter : engine.parameters()) {
+    const std::string& name = parameter.name;
+    if (which == StartWeights::frozen && parameter.trains) continue;
     if (name.starts_with(target_head) && !model.classifier.empty()) {
       engine.write(name, in_order_of(model.classifier, weights->read("classifier." + name.substr(target_head.size()))));
     } else if (weights && weights->contains(name)) {

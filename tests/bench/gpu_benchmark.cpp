@@ -32,7 +32,7 @@ void register_benchmark(const std::vector<std::string>& arguments) {
   const auto number = [&](std::size_t index) { return std::stoi(arguments[index]); };
   const bool is_roberta = arguments[3] == "roberta";
   const EngineSettings settings{
-      .architecture = {.family = is_roberta ? Family::roberta : Family::bert,
+      .architecture = {.family = &family_named(arguments[3]),
                        .vocabulary_size = number(4),
                        .hidden_size = number(5),
                        .layers = number(6),

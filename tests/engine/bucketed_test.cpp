@@ -58,7 +58,7 @@ TEST(Bucket, BatchesOf32NeedFewAndWasteLittle) {
 class Bucketed : public OnDevice {
  protected:
   // Heads of a width that flash attention takes.
-  static EngineSettings settings_for(Family family, double dropout = 0) {
+  static EngineSettings settings_for(std::string_view family, double dropout = 0) {
     EngineSettings settings = tiny(family, dropout);
     settings.architecture.hidden_size = 64;
     settings.architecture.max_positions = 200;
@@ -81,7 +81,7 @@ INSTANTIATE_TEST_SUITE_P(, Bucketed,
 // Buckets come again in another order, after a change of weights. Some have over 3,072 tokens, where a GPU takes the
 // embeddings' gradient another way.
 TEST_P(Bucketed, AgreesWithThePackedPathOnEveryShape) {
-  for (const Family family : {Family::bert, Family::roberta}) {
+  for (const char* family : {"bert", "roberta"}) {
     EngineSettings settings = settings_for(family);
     const auto fast = random_engine(settings);
     settings.compute = {};
@@ -107,7 +107,7 @@ TEST_P(Bucketed, AgreesWithThePackedPathOnEveryShape) {
 }
 
 TEST_P(Bucketed, AResultWaitsUnchangedWhileItsBucketIsUsedAgain) {
-  const auto engine = random_engine(settings_for(Family::bert));
+  const auto engine = random_engine(settings_for("bert"));
   const PackedTokens first = batch_of({9, 4}, 0).tokens;
   const PackedTokens second = batch_of({9, 4}, 1).tokens;
   const auto early = engine->predict(first, 0);
@@ -118,13 +118,13 @@ TEST_P(Bucketed, AResultWaitsUnchangedWhileItsBucketIsUsedAgain) {
 
 // The resumed engine records its buckets at other steps than the unbroken one did.
 TEST_P(Bucketed, GoesOnBitForBitWhenDeterministic) {
-  EngineSettings settings = settings_for(Family::roberta, 0.3);
+  EngineSettings settings = settings_for("roberta", 0.3);
   settings.compute.deterministic = true;
   expect_resuming_is_exact(settings);
 }
 
 TEST_P(Bucketed, LearnsWithDropoutOn) {
-  const auto engine = random_engine(settings_for(Family::bert, 0.1));
+  const auto engine = random_engine(settings_for("bert", 0.1));
   TrainingBatch batch = batch_of(std::vector(12, 9));
   for (; batch.step < 40; ++batch.step) {
     engine->accumulate(batch);
@@ -137,7 +137,7 @@ TEST_P(Bucketed, LearnsWithDropoutOn) {
 }
 
 TEST_P(Bucketed, PassesItsSelfCheckWithRoomToSpare) {
-  for (const Family family : {Family::bert, Family::roberta}) {
+  for (const char* family : {"bert", "roberta"}) {
     for (const auto& [rows, longest] : {std::pair{16, 128}, {1, 6}}) {
       EXPECT_LT(check_fast_path(settings_for(family, 0.1), rows, longest), 0.5) << rows;
     }
@@ -149,7 +149,7 @@ TEST_P(Bucketed, PassesItsSelfCheckAtTheWidthsOfPublishedModels) {
     GTEST_SKIP() << "takes minutes on the CPU; set SWEEPMAP_SLOW_TESTS";
   }
   for (const auto& [hidden, heads] : {std::pair{384, 12}, {768, 12}, {1024, 16}}) {
-    EngineSettings settings = settings_for(Family::bert, 0.1);
+    EngineSettings settings = settings_for("bert", 0.1);
     settings.architecture.vocabulary_size = 30522;
     settings.architecture.hidden_size = hidden;
     settings.architecture.attention_heads = heads;

@@ -17,7 +17,7 @@ class OnDevice : public testing::TestWithParam<Compute> {
     if (GetParam().precision == Precision::bf16 && !gpu->has_bf16) GTEST_SKIP() << "needs a GPU with bf16";
   }
 
-  static EngineSettings tiny(Family family = Family::bert, double dropout = 0) {
+  static EngineSettings tiny(std::string_view family = "bert", double dropout = 0) {
     EngineSettings settings = tiny_settings(family, dropout);
     settings.compute = GetParam();
     return settings;

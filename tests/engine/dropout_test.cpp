@@ -15,10 +15,10 @@ namespace {
 constexpr int draws = 200'000;
 const double five_errors = 5 / std::sqrt(draws);
 
-Dropout dropout_at(double rate, std::uint64_t seed = 1, std::int64_t step = 0, Site site = Site::feed_forward,
-                   std::size_t layer = 0) {
-  const Architecture architecture = tiny_settings(Family::roberta, rate).architecture;
-  return PackedBatch(architecture, batch_of({4}, step), seed).dropout(site, layer);
+Dropout dropout_at(double rate, std::uint64_t seed = 1, std::int64_t step = 0,
+                   DropoutSite site = DropoutSite::feed_forward, int layer = 0) {
+  const Architecture architecture = tiny_settings("roberta", rate).architecture;
+  return PackedBatch(architecture, batch_of({4}, step), seed).dropout({site, layer, rate});
 }
 
 // Of two functions from a draw's number to its factor, both dropping at `rate`.
@@ -54,8 +54,8 @@ TEST(Dropout, MasksAreIndependent) {
     const std::map<std::string, std::function<float(int)>> neighbours = {
         {"seed", factors(dropout_at(rate, 2))},
         {"step", factors(dropout_at(rate, 1, 1))},
-        {"site", factors(dropout_at(rate, 1, 0, Site::attention_output))},
-        {"layer", factors(dropout_at(rate, 1, 0, Site::feed_forward, 1))},
+        {"site", factors(dropout_at(rate, 1, 0, DropoutSite::attention_output))},
+        {"layer", factors(dropout_at(rate, 1, 0, DropoutSite::feed_forward, 1))},
         {"sequence", factors(base, 1)},
         {"token", factors(base, 0, 1)},
         {"next column", factors(base, 0, 0, 1)},
@@ -70,19 +70,25 @@ TEST(Dropout, MasksAreIndependent) {
 }
 
 TEST(Dropout, EachSiteHasItsOwnRate) {
-  for (const Family family : {Family::bert, Family::roberta}) {
+  for (const char* family : {"bert", "roberta"}) {
     Architecture architecture = tiny_settings(family).architecture;
     architecture.hidden_dropout = 0.2;
     architecture.attention_dropout = 0.5;
     architecture.classifier_dropout = 0.75;
-    const TrainingBatch rows = batch_of({4});
-    const auto scale = [&](Site site) { return PackedBatch(architecture, rows, 1).dropout(site).mask(0, 0).scale; };
-    EXPECT_EQ(scale(Site::embeddings), 1.25F);
-    EXPECT_EQ(scale(Site::attention_output), 1.25F);
-    EXPECT_EQ(scale(Site::feed_forward), 1.25F);
-    EXPECT_EQ(scale(Site::attention), 2);
-    EXPECT_EQ(scale(Site::head_input), 4);
-    EXPECT_EQ(scale(Site::pooler_input), family == Family::roberta ? 4 : 1);
+    std::map<DropoutSite, double> rates;
+    for (const Node& node : build_network(architecture, {3}).graph) {
+      if (const auto* dropout = std::get_if<op::Dropout>(&node.op)) rates[dropout->site] = dropout->rate;
+      if (const auto* attention = std::get_if<op::Attention>(&node.op)) {
+        rates[attention->dropout.site] = attention->dropout.rate;
+      }
+    }
+    std::map<DropoutSite, double> expected{{DropoutSite::embeddings, 0.2},
+                                           {DropoutSite::attention, 0.5},
+                                           {DropoutSite::attention_output, 0.2},
+                                           {DropoutSite::feed_forward, 0.2},
+                                           {DropoutSite::head_input, 0.75}};
+    if (architecture.family->model_type == "roberta") expected[DropoutSite::pooler_input] = 0.75;
+    EXPECT_EQ(rates, expected) << family;
   }
 }
 
@@ -91,7 +97,7 @@ class EachDropout : public OnDevice {};
 INSTANTIATE_TEST_SUITE_P(, EachDropout, every_path_in_fp32, testing::PrintToStringParamName());
 
 TEST_P(EachDropout, IsOffInEvaluationAndNewForEachStepAndRow) {
-  const auto engine = random_engine(tiny(Family::bert, 0.3));
+  const auto engine = random_engine(tiny("bert", 0.3));
   TrainingBatch batch = batch_of({12, 7});
   std::set<std::vector<float>> outcomes = {engine->predict(batch.tokens, 0).get(), engine->accumulate(batch).get()};
   EXPECT_TRUE(outcomes.contains(random_engine(tiny())->predict(batch.tokens, 0).get()));
@@ -126,34 +132,15 @@ TEST_P(EachDropout, ScattersTheLogitsAsMuchAsOnThePackedPath) {
   EXPECT_NEAR(scatter_of_logits(tiny()) / scatter_of_logits(packed), 1, 5 * std::sqrt(4.0 / 2000));
 }
 
-double loss_of(Engine& engine, const TrainingBatch& batch) {
-  const std::vector<float> logits = engine.accumulate(batch).get();
-  double loss = 0;
-  for (std::size_t row = 0; row < batch.labels.size(); ++row) {
-    const float* z = &logits[3 * row];
-    loss += std::log(std::exp(double{z[0]}) + std::exp(double{z[1]}) + std::exp(double{z[2]})) - z[batch.labels[row]];
-  }
-  return loss * batch.loss_scale;
-}
-
-// Along its own direction, a gradient's norm is the slope of the loss.
-TEST_P(EachDropout, GradientIsTheSlopeOfTheLossUnderTheSameMasks) {
-  const EngineSettings settings = tiny(Family::roberta, 0.3);
+// Along its own direction, a gradient's norm is the derivative of the loss.
+TEST_P(EachDropout, GradientIsTheDerivativeOfTheLossUnderTheSameMasks) {
+  const EngineSettings settings = tiny("roberta", 0.3);
   const auto engine = random_engine(settings);
   const TrainingBatch batch = batch_of({12, 7, 20});
   engine->accumulate(batch);
   for (const auto& [name, gradient] : read_all(*engine, TensorRole::gradient)) {
     if (name.ends_with("key.bias")) continue;
-    const std::vector<float> start = engine->read(name);
-    const double norm = norm_of(gradient);
-    const auto loss_at = [&](double distance) {
-      std::vector<float> moved = start;
-      for (std::size_t i = 0; i < moved.size(); ++i) moved[i] += static_cast<float>(distance * gradient[i] / norm);
-      engine->write(name, moved);
-      return loss_of(*engine, batch);
-    };
-    EXPECT_NEAR((loss_at(0.01) - loss_at(-0.01)) / 0.02, norm, 0.005 * norm) << name;
-    engine->write(name, start);
+    EXPECT_NEAR(derivative_along(*engine, batch, name, gradient, 0.01) / norm_of(gradient), 1, 0.005) << name;
   }
 }
 

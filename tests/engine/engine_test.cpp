@@ -13,7 +13,7 @@ INSTANTIATE_TEST_SUITE_P(, EachEngine, every_path_in_fp32, testing::PrintToStrin
 // With dropout on, where the masks are our own.
 TEST_P(EachEngine, AccumulatedBatchesEqualTheLargeOne) {
   const bool has_own_masks = GetParam().device == Device::cpu && GetParam().path != EnginePath::bucketed;
-  const EngineSettings settings = tiny(Family::roberta, has_own_masks ? 0.2 : 0);
+  const EngineSettings settings = tiny("roberta", has_own_masks ? 0.2 : 0);
   const auto whole = random_engine(settings);
   const std::vector<float> expected = whole->accumulate(batch_of({5, 30, 17, 8, 21}, 4)).get();
 
@@ -48,7 +48,7 @@ TEST_P(EachEngine, HeadsAddTheirGradientsInTheEncoder) {
 
 TEST_P(EachEngine, RestoredStateGoesOnBitForBit) {
   for (const int threads : {1, 2}) {
-    EngineSettings settings = tiny(Family::bert, 0.5);
+    EngineSettings settings = tiny("bert", 0.5);
     settings.threads = threads;
     settings.head_classes = {3, 2};
     expect_resuming_is_exact(settings);
@@ -56,7 +56,7 @@ TEST_P(EachEngine, RestoredStateGoesOnBitForBit) {
 }
 
 TEST(Engine, TheThreadCountChangesNoBit) {
-  EngineSettings settings = tiny_settings(Family::roberta, 0.1);
+  EngineSettings settings = tiny_settings("roberta", 0.1);
   const auto alone = random_engine(settings);
   take_steps(*alone, 0, 2);
   settings.threads = 3;
@@ -66,7 +66,7 @@ TEST(Engine, TheThreadCountChangesNoBit) {
 }
 
 TEST_P(EachEngine, EvaluationBetweenStepsChangesNothing) {
-  const EngineSettings settings = tiny(Family::bert, 0.1);
+  const EngineSettings settings = tiny("bert", 0.1);
   const auto plain = random_engine(settings);
   const auto interrupted = random_engine(settings);
   take_steps(*plain, 0, 2);
@@ -89,9 +89,11 @@ TEST_P(EachEngine, ALargeEvaluationBatchGivesEachRowItsOwnLogits) {
 }
 
 TEST(Engine, AModelFromScratchStartsAsInTransformers) {
-  const EngineSettings settings = tiny_settings(Family::roberta);
+  const EngineSettings settings = tiny_settings("roberta");
   Engine engine(settings);
-  for (const auto& [name, shape] : engine.shapes()) {
+  for (const ParameterSpec& parameter : engine.parameters()) {
+    const std::string& name = parameter.name;
+    const auto& shape = parameter.shape;
     engine.randomize(name);
     std::vector<float> values = engine.read(name);
     if (shape.size() == 1) {
@@ -122,7 +124,7 @@ TEST(Engine, RandomWeightsDependOnSeedAndNameAlone) {
 }
 
 TEST(Engine, RefusesABatchThatDoesNotFitTheModel) {
-  const auto engine = random_engine(tiny_settings(Family::roberta));
+  const auto engine = random_engine(tiny_settings("roberta"));
   std::vector<TrainingBatch> bad(7, batch_of({4, 6}));
   bad[0].tokens.input_ids[3] = 50;
   bad[1].tokens.token_type_ids[3] = 2;
@@ -141,7 +143,7 @@ TEST(Engine, RefusesMissingOrMisshapenParameters) {
   EXPECT_THROW(engine.predict(batch_of({4}).tokens, 0), std::logic_error);
   EXPECT_THROW(engine.write("heads.0.bias", std::vector<float>(4)), std::invalid_argument);
   EXPECT_THROW(engine.randomize("heads.1.bias"), std::invalid_argument);
-  EXPECT_THROW(Engine(tiny_settings(Family::bert, 1)), std::invalid_argument);
+  EXPECT_THROW(Engine(tiny_settings("bert", 1)), std::invalid_argument);
 }
 
 }  // namespace

@@ -10,28 +10,35 @@
 
 #include "common/random.hpp"
 #include "engine/engine.hpp"
+#include "engine/graph/config_keys.hpp"
 #include "engine/self_check.hpp"
 
 namespace sweepmap {
 
 using Tensors = std::map<std::string, std::vector<float>>;
 
+// As if config.json were empty.
+struct EmptyConfig final : ConfigKeys {
+  void integer(const char*, int& field, int fallback, int, int) override { field = fallback; }
+  void fraction(const char*, double& field, double fallback) override { field = fallback; }
+  void only(const char*, const Constant&) override {}
+  void require(const char*, bool, const std::string&) override {}
+};
+
 // No size is a multiple of a vector's width, so every kernel's tail is used.
-inline EngineSettings tiny_settings(Family family = Family::bert, double dropout = 0) {
-  return {.architecture = {.family = family,
-                           .vocabulary_size = 50,
-                           .hidden_size = 42,
-                           .layers = 3,
-                           .attention_heads = 2,
-                           .intermediate_size = 70,
-                           .max_positions = 80,
-                           .token_types = 2,
-                           .pad_token_id = family == Family::roberta ? 1 : 0,
-                           .initializer_range = 0.15,
-                           .hidden_dropout = dropout,
-                           .attention_dropout = dropout,
-                           .classifier_dropout = dropout},
-          .head_classes = {3}};
+inline EngineSettings tiny_settings(std::string_view family = "bert", double dropout = 0) {
+  Architecture a{.family = &family_named(family)};
+  EmptyConfig defaults;
+  a.family->configure(defaults, a);
+  a.vocabulary_size = 50;
+  a.hidden_size = 42;
+  a.layers = 3;
+  a.attention_heads = 2;
+  a.intermediate_size = 70;
+  a.max_positions = 80;
+  a.initializer_range = 0.15;
+  a.hidden_dropout = a.attention_dropout = a.classifier_dropout = dropout;
+  return {.architecture = a, .head_classes = {3}};
 }
 
 inline std::unique_ptr<Engine> random_engine(const EngineSettings& settings) {
@@ -57,7 +64,9 @@ inline TrainingBatch batch_of(const std::vector<int>& lengths, std::int64_t step
 
 inline Tensors read_all(const Engine& engine, TensorRole role = TensorRole::value) {
   Tensors tensors;
-  for (const ParameterShape& parameter : engine.shapes()) tensors[parameter.name] = engine.read(parameter.name, role);
+  for (const ParameterSpec& parameter : engine.parameters()) {
+    if (parameter.trains || role == TensorRole::value) tensors[parameter.name] = engine.read(parameter.name, role);
+  }
   return tensors;
 }
 
@@ -82,12 +91,39 @@ inline void expect_same_gradients(const Tensors& found, const Tensors& expected,
   }
 }
 
+inline double loss_of(Engine& engine, const TrainingBatch& batch) {
+  const std::vector<float> logits = engine.accumulate(batch).get();
+  double loss = 0;
+  for (std::size_t row = 0; row < batch.labels.size(); ++row) {
+    const float* z = &logits[3 * row];
+    loss += std::log(std::exp(double{z[0]}) + std::exp(double{z[1]}) + std::exp(double{z[2]})) - z[batch.labels[row]];
+  }
+  return loss * batch.loss_scale;
+}
+
+// By central differences, as a parameter moves in this direction.
+inline double derivative_along(Engine& engine, const TrainingBatch& batch, const std::string& name,
+                               const std::vector<float>& direction, double distance) {
+  const std::vector<float> start = engine.read(name);
+  const double norm = norm_of(direction);
+  const auto loss_at = [&](double place) {
+    std::vector<float> moved = start;
+    for (std::size_t i = 0; i < moved.size(); ++i) moved[i] += static_cast<float>(place * direction[i] / norm);
+    engine.write(name, moved);
+    return loss_of(engine, batch);
+  };
+  const double difference = loss_at(distance) - loss_at(-distance);
+  engine.write(name, start);
+  return difference / (2 * distance);
+}
+
 // The heads take turns.
 inline void take_steps(Engine& engine, int first_step, int last_step) {
   const auto heads = static_cast<int>(engine.update_counts().size()) - 1;
   for (int step = first_step; step < last_step; ++step) {
     TrainingBatch batch = batch_of(std::vector<int>(16, 20 + 17 * step % 50), step);
     batch.head = step % heads;
+    for (int row = 0; row < 16; ++row) batch.rows.groups.push_back(row % engine.settings().objective.groups);
     engine.accumulate(batch);
     engine.step(1e-3);
   }
@@ -103,6 +139,7 @@ inline void expect_resuming_is_exact(EngineSettings settings) {
     for (const auto& [name, values] : read_all(*unbroken, role)) resumed.write(name, values, role);
   }
   resumed.set_update_counts(unbroken->update_counts());
+  resumed.set_objective_state(unbroken->objective_state());
   take_steps(*unbroken, 3, 6);
   take_steps(resumed, 3, 6);
   EXPECT_TRUE(read_all(resumed) == read_all(*unbroken)) << settings.threads << " threads";

@@ -1,4 +1,4 @@
-// The hand-written backward pass against autograd, with the same dropout masks.
+// The CPU's backend against the reference, at the sizes where its kernels take other ways. ops_test.cpp has each op.
 #include "tests/engine/fixtures.hpp"
 
 namespace sweepmap {
@@ -18,14 +18,14 @@ void expect_paths_agree(EngineSettings settings, const std::vector<int>& lengths
 
 const std::vector<int> mixed_lengths = {5, 1, 16, 17, 40, 2, 33, 78};
 
-TEST(Paths, AgreeOnBert) { expect_paths_agree(tiny_settings(Family::bert), mixed_lengths); }
-TEST(Paths, AgreeOnRoberta) { expect_paths_agree(tiny_settings(Family::roberta), mixed_lengths); }
-TEST(Paths, AgreeOnBertWithDropout) { expect_paths_agree(tiny_settings(Family::bert, 0.2), mixed_lengths); }
-TEST(Paths, AgreeOnRobertaWithDropout) { expect_paths_agree(tiny_settings(Family::roberta, 0.2), mixed_lengths); }
-TEST(Paths, AgreeOnOneSequence) { expect_paths_agree(tiny_settings(Family::bert, 0.2), {9}); }
+TEST(Paths, AgreeOnBert) { expect_paths_agree(tiny_settings("bert"), mixed_lengths); }
+TEST(Paths, AgreeOnRoberta) { expect_paths_agree(tiny_settings("roberta"), mixed_lengths); }
+TEST(Paths, AgreeOnBertWithDropout) { expect_paths_agree(tiny_settings("bert", 0.2), mixed_lengths); }
+TEST(Paths, AgreeOnRobertaWithDropout) { expect_paths_agree(tiny_settings("roberta", 0.2), mixed_lengths); }
+TEST(Paths, AgreeOnOneSequence) { expect_paths_agree(tiny_settings("bert", 0.2), {9}); }
 
 TEST(Paths, AgreeWithOneLayer) {
-  EngineSettings settings = tiny_settings(Family::bert, 0.2);
+  EngineSettings settings = tiny_settings("bert", 0.2);
   settings.architecture.layers = 1;
   expect_paths_agree(settings, mixed_lengths);
 }
@@ -33,7 +33,7 @@ TEST(Paths, AgreeWithOneLayer) {
 TEST(Paths, AgreeForEveryWidthOfHead) {
   for (const int width : {3, 8, 16, 32, 64}) {
     SCOPED_TRACE(width);
-    EngineSettings settings = tiny_settings(Family::bert, 0.1);
+    EngineSettings settings = tiny_settings("bert", 0.1);
     settings.architecture.hidden_size = 2 * width;
     settings.architecture.initializer_range = 1 / std::sqrt(2.0 * width);
     expect_paths_agree(settings, mixed_lengths);
@@ -41,7 +41,7 @@ TEST(Paths, AgreeForEveryWidthOfHead) {
 }
 
 TEST(Paths, AgreeOnSeveralThreads) {
-  EngineSettings settings = tiny_settings(Family::roberta, 0.2);
+  EngineSettings settings = tiny_settings("roberta", 0.2);
   settings.threads = 3;
   expect_paths_agree(settings, std::vector<int>(24, 61));
 }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "common/strings.hpp"
+#include "engine/graph/network.hpp"
 #include "model/save_weights.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -32,7 +33,7 @@ using Tensors = std::map<std::string, Tensor>;
 
 Tensors encoder(const std::string& prefix = "bert.") {
   Tensors tensors;
-  for (const auto& [name, shape] : parameter_shapes(tiny, {})) tensors[prefix + name] = {shape};
+  for (const ParameterSpec& each : build_network(tiny, {}).parameters) tensors[prefix + each.name] = {each.shape};
   return tensors;
 }
 
@@ -90,7 +91,8 @@ TEST_F(Checkpoint, GammaAndBetaAreLayerNormsWeightAndBias) {
 }
 
 TEST_F(Checkpoint, EachMissingTensorIsNamed) {
-  for (const auto& [name, shape] : parameter_shapes(tiny, {})) {
+  for (const ParameterSpec& parameter : build_network(tiny, {}).parameters) {
+    const std::string& name = parameter.name;
     tensors = encoder();
     tensors.erase("bert." + name);
     EXPECT_THAT(complaint(file_of(tensors)), HasSubstr("lack tensor '" + name + "'"));
@@ -173,8 +175,8 @@ TEST_F(Checkpoint, ShardsAreOneCheckpointAndEachMustBeThereOnce) {
 TEST_F(Checkpoint, ASaveThatFailsLeavesTheEarlierOne) {
   const auto filled_with = [](float value, std::size_t head_size) {
     return [=](const std::string& name) {
-      for (const auto& [known, shape] : parameter_shapes(tiny, {})) {
-        if (known == name) return std::vector<float>(shape.size() == 1 ? shape[0] : shape[0] * shape[1], value);
+      for (const ParameterSpec& known : build_network(tiny, {}).parameters) {
+        if (known.name == name) return std::vector<float>(known.size(), value);
       }
       return std::vector<float>(name == "heads.1.bias" ? 2 : head_size, value);
     };

@@ -55,7 +55,8 @@ class Probe {
                  .compute = {.precision = request.at("precision"), .path = request.at("path")}};
     const Weights weights(folder, settings_.architecture);
     engine_ = std::make_unique<Engine>(settings_);
-    for (const auto& [name, shape] : parameter_shapes(settings_.architecture, settings_.head_classes)) {
+    for (const ParameterSpec& parameter : engine_->parameters()) {
+      const std::string& name = parameter.name;
       const std::string stored = name.starts_with("heads.0.") ? "classifier" + name.substr(name.rfind('.')) : name;
       if (weights.contains(stored)) {
         engine_->write(name, weights.read(stored));
@@ -66,17 +67,27 @@ class Probe {
     return {};
   }
 
+  [[nodiscard]] op::Dropout dropout_at(DropoutSite site, int layer) const {
+    for (const Node& node : build_network(settings_.architecture, {}).graph) {
+      const auto* attention = std::get_if<op::Attention>(&node.op);
+      const auto* dropout = attention != nullptr ? &attention->dropout : std::get_if<op::Dropout>(&node.op);
+      if (dropout != nullptr && dropout->site == site && dropout->layer == layer) return *dropout;
+    }
+    throw std::invalid_argument("the family has no dropout there");
+  }
+
   // A site's dropout factors for a padded tensor: [sequence, token, 1, column], or [sequence, head, query, key].
   [[nodiscard]] std::vector<float> mask(const Json& request) const {
     const auto rows = request.at("batch").get<TrainingBatch>();
-    const auto site = request.at("site").get<engine::Site>();
-    const auto dropout = engine::PackedBatch(settings_.architecture, rows, settings_.seed).dropout(site, request.at("layer"));
+    const auto site = request.at("site").get<DropoutSite>();
+    const auto dropout = engine::PackedBatch(settings_.architecture, rows, settings_.seed)
+                             .dropout(dropout_at(site, request.at("layer")));
     const auto [sequences, parts, queries, columns] = request.at("shape").get<std::array<int, 4>>();
     std::vector<float> factors;
     for (int part = 0; part < sequences * parts; ++part) {
       const engine::DropoutMask factor = dropout.mask(part / parts, part % parts);
       for (int cell = 0; cell < queries * columns; ++cell) {
-        const bool scores = site == engine::Site::attention;
+        const bool scores = site == DropoutSite::attention;
         factors.push_back(factor(scores ? engine::attention_index(cell / columns, cell % columns) : cell));
       }
     }

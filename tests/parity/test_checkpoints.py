@@ -54,7 +54,7 @@ def test_the_encoder_is_taken_from_any_kind_of_model_and_its_head_is_not(probe, 
 @pytest.mark.parametrize("model_type", ["distilbert", "electra", "xlm-roberta", "deberta-v2", "gpt2", "modernbert"])
 def test_another_architecture_is_refused_by_name(probe, tmp_path, model_type):
     transformers.AutoConfig.for_model(model_type).save_pretrained(tmp_path)
-    with pytest.raises(Refused, match=f'model_type is "{model_type}".*"bert" and "roberta"'):
+    with pytest.raises(Refused, match=f'model_type is "{model_type}".*"bert", "roberta"'):
         probe.load(tmp_path)
 
 

@@ -34,11 +34,10 @@ class Planning : public testing::Test {
     scratch.write(name + "/vocab.txt", read_file(toy / "vocab.txt"));
     Json header;
     std::int64_t end = 0;
-    for (auto [tensor, shape] : parameter_shapes(read_model_config(toy).architecture, {3})) {
-      if (tensor.starts_with("heads.0")) tensor.replace(0, 7, "classifier");
+    for (const ParameterSpec& parameter : build_network(read_model_config(toy).architecture, {3}).parameters) {
       const std::int64_t start = end;
-      end += 4 * shape.front() * (shape.size() == 2 ? shape.back() : 1);
-      header[tensor] = {{"dtype", "F32"}, {"shape", shape}, {"data_offsets", {start, end}}};
+      end += 4 * parameter.size();
+      header[parameter.stored_name] = {{"dtype", "F32"}, {"shape", parameter.shape}, {"data_offsets", {start, end}}};
     }
     const std::uint64_t size = header.dump().size();
     const std::string prefix(reinterpret_cast<const char*>(&size), sizeof size);

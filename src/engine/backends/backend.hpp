@@ -1,28 +1,38 @@
-// The ways to compute the network. docs/engine.md sets them side by side.
+// The ways to compute a network. docs/engine.md sets them side by side.
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "engine/batch.hpp"
+#include "engine/objectives/criterion.hpp"
 #include "engine/parameters.hpp"
 #include "engine/queue.hpp"
 
 namespace sweepmap::engine {
 
-class Path {
+class Backend {
  public:
-  virtual ~Path() = default;
+  virtual ~Backend() = default;
 
   virtual std::vector<float> hidden_states(const PackedBatch& batch) = 0;
   virtual Future<std::vector<float>> predict(const PackedBatch& batch, int head) = 0;
-  // Adds the gradient of loss_scale x the rows' cross-entropies to the parameters'.
-  virtual Future<std::vector<float>> train(const PackedBatch& batch, int head, std::span<const std::int32_t> labels,
-                                           float loss_scale) = 0;
+  // Adds the gradient of the loss to the parameters'. Returns the logits.
+  virtual Future<std::vector<float>> train(const PackedBatch& batch, int head, std::span<const float> row_table) = 0;
 };
 
-std::unique_ptr<Path> make_packed_path(const Network& network);
-std::unique_ptr<Path> make_padded_path(const Network& network, Device device, Queue& queue);
-std::unique_ptr<Path> make_bucketed_path(const Parameters& parameters, Queue& queue);
+// All of which outlive the backend.
+struct Model {
+  const Network& network;
+  const Parameters& parameters;
+  const Criterion& criterion;
+  Queue& queue;
+};
+
+std::unique_ptr<Backend> make_reference_backend(const Model& model);
+std::unique_ptr<Backend> make_cpu_backend(const Model& model);
+// It runs on the CPU too, where it serves bf16 and the tests.
+std::unique_ptr<Backend> make_gpu_backend(const Model& model);
 
 }  // namespace sweepmap::engine

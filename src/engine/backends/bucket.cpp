@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace sweepmap::engine {
 namespace {
@@ -41,7 +42,39 @@ FilledBatch fill(const PackedBatch& batch, const Bucket& bucket) {
       filled.cells.push_back(static_cast<std::int32_t>(sequence * bucket.longest + i));
     }
   }
+  filled.ends.assign(filled.offsets.begin() + 1, filled.offsets.end());
   return filled;
+}
+
+Bucket tight_bucket(const PackedBatch& batch) {
+  return {batch.tokens.count(), batch.tokens.sequences(), batch.longest()};
+}
+
+Bucket padded_bucket(const PackedBatch& batch) {
+  return {batch.tokens.sequences() * batch.longest(), batch.tokens.sequences(), batch.longest()};
+}
+
+FilledBatch pad(const PackedBatch& batch) {
+  const auto [tokens, sequences, longest] = padded_bucket(batch);
+  const auto padded_ids = [&](Ids kind) {
+    std::vector<std::int32_t> ids(tokens);
+    for (std::int64_t token = 0; token < batch.tokens.count(); ++token) {
+      const auto [sequence, position] = batch.tokens.places[token];
+      ids[sequence * longest + position] = batch.ids(kind)[token];
+    }
+    return ids;
+  };
+  FilledBatch padded{padded_ids(Ids::word),
+                     padded_ids(Ids::token_type),
+                     padded_ids(Ids::position),
+                     std::vector<std::int32_t>(tokens),
+                     {0}};
+  std::iota(padded.cells.begin(), padded.cells.end(), 0);
+  for (std::int64_t sequence = 0; sequence < sequences; ++sequence) {
+    padded.ends.push_back(static_cast<std::int32_t>(padded.offsets.back() + batch.tokens.length(sequence)));
+    padded.offsets.push_back(static_cast<std::int32_t>(padded.offsets.back() + longest));
+  }
+  return padded;
 }
 
 }  // namespace sweepmap::engine

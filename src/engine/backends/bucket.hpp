@@ -27,8 +27,15 @@ struct FilledBatch {
   std::vector<std::int32_t> position_ids;
   std::vector<std::int32_t> cells;  // Each token's place, were every sequence padded to the bucket's longest.
   std::vector<std::int32_t> offsets;
+  std::vector<std::int32_t> ends;  // Of each sequence's tokens. Without padding, that is the next one's offset.
 };
 
 FilledBatch fill(const PackedBatch& batch, const Bucket& bucket);
+
+// The bucket that holds just this batch, with no filler.
+Bucket tight_bucket(const PackedBatch& batch);
+// For the reference backend: every sequence padded to the longest. Only reference ops can run on that.
+Bucket padded_bucket(const PackedBatch& batch);
+FilledBatch pad(const PackedBatch& batch);
 
 }  // namespace sweepmap::engine

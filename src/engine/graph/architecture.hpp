@@ -1,48 +1,34 @@
-// What an encoder is made of. No LibTorch here, so that a checkpoint can be checked on a login node.
+// A model's family and sizes, as its config.json gives them. Every field is part of a run's id.
+// Nothing in graph/ or families/ needs LibTorch, so a checkpoint can be checked on a login node.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <numeric>
+#include <map>
 #include <string>
-#include <vector>
+
+#include "engine/families/families.hpp"
 
 namespace sweepmap {
 
-enum class Family { bert, roberta };
-
 struct Architecture {
-  Family family = Family::bert;
+  const Family* family = &family_named("bert");
   int vocabulary_size = 0;
   int hidden_size = 0;
   int layers = 0;
   int attention_heads = 0;
   int intermediate_size = 0;
   int max_positions = 0;
-  int token_types = 0;
+  int token_types = 0;  // 0 if the model does not read them.
   int pad_token_id = 0;
   double layer_norm_eps = 1e-12;
   double initializer_range = 0.02;
   double hidden_dropout = 0.1;
   double attention_dropout = 0.1;
   double classifier_dropout = 0.1;
+  // What only some families have, by its key in config.json. A new field above would change the id of every run.
+  std::map<std::string, int> extras;
 
-  // RoBERTa numbers its positions from just after the padding token.
-  [[nodiscard]] int first_position() const { return family == Family::roberta ? pad_token_id + 1 : 0; }
+  [[nodiscard]] int first_position() const { return family->positions_follow_padding ? pad_token_id + 1 : 0; }
   [[nodiscard]] int longest_input() const { return max_positions - first_position(); }
 };
-
-struct ParameterShape {
-  std::string name;
-  std::vector<std::int64_t> shape;
-
-  [[nodiscard]] std::size_t size() const {
-    return std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
-  }
-};
-
-// Named as in transformers' BertModel. "pooler.dense" is the dense layer and tanh under the heads, which RoBERTa's
-// checkpoints call "classifier.dense". Head i is "heads.<i>.weight" and "heads.<i>.bias".
-std::vector<ParameterShape> parameter_shapes(const Architecture& architecture, const std::vector<int>& head_classes);
 
 }  // namespace sweepmap

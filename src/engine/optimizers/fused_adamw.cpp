@@ -14,19 +14,19 @@ namespace {
 constexpr std::int64_t span_size = 8192;
 constexpr int wide_pack = 4;
 
-class FusedOptimizer final : public Optimizer {
+class FusedAdamw final : public Optimizer {
  public:
-  FusedOptimizer(const Parameters& parameters, const AdamSettings& settings, Queue& queue)
-      : parameters_(parameters), settings_(settings), queue_(queue), groups_(1 + parameters.network().heads.size()) {
+  FusedAdamw(const Parameters& parameters, const AdamSettings& settings, Queue& queue)
+      : parameters_(parameters), settings_(settings), queue_(queue), groups_(parameters.groups()) {
     std::vector<Span> spans;
-    for (const PlacedParameter& slot : parameters.slots()) {
-      Group& group = groups_[slot.group];
+    for (const PlacedParameter* parameter : parameters.trained()) {
+      Group& group = groups_[parameter->group];
       if (group.count == 0) group.first = std::ssize(spans);
-      for (std::int64_t start = 0; start < slot.size(); start += span_size, ++group.count) {
-        const auto size = static_cast<std::int32_t>(std::min(span_size, slot.size() - start));
-        spans.push_back({slot.offset + start, size, decays(slot, settings) ? 1 : 0});
+      for (std::int64_t start = 0; start < parameter->size(); start += span_size, ++group.count) {
+        const auto size = static_cast<std::int32_t>(std::min(span_size, parameter->size() - start));
+        spans.push_back({parameter->offset + start, size, decays(*parameter, settings) ? 1 : 0});
       }
-      group.is_aligned = group.is_aligned && slot.offset % wide_pack == 0 && slot.size() % wide_pack == 0;
+      group.is_aligned = group.is_aligned && parameter->offset % wide_pack == 0 && parameter->size() % wide_pack == 0;
     }
     const at::TensorOptions floats = floats_on(parameters.device());
     spans_ = at::empty({std::ssize(spans), sizeof(Span)}, floats.dtype(at::kByte));
@@ -51,7 +51,7 @@ class FusedOptimizer final : public Optimizer {
   }
 
  private:
-  // The spans of one of PlacedParameter's groups.
+  // The spans of one group of parameters.
   struct Group {
     std::int64_t first = 0;
     std::int64_t count = 0;
@@ -60,6 +60,7 @@ class FusedOptimizer final : public Optimizer {
 
   template <int N>
   void sum_squares(const Group& group) const {
+    if (group.count == 0) return;
     launch(parameters_.device(), group.count, span_size / N,
            SumSquares<N>{numbers_of<Span>(spans_) + group.first, parameters_.buffer(TensorRole::gradient),
                          numbers_of<float>(squares_) + group.first});
@@ -67,6 +68,7 @@ class FusedOptimizer final : public Optimizer {
 
   template <int N>
   void update(const Group& group, const AdamStep& step) const {
+    if (group.count == 0) return;
     launch(parameters_.device(), group.count, span_size / N,
            UpdateValues<N>{numbers_of<Span>(spans_) + group.first, step, numbers_of<float>(clipping_),
                            parameters_.buffer(TensorRole::value), parameters_.buffer(TensorRole::gradient),
@@ -86,9 +88,8 @@ class FusedOptimizer final : public Optimizer {
 
 }  // namespace
 
-std::unique_ptr<Optimizer> make_fused_optimizer(const Parameters& parameters, const AdamSettings& settings,
-                                                Queue& queue) {
-  return std::make_unique<FusedOptimizer>(parameters, settings, queue);
+std::unique_ptr<Optimizer> make_fused_adamw(const Parameters& parameters, const AdamSettings& settings, Queue& queue) {
+  return std::make_unique<FusedAdamw>(parameters, settings, queue);
 }
 
 }  // namespace sweepmap::engine

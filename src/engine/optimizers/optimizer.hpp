@@ -1,4 +1,4 @@
-// PyTorch's clip_grad_norm_, AdamW and zero_grad, on the flat buffers.
+// PyTorch's clip_grad_norm_, AdamW and zero_grad, on the parameters that train.
 #pragma once
 
 #include <cmath>
@@ -19,22 +19,21 @@ class Optimizer {
 
   // Every word whose embedding gets a gradient must be announced before the step.
   virtual void expect_words(std::span<const std::int32_t> /*ids*/) {}
-  // `updates` says, for each of PlacedParameter's groups, which of its updates this is, or is 0 to leave the group
+  // `updates` says, for each group of parameters, which of its updates this is, or is 0 to leave the group
   // alone. Returns the gradients' norm before clipping.
   virtual Future<double> step(double learning_rate, const std::vector<std::int64_t>& updates) = 0;
 };
 
-// Two passes of the kernels in cpu/.
-std::unique_ptr<Optimizer> make_kernel_optimizer(const Parameters& parameters, const AdamSettings& settings);
-// Two passes of the kernels in fused/, on any device. It keeps the parameters' rounded values up to date.
-std::unique_ptr<Optimizer> make_fused_optimizer(const Parameters& parameters, const AdamSettings& settings,
-                                                Queue& queue);
+// Two passes of the CPU's kernels.
+std::unique_ptr<Optimizer> make_cpu_adamw(const Parameters& parameters, const AdamSettings& settings);
+// Two passes of fused_kernels.hpp, on any device. It keeps the parameters' rounded values up to date.
+std::unique_ptr<Optimizer> make_fused_adamw(const Parameters& parameters, const AdamSettings& settings, Queue& queue);
 // ATen's, on any device.
-std::unique_ptr<Optimizer> make_aten_optimizer(const Parameters& parameters, const AdamSettings& settings,
-                                               Queue& queue);
+std::unique_ptr<Optimizer> make_reference_adamw(const Parameters& parameters, const AdamSettings& settings,
+                                                Queue& queue);
 
-inline bool decays(const PlacedParameter& slot, const AdamSettings& settings) {
-  return slot.kind == PlacedParameter::Kind::matrix || settings.decay_all;
+inline bool decays(const ParameterSpec& parameter, const AdamSettings& settings) {
+  return parameter.decays || settings.decay_all;
 }
 
 // For a group's `update`-th update, and a parameter that decays.

@@ -1,4 +1,4 @@
-// The plain path's optimiser. The learning rate, the counts of updates and the clipping factor are tensors,
+// The reference backend's optimiser. The learning rate, the counts of updates and the clipping factor are tensors,
 // so a step never waits for the device.
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/_fused_adamw.h>
@@ -24,25 +24,21 @@ Tensor norm_of_all(const Tensor& numbers) {
   return (rows.square().sum() + numbers.slice(0, whole).square().sum()).sqrt();
 }
 
-class AtenOptimizer final : public Optimizer {
+class ReferenceAdamw final : public Optimizer {
  public:
-  AtenOptimizer(const Parameters& parameters, const AdamSettings& settings, Queue& queue)
+  ReferenceAdamw(const Parameters& parameters, const AdamSettings& settings, Queue& queue)
       : parameters_(parameters),
         settings_(settings),
         queue_(queue),
-        controls_(at::empty({2 + std::ssize(parameters.network().heads)}, floats_on(parameters.device()))),
-        norm_(at::empty({}, controls_.options())) {}
+        controls_(at::empty({1 + static_cast<std::int64_t>(parameters.groups())}, floats_on(parameters.device()))) {}
 
   Future<double> step(double learning_rate, const std::vector<std::int64_t>& updates) override {
     std::vector<float> controls{static_cast<float>(learning_rate)};
-    std::vector<bool> active;
     for (const std::int64_t count : updates) {
       controls.push_back(settings_.bias_correction ? static_cast<float>(count) : countless);
-      active.push_back(count > 0);
     }
     upload_into(controls_, controls.data());
-    update(active);
-    return Future<double>([norm = download(norm_, queue_)] { return double{norm.get().front()}; });
+    return Future<double>([norm = download(update(updates), queue_)] { return double{norm.get().front()}; });
   }
 
  private:
@@ -50,21 +46,22 @@ class AtenOptimizer final : public Optimizer {
     return view_of({parameters_.buffer(role) + offset, 1, count}, parameters_.device()).squeeze(0);
   }
 
-  void update(const std::vector<bool>& active) const {
-    const Tensor gradients = numbers(TensorRole::gradient, 0, parameters_.size());
-    norm_.copy_(norm_of_all(gradients));
+  // Returns the gradients' norm.
+  [[nodiscard]] Tensor update(const std::vector<std::int64_t>& updates) const {
+    const Tensor gradients = numbers(TensorRole::gradient, 0, parameters_.trained_size());
+    Tensor norm = norm_of_all(gradients);
     std::optional<Tensor> divisor;
-    if (settings_.clip > 0) divisor = ((norm_ + norm_margin) / settings_.clip).clamp_min(1);
+    if (settings_.clip > 0) divisor = ((norm + norm_margin) / settings_.clip).clamp_min(1);
     for (const bool decaying : {true, false}) {
       std::map<TensorRole, std::vector<Tensor>> lists;
       std::vector<Tensor> counts;
-      for (const PlacedParameter& slot : parameters_.slots()) {
-        if (!active[slot.group] || decays(slot, settings_) != decaying) continue;
+      for (const PlacedParameter* parameter : parameters_.trained()) {
+        if (updates[parameter->group] == 0 || decays(*parameter, settings_) != decaying) continue;
         for (const TensorRole role :
              {TensorRole::value, TensorRole::gradient, TensorRole::first_moment, TensorRole::second_moment}) {
-          lists[role].push_back(numbers(role, slot.offset, slot.size()));
+          lists[role].push_back(numbers(role, parameter->offset, parameter->size()));
         }
-        counts.push_back(controls_[1 + slot.group]);
+        counts.push_back(controls_[1 + parameter->group]);
       }
       if (counts.empty()) continue;
       at::_fused_adamw_(lists[TensorRole::value], lists[TensorRole::gradient], lists[TensorRole::first_moment],
@@ -73,20 +70,20 @@ class AtenOptimizer final : public Optimizer {
                         divisor);
     }
     gradients.zero_();
+    return norm;
   }
 
   const Parameters& parameters_;
   AdamSettings settings_;
   Queue& queue_;
   Tensor controls_;  // The learning rate, then each group's count of updates.
-  Tensor norm_;
 };
 
 }  // namespace
 
-std::unique_ptr<Optimizer> make_aten_optimizer(const Parameters& parameters, const AdamSettings& settings,
-                                               Queue& queue) {
-  return std::make_unique<AtenOptimizer>(parameters, settings, queue);
+std::unique_ptr<Optimizer> make_reference_adamw(const Parameters& parameters, const AdamSettings& settings,
+                                                Queue& queue) {
+  return std::make_unique<ReferenceAdamw>(parameters, settings, queue);
 }
 
 }  // namespace sweepmap::engine

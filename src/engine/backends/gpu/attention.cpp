@@ -2,8 +2,6 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/_flash_attention_forward.h>
-#include <ATen/ops/arange.h>
-#include <ATen/ops/embedding.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
 
 namespace sweepmap::engine {
@@ -26,11 +24,9 @@ Tensor flash_attention(const Tensor& projections, const BucketInputs& inputs, do
 Tensor masked_attention(const Tensor& projections, const BucketInputs& inputs, double dropout) {
   const auto [tokens, sequences, longest] = inputs.bucket;
   const std::int64_t heads = projections.size(2);
-  const Tensor token_of_cell =
-      inputs.offsets.narrow(0, 0, sequences).unsqueeze(1) + at::arange(longest, inputs.offsets.options());
-  const Tensor is_key = token_of_cell < inputs.offsets.narrow(0, 1, sequences).unsqueeze(1);
+  const auto [token_of_cell, is_key] = inputs.padded_tokens();
   // Each [sequence, head, position, column].
-  const std::vector<Tensor> parts = pick_rows(projections.flatten(1), token_of_cell.remainder(tokens))
+  const std::vector<Tensor> parts = pick_rows(projections.flatten(1), token_of_cell)
                                         .view({sequences, longest, 3, heads, -1})
                                         .permute({0, 3, 2, 1, 4})
                                         .unbind(2);
@@ -44,7 +40,5 @@ Tensor masked_attention(const Tensor& projections, const BucketInputs& inputs, d
 Tensor attend_in_bucket(const Tensor& projections, const BucketInputs& inputs, double dropout) {
   return (suits_flash_attention(projections) ? flash_attention : masked_attention)(projections, inputs, dropout);
 }
-
-Tensor pick_rows(const Tensor& table, const Tensor& rows) { return at::embedding(table, rows); }
 
 }  // namespace sweepmap::engine

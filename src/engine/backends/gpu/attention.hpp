@@ -8,7 +8,4 @@ namespace sweepmap::engine {
 // From [token, query or key or value, head, column] to [token, head, column].
 Tensor attend_in_bucket(const Tensor& projections, const BucketInputs& inputs, double dropout);
 
-// table[rows], by the one way whose backward pass neither waits for the device nor adds in a changing order.
-Tensor pick_rows(const Tensor& table, const Tensor& rows);
-
 }  // namespace sweepmap::engine

@@ -1,80 +1,69 @@
 // The GPU's fast path: packed tokens in buckets, whose forward and backward pass is recorded once and then replayed.
 // Nothing here names CUDA, so the CPU runs and tests all of it.
-#include <ATen/TensorOperators.h>
-#include <ATen/ops/dropout.h>
 #include <ATen/ops/empty.h>
-#include <ATen/ops/log_softmax.h>
 
 #include <map>
 
 #include "engine/backends/backend.hpp"
 #include "engine/backends/gpu/gpu_ops.hpp"
 #include "engine/backends/reference/reference_ops.hpp"
+#include "engine/graph/fusion.hpp"
 
 namespace sweepmap::engine {
 namespace {
 
-// As under autocast, embeddings, the residual stream, LayerNorm and the loss stay in fp32. So do the heads.
-class BucketPass : public Layers {
+// One bucket's way through a graph, and back.
+class BucketPass {
  public:
-  BucketPass(const Parameters& parameters, const Architecture& architecture, const BucketInputs& inputs, bool training)
-      : Layers(parameters.device(), training),
-        network_(parameters.network()),
-        architecture_(architecture),
-        inputs_(inputs),
-        training_(training),
-        encoder_(parameters, architecture, inputs, training) {}
+  BucketPass(const Graph& graph, const Parameters& parameters, const BucketInputs& inputs, bool training)
+      : reference_{parameters, inputs, training}, ops_(parameters, inputs, training), tape_(graph, training) {}
 
-  // [token, hidden], or [sequence, hidden]
-  Tensor encode(bool only_first_tokens) {
-    const Tensor sum = embed(inputs_.input_ids, network_.words) + embed(inputs_.token_type_ids, network_.token_types) +
-                       embed(inputs_.position_ids, network_.positions);
-    embedded_ = drop(norm(sum, network_.embedding_norm), Site::embeddings);
-    return encoder_.forward(embedded_.detach(), only_first_tokens);
+  Tensor forward() {
+    return exact_value(tape_.forward([&](const Node& node, const std::vector<Stream>& inputs) {
+      auto result = ops_.run(node, inputs, tape_.records(node));
+      return result ? std::move(*result) : run_as_reference(node, inputs);
+    }));
   }
 
-  // [sequence, class]
-  Tensor classify(int head) {
-    encoded_ = encode(true).requires_grad_(training_);
-    const Tensor pooled = linear(drop(encoded_, Site::pooler_input), network_.pooler).tanh();
-    return linear(drop(pooled, Site::head_input), network_.heads[head]);
-  }
-
-  void add_gradients(const Tensor& logits) {
-    (-(at::log_softmax(logits, 1) * inputs_.targets).sum()).backward();
-    embedded_.backward(encoder_.backward(encoded_.grad()));
-  }
+  void backward(const Tensor& d_output) { tape_.backward({.exact = d_output}); }
 
  private:
-  [[nodiscard]] Tensor drop(const Tensor& x, Site site) const {
-    return at::dropout(x, dropout_rate(architecture_, site), training_);
+  // The kernels take no gaps, so what leaves here has none.
+  OpResult<Stream> run_as_reference(const Node& node, const std::vector<Stream>& inputs) {
+    std::vector<Tensor> exact;
+    exact.reserve(inputs.size());
+    for (const Stream& input : inputs) exact.push_back(exact_value(input));
+    const ReferenceResult result = run_reference_alone(node, exact, tape_.inputs_need_gradient(node), reference_);
+    auto backward = [backward = result.backward](const Stream& d, InputGradients<Stream> d_inputs) {
+      const std::vector<Tensor> gradients = backward(exact_gradient(d));
+      for (std::size_t i = 0; i < gradients.size(); ++i) {
+        if (d_inputs[i] != nullptr) add_gradient(d_inputs[i], {.exact = gradients[i].contiguous()});
+      }
+    };
+    return {{.exact = result.output.contiguous()}, backward};
   }
 
-  const Network& network_;
-  const Architecture& architecture_;
-  const BucketInputs& inputs_;
-  bool training_;
-  BucketEncoder encoder_;
-  Tensor embedded_;
-  Tensor encoded_;
+  ReferenceContext reference_;
+  GpuOps ops_;
+  Tape<Stream> tape_;
 };
 
-class BucketedPath final : public Path {
+class GpuBackend final : public Backend {
  public:
-  BucketedPath(const Parameters& parameters, Queue& queue) : parameters_(parameters), queue_(queue) {}
+  explicit GpuBackend(const Model& model)
+      : model_(model), device_(model.parameters.device()), graphs_(model.network, PoolFrom::attention_output) {}
 
   std::vector<float> hidden_states(const PackedBatch& batch) override {
-    const BucketInputs inputs(bucket_for(batch), 1, parameters_.device());
-    inputs.load(batch, {}, 0);
-    const Tensor states = BucketPass(parameters_, batch.architecture(), inputs, false).encode(false);
-    return download(states.narrow(0, 0, batch.tokens.count()), queue_).get();
+    const BucketInputs inputs(bucket_for(batch), 0, device_);
+    inputs.load(batch, {});
+    const Tensor states = BucketPass(graphs_.hidden_states, model_.parameters, inputs, false).forward();
+    return download(states.narrow(0, 0, batch.tokens.count()), model_.queue).get();
   }
 
-  Future<std::vector<float>> predict(const PackedBatch& batch, int head) override { return run(batch, head, {}, 0); }
+  Future<std::vector<float>> predict(const PackedBatch& batch, int head) override { return run(batch, head, {}); }
 
-  Future<std::vector<float>> train(const PackedBatch& batch, int head, std::span<const std::int32_t> labels,
-                                   float loss_scale) override {
-    return run(batch, head, labels, loss_scale);
+  Future<std::vector<float>> train(const PackedBatch& batch, int head, std::span<const float> row_table) override {
+    return run(batch, head, row_table);
   }
 
  private:
@@ -96,42 +85,40 @@ class BucketedPath final : public Path {
     Work replay;
   };
 
-  Future<std::vector<float>> run(const PackedBatch& batch, int head, std::span<const std::int32_t> labels,
-                                 float loss_scale) {
+  Future<std::vector<float>> run(const PackedBatch& batch, int head, std::span<const float> row_table) {
     const Shape shape{bucket_for(batch), head, batch.training()};
-    const std::int64_t classes = parameters_.network().heads[head].weight.value.rows;
-    Recording& recording = recordings_.try_emplace(shape, shape.bucket, classes, parameters_.device()).first->second;
+    const std::int64_t classes = graphs_.logits[head].back().width;
+    Recording& recording = recordings_.try_emplace(shape, shape.bucket, classes, device_).first->second;
     if (!recording.replay) {
-      const Work pass = [this, architecture = batch.architecture(), shape, &recording] {
-        compute(architecture, shape, recording);
-      };
-      // Libraries set themselves up at first use, which cannot be recorded. Without labels, this adds zero gradients.
-      recording.inputs.load(batch, {}, 0);
+      const Work pass = [this, shape, &recording] { compute(shape, recording); };
+      // Libraries set themselves up at first use, which cannot be recorded. With no rows, this adds zero gradients.
+      const std::vector<float> state = model_.criterion.state();
+      recording.inputs.load(batch, {});
       pass();
-      recording.replay = queue_.record(pass);
+      model_.criterion.set_state(state);
+      recording.replay = model_.queue.record(pass);
     }
-    recording.inputs.load(batch, labels, loss_scale);
-    seed_generator(parameters_.device(), batch.generator_seed());
+    recording.inputs.load(batch, row_table);
+    seed_generator(device_, batch.generator_seed());
     recording.replay();
-    return download(recording.logits.narrow(0, 0, batch.tokens.sequences()), queue_);
+    return download(recording.logits.narrow(0, 0, batch.tokens.sequences()), model_.queue);
   }
 
-  void compute(const Architecture& architecture, const Shape& shape, const Recording& recording) const {
-    BucketPass pass(parameters_, architecture, recording.inputs, shape.training);
-    const Tensor logits = pass.classify(shape.head);
-    recording.logits.copy_(logits.detach());
-    if (shape.training) pass.add_gradients(logits);
+  void compute(const Shape& shape, const Recording& recording) const {
+    BucketPass pass(graphs_.logits[shape.head], model_.parameters, recording.inputs, shape.training);
+    const Tensor logits = pass.forward();
+    recording.logits.copy_(logits);
+    if (shape.training) pass.backward(model_.criterion.d_logits(shape.head, logits, recording.inputs.row_table));
   }
 
-  const Parameters& parameters_;
-  Queue& queue_;
+  Model model_;
+  Device device_;
+  FusedGraphs graphs_;
   std::map<Shape, Recording> recordings_;
 };
 
 }  // namespace
 
-std::unique_ptr<Path> make_bucketed_path(const Parameters& parameters, Queue& queue) {
-  return std::make_unique<BucketedPath>(parameters, queue);
-}
+std::unique_ptr<Backend> make_gpu_backend(const Model& model) { return std::make_unique<GpuBackend>(model); }
 
 }  // namespace sweepmap::engine

@@ -12,66 +12,110 @@
 #include "engine/backends/gpu/attention.hpp"
 
 namespace sweepmap::engine {
+namespace {
 
-BucketEncoder::BucketEncoder(const Parameters& parameters, const Architecture& architecture, const BucketInputs& inputs,
-                             bool training)
-    : network_(parameters.network()),
-      architecture_(architecture),
-      inputs_(inputs),
-      training_(training),
-      sublayers_(parameters) {}
+using GpuGradients = InputGradients<Stream>;
 
-Tensor BucketEncoder::forward(const Tensor& embedded, bool only_first_tokens) {
-  const double attention_rate = training_ ? dropout_rate(architecture_, Site::attention) : 0;
-  Stream x{embedded, embedded.to(sublayers_.matmul_type())};
-  for (const Layer& w : network_.layers) {
-    Record r{.input = x.rounded};
-    r.projections = sublayers_.product(r.input, w.query_key_value).requires_grad_(training_);
-    r.attended = attend_in_bucket(r.projections.view({r.input.size(0), 3, network_.attention_heads, -1}), inputs_,
-                                  attention_rate)
-                     .flatten(1);
-    if (only_first_tokens && &w == &network_.layers.back()) {
-      x.exact = pick_rows(x.exact, first_tokens());
-      r.attended = pick_rows(r.attended, first_tokens());
+Tensor sum_of_defined(const Tensor& a, const Tensor& b) {
+  if (!a.defined()) return b;
+  return b.defined() ? a + b : a;
+}
+
+}  // namespace
+
+GpuOps::Result GpuOps::run(const Node& node, const std::vector<Stream>& x, bool records) {
+  // The embeddings and the heads stay in fp32. They are little of the work.
+  if (node.part != Part::layers || !parameters_.train_alike(node.op)) return std::nullopt;
+  return std::visit([&](const auto& op) { return run(op, Call{x, records}); }, node.op);
+}
+
+GpuOps::Result GpuOps::run(const op::Linear& op, const Call& call) {
+  const Tensor x = rounded(call.x[0]);
+  auto backward = [this, &op, kept = parameters_.trains(op.weight) ? x : Tensor()](const Stream& d, GpuGradients d_x) {
+    linear_backward(op, kept, rounded_gradient(d), d_x[0]);
+  };
+  return OpResult<Stream>{{.rounded = sublayers_.linear(x, op)}, backward};
+}
+
+GpuOps::Result GpuOps::run(const op::FeedForward& op, const Call& call) {
+  const Tensor x = rounded(call.x[0]);
+  const Tensor expanded = sublayers_.linear(x, op.expand);
+  const Tensor activated = at::gelu(expanded);
+  const bool trains = parameters_.trains(op.expand.weight);
+  auto backward = [this, &op, x = trains ? x : Tensor(), expanded, activated = trains ? activated : Tensor()](
+                      const Stream& d, GpuGradients d_x) {
+    Stream d_activated;
+    linear_backward(op.contract, activated, rounded_gradient(d), &d_activated);
+    linear_backward(op.expand, x, at::gelu_backward(d_activated.rounded, expanded), d_x[0]);
+  };
+  return OpResult<Stream>{{.rounded = sublayers_.linear(activated, op.contract)}, backward};
+}
+
+GpuOps::Result GpuOps::run(const op::AddNorm& op, const Call& call) {
+  const auto width = static_cast<std::uint32_t>(op.norm.scale.columns);
+  const KeyedDropout dropout{.row_keys = numbers_of<std::uint64_t>(inputs_.dropout_keys),
+                             .first_index = std::exchange(mask_indices_used_, mask_indices_used_ + width),
+                             .rate = mask_at_rate(training_ ? op.dropout.rate : 0)};
+  NormRecord record;
+  const Stream y = sublayers_.add_and_norm(exact_value(call.x[0]), rounded(call.x[1]), dropout, op.norm, record);
+  auto backward = [this, &op, record](Stream d, GpuGradients d_x) {
+    if (!d.exact.defined()) d.exact = at::zeros_like(record.standardized);
+    if (!d.rounded.defined()) d.rounded = at::zeros_like(d.exact, sublayers_.matmul_type());
+    const auto [d_residual, d_branch] = sublayers_.add_and_norm_backward(d, record, op.norm);
+    add_gradient(d_x[0], {.exact = d_residual});
+    add_gradient(d_x[1], {.rounded = d_branch});
+  };
+  return OpResult<Stream>{y, backward};
+}
+
+GpuOps::Result GpuOps::run(const op::Attention& op, const Call& call) {
+  const Tensor projections = rounded(call.x[0]).detach().requires_grad_(call.records);
+  const Tensor attended = attend_in_bucket(projections.view({projections.size(0), 3, op.heads, -1}), inputs_,
+                                           training_ ? op.dropout.rate : 0)
+                              .flatten(1);
+  auto backward = [this, projections, attended](const Stream& d, GpuGradients d_x) {
+    const Tensor d_projections = torch::autograd::grad({attended}, {projections}, {rounded_gradient(d)}).front();
+    add_gradient(d_x[0], {.rounded = d_projections.contiguous()});
+  };
+  return OpResult<Stream>{{.rounded = attended.detach()}, backward};
+}
+
+GpuOps::Result GpuOps::run(const op::FirstToken& /*op*/, const Call& call) {
+  const auto form = call.x[0].exact.defined() ? &Stream::exact : &Stream::rounded;
+  Stream y;
+  y.*form = pick_rows(call.x[0].*form, inputs_.first_tokens());
+  auto backward = [this](Stream d, GpuGradients d_x) {
+    for (Tensor* part : {&d.exact, &d.rounded}) {
+      if (!part->defined()) continue;
+      *part = at::embedding_dense_backward(*part, inputs_.first_tokens(), inputs_.bucket.tokens, -1, false);
     }
-    x = sublayers_.add_and_norm(x.exact, sublayers_.product(r.attended.detach(), w.attention_output),
-                                next_dropout(Site::attention_output), w.attention_norm, r.attention_norm);
-    r.middle = x.rounded;
-    r.expanded = sublayers_.product(r.middle, w.expand);
-    r.activated = at::gelu(r.expanded);
-    x = sublayers_.add_and_norm(x.exact, sublayers_.product(r.activated, w.contract), next_dropout(Site::feed_forward),
-                                w.output_norm, r.output_norm);
-    if (training_) records_.push_back(std::move(r));
-  }
-  return x.exact;
+    add_gradient(d_x[0], d);
+  };
+  return OpResult<Stream>{y, backward};
 }
 
-Tensor BucketEncoder::backward(const Tensor& output_gradient) {
-  Stream g{output_gradient, at::zeros_like(output_gradient, sublayers_.matmul_type())};
-  for (; !records_.empty(); records_.pop_back()) {
-    const Record& r = records_.back();
-    const Layer& w = network_.layers[records_.size() - 1];
-    const auto [of_middle, of_contracted] = sublayers_.add_and_norm_backward(g, r.output_norm, w.output_norm);
-    const Tensor of_expanded =
-        at::gelu_backward(sublayers_.product_backward(of_contracted, r.activated, w.contract), r.expanded);
-    g = {of_middle, sublayers_.product_backward(of_expanded, r.middle, w.expand)};
-    const auto [of_input, of_mixed] = sublayers_.add_and_norm_backward(g, r.attention_norm, w.attention_norm);
-    const Tensor of_attended = sublayers_.product_backward(of_mixed, r.attended.detach(), w.attention_output);
-    const Tensor of_projections = torch::autograd::grad({r.attended}, {r.projections}, {of_attended}).front();
-    g = {of_input, sublayers_.product_backward(of_projections.contiguous(), r.input, w.query_key_value)};
-    if (&w == &network_.layers.back()) {
-      g.exact = at::embedding_dense_backward(of_input, first_tokens(), inputs_.bucket.tokens, -1, false);
-    }
-  }
-  return g.exact + g.rounded;
+Tensor GpuOps::rounded(const Stream& value) const {
+  return value.rounded.defined() ? value.rounded : value.exact.to(sublayers_.matmul_type());
 }
 
-KeyedDropout BucketEncoder::next_dropout(Site site) {
-  return {.row_keys = numbers_of<std::uint64_t>(inputs_.dropout_keys),
-          .first_index = std::exchange(mask_indices_used_, mask_indices_used_ + architecture_.hidden_size),
-          .rate = mask_at_rate(training_ ? dropout_rate(architecture_, site) : 0)};
+Tensor GpuOps::rounded_gradient(const Stream& gradient) const {
+  return sum_of_defined(gradient.exact, gradient.rounded).to(sublayers_.matmul_type());
 }
 
-Tensor BucketEncoder::first_tokens() const { return inputs_.offsets.narrow(0, 0, inputs_.bucket.sequences); }
+void GpuOps::linear_backward(const op::Linear& op, const Tensor& x, const Tensor& d_output, Stream* d_x) const {
+  if (parameters_.trains(op.weight)) sublayers_.add_linear_gradients(d_output, x, op);
+  if (d_x != nullptr) add_gradient(d_x, {.rounded = sublayers_.linear_input_gradient(d_output, op)});
+}
+
+Tensor exact_value(const Stream& value) { return value.exact.defined() ? value.exact : value.rounded.to(at::kFloat); }
+
+Tensor exact_gradient(const Stream& gradient) {
+  return sum_of_defined(gradient.exact, gradient.rounded).to(at::kFloat);
+}
+
+void add_gradient(Stream* gradient, const Stream& d) {
+  if (gradient == nullptr) return;
+  *gradient = {sum_of_defined(gradient->exact, d.exact), sum_of_defined(gradient->rounded, d.rounded)};
+}
 
 }  // namespace sweepmap::engine

@@ -1,40 +1,59 @@
-// The encoder's layers on a bucket, for one pass. The way back is written out, and only attention is left to autograd.
+// The ops' fast forms on a bucket, for one pass. The way back is written out, and only attention is left to autograd.
+// As under autocast, the layers' matmuls may be in bf16, while the residual stream and LayerNorm stay in fp32.
 #pragma once
 
-#include <vector>
+#include <optional>
 
 #include "engine/backends/bucket_inputs.hpp"
 #include "engine/backends/gpu/sublayers.hpp"
+#include "engine/graph/tape.hpp"
 
 namespace sweepmap::engine {
 
-class BucketEncoder {
+// It must outlive the backward pass.
+class GpuOps {
  public:
-  BucketEncoder(const Parameters& parameters, const Architecture& architecture, const BucketInputs& inputs,
-                bool training);
+  using Result = std::optional<OpResult<Stream>>;
 
-  // From [token, hidden] to the same, or to [sequence, hidden]: the heads read only first tokens, so the last layer
-  // can drop the others.
-  Tensor forward(const Tensor& embedded, bool only_first_tokens);
-  // After a training pass over only first tokens. Returns the gradient of `embedded`.
-  Tensor backward(const Tensor& output_gradient);
+  GpuOps(const Parameters& parameters, const BucketInputs& inputs, bool training)
+      : parameters_(parameters), inputs_(inputs), training_(training), sublayers_(parameters) {}
+
+  // Nothing if the op has no fast form. `records` says if there will be a backward pass.
+  Result run(const Node& node, const std::vector<Stream>& x, bool records);
 
  private:
-  struct Record {
-    Tensor input, projections, attended, middle, expanded, activated;
-    NormRecord attention_norm, output_norm;
+  struct Call {
+    const std::vector<Stream>& x;
+    bool records;
   };
 
-  KeyedDropout next_dropout(Site site);
-  [[nodiscard]] Tensor first_tokens() const;
+  template <typename Other>
+  Result run(const Other& /*op*/, const Call& /*call*/) {
+    return std::nullopt;
+  }
+  Result run(const op::Linear& op, const Call& call);
+  Result run(const op::FeedForward& op, const Call& call);
+  Result run(const op::AddNorm& op, const Call& call);
+  Result run(const op::Attention& op, const Call& call);
+  Result run(const op::FirstToken& op, const Call& call);
 
-  const Network& network_;
-  const Architecture& architecture_;
+  // A value, or a gradient, as the matmuls take it.
+  [[nodiscard]] Tensor rounded(const Stream& value) const;
+  [[nodiscard]] Tensor rounded_gradient(const Stream& gradient) const;
+  void linear_backward(const op::Linear& op, const Tensor& x, const Tensor& d_output, Stream* d_x) const;
+
+  const Parameters& parameters_;
   const BucketInputs& inputs_;
   bool training_;
   Sublayers sublayers_;
   std::uint32_t mask_indices_used_ = 0;
-  std::vector<Record> records_;
 };
+
+// A value in fp32, whichever of its forms there are.
+Tensor exact_value(const Stream& value);
+// The sum of a gradient's parts, in fp32.
+Tensor exact_gradient(const Stream& gradient);
+// Adds to an input's gradient, unless that is null.
+void add_gradient(Stream* gradient, const Stream& d);
 
 }  // namespace sweepmap::engine

@@ -29,7 +29,7 @@ void with_kernel_for(const Tensor& rows, const float* vector, const Body& body) 
 
 int width_of(const Tensor& rows) { return static_cast<int>(rows.size(1)); }
 
-// sum += a b, in fp32 whatever the factors' type. Only CUDA has that as one operation.
+// sum += a b, in fp32 whatever the operands' type. Only CUDA has that as one operation.
 void add_matmul(Tensor sum, const Tensor& a, const Tensor& b) {
   if (a.is_cuda() && a.scalar_type() != at::kFloat) {
     at::addmm_out(sum, sum, a, b, at::kFloat);
@@ -42,28 +42,33 @@ void add_matmul(Tensor sum, const Tensor& a, const Tensor& b) {
 
 at::ScalarType Sublayers::matmul_type() const { return parameters_.rounded() != nullptr ? at::kBFloat16 : at::kFloat; }
 
-Tensor Sublayers::factor(Matrix value) const {
+Tensor Sublayers::operand(const Weight& weight) const {
+  const Matrix value = parameters_.view(weight).value;
   if (parameters_.rounded() == nullptr) return view_of(value, parameters_.device());
   return view_of(parameters_.rounded() + (value.data - parameters_.buffer(TensorRole::value)),
                  {value.rows, value.columns}, at::kBFloat16, parameters_.device());
 }
 
-Tensor Sublayers::product(const Tensor& x, const Linear& layer) const {
-  return at::linear(x, factor(layer.weight.value), factor(layer.bias.value).squeeze(0));
+Tensor Sublayers::linear(const Tensor& x, const op::Linear& layer) const {
+  return at::linear(x, operand(layer.weight), operand(layer.bias).squeeze(0));
 }
 
-Tensor Sublayers::product_backward(const Tensor& gradient, const Tensor& x, const Linear& layer) const {
-  add_matmul(view_of(layer.weight.gradient, parameters_.device()), gradient.t(), x);
-  with_kernel_for<column_pack>(gradient, nullptr, [&]<typename Low, int N>() {
-    launch(parameters_.device(), width_of(gradient) / N, gradient.size(0),
-           AddBiasGradient<Low, N>{numbers_of<Low>(gradient), gradient.size(0), width_of(gradient),
-                                   layer.bias.gradient.data});
+void Sublayers::add_linear_gradients(const Tensor& d_output, const Tensor& x, const op::Linear& layer) const {
+  add_matmul(view_of(parameters_.view(layer.weight).gradient, parameters_.device()), d_output.t(), x);
+  with_kernel_for<column_pack>(d_output, nullptr, [&]<typename Low, int N>() {
+    launch(parameters_.device(), width_of(d_output) / N, d_output.size(0),
+           AddBiasGradient<Low, N>{numbers_of<Low>(d_output), d_output.size(0), width_of(d_output),
+                                   parameters_.view(layer.bias).gradient.data});
   });
-  return gradient.mm(factor(layer.weight.value));
+}
+
+Tensor Sublayers::linear_input_gradient(const Tensor& d_output, const op::Linear& layer) const {
+  return d_output.mm(operand(layer.weight));
 }
 
 Stream Sublayers::add_and_norm(const Tensor& residual, const Tensor& added, const KeyedDropout& dropout,
-                               const LayerNorm& layer, NormRecord& record) const {
+                               const op::LayerNorm& op, NormRecord& record) const {
+  const LayerNorm layer = parameters_.view(op);
   record = {dropout, at::empty_like(residual), at::empty({residual.size(0)}, residual.options())};
   Stream output{at::empty_like(residual)};
   output.rounded = added.scalar_type() == at::kFloat ? output.exact : at::empty_like(added);
@@ -78,11 +83,13 @@ Stream Sublayers::add_and_norm(const Tensor& residual, const Tensor& added, cons
 }
 
 std::pair<Tensor, Tensor> Sublayers::add_and_norm_backward(const Stream& gradient, const NormRecord& record,
-                                                           const LayerNorm& layer) const {
+                                                           const op::LayerNorm& op) const {
+  const LayerNorm layer = parameters_.view(op);
   const Device device = parameters_.device();
   const std::int64_t rows = gradient.exact.size(0);
   const int width = width_of(gradient.exact);
   with_kernel_for<column_pack>(gradient.rounded, nullptr, [&]<typename Low, int N>() {
+    if (!parameters_.trains(op.scale)) return;
     launch(device, width / N, rows,
            AddNormGradients<Low, N>{{numbers_of<float>(gradient.exact), numbers_of<Low>(gradient.rounded)},
                                     numbers_of<float>(record.standardized),

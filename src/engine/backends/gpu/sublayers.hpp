@@ -1,5 +1,5 @@
 // The two things that an encoder's layer does over and over, forward and back.
-// Going back adds to the parameters' gradients.
+// Going back adds to the gradients of the parameters that train.
 #pragma once
 
 #include "engine/backends/gpu/kernels/layer_kernels.hpp"
@@ -8,7 +8,8 @@
 
 namespace sweepmap::engine {
 
-// The residual stream in fp32, and rounded for the next matmul. Or the gradients of these two.
+// A value in fp32, and rounded for a matmul. It has one form or both. Or the gradients that reach these two forms,
+// whose sum is the value's.
 struct Stream {
   Tensor exact;
   Tensor rounded;
@@ -27,19 +28,19 @@ class Sublayers {
 
   [[nodiscard]] at::ScalarType matmul_type() const;
 
-  [[nodiscard]] Tensor product(const Tensor& x, const Linear& layer) const;
-  // Returns the gradient of x.
-  [[nodiscard]] Tensor product_backward(const Tensor& gradient, const Tensor& x, const Linear& layer) const;
+  [[nodiscard]] Tensor linear(const Tensor& x, const op::Linear& layer) const;
+  void add_linear_gradients(const Tensor& d_output, const Tensor& x, const op::Linear& layer) const;
+  [[nodiscard]] Tensor linear_input_gradient(const Tensor& d_output, const op::Linear& layer) const;
 
   // LayerNorm(residual + dropout(added))
-  Stream add_and_norm(const Tensor& residual, const Tensor& added, const KeyedDropout& dropout, const LayerNorm& layer,
+  Stream add_and_norm(const Tensor& residual, const Tensor& added, const KeyedDropout& dropout, const op::LayerNorm& op,
                       NormRecord& record) const;
   // Returns the gradients of `residual` and of `added`.
   [[nodiscard]] std::pair<Tensor, Tensor> add_and_norm_backward(const Stream& gradient, const NormRecord& record,
-                                                                const LayerNorm& layer) const;
+                                                                const op::LayerNorm& op) const;
 
  private:
-  [[nodiscard]] Tensor factor(Matrix value) const;
+  [[nodiscard]] Tensor operand(const Weight& weight) const;
 
   const Parameters& parameters_;
 };

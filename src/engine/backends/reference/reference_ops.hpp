@@ -1,24 +1,35 @@
-// The network's layers as ATen operations. In training, autograd's backward pass adds to the parameters' gradients.
+// What each op computes, in plain ATen and fp32, with autograd for the way back. Every fast form is tested against
+// these, and an op that has no fast form runs as these inside the fast step.
 #pragma once
 
+#include <functional>
+#include <vector>
+
+#include "engine/backends/bucket_inputs.hpp"
 #include "engine/parameters.hpp"
-#include "engine/views.hpp"
 
 namespace sweepmap::engine {
 
-class Layers {
- public:
-  Layers(Device device, bool training) : device_(device), training_(training) {}
-
-  [[nodiscard]] Tensor embed(const Tensor& ids, const Embedding& embedding) const;
-  [[nodiscard]] Tensor norm(const Tensor& x, const LayerNorm& layer) const;
-  [[nodiscard]] Tensor linear(const Tensor& x, const Linear& layer) const;
-
- private:
-  [[nodiscard]] Tensor use(const Parameter& parameter) const;
-
-  Device device_;
-  bool training_;
+struct ReferenceContext {
+  const Parameters& parameters;
+  const BucketInputs& inputs;
+  bool training = false;
+  // If set, dropout has our own masks for this batch. Otherwise it has LibTorch's, as the host could not draw ours
+  // fast enough for a GPU.
+  const PackedBatch* masks_of = nullptr;
 };
+
+// In training, autograd's backward pass from the result adds to the parameters' gradients.
+Tensor run_reference(const Node& node, const std::vector<Tensor>& inputs, const ReferenceContext& context);
+
+// One op for a fast backend, cut off from autograd on both sides.
+struct ReferenceResult {
+  Tensor output;
+  // Returns each input's gradient, if it was asked for.
+  std::function<std::vector<Tensor>(const Tensor& d_output)> backward;
+};
+
+ReferenceResult run_reference_alone(const Node& node, std::vector<Tensor> inputs,
+                                    const std::vector<bool>& needs_gradient, const ReferenceContext& context);
 
 }  // namespace sweepmap::engine

@@ -9,6 +9,7 @@
 #include "engine/backends/cpu/kernels/kernels.hpp"
 #include "engine/backends/cpu/kernels/small_gemm.hpp"
 #include "engine/backends/cpu/kernels/vector.hpp"
+#include "engine/backends/cpu/kernels/workspace.hpp"
 
 namespace sweepmap::engine {
 namespace {
@@ -128,31 +129,30 @@ float score_scale(Matrix queries) { return 1 / std::sqrt(static_cast<float>(quer
 
 }  // namespace
 
-Attended attend(const Attention& attention, const Projections& inputs, bool training, Workspace& workspace) {
-  Attended result{.output = workspace.take_like(inputs.queries)};
-  if (training) {
-    std::int64_t count = 0;
-    for (std::int64_t s = 0; s < attention.key_rows.sequences(); ++s) count += score_count(attention, s);
-    result.probabilities = workspace.take(1, count * attention.heads);
-  }
+std::int64_t probability_count(const Attention& attention) {
+  std::int64_t count = 0;
+  for (std::int64_t s = 0; s < attention.key_rows.sequences(); ++s) count += score_count(attention, s);
+  return count * attention.heads;
+}
+
+void attend(const Attention& attention, const Projections& inputs, Matrix out, Matrix probabilities) {
   for_each_block(attention, [&](const Block& block, Workspace& scratch) {
     const Matrix queries = block.of_queries(inputs.queries);
     for (const Matrix x : {inputs.keys, inputs.values}) prefetch(block.of_keys(x));
     const Matrix kept = scratch.take(block.key_count, padded(block.query_count));
-    const Matrix scores = training ? block.of_scores(result.probabilities) : scratch.take_like(kept);
+    const Matrix scores = probabilities.data != nullptr ? block.of_scores(probabilities) : scratch.take_like(kept);
     small_gemm(plain(block.of_keys(inputs.keys)), transpose_and_pad(queries, scratch), scores);
     softmax(scores, score_scale(queries), block.mask(), kept);
-    small_gemm(transposed(block.without_padding(kept)), block.of_keys(inputs.values), block.of_queries(result.output));
+    small_gemm(transposed(block.without_padding(kept)), block.of_keys(inputs.values), block.of_queries(out));
   });
-  return result;
 }
 
-void attend_backward(const Attention& attention, const Projections& inputs, const Attended& forward,
+void attend_backward(const Attention& attention, const Projections& inputs, Matrix all_probabilities,
                      Matrix output_gradient, const Projections& gradients) {
   for_each_block(attention, [&](const Block& block, Workspace& scratch) {
     const Matrix queries = block.of_queries(inputs.queries);
     const Matrix d_output = block.of_queries(output_gradient);
-    const Matrix probabilities = block.of_scores(forward.probabilities);
+    const Matrix probabilities = block.of_scores(all_probabilities);
     for (const Matrix x : {block.of_keys(inputs.values), probabilities, queries, block.of_keys(inputs.keys)})
       prefetch(x);
     const Matrix kept = scratch.take_like(probabilities);

@@ -12,6 +12,7 @@
 #include "engine/backends/cpu/kernels/shares.hpp"
 #include "engine/backends/cpu/kernels/vector.hpp"
 #include "engine/backends/cpu/kernels/widths.hpp"
+#include "engine/backends/cpu/kernels/workspace.hpp"
 
 namespace sweepmap::engine {
 

@@ -1,4 +1,4 @@
-// All the arithmetic of the packed path.
+// The arithmetic of the CPU's fast ops.
 // Every sum has a fixed order, and parameters' gradients are added to what is there.
 #pragma once
 
@@ -7,11 +7,11 @@
 #include <span>
 #include <string>
 
-#include "engine/backends/cpu/kernels/workspace.hpp"
 #include "engine/batch.hpp"
 #include "engine/dropout.hpp"
 #include "engine/matrix.hpp"
 #include "engine/optimizers/adam_step.hpp"
+#include "engine/runtime.hpp"
 
 namespace sweepmap::engine {
 
@@ -19,10 +19,12 @@ enum class Write { replace, add };
 
 // What a matmul can do besides, while it has the numbers in the cache.
 struct Epilogue {
+  using Finish = std::function<void(Matrix patch, std::int64_t row, std::int64_t column)>;
+
   // The sum of each row of `a`, which must be transposed, is added to this vector.
   Matrix row_sums;
   // Called on any thread with each finished patch of the result, and the place of its first number.
-  std::function<void(Matrix patch, std::int64_t row, std::int64_t column)> finish;
+  Finish finish;
 };
 
 // out = a b, or out += a b
@@ -43,21 +45,23 @@ void gather_rows(Matrix table, std::span<const std::int32_t> ids, Matrix out, Wr
 void scatter_rows(Matrix x, std::span<const std::int32_t> ids, Matrix table, std::int64_t skipped = -1);
 // Its own backward pass. `out` may be `x`.
 void drop(Matrix x, const RowDropout& dropout, Matrix out);
-// As bias_gelu.
-void bias_tanh(Matrix x, Matrix bias, Matrix derivative);
+// x = f(x), and derivative = f'(x) unless that is empty.
+void apply_gelu(Matrix x, Matrix derivative);
+void apply_tanh(Matrix x, Matrix derivative);
+// sums += x
+void add_to(Matrix sums, Matrix x);
 
-struct Normalized {
-  Matrix output;
-  Matrix standardized;  // Before scale and shift. Takes the place of the input.
+// What LayerNorm's backward pass needs.
+struct NormStatistics {
+  Matrix standardized;  // Before scale and shift. It holds the input until the forward pass writes over that.
   Matrix inverse_deviations;
 };
 
-Normalized layer_norm(Matrix x, const LayerNorm& norm, Workspace& workspace);
-// LayerNorm(residual + dropout(x + bias))
-Normalized add_norm(Matrix residual, Matrix x, Matrix bias, const RowDropout& dropout, const LayerNorm& norm,
-                    Workspace& workspace);
+void layer_norm(const NormStatistics& x, const LayerNorm& norm, Matrix out);
+// LayerNorm(residual + dropout(x))
+void add_norm(Matrix residual, const RowDropout& dropout, const NormStatistics& x, const LayerNorm& norm, Matrix out);
 // Turns the output's gradient into that of what was normalised.
-void layer_norm_backward(const Normalized& forward, const LayerNorm& norm, Matrix gradient);
+void layer_norm_backward(const NormStatistics& forward, const LayerNorm& norm, Matrix gradient);
 
 // Heads lie side by side in the columns. There may be fewer queries than keys.
 struct Projections {
@@ -73,14 +77,11 @@ struct Attention {
   Dropout dropout;
 };
 
-struct Attended {
-  Matrix output;
-  Matrix probabilities;  // In a layout of attend's own; kept only for training.
-};
-
-// dropout(softmax(Q Kᵀ / √d)) V, within each sequence and head.
-Attended attend(const Attention& attention, const Projections& inputs, bool training, Workspace& workspace);
-void attend_backward(const Attention& attention, const Projections& inputs, const Attended& forward,
+// dropout(softmax(Q Kᵀ / √d)) V, within each sequence and head. `probabilities` is empty, or one row of
+// `probability_count` numbers for the backward pass.
+void attend(const Attention& attention, const Projections& inputs, Matrix out, Matrix probabilities);
+std::int64_t probability_count(const Attention& attention);
+void attend_backward(const Attention& attention, const Projections& inputs, Matrix all_probabilities,
                      Matrix output_gradient, const Projections& gradients);
 
 double sum_of_squares(const float* numbers, std::int64_t count);

@@ -1,4 +1,4 @@
-// LayerNorm, with the bias, dropout and residual before it done while the row is in the cache.
+// LayerNorm, with the dropout and residual before it done while the row is in the cache.
 #include <cmath>
 
 #include "engine/backends/cpu/kernels/columns.hpp"
@@ -26,9 +26,9 @@ template <typename Term>
   return ((sums[0] + sums[2]) + (sums[1] + sums[3]) + rest) / static_cast<float>(count);
 }
 
-SWEEPMAP_VECTORIZED void join_row(const float* residual, float* x, const float* bias, DropoutMask mask, int count) {
+SWEEPMAP_VECTORIZED void join_row(const float* residual, float* x, DropoutMask mask, int count) {
 #pragma omp simd
-  for (int i = 0; i < count; ++i) x[i] = residual[i] + (x[i] + bias[i]) * mask(i);
+  for (int i = 0; i < count; ++i) x[i] = residual[i] + x[i] * mask(i);
 }
 
 // Returns one over the deviation.
@@ -66,36 +66,35 @@ SWEEPMAP_VECTORIZED void normalize_row_backward(const float* x, float inverse_de
 }
 
 template <typename PrepareRow>
-Normalized normalize(Matrix x, const LayerNorm& norm, Workspace& workspace, const PrepareRow& prepare_row) {
-  const Normalized result{workspace.take_like(x), x, workspace.take(1, x.rows)};
-  parallel_for(x.rows, x.columns, [&](std::int64_t row) {
+void normalize(const NormStatistics& x, const LayerNorm& norm, Matrix out, const PrepareRow& prepare_row) {
+  parallel_for(out.rows, out.columns, [&](std::int64_t row) {
     prepare_row(row);
-    result.inverse_deviations.data[row] = normalize_row(x.row(row), norm, result.output.row(row), x.columns);
+    x.inverse_deviations.data[row] = normalize_row(x.standardized.row(row), norm, out.row(row), out.columns);
   });
-  return result;
 }
 
 }  // namespace
 
-Normalized layer_norm(Matrix x, const LayerNorm& norm, Workspace& workspace) {
-  return normalize(x, norm, workspace, [](std::int64_t) {});
+void layer_norm(const NormStatistics& x, const LayerNorm& norm, Matrix out) {
+  normalize(x, norm, out, [](std::int64_t) {});
 }
 
-Normalized add_norm(Matrix residual, Matrix x, Matrix bias, const RowDropout& dropout, const LayerNorm& norm,
-                    Workspace& workspace) {
-  return normalize(x, norm, workspace, [&](std::int64_t row) {
-    join_row(residual.row(row), x.row(row), bias.data, dropout.mask(row), static_cast<int>(x.columns));
+void add_norm(Matrix residual, const RowDropout& dropout, const NormStatistics& x, const LayerNorm& norm, Matrix out) {
+  normalize(x, norm, out, [&](std::int64_t row) {
+    join_row(residual.row(row), x.standardized.row(row), dropout.mask(row), static_cast<int>(out.columns));
   });
 }
 
-void layer_norm_backward(const Normalized& forward, const LayerNorm& norm, Matrix gradient) {
+void layer_norm_backward(const NormStatistics& forward, const LayerNorm& norm, Matrix gradient) {
   const Matrix x = forward.standardized;
-  for_each_band(x, [&](std::int64_t first, std::int64_t count) {
-    for (std::int64_t row = 0; row < x.rows; ++row) {
-      add_parameter_gradients(x.row(row) + first, gradient.row(row) + first, norm.scale.gradient.data + first,
-                              norm.shift.gradient.data + first, count);
-    }
-  });
+  if (norm.scale.gradient.data != nullptr) {
+    for_each_band(x, [&](std::int64_t first, std::int64_t count) {
+      for (std::int64_t row = 0; row < x.rows; ++row) {
+        add_parameter_gradients(x.row(row) + first, gradient.row(row) + first, norm.scale.gradient.data + first,
+                                norm.shift.gradient.data + first, count);
+      }
+    });
+  }
   parallel_for(x.rows, x.columns, [&](std::int64_t row) {
     normalize_row_backward(x.row(row), forward.inverse_deviations.data[row], norm.scale.value.data, gradient.row(row),
                            x.columns);

@@ -1,6 +1,7 @@
 // The ops that work number by number.
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "engine/backends/cpu/kernels/columns.hpp"
 #include "engine/backends/cpu/kernels/kernels.hpp"
@@ -95,15 +96,26 @@ void bias_gelu(Matrix x, Matrix bias, Matrix derivative) {
   }
 }
 
-// One row for each sequence, so it need not be fast.
-void bias_tanh(Matrix x, Matrix bias, Matrix derivative) {
+void apply_gelu(Matrix x, Matrix derivative) {
+  const std::vector<float> no_bias(x.columns);
+  parallel_for(x.rows, x.columns, [&](std::int64_t row) {
+    gelu_row(x.row(row), no_bias.data(), derivative.data == nullptr ? nullptr : derivative.row(row), x.columns);
+  });
+}
+
+// Only heads use it, on one row for each sequence, so it need not be fast.
+void apply_tanh(Matrix x, Matrix derivative) {
   parallel_for(x.rows, x.columns, [&](std::int64_t row) {
     for (std::int64_t i = 0; i < x.columns; ++i) {
-      const float y = std::tanh(x.row(row)[i] + bias.data[i]);
+      const float y = std::tanh(x.row(row)[i]);
       x.row(row)[i] = y;
       if (derivative.data != nullptr) derivative.row(row)[i] = 1 - y * y;
     }
   });
+}
+
+void add_to(Matrix sums, Matrix x) {
+  parallel_for(x.rows, x.columns, [&](std::int64_t row) { add_row(x.row(row), sums.row(row), x.columns); });
 }
 
 }  // namespace sweepmap::engine

@@ -7,8 +7,8 @@
 
 namespace sweepmap::engine {
 
-// Hands out matrices and takes them all back at once. It keeps its memory, so once it has seen the largest batch it
-// allocates no more.
+// A kernel's scratch memory. It hands out matrices and takes them all back at once. It keeps its memory, so once it has
+// seen the largest batch it allocates no more.
 class Workspace {
  public:
   // Uninitialised, and always aligned alike, so that no result depends on where a matrix lies.

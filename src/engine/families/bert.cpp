@@ -1,0 +1,77 @@
+// BERT (Devlin et al. 2019).
+#include "engine/families/bert.hpp"
+
+namespace sweepmap {
+namespace bert {
+
+void configure(ConfigKeys& keys, Architecture& a, const Defaults& defaults) {
+  keys.only("hidden_act", "gelu");
+  keys.only("position_embedding_type", "absolute");
+  keys.size("vocab_size", a.vocabulary_size, defaults.vocabulary_size);
+  keys.size("hidden_size", a.hidden_size, defaults.hidden_size);
+  keys.integer("num_hidden_layers", a.layers, 12, 1, ConfigKeys::most_layers);
+  keys.size("num_attention_heads", a.attention_heads, defaults.attention_heads);
+  keys.require("num_attention_heads", a.hidden_size % a.attention_heads == 0,
+               "it must divide hidden_size, " + std::to_string(a.hidden_size));
+  keys.size("intermediate_size", a.intermediate_size, defaults.intermediate_size);
+  keys.size("type_vocab_size", a.token_types, 2);
+  keys.integer("pad_token_id", a.pad_token_id, defaults.pad_token_id, 0, a.vocabulary_size - 1);
+  keys.integer("max_position_embeddings", a.max_positions, 512, a.first_position() + 1, ConfigKeys::largest_size);
+  keys.fraction("layer_norm_eps", a.layer_norm_eps, 1e-12);
+  keys.fraction("initializer_range", a.initializer_range, 0.02);
+  keys.fraction("hidden_dropout_prob", a.hidden_dropout, 0.1);
+  keys.fraction("attention_probs_dropout_prob", a.attention_dropout, 0.1);
+  keys.fraction("classifier_dropout", a.classifier_dropout, a.hidden_dropout);
+}
+
+Value embeddings(Builder& b, const Architecture& a, int width) {
+  const op::Lookup words = b.table("embeddings.word_embeddings", Ids::word, width);
+  const op::Lookup positions = b.table("embeddings.position_embeddings", Ids::position, width);
+  const op::Lookup types = b.table("embeddings.token_type_embeddings", Ids::token_type, width);
+  const Value x = b.layer_norm("embeddings.LayerNorm", b.embed({words, types, positions}));
+  return b.dropout(x, DropoutSite::embeddings, a.hidden_dropout);
+}
+
+Value layers(Builder& b, const Architecture& a, Value x) {
+  for (int index = 0; index < a.layers; ++index) {
+    b.begin_layer(index);
+    const std::string layer = "encoder.layer." + std::to_string(index) + ".";
+    const std::string self = layer + "attention.self.";
+
+    Value y = b.linears({self + "query", self + "key", self + "value"}, x, a.hidden_size);
+    y = b.attention(y, a.attention_heads, a.attention_dropout);
+    y = b.linear(layer + "attention.output.dense", y, a.hidden_size);
+    y = b.dropout(y, DropoutSite::attention_output, a.hidden_dropout);
+    x = b.layer_norm(layer + "attention.output.LayerNorm", b.add(x, y));
+
+    y = b.activate(Activation::gelu, b.linear(layer + "intermediate.dense", x, a.intermediate_size));
+    y = b.linear(layer + "output.dense", y, a.hidden_size);
+    y = b.dropout(y, DropoutSite::feed_forward, a.hidden_dropout);
+    x = b.layer_norm(layer + "output.LayerNorm", b.add(x, y));
+  }
+  return x;
+}
+
+Value encode(Builder& b, const Architecture& a) { return layers(b, a, embeddings(b, a, a.hidden_size)); }
+
+namespace {
+
+void classify(Builder& b, const Architecture& a, Value hidden) {
+  Value x = b.linear("pooler.dense", b.first_token(hidden), a.hidden_size, "bert.pooler.dense");
+  x = b.dropout(b.activate(Activation::tanh, x), DropoutSite::head_input, a.classifier_dropout);
+  b.classifier("classifier", x);
+}
+
+}  // namespace
+}  // namespace bert
+
+Family bert_family() {
+  return {.model_type = "bert",
+          .sequence_classifier = "BertForSequenceClassification",
+          .prefix = "bert.",
+          .configure = [](ConfigKeys& keys, Architecture& a) { bert::configure(keys, a, {}); },
+          .encode = bert::encode,
+          .classify = bert::classify};
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,30 @@
+// The list of families. Each has a file in this folder, which the build finds by itself.
+#include "engine/families/families.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string>
+
+namespace sweepmap {
+
+Family bert_family();
+Family roberta_family();
+
+std::span<const Family> all_families() {
+  static const std::array families{bert_family(), roberta_family()};
+  return families;
+}
+
+const Family* find_family(std::string_view model_type) {
+  const auto families = all_families();
+  const auto found = std::ranges::find(families, model_type, &Family::model_type);
+  return found == families.end() ? nullptr : &*found;
+}
+
+const Family& family_named(std::string_view model_type) {
+  if (const Family* family = find_family(model_type)) return *family;
+  throw std::invalid_argument("there is no model family '" + std::string(model_type) + "'");
+}
+
+}  // namespace sweepmap

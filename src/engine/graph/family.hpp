@@ -1,0 +1,29 @@
+// All that sweepmap knows of one `model_type` of transformers.
+#pragma once
+
+#include <string>
+
+#include "engine/graph/ops.hpp"
+
+namespace sweepmap {
+
+struct Architecture;
+class Builder;
+class ConfigKeys;
+
+struct Family {
+  std::string model_type;
+  std::string sequence_classifier;  // The class in transformers.
+  std::string prefix;               // Of the encoder's tensors in that class's checkpoints.
+  // Positions count from just after the padding token's id, and that token takes none.
+  bool positions_follow_padding = false;
+
+  // Pairs config.json's keys with the architecture's fields, for both reading and writing the file.
+  void (*configure)(ConfigKeys& keys, Architecture& a) = nullptr;
+  // From token ids to the last layer's output.
+  Value (*encode)(Builder& b, const Architecture& a) = nullptr;
+  // From there to the logits. Ends with Builder::classifier.
+  void (*classify)(Builder& b, const Architecture& a, Value hidden) = nullptr;
+};
+
+}  // namespace sweepmap

@@ -1,0 +1,26 @@
+// The one pass that rewrites a family's graph for a fast backend. It changes no result but for rounding.
+#pragma once
+
+#include "engine/graph/network.hpp"
+
+namespace sweepmap {
+
+// A head reads only first tokens, so the last layer can leave the others out: from attention's queries on, or from
+// its output on.
+enum class PoolFrom { queries, attention_output };
+
+// The nodes that give `output`, with AddNorm and FeedForward in place of their parts, and pooled early.
+Graph fused_graph_for(const Graph& graph, Value output, PoolFrom pool_from);
+
+// Those for all of a network's outputs.
+struct FusedGraphs {
+  FusedGraphs(const Network& network, PoolFrom pool_from);
+
+  Graph hidden_states;
+  std::vector<Graph> logits;
+};
+
+// Of one token's forward pass through the weights, as the CPU does it. What is done once for a sequence is left out.
+double multiply_adds_per_token(const Architecture& architecture);
+
+}  // namespace sweepmap

@@ -1,0 +1,50 @@
+#include "engine/graph/network.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "engine/graph/builder.hpp"
+
+namespace sweepmap {
+
+Network build_network(const Architecture& architecture, const std::vector<int>& head_classes,
+                      const std::set<std::string>& frozen) {
+  Builder builder(architecture, head_classes, frozen);
+  const Value hidden = architecture.family->encode(builder, architecture);
+  builder.begin_head(hidden);
+  architecture.family->classify(builder, architecture, hidden);
+  Network network = std::move(builder).finish();
+  for (const std::string& name : frozen) {
+    if (std::ranges::find(network.parameters, name, &ParameterSpec::name) == network.parameters.end()) {
+      throw std::invalid_argument("the model has no parameter '" + name + "' to freeze");
+    }
+  }
+  return network;
+}
+
+Graph graph_for(const Graph& graph, Value output) {
+  std::vector<bool> is_needed(output + 1);
+  is_needed[output] = true;
+  for (Value value = output; value >= 0; --value) {
+    if (!is_needed[value]) continue;
+    for (const Value input : graph[value].inputs) is_needed[input] = true;
+  }
+  Graph needed;
+  std::vector<Value> new_place(output + 1);
+  for (Value value = 0; value <= output; ++value) {
+    if (!is_needed[value]) continue;
+    new_place[value] = static_cast<Value>(needed.size());
+    for (Value& input : needed.emplace_back(graph[value]).inputs) input = new_place[input];
+  }
+  return needed;
+}
+
+std::vector<int> count_readers(const Graph& graph) {
+  std::vector<int> readers(graph.size());
+  for (const Node& node : graph) {
+    for (const Value input : node.inputs) ++readers[input];
+  }
+  return readers;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,35 @@
+// An objective on its device, with its state.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/objectives/objective.hpp"
+#include "engine/runtime.hpp"
+
+namespace at {
+class Tensor;
+}
+
+namespace sweepmap::engine {
+
+class Criterion {
+ public:
+  Criterion(const Objective& objective, const Compute& compute);
+
+  // The gradient of the loss at the logits, for rows as in row_table.hpp. It updates the state and never waits for the
+  // device. The objective is the first head's; the other heads have cross-entropy.
+  [[nodiscard]] at::Tensor d_logits(int head, const at::Tensor& logits, const at::Tensor& row_table) const;
+
+  // These wait for the device.
+  [[nodiscard]] std::vector<float> state() const;
+  void set_state(std::span<const float> numbers) const;
+
+ private:
+  Objective objective_;
+  Device device_;
+  bool in_fp64_;
+  Floats state_;
+};
+
+}  // namespace sweepmap::engine

@@ -1,0 +1,55 @@
+#include "engine/objectives/losses.hpp"
+
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/arange.h>
+
+#include <limits>
+
+namespace sweepmap::engine {
+namespace {
+
+// In fp64 the gradient is spelled out and its sums go from left to right, so that the CPU's stored results depend
+// neither on LibTorch's formula nor on the width of its vectors. The last term is zero, and carries that gradient.
+Tensor exact_cross_entropies(const LossInputs& in) {
+  const auto sum_over_classes = [](const Tensor& x) { return x.cumsum(1).slice(1, -1); };
+  const Tensor logits = in.logits.detach();
+  const Tensor shifted = logits - logits.amax(1, true);
+  const Tensor exponentials = shifted.exp();
+  const Tensor total = sum_over_classes(exponentials);
+  const Tensor derivative = exponentials / total * sum_over_classes(in.targets) - in.targets;
+  return (in.targets * (total.log() - shifted) + (in.logits - logits) * derivative).sum(1);
+}
+
+// [row]
+Tensor cross_entropies(const LossInputs& in) {
+  if (in.logits.scalar_type() == at::kDouble) return exact_cross_entropies(in);
+  return -(in.logits.log_softmax(1) * in.targets).sum(1);
+}
+
+Tensor cross_entropy(const LossInputs& in) { return (in.weights * cross_entropies(in)).sum(); }
+
+// Sagawa et al. (2020): the groups' mean losses, mixed by weights that grow with them. The state is the logarithm of
+// these weights, but for a constant.
+Tensor group_dro(const LossInputs& in, double step_size) {
+  const Tensor is_member = in.groups == at::arange(in.state.size(0), in.groups.options()).unsqueeze(1);
+  const Tensor weights = is_member * in.weights;  // [group, row]
+  const Tensor means =
+      (weights * cross_entropies(in)).sum(1) / weights.sum(1).clamp_min(std::numeric_limits<float>::min());
+  const Tensor log_mixture = (in.state + step_size * means.detach()).log_softmax(0);
+  in.state.copy_(log_mixture);
+  return in.weights.sum() * (log_mixture.exp() * means).sum();
+}
+
+}  // namespace
+
+Tensor loss_of(const Objective& objective, const LossInputs& inputs) {
+  switch (objective.loss) {
+    case Loss::group_dro:
+      return group_dro(inputs, objective.strength);
+    case Loss::cross_entropy:
+      break;
+  }
+  return cross_entropy(inputs);
+}
+
+}  // namespace sweepmap::engine

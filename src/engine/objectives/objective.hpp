@@ -1,0 +1,28 @@
+// What a step minimises. losses.cpp has the formulas.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace sweepmap {
+
+enum class Loss { cross_entropy, group_dro };
+
+struct Objective {
+  Loss loss = Loss::cross_entropy;
+  double strength = 0;  // Of group DRO: the step size of the groups' weights.
+  int groups = 1;
+
+  // So many numbers last from step to step. They start at zero.
+  [[nodiscard]] int state_size() const { return loss == Loss::group_dro ? groups : 0; }
+};
+
+// What a loss may know of a batch's rows beside their labels. Each is empty, or has an entry for every row.
+struct RowInputs {
+  std::vector<float> targets;        // [row, class], in place of the label. Not negative.
+  std::vector<float> weights;        // Not negative; 1 if empty.
+  std::vector<float> offsets;        // [row, class], added to the logits in the loss alone.
+  std::vector<std::int32_t> groups;  // 0 if empty.
+};
+
+}  // namespace sweepmap

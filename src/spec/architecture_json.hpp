@@ -1,0 +1,38 @@
+// An architecture in a spec. Every name and its place is part of a run's id.
+#pragma once
+
+#include "common/json.hpp"
+#include "engine/graph/architecture.hpp"
+
+namespace sweepmap {
+
+template <typename AnyArchitecture, typename Visit>
+void for_each_size_and_rate(AnyArchitecture& a, const Visit& visit) {
+  visit("vocabulary_size", a.vocabulary_size);
+  visit("hidden_size", a.hidden_size);
+  visit("layers", a.layers);
+  visit("attention_heads", a.attention_heads);
+  visit("intermediate_size", a.intermediate_size);
+  visit("max_positions", a.max_positions);
+  visit("token_types", a.token_types);
+  visit("pad_token_id", a.pad_token_id);
+  visit("layer_norm_eps", a.layer_norm_eps);
+  visit("initializer_range", a.initializer_range);
+  visit("hidden_dropout", a.hidden_dropout);
+  visit("attention_dropout", a.attention_dropout);
+  visit("classifier_dropout", a.classifier_dropout);
+}
+
+inline void to_json(Json& json, const Architecture& architecture) {
+  json["family"] = architecture.family->model_type;
+  for_each_size_and_rate(architecture, [&](const char* key, auto value) { json[key] = value; });
+  if (!architecture.extras.empty()) json["extras"] = architecture.extras;
+}
+
+inline void from_json(const Json& json, Architecture& architecture) {
+  architecture.family = &family_named(json.at("family").get<std::string>());
+  for_each_size_and_rate(architecture, [&](const char* key, auto& value) { json.at(key).get_to(value); });
+  if (json.contains("extras")) json.at("extras").get_to(architecture.extras);
+}
+
+}  // namespace sweepmap
