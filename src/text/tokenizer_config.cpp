@@ -31,17 +31,25 @@ struct Files {
 
 enum class TokenizerClass { bert, roberta, generic };
 
+// The class that the files name, if any, without the "Fast" that older ones add.
+std::pair<JsonValue, std::string> named_class(const Files& files) {
+  const JsonValue own = files.config["tokenizer_class"];
+  const JsonValue name = own.is_null() ? files.model_config["tokenizer_class"] : own;
+  std::string text = name.text_or("");
+  if (text.ends_with("TokenizerFast")) text.resize(text.size() - 4);
+  return {name, text};
+}
+
 TokenizerClass class_of(const Files& files) {
-  for (const JsonValue& name : {files.config["tokenizer_class"], files.model_config["tokenizer_class"]}) {
-    if (name.is_null()) continue;
-    const std::string& text = name.text();
-    if (text == "BertTokenizer" || text == "BertTokenizerFast") return TokenizerClass::bert;
-    if (text == "RobertaTokenizer" || text == "RobertaTokenizerFast") return TokenizerClass::roberta;
-    if (text == "PreTrainedTokenizerFast" || text == "TokenizersBackend") return TokenizerClass::generic;
+  if (const auto [name, text] = named_class(files); !name.is_null()) {
+    if (text == "BertTokenizer" || text == "DistilBertTokenizer" || text == "ElectraTokenizer")
+      return TokenizerClass::bert;
+    if (text == "RobertaTokenizer") return TokenizerClass::roberta;
+    if (name.text() == "PreTrainedTokenizerFast" || text == "TokenizersBackend") return TokenizerClass::generic;
     name.unsupported();
   }
   const std::string model_type = files.model_config["model_type"].text_or("");
-  if (model_type == "bert") return TokenizerClass::bert;
+  if (model_type == "bert" || model_type == "distilbert" || model_type == "electra") return TokenizerClass::bert;
   if (model_type == "roberta") return TokenizerClass::roberta;
   if (files.tokenizer.exists()) return TokenizerClass::generic;
   return is_taken(files.folder / "vocab.txt") ? TokenizerClass::bert : TokenizerClass::roberta;
@@ -218,7 +226,7 @@ bool lowers_case(const Files& files, const TokenizerSpec& spec) {
 
 bool gives_token_types(const Files& files, TokenizerClass type) {
   const JsonValue names = files.config["model_input_names"];
-  if (names.is_null()) return type == TokenizerClass::bert;
+  if (names.is_null()) return type == TokenizerClass::bert && named_class(files).second != "DistilBertTokenizer";
   return std::ranges::count(names.items(), "token_type_ids", &JsonValue::text) > 0;
 }
 

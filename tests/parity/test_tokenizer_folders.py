@@ -40,6 +40,21 @@ FOLDERS = {
         {"added_tokens.json": {"covid19": 30522, "<e1>": 30523}},
     ),
     "generic cased BERT": (CASED, JSON, {**GENERIC, "do_lower_case": True}, {}),
+    **{
+        f"{model_type}, {name}": (
+            UNCASED,
+            JSON,
+            {"tokenizer_class": name} if name else None,
+            {"config.json": {"model_type": model_type}},
+        )
+        for model_type, name in [
+            ("distilbert", None),
+            ("distilbert", "DistilBertTokenizer"),
+            ("distilbert", "DistilBertTokenizerFast"),
+            ("electra", None),
+            ("electra", "ElectraTokenizer"),
+        ]
+    },
     "vocab.json": (ROBERTA, ROBERTA_FILES, None, {}),
     "mask in the map": (ROBERTA, ROBERTA_FILES, None, {"special_tokens_map.json": {"mask_token": SPACED_MASK}}),
     "prefix space": (ROBERTA, JSON, {"add_prefix_space": True}, {}),
