@@ -11,10 +11,12 @@ Tensors go by the engine's names. To check a whole run from the checkpoint `star
 """
 
 import dataclasses
+import json
 import re
 
 import torch
 import transformers
+from parity.families import FAMILIES, engine_name, is_key_bias
 from safetensors.torch import load_file
 
 TOLERANCE = 1e-3
@@ -78,21 +80,10 @@ def make_optimizer(module, adam):
     return kind(groups, betas=(adam.beta1, adam.beta2), eps=adam.eps)
 
 
-def engine_name(name):
-    """Of a parameter of BertForSequenceClassification or RobertaForSequenceClassification."""
-    prefixes = {
-        "bert.": "",
-        "roberta.": "",
-        "classifier.dense.": "pooler.dense.",
-        "classifier.out_proj.": "heads.0.",
-        "classifier.": "heads.0.",
-    }
-    return next(new + name.removeprefix(old) for old, new in prefixes.items() if name.startswith(old))
-
-
 def read_checkpoint(folder):
     """The tensors of a model for sequence classification. Its classifier is head 0."""
-    return {engine_name(name): tensor for name, tensor in load_file(folder / "model.safetensors").items()}
+    family = json.loads((folder / "config.json").read_text())["model_type"]
+    return {engine_name(name, family): tensor for name, tensor in load_file(folder / "model.safetensors").items()}
 
 
 class Reference:
@@ -110,10 +101,11 @@ class Reference:
                 folder, num_labels=heads[0], dtype=torch.float32, **config
             )
             others = [torch.nn.Linear(self.model.config.hidden_size, classes) for classes in heads[1:]]
-        bert = self.model.config.model_type == "bert"
-        self.head_place = (self.model, "classifier") if bert else (self.model.classifier, "out_proj")
+        family = self.model.config.model_type
+        parent, _, classifier = FAMILIES[family].classifier.rpartition(".")
+        self.head_place = (self.model.get_submodule(parent), classifier)
         self.heads = [getattr(*self.head_place), *others]
-        self.parameters = {engine_name(name): value for name, value in self.model.named_parameters()}
+        self.parameters = {engine_name(name, family): value for name, value in self.model.named_parameters()}
         for number, head in enumerate(self.heads):
             self.parameters |= dict(head.named_parameters(f"heads.{number}"))
         self.optimizer = make_optimizer(torch.nn.ModuleList([self.model, *others]), self.adam)
@@ -178,11 +170,11 @@ def linear_rates(lr, steps, warmup_steps=0):
 def relative_errors(found, expected):
     """For each tensor of `found`, its distance from the expected one as a share of that one's norm.
 
-    The key biases are left out. The softmax ignores them, so their gradients are only rounding.
+    The key biases are left out.
     """
     errors = {}
     for name in found:
-        if not name.endswith("key.bias"):
+        if not is_key_bias(name):
             wanted = expected[name].double().flatten()
             distance = (found[name].double().flatten() - wanted).norm()
             errors[name] = 0.0 if distance == 0 else (distance / wanted.norm()).item()

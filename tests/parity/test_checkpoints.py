@@ -1,13 +1,15 @@
 """Checkpoints as transformers writes them are read, and ours are read by transformers."""
 
+import json
 import subprocess
 
 import pytest
 import torch
 import transformers
+from parity.families import FAMILIES, each_family, engine_name
 from parity.probe import Refused
-from parity.reference import Reference, engine_name, read_checkpoint
-from parity.tiny import both_families, random_batch, tiny_model
+from parity.reference import Reference, read_checkpoint
+from parity.tiny import random_batch, tiny_model
 from safetensors.torch import load_file, save_file
 
 
@@ -17,10 +19,10 @@ def assert_loads_as(probe, folder, expected):
 
 
 def tensors_of(model):
-    return {engine_name(name): value.detach() for name, value in model.named_parameters()}
+    return {engine_name(name, model.config.model_type): value.detach() for name, value in model.named_parameters()}
 
 
-@both_families
+@each_family
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
 @pytest.mark.parametrize("shard_size", ["1GB", "40KB"])
 def test_every_number_is_read_exactly(probe, tmp_path, family, dtype, shard_size):
@@ -39,7 +41,7 @@ def test_every_half_precision_number_is_read_exactly(probe, tmp_path):
     torch.testing.assert_close(found, halves.float(), rtol=0, atol=0, equal_nan=True)
 
 
-@both_families
+@each_family
 @pytest.mark.parametrize("kind", ["AutoModel", "AutoModelForMaskedLM", "AutoModelForTokenClassification"])
 def test_the_encoder_is_taken_from_any_kind_of_model_and_its_head_is_not(probe, tmp_path, family, kind):
     model = tiny_model(family, getattr(transformers, kind))
@@ -47,7 +49,7 @@ def test_the_encoder_is_taken_from_any_kind_of_model_and_its_head_is_not(probe, 
     encoder = dict(model.base_model.named_parameters())
     # transformers' RoBERTa classifier does not use the pooler either.
     assert_loads_as(probe, tmp_path, {k: v for k, v in encoder.items() if family == "bert" or "pooler" not in k})
-    new = ["heads.0.bias"] + ["pooler.dense.bias"] * (family == "roberta" or kind != "AutoModel")
+    new = ["heads.0.bias"] + [f"{FAMILIES[family].dense[1]}.bias"] * (family != "bert" or kind != "AutoModel")
     assert not any(bias.any() for bias in probe.read(new).values())
 
 
@@ -69,13 +71,12 @@ def test_the_advice_for_a_pickle_works(probe, tmp_path):
     assert_loads_as(probe, folder, tensors_of(model))
 
 
-@both_families
+@each_family
 def test_settings_left_out_of_the_config_have_transformers_defaults(probe, tmp_path, family):
+    sizes = {key: size for key, size in FAMILIES[family].sizes.items() if "heads" not in key}
+    config = {"model_type": family, "vocab_size": 300, **sizes}
     tiny_model(family, type_vocab_size=2, max_position_embeddings=512).save_pretrained(tmp_path)
-    (tmp_path / "config.json").write_text(
-        f'{{"model_type": "{family}", "vocab_size": 300, "hidden_size": 48, "num_hidden_layers": 3,'
-        '"intermediate_size": 100}'
-    )
+    (tmp_path / "config.json").write_text(json.dumps(config))
     # Embeddings so small that LayerNorm's epsilon shows.
     tensors = load_file(tmp_path / "model.safetensors")
     small = {name: tensor * 1e-3 for name, tensor in tensors.items() if name.endswith("_embeddings.weight")}
@@ -85,10 +86,10 @@ def test_settings_left_out_of_the_config_have_transformers_defaults(probe, tmp_p
     torch.testing.assert_close(probe.load(tmp_path).hidden_states(batch), expected, rtol=0, atol=1e-4)
 
 
-@both_families
+@each_family
 @pytest.mark.parametrize("head", [0, 1])
 def test_transformers_loads_what_we_save(probe, tmp_path, family, head):
-    start = tiny_model(family, attention_probs_dropout_prob=0.2, classifier_dropout=0.3)
+    start = tiny_model(family, **dict(zip(FAMILIES[family].dropouts, [0.0, 0.2, 0.3], strict=True)))
     start.save_pretrained(tmp_path / "start")
     classes = [["yes", "maybe", 'a "quoted" no'], ["same", "différent"]][head]
     batch = random_batch(family, 1, head=head, classes=2)

@@ -2,12 +2,12 @@
 
 import pytest
 import torch
+from parity.families import FAMILIES
 from parity.reference import Batch, Reference, assert_same_tensors
 from tokenizers import Tokenizer
 from transformers import AutoConfig
 
 MODELS = ["google-bert/bert-base-uncased", "FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2"]
-NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
 PAIRS = [
     ("The doctor near the lawyer thanked the judges.", "The lawyer thanked the judges."),
     ("Yes.", ""),
@@ -42,10 +42,11 @@ def test_hidden_states_match(probe, folder, reference, batch, path):
 
 
 def test_every_gradient_matches(probe, folder, reference, batch, tmp_path):
-    AutoConfig.from_pretrained(folder, **NO_DROPOUT).save_pretrained(tmp_path)
+    family = reference.model.config.model_type
+    AutoConfig.from_pretrained(folder, **dict.fromkeys(FAMILIES[family].dropouts, 0.0)).save_pretrained(tmp_path)
     (tmp_path / "model.safetensors").symlink_to(folder / "model.safetensors")
     probe.load(tmp_path)
-    new = ("heads.", "pooler.") if reference.model.config.model_type == "roberta" else "heads."
+    new = "heads." if family == "bert" else ("heads.", FAMILIES[family].dense[1])
     reference.write(probe.read(name for name in reference.parameters if name.startswith(new)))
     torch.testing.assert_close(probe.accumulate(batch[:4]), reference.accumulate(batch[:4]), rtol=0, atol=1e-4)
     assert_same_tensors(probe.read(reference.parameters, "gradient"), reference.gradients())

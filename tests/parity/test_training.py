@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 import torch
+from parity.families import ATTENTION, EMBEDDINGS, FAMILIES, each_family, is_key_bias
 from parity.probe import training_batch
 from parity.reference import TU2020_CODE, Adam, Reference, assert_same_changes, assert_same_tensors, linear_rates
-from parity.tiny import FAMILIES, both_families, random_batch, tiny_model
+from parity.tiny import random_batch, tiny_model
 
 PAPER = Adam(weight_decay=0.01)
 RATES = linear_rates(1e-3, steps=50, warmup_steps=5)
@@ -75,7 +76,7 @@ def compare(probe, checkpoints):
     return run
 
 
-@both_families
+@each_family
 @pytest.mark.parametrize("path", ["packed", "bucketed", "padded"])
 def test_every_gradient_matches(probe, checkpoints, family, path):
     reference = Reference(checkpoints[family])
@@ -87,7 +88,7 @@ def test_every_gradient_matches(probe, checkpoints, family, path):
     assert_same_tensors(probe.read(expected, "gradient"), expected)
 
 
-@both_families
+@each_family
 @pytest.mark.parametrize(
     "adam",
     [Adam(), PAPER, TU2020_CODE, Adam(beta1=0.8, beta2=0.98, eps=1e-4, weight_decay=0.1, clip=0)],
@@ -97,14 +98,14 @@ def test_every_change_over_50_steps_matches(compare, family, adam):
     compare(family, adam)
 
 
-@both_families
+@each_family
 @pytest.mark.parametrize("path", ["bucketed", "padded"])
 @pytest.mark.parametrize(("adam", "schedule"), [(PAPER, in_parts), (TU2020_CODE, in_turn)], ids=["parts", "heads"])
 def test_the_paths_of_a_gpu_match_too(compare, family, path, adam, schedule):
     compare(family, adam, schedule, path=path)
 
 
-@both_families
+@pytest.mark.parametrize("family", ["bert", "roberta"])
 @pytest.mark.parametrize(
     ("adam", "change"),
     [
@@ -137,19 +138,19 @@ def test_the_comparison_fails_when_one_tensor_is_untrained_missing_or_not_a_numb
         assert_same_changes({other: after[other] for other in after if other != name}, after, before)
 
 
-@both_families
+@each_family
 def test_accumulating_unequal_parts_equals_the_large_batch(compare, family):
     compare(family, PAPER, our_schedule=in_parts)
 
 
-@both_families
+@each_family
 @pytest.mark.parametrize("schedule", [in_turn, target_and_auxiliary])
 @pytest.mark.parametrize("adam", [PAPER, TU2020_CODE], ids=["tu2020", "tu2020-code"])
 def test_several_heads_match_and_idle_ones_rest(compare, family, schedule, adam):
     compare(family, adam, schedule)
 
 
-@both_families
+@each_family
 def test_bf16_is_as_near_to_fp32_as_autocast_is(probe, checkpoints, family):
     batch = random_batch(family, 1)
     exact, autocast = Reference(checkpoints[family]), Reference(checkpoints[family])
@@ -162,24 +163,23 @@ def test_bf16_is_as_near_to_fp32_as_autocast_is(probe, checkpoints, family):
     def error(found):
         return sum((found[name].flatten() - value.flatten()).norm() / value.norm() for name, value in expected.items())
 
-    expected = {name: value for name, value in expected.items() if not name.endswith("key.bias")}
+    expected = {name: value for name, value in expected.items() if not is_key_bias(name)}
     assert 0.25 < error(probe.read(expected, "gradient")) / error(autocast.gradients()) < 1.25
 
 
-@both_families
+@each_family
 def test_dropout_acts_where_transformers_has_it_and_at_its_rates(probe, family, tmp_path, monkeypatch):
     """transformers is handed our masks, one for each call that it makes to dropout."""
-    rates = {"hidden_dropout_prob": 0.1, "attention_probs_dropout_prob": 0.2, "classifier_dropout": 0.3}
-    tiny_model(family, **rates).save_pretrained(tmp_path)
+    facts = FAMILIES[family]
+    tiny_model(family, **dict(zip(facts.dropouts, [0.1, 0.2, 0.3], strict=True))).save_pretrained(tmp_path)
     batch = random_batch(family, 1)
-    embeddings, attention, attention_output, feed_forward, pooler_input, head_input = range(6)
-    sites = [(embeddings, 0)]
-    sites += [(site, layer) for layer in range(3) for site in (attention, attention_output, feed_forward)]
-    sites += [(pooler_input, 0)] * (family == "roberta") + [(head_input, 0)]
+    sites = [(EMBEDDINGS, 0)]
+    sites += [(site, layer) for layer in range(3) for site in facts.layer_sites]
+    sites += [(site, 0) for site in facts.head_sites]
 
     def with_our_mask(x, p, *_, **__):
         site, layer = sites.pop(0)
-        shape = x.shape if site == attention else (len(x), x[0].numel() // x.shape[-1], 1, x.shape[-1])
+        shape = x.shape if site == ATTENTION else (len(x), x[0].numel() // x.shape[-1], 1, x.shape[-1])
         factors = probe.call("mask", batch=training_batch(batch, step=7), site=site, layer=layer, shape=shape)
         assert factors.unique().tolist() == pytest.approx([0, 1 / (1 - p)])
         return x * factors.view_as(x)
