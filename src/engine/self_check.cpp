@@ -17,6 +17,18 @@ const op::Linear* projections_of(const Node& node, const Graph& graph) {
   return std::holds_alternative<op::Attention>(node.op) ? std::get_if<op::Linear>(&graph[node.inputs[0]].op) : nullptr;
 }
 
+// At zero a ReLU's derivative jumps, so there rounding could not be told from a fault. This leaves each unit clearly on
+// or clearly off.
+void keep_off_the_kink(Engine& engine, const op::Linear& layer) {
+  const std::string& weight = engine.parameters()[layer.weight.parameter].name;
+  std::vector<float> values = engine.read(weight);
+  for (float& value : values) value /= 8;
+  engine.write(weight, values);
+  values.resize(layer.bias.columns);
+  for (std::size_t unit = 0; unit < values.size(); ++unit) values[unit] = unit % 2 == 0 ? 1 : -1;
+  engine.write(engine.parameters()[layer.bias.parameter].name, values);
+}
+
 class Trial {
  public:
   Trial(EngineSettings settings, int rows, int longest)
@@ -183,6 +195,12 @@ void set_trial_weights(Engine& engine) {
     const RandomKey key(0, name);
     for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(key.below(401, i)) / 1000 - 0.2F;
     engine.write(name, values);
+  }
+  const Graph graph = build_network(engine.settings().architecture, {}).graph;
+  for (const Node& node : graph) {
+    const auto* activate = std::get_if<op::Activate>(&node.op);
+    if (activate == nullptr || activate->function != Activation::relu) continue;
+    if (const auto* layer = std::get_if<op::Linear>(&graph[node.inputs[0]].op)) keep_off_the_kink(engine, *layer);
   }
 }
 

@@ -5,7 +5,8 @@
 
 namespace sweepmap {
 
-// Random weights, with biases and LayerNorm moved off 0 and 1, where a fault in them would not show.
+// Random weights, with biases and LayerNorm moved off 0 and 1, where a fault in them would not show, and the inputs
+// of a ReLU moved off 0.
 void set_trial_weights(Engine& engine);
 
 // The softmax ignores what is added to all of a query's scores, so the gradients of these are only rounding.

@@ -137,11 +137,17 @@ TEST_P(Bucketed, LearnsWithDropoutOn) {
 }
 
 TEST_P(Bucketed, PassesItsSelfCheckWithRoomToSpare) {
-  for (const char* family : {"bert", "roberta"}) {
+  for (const Family& family : all_families()) {
     for (const auto& [rows, longest] : {std::pair{16, 128}, {1, 6}}) {
-      EXPECT_LT(check_fast_path(settings_for(family, 0.1), rows, longest), 0.5) << rows;
+      EXPECT_LT(check_fast_path(settings_for(family.model_type, 0.1), rows, longest), 0.5) << family.model_type << rows;
     }
   }
+}
+
+TEST_P(Bucketed, PassesItsSelfCheckWithAnObjectiveThatHasState) {
+  EngineSettings settings = settings_for("bert", 0.1);
+  settings.objective = {.loss = Loss::group_dro, .strength = 0.1, .groups = 3};
+  EXPECT_LT(check_fast_path(settings, 16, 32), 0.5);
 }
 
 TEST_P(Bucketed, PassesItsSelfCheckAtTheWidthsOfPublishedModels) {

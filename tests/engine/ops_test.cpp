@@ -31,7 +31,7 @@ const std::vector<std::pair<std::string, Case>> cases{
     {"layer_norm", [](const Layer& l, Value x) { return l.norm(x); }},
     {"gelu", [](const Layer& l, Value x) { return l.b.activate(Activation::gelu, x); }},
     {"tanh", [](const Layer& l, Value x) { return l.b.activate(Activation::tanh, x); }},
-    {"relu", [](const Layer& l, Value x) { return l.b.activate(Activation::relu, x); }},
+    {"relu", [](const Layer& l, Value x) { return l.b.add(x, l.b.activate(Activation::relu, l.linear(x))); }},
     {"add", [](const Layer& l, Value x) { return l.b.add(x, l.linear(x)); }},
     {"add to itself", [](const Layer& l, Value x) { return l.b.add(x, x); }},
     {"add_norm", [](const Layer& l, Value x) { return l.norm(l.b.add(x, l.dropout(l.linear(x)))); }},
