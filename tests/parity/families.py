@@ -33,6 +33,13 @@ FAMILIES = {
         classifier="classifier.out_proj",
         dense=("classifier.dense", "pooler.dense"),
     ),
+    "distilbert": Family(
+        sizes={"dim": 48, "n_layers": 3, "n_heads": 4, "hidden_dim": 100},
+        token_types=0,
+        dropouts=("dropout", "attention_dropout", "seq_classif_dropout"),
+        layer_sites=(ATTENTION, FEED_FORWARD),
+        dense=("pre_classifier", "pre_classifier"),
+    ),
 }
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
@@ -48,4 +55,4 @@ def engine_name(name, model_type):
 
 def is_key_bias(name):
     """The softmax ignores these, so their gradients are only rounding."""
-    return name.endswith("key.bias")
+    return name.endswith(("key.bias", "k_lin.bias"))

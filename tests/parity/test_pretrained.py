@@ -7,7 +7,12 @@ from parity.reference import Batch, Reference, assert_same_tensors
 from tokenizers import Tokenizer
 from transformers import AutoConfig
 
-MODELS = ["google-bert/bert-base-uncased", "FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2"]
+MODELS = [
+    "google-bert/bert-base-uncased",
+    "FacebookAI/roberta-base",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "distilbert/distilbert-base-uncased",
+]
 PAIRS = [
     ("The doctor near the lawyer thanked the judges.", "The lawyer thanked the judges."),
     ("Yes.", ""),

@@ -10,9 +10,10 @@ namespace sweepmap {
 
 Family bert_family();
 Family roberta_family();
+Family distilbert_family();
 
 std::span<const Family> all_families() {
-  static const std::array families{bert_family(), roberta_family()};
+  static const std::array families{bert_family(), roberta_family(), distilbert_family()};
   return families;
 }
 
