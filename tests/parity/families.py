@@ -40,6 +40,12 @@ FAMILIES = {
         layer_sites=(ATTENTION, FEED_FORWARD),
         dense=("pre_classifier", "pre_classifier"),
     ),
+    "electra": Family(
+        sizes=SIZES | {"embedding_size": 20},
+        head_sites=(POOLER_INPUT, HEAD_INPUT),
+        classifier="classifier.out_proj",
+        dense=("classifier.dense", "classifier.dense"),
+    ),
 }
 
 each_family = pytest.mark.parametrize("family", FAMILIES)

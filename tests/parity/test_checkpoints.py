@@ -53,7 +53,7 @@ def test_the_encoder_is_taken_from_any_kind_of_model_and_its_head_is_not(probe, 
     assert not any(bias.any() for bias in probe.read(new).values())
 
 
-@pytest.mark.parametrize("model_type", ["electra", "xlm-roberta", "deberta-v2", "gpt2", "modernbert"])
+@pytest.mark.parametrize("model_type", ["xlm-roberta", "deberta-v2", "gpt2", "modernbert"])
 def test_another_architecture_is_refused_by_name(probe, tmp_path, model_type):
     transformers.AutoConfig.for_model(model_type).save_pretrained(tmp_path)
     with pytest.raises(Refused, match=f'model_type is "{model_type}".*"bert", "roberta"'):
@@ -117,5 +117,12 @@ def test_distilbert_takes_berts_name_for_its_heads(probe, tmp_path):
     config = json.loads((tmp_path / "config.json").read_text())
     (tmp_path / "config.json").write_text(json.dumps(config | {"num_attention_heads": 2}))
     batch = random_batch("distilbert", 1)
+    expected = Reference(tmp_path).hidden_states(batch)
+    torch.testing.assert_close(probe.load(tmp_path).hidden_states(batch), expected, rtol=0, atol=1e-4)
+
+
+def test_electra_has_no_projection_where_its_embeddings_are_as_wide_as_its_layers(probe, tmp_path):
+    tiny_model("electra", transformers.AutoModelForPreTraining, embedding_size=48).save_pretrained(tmp_path)
+    batch = random_batch("electra", 1)
     expected = Reference(tmp_path).hidden_states(batch)
     torch.testing.assert_close(probe.load(tmp_path).hidden_states(batch), expected, rtol=0, atol=1e-4)

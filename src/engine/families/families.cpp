@@ -11,9 +11,10 @@ namespace sweepmap {
 Family bert_family();
 Family roberta_family();
 Family distilbert_family();
+Family electra_family();
 
 std::span<const Family> all_families() {
-  static const std::array families{bert_family(), roberta_family(), distilbert_family()};
+  static const std::array families{bert_family(), roberta_family(), distilbert_family(), electra_family()};
   return families;
 }
 
