@@ -23,6 +23,8 @@ struct PlacedParameter : ParameterSpec {
 class Parameters {
  public:
   Parameters(const Network& network, const Compute& compute);
+  Parameters(const Parameters&) = delete;
+  Parameters& operator=(const Parameters&) = delete;
 
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] std::size_t groups() const { return groups_; }

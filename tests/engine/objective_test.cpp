@@ -73,6 +73,7 @@ TEST_P(EachObjective, GroupDroFollowsSagawasUpdate) {
   for (int step = 0; step < 4; ++step) {
     TrainingBatch batch = batch_of({5, 9, 3, 8 + 20 * step, 4}, step);
     batch.rows.groups = {0, 2, 2, step % 2, 2};  // Never the last group.
+    batch.loss_scale = 20;  // 100 times the mean.
     const std::vector<float> logits = engine->accumulate(batch).get();
     const auto share_of = [&](std::size_t row) {
       return 1.0 / static_cast<double>(std::ranges::count(batch.rows.groups, batch.rows.groups[row]));
@@ -87,7 +88,7 @@ TEST_P(EachObjective, GroupDroFollowsSagawasUpdate) {
     for (std::size_t row = 0; row < 5; ++row) {
       for (int c = 0; c < 3; ++c) {
         const double d_logit = softmax(row_of(logits, row))[c] - (c == batch.labels[row] ? 1 : 0);
-        expected[c] += static_cast<float>(mixture[batch.rows.groups[row]] * share_of(row) * d_logit);
+        expected[c] += static_cast<float>(100 * mixture[batch.rows.groups[row]] * share_of(row) * d_logit);
       }
     }
     EXPECT_LT(relative_error(engine->read("heads.0.bias", TensorRole::gradient), expected), 1e-5) << step;

@@ -3,8 +3,6 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/arange.h>
 
-#include <limits>
-
 namespace sweepmap::engine {
 namespace {
 
@@ -33,8 +31,8 @@ Tensor cross_entropy(const LossInputs& in) { return (in.weights * cross_entropie
 Tensor group_dro(const LossInputs& in, double step_size) {
   const Tensor is_member = in.groups == at::arange(in.state.size(0), in.groups.options()).unsqueeze(1);
   const Tensor weights = is_member * in.weights;  // [group, row]
-  const Tensor means =
-      (weights * cross_entropies(in)).sum(1) / weights.sum(1).clamp_min(std::numeric_limits<float>::min());
+  const Tensor totals = weights.sum(1);
+  const Tensor means = (weights * cross_entropies(in)).sum(1) / (totals + (totals == 0));
   const Tensor log_mixture = (in.state + step_size * means.detach()).log_softmax(0);
   in.state.copy_(log_mixture);
   return in.weights.sum() * (log_mixture.exp() * means).sum();
