@@ -15,7 +15,7 @@ namespace {
 int run_command_line(int argc, char** argv) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("sweepmap"));
   spdlog::set_pattern("%v");
-  CLI::App app("Fine-tunes BERT and RoBERTa over a grid of settings, and records every example's logits.", "sweepmap");
+  CLI::App app("Fine-tunes transformers over a grid of settings, and records every example's logits.", "sweepmap");
   app.footer(
       "Examples:\n"
       "sweepmap run quickstart\n"
