@@ -14,8 +14,8 @@ namespace {
 constexpr double bytes_beside_file = 8192;
 constexpr double bytes_beside_array = 4096;
 
-double model_bytes(const PlannedRun& run) {
-  std::size_t numbers = run.model->shared_parameters;
+double model_bytes(const PlannedRun& run, const ModelSize& size) {
+  std::size_t numbers = size.parameters;
   for (const auto& classes : run.spec.heads) numbers += classes.size() * (run.spec.model.architecture.hidden_size + 1);
   return static_cast<double>(numbers * sizeof(float));
 }
@@ -69,10 +69,12 @@ double index_bytes_of(const PlannedRun& run) {
   return bytes;
 }
 
-double checkpoint_bytes_of(const PlannedRun& run, const Cost& cost, double model) {
+double checkpoint_bytes_of(const PlannedRun& run, const Cost& cost, const ModelSize& size) {
+  const double model = model_bytes(run, size);
+  const double trained = model - static_cast<double>(size.frozen_parameters * sizeof(float));
   const int epochs = std::max(run.spec.epochs, 1);
-  // Each holds the weights, two moments and an epoch's logits. Two are kept while a third is written.
-  const double checkpoints = 3 * (3 * model + cost.logit_bytes / epochs);
+  // Each holds the weights that train, their two moments and an epoch's logits. Two are kept while a third is written.
+  const double checkpoints = 3 * (3 * trained + cost.logit_bytes / epochs);
   // The weights of the best epoch wait beside them, and those of the best before each of the two.
   const auto dev_sets = std::ranges::count_if(run.options.keep.best_on, [](auto& dev) { return !dev.empty(); });
   return checkpoints + std::min(epochs - 1, 3 * static_cast<int>(dev_sets)) * model;
@@ -98,12 +100,13 @@ DiskForecast forecast_disk(const Plan& plan, const std::vector<SurveyedRun>& sto
     if (!stored[i].needs_training(redo)) continue;
     const PlannedRun& run = plan.runs[i];
     const double left = stored[i].share_left();
-    const double model = model_bytes(run);
+    const ModelSize& size = inputs.size_of(*run.model, run.spec.freeze);
+    const double model = model_bytes(run, size);
     disk.logit_bytes += std::round(left * plan.costs[i].logit_bytes);
     disk.weight_bytes += static_cast<double>(run.options.keep.best_on.size() + (run.options.keep.last ? 1 : 0)) * model;
     disk.input_bytes += std::round(new_input_bytes(run, out, inputs, input_files));
     disk.index_bytes += index_bytes_of(run);
-    disk.checkpoint_bytes.push_back(std::round(checkpoint_bytes_of(run, plan.costs[i], model)));
+    disk.checkpoint_bytes.push_back(std::round(checkpoint_bytes_of(run, plan.costs[i], size)));
   }
   std::ranges::sort(disk.checkpoint_bytes, std::greater());
   return disk;

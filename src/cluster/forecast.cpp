@@ -16,11 +16,11 @@ void to_json(Json& json, const Forecast& forecast) { to_json<Json>(json, forecas
 
 namespace {
 
-// Models of one size do as many operations a second.
-using Size = std::pair<int, int>;
+// Models of one size, frozen alike, do as many operations a second.
+using Size = std::tuple<int, int, Freeze>;
 
 Size size_of(const PlannedRun& run) {
-  return {run.spec.model.architecture.hidden_size, run.spec.model.architecture.layers};
+  return {run.spec.model.architecture.hidden_size, run.spec.model.architecture.layers, run.spec.freeze};
 }
 
 struct Timed {

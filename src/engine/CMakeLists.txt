@@ -1,6 +1,7 @@
 # The families and their graphs need no LibTorch.
 file(GLOB family_sources CONFIGURE_DEPENDS families/*.cpp)
-sweepmap_library(graph SOURCES graph/builder.cpp graph/fusion.cpp graph/network.cpp graph/ops.cpp ${family_sources})
+sweepmap_library(graph
+  SOURCES graph/builder.cpp graph/freeze.cpp graph/fusion.cpp graph/network.cpp graph/ops.cpp ${family_sources})
 
 include(${PROJECT_SOURCE_DIR}/cmake/libtorch.cmake)
 find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/strings.hpp"
 #include "common/words.hpp"
 #include "job/names.hpp"
 #include "job/schema_parts.hpp"
@@ -41,6 +42,15 @@ struct ItemReader {
     return number;
   }
 
+  Json operator()(const check::ChoiceOrCount& choice) const {
+    const std::string text = value.text();
+    if (std::ranges::find(choice.words, text) != choice.words.end()) return text;
+    if (text.find_first_of("0123456789") == std::string::npos) {
+      value.fail("{} must be none, {} or a whole number, but is '{}'.", value.name(), join(choice.words), text);
+    }
+    return (*this)(check::Integer{});
+  }
+
   Json operator()(const check::Number& number) const {
     const Json& bounds = number.bounds;
     const double x = value.number();
@@ -64,6 +74,9 @@ struct ItemSchema {
   Json operator()(check::Boolean) const { return schema::boolean(); }
   Json operator()(check::Text) const { return schema::text(); }
   Json operator()(const check::Choice& choice) const { return schema::choice(words_of(choice)); }
+  Json operator()(const check::ChoiceOrCount& choice) const {
+    return schema::any_of({schema::choice(choice.words), (*this)(check::Integer{})});
+  }
   Json operator()(check::NameOf) const { return schema::text(); }
   Json operator()(const check::Integer& range) const { return schema::integer(range.least, range.most); }
   Json operator()(const check::Number& number) const { return schema::number(number.bounds); }

@@ -32,8 +32,9 @@ Cost estimate_cost(const PlannedRun& run, Inputs& inputs) {
     cost.scored_tokens += recordings * rows * inputs.mean_tokens(dataset, *run.model, spec.max_length);
     cost.logit_bytes += recordings * static_cast<double>(dataset.rows * spec.heads[set.head].size() * sizeof(float));
   }
-  // A weight costs 2 operations a token forward, and 4 more backward.
-  cost.flops = run.model->multiply_adds_per_token * (6 * cost.trained_tokens + 2 * cost.scored_tokens);
+  const ModelSize& size = inputs.size_of(*run.model, spec.freeze);
+  cost.flops =
+      (size.forward_flops + size.backward_flops) * cost.trained_tokens + size.forward_flops * cost.scored_tokens;
   return cost;
 }
 

@@ -11,7 +11,7 @@ struct Cost {
   std::int64_t steps = 0;
   double trained_tokens = 0;
   double scored_tokens = 0;
-  double flops = 0;  // Of the matrix products, which is what time goes by.
+  double flops = 0;  // Of the matmuls, which is what time goes by.
   double logit_bytes = 0;
 };
 

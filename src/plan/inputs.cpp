@@ -5,7 +5,6 @@
 
 #include "data/read_dataset.hpp"
 #include "data/row_list.hpp"
-#include "engine/graph/fusion.hpp"
 #include "hub/model_cache.hpp"
 #include "model/weights.hpp"
 
@@ -75,10 +74,6 @@ void Inputs::load(LoadedModel& model, const ModelSource& source, bool pretrained
   }
   model.config = read_model_config(model.folder);
   const Architecture& architecture = model.config.architecture;
-  for (const ParameterSpec& parameter : build_network(architecture, {}).parameters) {
-    model.shared_parameters += parameter.size();
-  }
-  model.multiply_adds_per_token = multiply_adds_per_token(architecture);
   const Tokenizer& tokenizer = model.tokenizer.emplace(model.folder);
   model.tokenizer_fingerprint = tokenizer.fingerprint();
   if (tokenizer.vocabulary_size() > architecture.vocabulary_size ||
@@ -118,6 +113,12 @@ const Rows& Inputs::row_list(const fs::path& path, const LoadedDataset& dataset,
     entry->second = read_row_list(path, dataset.data, name);
   }
   return entry->second;
+}
+
+const ModelSize& Inputs::size_of(const LoadedModel& model, const Freeze& freeze) {
+  const auto [size, is_new] = sizes_.try_emplace({&model, freeze});
+  if (is_new && model.tokenizer) size->second = measure_model(model.config.architecture, freeze);
+  return size->second;
 }
 
 double Inputs::mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length) {

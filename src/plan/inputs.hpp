@@ -14,6 +14,7 @@
 #include "data/selection.hpp"
 #include "job/catalog.hpp"
 #include "model/config.hpp"
+#include "plan/model_size.hpp"
 #include "text/tokenizer.hpp"
 
 namespace sweepmap {
@@ -33,8 +34,6 @@ struct LoadedDataset {
 struct LoadedModel {
   fs::path folder;
   ModelConfig config;
-  std::int64_t shared_parameters = 0;  // All but those of the heads' last layers.
-  double multiply_adds_per_token = 0;
   std::optional<Tokenizer> tokenizer;  // Absent if the model is missing.
   std::string tokenizer_fingerprint;
   std::string weights_fingerprint;        // Empty for random weights.
@@ -51,6 +50,7 @@ class Inputs {
   const Rows& row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name);
   // From a sample of the rows; or, if they or the tokenizer are missing, about MNLI's.
   double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
+  const ModelSize& size_of(const LoadedModel& model, const Freeze& freeze);
 
   // Each is said once.
   void warn(const Remark& remark);
@@ -71,6 +71,7 @@ class Inputs {
   std::map<std::tuple<std::string, std::string, fs::path, bool>, LoadedModel> models_;
   std::map<std::pair<fs::path, const LoadedDataset*>, Rows> row_lists_;
   std::map<std::tuple<const LoadedDataset*, std::string, int>, double> mean_tokens_;
+  std::map<std::pair<const LoadedModel*, Freeze>, ModelSize> sizes_;
 };
 
 }  // namespace sweepmap

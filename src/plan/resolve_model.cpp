@@ -80,6 +80,10 @@ ModelSpec resolve_model(const Settings& settings, const LoadedModel& model, cons
     throw InputError("{}: max_length is {}, but {} takes at most {} tokens. Lower it.", settings.where("max_length"),
                      settings.max_length, settings.model, architecture.longest_input());
   }
+  if (model.tokenizer && target != nullptr && settings.freeze.layers > architecture.layers) {
+    throw InputError("{}: freeze is {}, but {} has only {} layers. Lower it, or write freeze: encoder.",
+                     settings.where("freeze"), settings.freeze.layers, settings.model, architecture.layers);
+  }
   if (const auto dropout = target != nullptr ? settings.dropout : 0.0) {
     architecture.hidden_dropout = architecture.attention_dropout = architecture.classifier_dropout = *dropout;
   }

@@ -4,6 +4,7 @@
 #include "common/enum_names.hpp"
 #include "data/selection.hpp"
 #include "engine/compute.hpp"
+#include "engine/graph/freeze.hpp"
 
 namespace sweepmap {
 
@@ -45,6 +46,24 @@ inline EnumNames<RemoveControl> enum_names(RemoveControl) {
 inline EnumNames<RemoveBy> enum_names(RemoveBy) {
   using enum RemoveBy;
   return {{overlap, "overlap"}, {minority, "minority"}, {file, "file"}, {random, "random"}, {none, "none"}};
+}
+
+// A number stands for Extent::layers.
+inline EnumNames<Freeze::Extent> enum_names(Freeze::Extent) {
+  using enum Freeze::Extent;
+  return {{none, "none"}, {embeddings, "embeddings"}, {encoder, "encoder"}};
+}
+
+inline void to_json(Json& json, const Freeze& freeze) {
+  json = freeze.extent == Freeze::Extent::layers ? Json(freeze.layers) : Json(freeze.extent);
+}
+
+inline void from_json(const Json& json, Freeze& freeze) {
+  if (json.is_string()) {
+    freeze = {json.get<Freeze::Extent>()};
+  } else {
+    freeze = {json == 0 ? Freeze::Extent::none : Freeze::Extent::layers, json.get<int>()};
+  }
 }
 
 inline EnumNames<Device> enum_names(Device) { return {{Device::cpu, "cpu"}, {Device::cuda, "cuda"}}; }

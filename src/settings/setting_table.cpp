@@ -47,6 +47,8 @@ std::vector<Setting> make_table() {
       {"max_length", &S::max_length, one(Integer{6, 100'000}), "Tokens of a pair, special ones included."},
       {"dropout", &S::dropout, or_none(under_one),
        "For hidden states, attention and the head alike. Default: the model's."},
+      {"freeze", &S::freeze, or_none(ChoiceOrCount{{"embeddings", "encoder"}}),
+       "What does not train: embeddings, encoder, or a number of layers with the embeddings under them.", trains},
       {"shuffle", &S::shuffle, boolean, "false: file order.", trains},
       {"device", &S::device, auto_or_choice<Device>(), "auto: a GPU where there is one."},
       {"precision", &S::precision, auto_or_choice<Precision>(), "auto: bf16 on a GPU that has it, else fp32."},

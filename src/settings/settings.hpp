@@ -29,6 +29,7 @@ struct SpecSettings {
   double learning_rate = 5e-5;
   RateSchedule schedule = RateSchedule::linear;
   AdamSettings adam;
+  Freeze freeze;
 };
 
 // Not in the run's id. The trainer finds them in its RunOptions.

@@ -33,7 +33,12 @@ struct Choice {
   bool has_auto = false;  // One more word, which leaves an optional field empty.
 };
 
-using Item = std::variant<Boolean, Text, NameOf, Integer, Number, ShareOrSteps, Choice>;
+// One of the words, or a whole number from 0.
+struct ChoiceOrCount {
+  std::vector<std::string> words;
+};
+
+using Item = std::variant<Boolean, Text, NameOf, Integer, Number, ShareOrSteps, Choice, ChoiceOrCount>;
 
 }  // namespace check
 

@@ -12,6 +12,7 @@ EngineSettings set_up_engine(const Order& order, const MessageCallback& send) {
       {order.options.device, spec.precision, order.options.fast_path, spec.deterministic}, probe_machine());
   if (!warning.empty()) send(Note{warning});
   EngineSettings settings{.architecture = spec.model.architecture,
+                          .frozen = frozen_parameters(spec.model.architecture, spec.freeze),
                           .adam = spec.adam,
                           .seed = spec.seed,
                           .threads = order.threads,

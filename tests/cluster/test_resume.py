@@ -68,6 +68,15 @@ def test_stopped_with_several_heads_and_rows_recorded_during_the_epoch(tmp_path,
     assert_same_logits(logits_of(out), unbroken(**settings))
 
 
+def test_stopped_with_frozen_weights_which_no_checkpoint_holds(tmp_path, out, unbroken):
+    stop_after(checkpoint(2, 5), write_job(tmp_path), tmp_path / "whole")
+    job = write_job(tmp_path, freeze="encoder")
+    stop_after(checkpoint(2, 5), job, out)
+    assert checkpoints(out)[-1].stat().st_size < checkpoints(tmp_path / "whole")[-1].stat().st_size / 20
+    assert "goes on in epoch 2" in run(job, out).stderr
+    assert_same_logits(logits_of(out), unbroken(freeze="encoder"))
+
+
 def test_a_renamed_folder_goes_on_with_other_ranks(tmp_path, out, unbroken):
     job = write_job(tmp_path, {"seed": [1, 2]})
     stop_after(checkpoint(2, 5), job, out)

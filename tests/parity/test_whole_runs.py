@@ -84,7 +84,7 @@ def train(folder, out, **settings):
     return kept_weights(out)
 
 
-def check(folder, tmp_path, adam, schedule="proportional", aux=(), weights=None, shared=False, **settings):
+def check(folder, tmp_path, adam, schedule="proportional", aux=(), weights=None, shared=False, frozen=(), **settings):
     weights = weights or {}
     multitask = {"schedule": schedule, "weights": weights, "heads": {"nli": "target"} if shared else {}}
     settings |= {"aux": [f"{name}.tsv" for name in aux], "multitask": multitask} if aux else {}
@@ -97,6 +97,8 @@ def check(folder, tmp_path, adam, schedule="proportional", aux=(), weights=None,
     owners = [name for name in names if not (shared and name == "nli")]
     reference = Reference(folder / "model", adam, [len(CLASSES[name]) for name in owners])
     reference.write({name: value for name, value in start.items() if name.startswith(("heads.1", "heads.2"))})
+    for module in frozen:
+        reference.model.base_model.get_submodule(module).requires_grad_(False)
     before = reference.values()
     sets = [whole_set(folder, name, owners.index(name) if name in owners else 0) for name in names]
     target, *others = (
@@ -135,3 +137,11 @@ def test_a_classifier_in_another_order_is_kept_by_name(folder, tmp_path):
     shutil.copy(folder / "model/vocab.txt", tmp_path / "model")
     kept = train(folder, tmp_path / "out", model=tmp_path / "model", optimizer={"lr": 1e-30})
     assert torch.equal(kept["heads.0.weight"], model.classifier.weight[[order.index(name) for name in NLI]])
+
+
+@pytest.mark.parametrize(
+    ("freeze", "modules"),
+    [("embeddings", ["embeddings"]), (2, ["embeddings", "encoder.layer.0", "encoder.layer.1"]), ("encoder", [""])],
+)
+def test_frozen_parts_stay_and_the_rest_trains_as_in_pytorch(folder, tmp_path, freeze, modules):
+    check(folder, tmp_path, Adam(weight_decay=0.01), frozen=modules, freeze=freeze)

@@ -39,6 +39,34 @@ TEST_F(Planning, AFractionIsOfAllTrainingRowsNotOfCandidates) {
   EXPECT_THAT(error({train, "dev=none", "remove={by: random, count: 11}"}), HasSubstr("asks for 11 of the 10 rows"));
 }
 
+TEST_F(Planning, FrozenLayersCostNoBackwardPass) {
+  const auto cost = [&](const std::string& freeze) { return plan({"freeze=" + freeze}).costs.front(); };
+  const Architecture toy = spec().model.architecture;
+  ASSERT_EQ(toy.layers, 2);
+  // Of the last layer, only keys and values are computed for every token.
+  const double first_layer = 2.0 * toy.hidden_size * (4 * toy.hidden_size + 2 * toy.intermediate_size);
+  const double last_layer = 2.0 * toy.hidden_size * 2 * toy.hidden_size;
+  const Cost whole = cost("none");
+  const double forward = (first_layer + last_layer) * (whole.trained_tokens + whole.scored_tokens);
+  EXPECT_DOUBLE_EQ(whole.flops, forward + 2 * (first_layer + last_layer) * whole.trained_tokens);
+  EXPECT_DOUBLE_EQ(cost("1").flops, forward + 2 * last_layer * whole.trained_tokens);
+  EXPECT_DOUBLE_EQ(cost("encoder").flops, forward);
+}
+
+TEST_F(Planning, FreezeTakesAWordOrAsManyLayersAsThereAre) {
+  EXPECT_THAT(error({"freeze=3"}), HasSubstr("freeze is 3, but toy has only 2 layers"));
+  EXPECT_THAT(error({"freeze=true"}), HasSubstr("must be none, embeddings, encoder or a whole number"));
+  EXPECT_THAT(error({"freeze=-1"}), HasSubstr("must be from 0 to"));
+}
+
+TEST_F(Planning, ANamedAxisMayBeCalledFreeze) {
+  const Plan named = plan_file(
+      "run: {model: toy, train: toy_train, dev: toy_dev}\n"
+      "sweep: {freeze: {slow: {optimizer.lr: 1e-6}, probe: {freeze: encoder}}}");
+  ASSERT_EQ(named.runs.size(), 2U);
+  EXPECT_NE(named.runs[0].spec.freeze, named.runs[1].spec.freeze);
+}
+
 TEST_F(Planning, AControlHasItsTreatmentsSizeAndOnRequestItsLabels) {
   const std::string list = scratch.write("rows.txt", "5\n900\n17\n3\n44\n").string();
   for (std::uint64_t seed = 0; seed < 12; ++seed) {

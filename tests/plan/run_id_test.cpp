@@ -43,6 +43,9 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
       {"batch_size=31"},
       {"max_length=8"},
       {"dropout=0.3"},
+      {"freeze=embeddings"},
+      {"freeze=1"},
+      {"freeze=encoder"},
       {"shuffle=false"},
       {"optimizer.lr=5.0000001e-5"},
       {"optimizer.warmup=0.1"},
@@ -133,7 +136,7 @@ TEST_F(RunId, IgnoresSettingsWithoutEffect) {
       {"multitask={schedule: paired, weights: {toy_train: 2}}"},
       {"aux=toy_aux_nli", "multitask.schedule=none"},
       {"device=cuda", "fast_path=false", "precision=auto", "deterministic=false"},
-      {"dropout=0", "optimizer.lr=0.00005", "micro_batch=8", "keep_weights=last", "name=other"}};
+      {"dropout=0", "freeze=0", "optimizer.lr=0.00005", "micro_batch=8", "keep_weights=last", "name=other"}};
   for (const Texts& change : idle) EXPECT_EQ(id(change), id()) << join(change);
   EXPECT_EQ(id({"remove={by: overlap, count: 9, control: random}"}), id({"remove={by: random, count: 9}"}));
   EXPECT_EQ(id({"subsample.count=100", "remove.fraction=0.29"}), id({"subsample.count=100", "remove.count=29"}));

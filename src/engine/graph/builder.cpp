@@ -122,7 +122,10 @@ op::Linear Builder::declare_linear(const ParameterSpec& module, Value x, int wid
 }
 
 ParameterSpec Builder::module(const std::string& name) const {
-  return {.name = name, .stored_name = part_ == Part::head ? name : architecture_.family->prefix + name, .part = part_};
+  return {.name = name,
+          .stored_name = part_ == Part::head ? name : architecture_.family->prefix + name,
+          .part = part_,
+          .layer = layer_};
 }
 
 op::Dropout Builder::claim(DropoutSite site, double rate) {

@@ -128,16 +128,4 @@ FusedGraphs::FusedGraphs(const Network& network, PoolFrom pool_from)
   for (const Value head : network.logits) logits.push_back(fused_graph_for(network.graph, head, pool_from));
 }
 
-double multiply_adds_per_token(const Architecture& architecture) {
-  const Network network = build_network(architecture, {1});
-  double count = 0;
-  for (const Node& node : fused_graph_for(network.graph, network.logits[0], PoolFrom::queries)) {
-    if (node.rows != RowsOf::tokens || std::holds_alternative<op::Embed>(node.op)) continue;
-    for (const Weight& weight : weights_of(node.op)) {
-      if (weight.rows > 1) count += static_cast<double>(weight.rows * weight.columns);
-    }
-  }
-  return count;
-}
-
 }  // namespace sweepmap

@@ -20,7 +20,4 @@ struct FusedGraphs {
   std::vector<Graph> logits;
 };
 
-// Of one token's forward pass through the weights, as the CPU does it. What is done once for a sequence is left out.
-double multiply_adds_per_token(const Architecture& architecture);
-
 }  // namespace sweepmap

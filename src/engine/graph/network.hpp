@@ -28,6 +28,7 @@ struct ParameterSpec {
   bool decays = true;
   bool trains = true;
   Part part = Part::embeddings;
+  int layer = 0;                  // In Part::layers.
   int group = 0;                  // 1 + i for the last layer of head i. 0 for what all heads share.
   std::int64_t padding_row = -1;  // Of an embedding: starts at zero and gets no gradient.
   bool is_word_table = false;

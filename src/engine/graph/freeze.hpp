@@ -1,0 +1,24 @@
+// The `freeze` setting: how much of a model, from the bottom, does not train.
+#pragma once
+
+#include <compare>
+#include <set>
+#include <string>
+
+#include "engine/graph/architecture.hpp"
+
+namespace sweepmap {
+
+struct Freeze {
+  // `encoder` is what transformers calls the base model. That has BERT's pooler, but no layer of another family's head.
+  enum class Extent { none, embeddings, layers, encoder };
+
+  Extent extent = Extent::none;
+  int layers = 0;  // For Extent::layers: so many, and the embeddings under them.
+
+  auto operator<=>(const Freeze&) const = default;
+};
+
+std::set<std::string> frozen_parameters(const Architecture& architecture, const Freeze& freeze);
+
+}  // namespace sweepmap
