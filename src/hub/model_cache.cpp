@@ -12,6 +12,7 @@
 #include "common/files.hpp"
 #include "engine/families/families.hpp"
 #include "hub/hub_client.hpp"
+#include "model/weight_files.hpp"
 
 namespace sweepmap {
 namespace {
@@ -48,19 +49,15 @@ Lack gather_tokenizer(const Source& source) {
   return "a tokenizer (tokenizer.json, vocab.txt, or vocab.json with merges.txt)";
 }
 
-Lack gather_weights(const Source& source) {
-  const std::string index = "model.safetensors.index.json";
-  if (source.has("model.safetensors")) return std::nullopt;
-  if (!source.has(index)) return "model.safetensors";
-
+Lack gather_shards(const Source& source, const std::string& index, const std::string& extension) {
   const nlohmann::json weight_map = read_member(source.folder / index, "weight_map");
-  const auto names_shard = [](const nlohmann::json& name) {
-    return name.is_string() && name.get<std::string>().ends_with(".safetensors");
+  const auto names_shard = [&](const nlohmann::json& name) {
+    return name.is_string() && name.get<std::string>().ends_with(extension);
   };
   if (!weight_map.is_object() || weight_map.empty() ||
       !std::all_of(weight_map.begin(), weight_map.end(), names_shard)) {
-    throw InputError("{}: weight_map should name a .safetensors file for each tensor; the model needs saving again",
-                     (source.folder / index).string());
+    throw InputError("{}: weight_map should name a {} file for each tensor; the model needs saving again",
+                     (source.folder / index).string(), extension);
   }
   std::set<std::string> shards;
   for (const auto& shard : weight_map) shards.insert(shard.get<std::string>());
@@ -68,6 +65,15 @@ Lack gather_weights(const Source& source) {
     if (!source.has(shard)) return shard;
   }
   return std::nullopt;
+}
+
+Lack gather_weights(const Source& source) {
+  for (const std::string_view name : weight_file_names) {
+    if (source.has(std::string(name))) return std::nullopt;
+    const std::string index = index_name_of(name);
+    if (source.has(index)) return gather_shards(source, index, fs::path(name).extension());
+  }
+  return "model.safetensors or pytorch_model.bin";
 }
 
 Lack gather(const Source& source, bool weights) {
@@ -84,12 +90,6 @@ fs::path download_model(const HubModel& model, const RepositoryCache& cache) {
   const std::string commit = client.resolve(model.revision);
   const Source hub{cache.snapshot(commit), [&](const std::string& file) { return client.fetch(commit, file); }};
   const Lack lack = gather(hub, model.weights);
-  if (lack == "model.safetensors") {
-    throw InputError(
-        "{0}: has no model.safetensors, and other formats are not read. Convert it in Python and use the folder: "
-        "AutoModel.from_pretrained('{0}').save_pretrained('FOLDER'), and the same with AutoTokenizer",
-        model.id);
-  }
   if (lack) throw InputError("{}: lacks {} at revision {}; choose another model", model.id, *lack, model.revision);
   // Last, so that a failed download leaves the revision with the files it had.
   cache.record_commit(model.revision, commit);

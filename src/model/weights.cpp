@@ -9,7 +9,7 @@
 #include "common/hash.hpp"
 #include "common/strings.hpp"
 #include "engine/graph/network.hpp"
-#include "model/safetensors.hpp"
+#include "model/weight_files.hpp"
 
 namespace sweepmap {
 namespace {
@@ -83,7 +83,7 @@ struct Weights::Index {
 
   fs::path folder;
   const Family& family;
-  Safetensors files;
+  WeightFiles files;
   TensorsByName stored;
   TensorsByName offered;
 };
@@ -126,8 +126,12 @@ int Weights::classifier_classes() const {
 
 std::string Weights::fingerprint() const {
   Sha256 hash;
+  std::string scratch;
   for (const auto& [name, tensor] : index_->offered) {
-    hash.add_field(name).add_field(tensor->type).add_field(shape_text(tensor->shape)).add_field(tensor->bytes);
+    hash.add_field(name)
+        .add_field(tensor->type)
+        .add_field(shape_text(tensor->shape))
+        .add_field(tensor->ordered_bytes(scratch));
   }
   return hash.hex();
 }

@@ -1,4 +1,4 @@
-// A checkpoint's tensors under the engine's names, whichever spelling its safetensors files use.
+// A checkpoint's tensors under the engine's names, whichever spelling and format its files use.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +12,7 @@ namespace sweepmap {
 
 class Weights {
  public:
-  // Reads only headers. Throws InputError, naming the tensor, if one of the encoder's is missing or misshapen.
+  // Throws InputError, naming the tensor, if one of the encoder's is missing or misshapen.
   // What lies above the last layer may be absent.
   Weights(const std::filesystem::path& folder, const Architecture& architecture);
   ~Weights();

@@ -6,6 +6,7 @@
 #include "data/read_dataset.hpp"
 #include "data/row_list.hpp"
 #include "hub/model_cache.hpp"
+#include "model/weight_files.hpp"
 #include "model/weights.hpp"
 
 namespace sweepmap {
@@ -84,8 +85,7 @@ void Inputs::load(LoadedModel& model, const ModelSource& source, bool pretrained
         architecture.token_types);
   }
   if (!pretrained) return;
-  if (!source.hub_id.empty() && !with_weights && !fs::exists(model.folder / "model.safetensors") &&
-      !fs::exists(model.folder / "model.safetensors.index.json")) {
+  if (!source.hub_id.empty() && !with_weights && !has_weight_files(model.folder)) {
     add_once(not_downloaded, source.name);
     return;
   }

@@ -12,7 +12,7 @@
 #include "exchange/import/output_file.hpp"
 #include "job/grid.hpp"
 #include "model/config.hpp"
-#include "model/safetensors.hpp"
+#include "model/weight_files.hpp"
 #include "text/tokenizer.hpp"
 
 namespace sweepmap {
@@ -42,7 +42,7 @@ void read_job(const fs::path& file) {
 }
 
 void read_tensors(const fs::path& file) {
-  const Safetensors stored(file.parent_path());
+  const WeightFiles stored(file.parent_path());
   for (const auto& [name, tensor] : stored.tensors()) {
     if (tensor.holds_floats()) static_cast<void>(tensor.floats());
   }
@@ -65,6 +65,7 @@ const std::map<std::string, Target>& targets() {
       {"safetensors", {"model.safetensors", read_tensors}},
       {"site", {"site.yaml", [](const fs::path& file) { load_site(file); }}},
       {"tokenizer", {"tokenizer.json", read_tokenizer}},
+      {"torch", {"pytorch_model.bin", read_tensors}},
       {"tsv", {"pairs.tsv", read_pairs}}};
   return all;
 }

@@ -165,12 +165,25 @@ def test_renamed_model(hub, fetch):
 
 @pytest.mark.parametrize(
     ("lacking", "message"),
-    [("config.json", "has no config.json"), ("vocab.txt", "lacks a tokenizer"), ("model.safetensors", "Convert it")],
+    [
+        ("config.json", "has no config.json"),
+        ("vocab.txt", "lacks a tokenizer"),
+        ("model.safetensors", "lacks model.safetensors or pytorch_model.bin"),
+    ],
 )
 def test_model_that_lacks_a_part(hub, fetch, lacking, message):
     hub.push(without(MODEL, lacking))
     assert message in fetch(status=2)
     assert not hub.storage.requests
+
+
+@pytest.mark.parametrize("sharded", [False, True])
+def test_a_pickle_is_fetched_where_there_are_no_safetensors(hub, fetch, sharded):
+    index = b'{"weight_map": {"a": "one.bin", "b": "two.bin"}}'
+    shards = {"pytorch_model.bin.index.json": index, "one.bin": b"1", "two.bin": b"2"}
+    model = without(MODEL, "model.safetensors") | (shards if sharded else {"pytorch_model.bin": WEIGHTS})
+    hub.push(model)
+    assert contents(fetch()) == model
 
 
 def test_unknown_and_gated_models(hub, fetch):

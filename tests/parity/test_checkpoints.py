@@ -1,7 +1,6 @@
 """Checkpoints as transformers writes them are read, and ours are read by transformers."""
 
 import json
-import subprocess
 
 import pytest
 import torch
@@ -58,17 +57,6 @@ def test_another_architecture_is_refused_by_name(probe, tmp_path, model_type):
     transformers.AutoConfig.for_model(model_type).save_pretrained(tmp_path)
     with pytest.raises(Refused, match=f'model_type is "{model_type}".*"bert", "roberta"'):
         probe.load(tmp_path)
-
-
-def test_the_advice_for_a_pickle_works(probe, tmp_path):
-    folder = tmp_path / 'Zoë\'s "best" $model'
-    model = tiny_model("bert", architectures=["BertForSequenceClassification"])
-    model.config.save_pretrained(folder)
-    torch.save(model.state_dict(), folder / "pytorch_model.bin")
-    with pytest.raises(Refused, match="pickle") as refusal:
-        probe.load(folder)
-    subprocess.run(str(refusal.value).splitlines()[-1], shell=True, check=True)
-    assert_loads_as(probe, folder, tensors_of(model))
 
 
 @each_family
