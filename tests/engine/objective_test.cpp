@@ -73,7 +73,7 @@ TEST_P(EachObjective, GroupDroFollowsSagawasUpdate) {
   for (int step = 0; step < 4; ++step) {
     TrainingBatch batch = batch_of({5, 9, 3, 8 + 20 * step, 4}, step);
     batch.rows.groups = {0, 2, 2, step % 2, 2};  // Never the last group.
-    batch.loss_scale = 20;  // 100 times the mean.
+    batch.loss_scale = 20;                       // 100 times the mean.
     const std::vector<float> logits = engine->accumulate(batch).get();
     const auto share_of = [&](std::size_t row) {
       return 1.0 / static_cast<double>(std::ranges::count(batch.rows.groups, batch.rows.groups[row]));
