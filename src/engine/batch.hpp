@@ -7,6 +7,7 @@
 
 #include "engine/dropout.hpp"
 #include "engine/engine.hpp"
+#include "engine/graph/network.hpp"
 
 namespace sweepmap::engine {
 

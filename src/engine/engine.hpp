@@ -12,7 +12,8 @@
 
 #include "engine/compute.hpp"
 #include "engine/future.hpp"
-#include "engine/graph/network.hpp"
+#include "engine/graph/architecture.hpp"
+#include "engine/graph/parameter_spec.hpp"
 #include "engine/objectives/objective.hpp"
 
 namespace sweepmap {

@@ -11,6 +11,7 @@
 
 #include "engine/backends/gpu/kernels/pack.hpp"
 #include "engine/engine.hpp"
+#include "engine/graph/network.hpp"
 #include "engine/matrix.hpp"
 #include "engine/runtime.hpp"
 

@@ -6,6 +6,7 @@
 #include "common/random.hpp"
 #include "engine/backends/gpu/dropout_check.hpp"
 #include "engine/failures.hpp"
+#include "engine/graph/network.hpp"
 
 namespace sweepmap {
 namespace {

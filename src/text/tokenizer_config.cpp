@@ -29,7 +29,10 @@ struct Files {
   }
 };
 
-enum class TokenizerClass { bert, roberta, generic };
+// MPNet's has BERT's word pieces and RoBERTa's separators.
+enum class TokenizerClass { bert, roberta, mpnet, generic };
+
+bool has_word_pieces(TokenizerClass type) { return type == TokenizerClass::bert || type == TokenizerClass::mpnet; }
 
 // The class that the files name, if any, without the "Fast" that older ones add.
 std::pair<JsonValue, std::string> named_class(const Files& files) {
@@ -44,12 +47,14 @@ TokenizerClass class_of(const Files& files) {
   if (const auto [name, text] = named_class(files); !name.is_null()) {
     if (text == "BertTokenizer" || text == "DistilBertTokenizer" || text == "ElectraTokenizer")
       return TokenizerClass::bert;
+    if (text == "MPNetTokenizer") return TokenizerClass::mpnet;
     if (text == "RobertaTokenizer") return TokenizerClass::roberta;
     if (name.text() == "PreTrainedTokenizerFast" || text == "TokenizersBackend") return TokenizerClass::generic;
     name.unsupported();
   }
   const std::string model_type = files.model_config["model_type"].text_or("");
   if (model_type == "bert" || model_type == "distilbert" || model_type == "electra") return TokenizerClass::bert;
+  if (model_type == "mpnet") return TokenizerClass::mpnet;
   if (model_type == "roberta") return TokenizerClass::roberta;
   if (files.tokenizer.exists()) return TokenizerClass::generic;
   return is_taken(files.folder / "vocab.txt") ? TokenizerClass::bert : TokenizerClass::roberta;
@@ -60,7 +65,7 @@ TokenizerSpec read_vocabulary(const Files& files, TokenizerClass type) {
   if (files.tokenizer.exists()) {
     TokenizerSpec spec = read_text_pipeline(files.tokenizer);
     const bool word_pieces = spec.algorithm == Algorithm::word_pieces;
-    if (type == (word_pieces ? TokenizerClass::roberta : TokenizerClass::bert)) {
+    if (type != TokenizerClass::generic && word_pieces != has_word_pieces(type)) {
       throw InputError(
           "{}: tokenizer.json holds {}, but the configuration asks for {}'s tokenizer; set "
           "\"tokenizer_class\" in tokenizer_config.json to \"PreTrainedTokenizerFast\"",
@@ -68,7 +73,7 @@ TokenizerSpec read_vocabulary(const Files& files, TokenizerClass type) {
     }
     return spec;
   }
-  if (type == TokenizerClass::bert && is_taken(folder / "vocab.txt")) {
+  if (has_word_pieces(type) && is_taken(folder / "vocab.txt")) {
     return {.algorithm = Algorithm::word_pieces, .vocabulary = read_vocabulary_lines(folder / "vocab.txt")};
   }
   if (type == TokenizerClass::roberta && is_taken(folder / "vocab.json")) {
@@ -114,7 +119,9 @@ SpecialTokens read_special_tokens(const Files& files, TokenizerClass type) {
     if (const JsonValue value = files.token_setting(role.key); !value.is_null()) {
       token = read_token(value, true);
     } else if (type != TokenizerClass::generic && !files.config.root().has(role.key)) {
-      token.content = type == TokenizerClass::bert ? role.bert : role.roberta;
+      const bool is_berts =
+          type == TokenizerClass::bert || (type == TokenizerClass::mpnet && role.key == std::string_view("unk_token"));
+      token.content = is_berts ? role.bert : role.roberta;
     }
     tokens.by_role[role.key] = token.content;
     tokens.all.push_back(token);
@@ -240,12 +247,11 @@ void apply_class(const Files& files, TokenizerClass type, const SpecialTokens& s
   spec.cls = id_of("cls_token");
   spec.sep = id_of("sep_token");
   spec.unknown.reset();
+  spec.layout = type == TokenizerClass::bert ? PairLayout::bert : PairLayout::roberta;
   if (type == TokenizerClass::roberta) {
-    spec.layout = PairLayout::roberta;
     spec.prefix_space = files.config["add_prefix_space"].flag_or(false);
     return;
   }
-  spec.layout = PairLayout::bert;
   spec.normalizer.separate_chinese = files.config["tokenize_chinese_chars"].flag_or(true);
   spec.normalizer.lower_case = lowers_case(files, spec);
   spec.normalizer.strip_accents = files.config["strip_accents"].flag_or(spec.normalizer.lower_case);
@@ -289,7 +295,7 @@ std::optional<std::string> explicit_tokenizer_config(const fs::path& folder) {
   nlohmann::json config;
   const JsonValue name = files.model_config["tokenizer_class"];
   if (files.config["tokenizer_class"].is_null() && !name.is_null()) config["tokenizer_class"] = name.text();
-  const bool says_nothing = class_of(files) == TokenizerClass::bert && files.config["do_lower_case"].is_null();
+  const bool says_nothing = has_word_pieces(class_of(files)) && files.config["do_lower_case"].is_null();
   if (says_nothing && !read_tokenizer_spec(folder).normalizer.lower_case) config["do_lower_case"] = false;
   if (config.is_null()) return std::nullopt;
   const fs::path path = folder / "tokenizer_config.json";

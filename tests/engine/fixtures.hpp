@@ -11,6 +11,7 @@
 #include "common/random.hpp"
 #include "engine/engine.hpp"
 #include "engine/graph/config_keys.hpp"
+#include "engine/graph/network.hpp"
 #include "engine/self_check.hpp"
 
 namespace sweepmap {

@@ -15,7 +15,7 @@ class Family:
     sizes: dict = dataclasses.field(default_factory=SIZES.copy)
     other_settings: dict = dataclasses.field(default_factory=dict)
     token_types: int = 2
-    # The keys of the rates of hidden states, attention and the classifier.
+    # The keys of the rates of hidden states, attention and, if it has its own, the classifier.
     dropouts: tuple = ("hidden_dropout_prob", "attention_probs_dropout_prob", "classifier_dropout")
     layer_sites: tuple = (ATTENTION, ATTENTION_OUTPUT, FEED_FORWARD)
     head_sites: tuple = (HEAD_INPUT,)
@@ -46,6 +46,13 @@ FAMILIES = {
         classifier="classifier.out_proj",
         dense=("classifier.dense", "classifier.dense"),
     ),
+    "mpnet": Family(
+        token_types=0,
+        dropouts=("hidden_dropout_prob", "attention_probs_dropout_prob"),
+        head_sites=(POOLER_INPUT, HEAD_INPUT),
+        classifier="classifier.out_proj",
+        dense=("classifier.dense", "classifier.dense"),
+    ),
 }
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
@@ -61,4 +68,4 @@ def engine_name(name, model_type):
 
 def is_key_bias(name):
     """The softmax ignores these, so their gradients are only rounding."""
-    return name.endswith(("key.bias", "k_lin.bias"))
+    return name.endswith(("key.bias", "k_lin.bias", "attn.k.bias"))

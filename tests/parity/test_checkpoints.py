@@ -63,7 +63,10 @@ def test_another_architecture_is_refused_by_name(probe, tmp_path, model_type):
 def test_settings_left_out_of_the_config_have_transformers_defaults(probe, tmp_path, family):
     sizes = {key: size for key, size in FAMILIES[family].sizes.items() if "heads" not in key}
     config = {"model_type": family, "vocab_size": 300, **sizes}
-    tiny_model(family, type_vocab_size=2, max_position_embeddings=512).save_pretrained(tmp_path)
+    heads = transformers.AutoConfig.for_model(family).num_attention_heads
+    tiny_model(family, type_vocab_size=2, max_position_embeddings=512, num_attention_heads=heads).save_pretrained(
+        tmp_path
+    )
     (tmp_path / "config.json").write_text(json.dumps(config))
     # Embeddings so small that LayerNorm's epsilon shows.
     tensors = load_file(tmp_path / "model.safetensors")
@@ -77,7 +80,7 @@ def test_settings_left_out_of_the_config_have_transformers_defaults(probe, tmp_p
 @each_family
 @pytest.mark.parametrize("head", [0, 1])
 def test_transformers_loads_what_we_save(probe, tmp_path, family, head):
-    start = tiny_model(family, **dict(zip(FAMILIES[family].dropouts, [0.0, 0.2, 0.3], strict=True)))
+    start = tiny_model(family, **dict(zip(FAMILIES[family].dropouts, [0.0, 0.2, 0.3], strict=False)))
     start.save_pretrained(tmp_path / "start")
     classes = [["yes", "maybe", 'a "quoted" no'], ["same", "différent"]][head]
     batch = random_batch(family, 1, head=head, classes=2)

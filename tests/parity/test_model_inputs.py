@@ -72,11 +72,11 @@ def test_a_cased_vocabulary_keeps_its_case_or_is_refused(tmp_path):
     assert rows_of("toy_dev", "--model", folder)[0] == row
 
 
-@pytest.mark.parametrize("family", ["distilbert", "electra"])
+@pytest.mark.parametrize("family", ["distilbert", "electra", "mpnet"])
 def test_a_family_trains_and_its_kept_weights_give_transformers_the_same_logits(tmp_path, family):
     folder = save_model(tmp_path / "model")
     tiny_model(family, transformers.AutoModelForMaskedLM).save_pretrained(folder)
-    job = write_job(tmp_path, model=folder, epochs=1, record_train="none", max_length=64, keep_weights="last")
+    job = write_job(tmp_path, model=folder, epochs=1, record_train="none", max_length=62, keep_weights="last")
     run(job, tmp_path / "out", env=NO_DRAWING)
     (kept,) = (tmp_path / "out").glob("runs/*/last_weights")
     assert_logits_of_transformers(kept, *logits_of(tmp_path / "out").values())

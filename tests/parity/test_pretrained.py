@@ -12,6 +12,7 @@ MODELS = [
     "FacebookAI/roberta-base",
     "sentence-transformers/all-MiniLM-L6-v2",
     "distilbert/distilbert-base-uncased",
+    "sentence-transformers/all-mpnet-base-v2",
 ]
 PAIRS = [
     ("The doctor near the lawyer thanked the judges.", "The lawyer thanked the judges."),

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from parity.token_ids import AWKWARD, CASED, ROBERTA, UNCASED, assert_same_ids, awkward_texts, in_pairs, probe
+from parity.token_ids import AWKWARD, CASED, MPNET, ROBERTA, UNCASED, assert_same_ids, awkward_texts, in_pairs, probe
 from tokenizers import AddedToken
 from transformers import AutoTokenizer
 
@@ -55,6 +55,8 @@ FOLDERS = {
             ("electra", "ElectraTokenizer"),
         ]
     },
+    "MPNet": (MPNET, JSON, {"tokenizer_class": "MPNetTokenizer"}, {}),
+    "MPNet from vocab.txt": (MPNET, BERT_FILES, None, {}),
     "vocab.json": (ROBERTA, ROBERTA_FILES, None, {}),
     "mask in the map": (ROBERTA, ROBERTA_FILES, None, {"special_tokens_map.json": {"mask_token": SPACED_MASK}}),
     "prefix space": (ROBERTA, JSON, {"add_prefix_space": True}, {}),

@@ -32,10 +32,10 @@ def tiny_model(family, kind=transformers.AutoModelForSequenceClassification, **c
     return model
 
 
-def random_batch(family, seed, rows=8, head=0, classes=3):
+def random_batch(family, seed, rows=8, head=0, classes=3, longest=40):
     """Most words are absent from any one batch, and the padding token is sometimes part of the text."""
     draw = random.Random(seed)
-    lengths = [draw.randint(3, 40) for _ in range(rows)]
+    lengths = [draw.randint(3, longest) for _ in range(rows)]
     words = [[draw.randrange(draw.choice([10, VOCABULARY])) for _ in range(length)] for length in lengths]
     types = [[int(FAMILIES[family].token_types != 1 and 2 * i > length) for i in range(length)] for length in lengths]
     return Batch(words, types, [row[1] % classes for row in words], head)

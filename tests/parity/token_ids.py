@@ -6,10 +6,11 @@ from array import array
 
 from tokenizers import Tokenizer
 
-UNCASED, CASED, ROBERTA = MODELS = [
+UNCASED, CASED, ROBERTA, MPNET = MODELS = [
     "google-bert/bert-base-uncased",
     "google-bert/bert-base-cased",
     "FacebookAI/roberta-base",
+    "sentence-transformers/all-mpnet-base-v2",
 ]
 UNLIMITED = 1_000_000
 

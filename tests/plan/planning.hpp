@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/graph/network.hpp"
 #include "plan/plan.hpp"
 #include "tests/support/scratch.hpp"
 

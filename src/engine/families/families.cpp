@@ -12,9 +12,11 @@ Family bert_family();
 Family roberta_family();
 Family distilbert_family();
 Family electra_family();
+Family mpnet_family();
 
 std::span<const Family> all_families() {
-  static const std::array families{bert_family(), roberta_family(), distilbert_family(), electra_family()};
+  static const std::array families{bert_family(), roberta_family(), distilbert_family(), electra_family(),
+                                   mpnet_family()};
   return families;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "engine/graph/relative_buckets.hpp"
+
 namespace sweepmap {
 namespace {
 
@@ -30,6 +32,12 @@ op::Lookup Builder::table(const std::string& name, Ids ids, int width) {
     table.padding_row = a.pad_token_id;
   }
   return {declare(table), ids, table.padding_row};
+}
+
+Weight Builder::relative_bias(const std::string& name, int heads) {
+  ParameterSpec table = member(module(name), ".weight", {relative_buckets, heads}, Initial::normal);
+  table.decays = false;  // Trainer spares whatever has "bias" in its name.
+  return declare(table);
 }
 
 Value Builder::embed(const std::vector<op::Lookup>& lookups) {
@@ -65,8 +73,8 @@ Value Builder::linears(const std::vector<std::string>& names, Value x, int width
   return add_node(joined, {x}, joined.weight.rows);
 }
 
-Value Builder::attention(Value projections, int heads, double dropout_rate) {
-  return add_node(op::Attention{heads, claim(DropoutSite::attention, dropout_rate)}, {projections},
+Value Builder::attention(Value projections, int heads, double dropout_rate, std::optional<Weight> relative_bias) {
+  return add_node(op::Attention{heads, claim(DropoutSite::attention, dropout_rate), relative_bias}, {projections},
                   width_of(projections) / 3);
 }
 

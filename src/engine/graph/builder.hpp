@@ -19,6 +19,7 @@ class Builder {
 
   // The table has a row for each of the architecture's words, token types or positions.
   op::Lookup table(const std::string& name, Ids ids, int width);
+  Weight relative_bias(const std::string& name, int heads);
   Value embed(const std::vector<op::Lookup>& lookups);
 
   // Until the next call, what is added belongs to this layer.
@@ -28,7 +29,7 @@ class Builder {
   // Several linear layers of one input and width, with their outputs side by side. They are one matmul.
   Value linears(const std::vector<std::string>& names, Value x, int width);
   // Of queries, keys and values side by side.
-  Value attention(Value projections, int heads, double dropout_rate);
+  Value attention(Value projections, int heads, double dropout_rate, std::optional<Weight> relative_bias = {});
   Value layer_norm(const std::string& name, Value x);
   Value activate(Activation function, Value x);
   // A site may be used once in a layer, and once outside the layers. Otherwise two dropouts would share their masks.

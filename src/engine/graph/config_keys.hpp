@@ -9,7 +9,7 @@ namespace sweepmap {
 
 class ConfigKeys {
  public:
-  using Constant = std::variant<bool, std::string>;
+  using Constant = std::variant<bool, int, std::string>;
   static constexpr int largest_size = 1 << 24;
   static constexpr int most_layers = 1024;
 

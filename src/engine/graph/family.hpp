@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "engine/graph/ops.hpp"
+#include "engine/graph/value.hpp"
 
 namespace sweepmap {
 

@@ -2,41 +2,15 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <numeric>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "engine/graph/architecture.hpp"
 #include "engine/graph/ops.hpp"
+#include "engine/graph/parameter_spec.hpp"
 
 namespace sweepmap {
-
-// `head` is all that follows the last layer. A checkpoint that was never fine-tuned may lack its parameters.
-enum class Part { embeddings, layers, head };
-
-struct ParameterSpec {
-  enum class Initial { normal, zeros, ones };
-
-  // In the engine. It keys the initial values and the fingerprint of a checkpoint, so it must never change.
-  // The last layer of head i is "heads.<i>.weight" and "heads.<i>.bias".
-  std::string name;
-  std::string stored_name;  // In a checkpoint of transformers' sequence classifier.
-  std::vector<std::int64_t> shape;
-  Initial initial = Initial::normal;
-  bool decays = true;
-  bool trains = true;
-  Part part = Part::embeddings;
-  int layer = 0;                  // In Part::layers.
-  int group = 0;                  // 1 + i for the last layer of head i. 0 for what all heads share.
-  std::int64_t padding_row = -1;  // Of an embedding: starts at zero and gets no gradient.
-  bool is_word_table = false;
-
-  [[nodiscard]] std::int64_t size() const {
-    return std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
-  }
-};
 
 enum class RowsOf { tokens, sequences };
 

@@ -13,7 +13,9 @@ struct WeightLister {
   }
   Weights operator()(const op::Linear& op) const { return {op.weight, op.bias}; }
   Weights operator()(const op::Dropout& /*op*/) const { return {}; }
-  Weights operator()(const op::Attention& /*op*/) const { return {}; }
+  Weights operator()(const op::Attention& op) const {
+    return op.relative_bias ? Weights{*op.relative_bias} : Weights{};
+  }
   Weights operator()(const op::LayerNorm& op) const { return {op.scale, op.shift}; }
   Weights operator()(const op::Activate& /*op*/) const { return {}; }
   Weights operator()(const op::Add& /*op*/) const { return {}; }

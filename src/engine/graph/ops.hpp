@@ -3,13 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
 #include <vector>
 
-namespace sweepmap {
+#include "engine/graph/value.hpp"
 
-// A node's output, by the node's place in its graph.
-using Value = int;
+namespace sweepmap {
 
 // A matrix of parameters' numbers. It may run on into the parameters that were declared next. A vector has one row.
 struct Weight {
@@ -60,6 +60,7 @@ struct Dropout {
 struct Attention {
   int heads = 0;
   Dropout dropout;
+  std::optional<Weight> relative_bias;  // [bucket, head], added to the scores. See relative_buckets.hpp.
 };
 
 struct LayerNorm {

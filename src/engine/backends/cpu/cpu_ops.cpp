@@ -175,7 +175,8 @@ class CpuOps {
 
   CpuResult operator()(const op::Attention& op) const {
     const PackedBatch& batch = context_.batch;
-    const Attention attention{batch.layout(node_.rows), batch.tokens, op.heads, batch.dropout(op.dropout)};
+    const Attention attention{batch.layout(node_.rows), batch.tokens, op.heads, batch.dropout(op.dropout),
+                              op.relative_bias ? context_.parameters.view(*op.relative_bias) : Parameter{}};
     const Buffer y = arena_.take(x_[0].rows, node_.width);
     const Buffer probabilities = records_ ? arena_.take(1, probability_count(attention)) : Buffer{};
     attend(attention, projections_in(x_, node_.width), y, probabilities);

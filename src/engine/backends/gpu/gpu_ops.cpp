@@ -69,6 +69,7 @@ GpuOps::Result GpuOps::run(const op::AddNorm& op, const Call& call) {
 }
 
 GpuOps::Result GpuOps::run(const op::Attention& op, const Call& call) {
+  if (op.relative_bias) return std::nullopt;
   const Tensor projections = rounded(call.x[0]).detach().requires_grad_(call.records);
   const Tensor attended = attend_in_bucket(projections.view({projections.size(0), 3, op.heads, -1}), inputs_,
                                            training_ ? op.dropout.rate : 0)

@@ -1,6 +1,7 @@
 #include "engine/backends/reference/reference_ops.hpp"
 
 #include <ATen/TensorOperators.h>
+#include <ATen/ops/arange.h>
 #include <ATen/ops/dropout.h>
 #include <ATen/ops/embedding.h>
 #include <ATen/ops/empty.h>
@@ -10,6 +11,8 @@
 
 #include <cmath>
 #include <limits>
+
+#include "engine/graph/relative_buckets.hpp"
 
 namespace sweepmap::engine {
 namespace {
@@ -60,7 +63,8 @@ class ReferenceOps {
     const auto by_head = [&](const Tensor& x) { return x.unflatten(2, {op.heads, -1}).transpose(1, 2); };
     const Tensor queries = by_head(pooled ? x_[0].unsqueeze(1) : parts[0]);
     const Tensor keys = by_head(parts[parts.size() - 2]);
-    const Tensor scores = queries.matmul(keys.transpose(2, 3)) / std::sqrt(static_cast<double>(keys.size(3)));
+    Tensor scores = queries.matmul(keys.transpose(2, 3)) / std::sqrt(static_cast<double>(keys.size(3)));
+    if (op.relative_bias) scores = scores + relative_bias(*op.relative_bias, queries.size(2));
     const Tensor is_padding = is_token.logical_not().unsqueeze(1).unsqueeze(1);
     const Tensor probabilities = scores.masked_fill(is_padding, -std::numeric_limits<float>::infinity()).softmax(3);
     const Tensor attended = drop_scores(op.dropout, probabilities).matmul(by_head(parts.back()));
@@ -69,6 +73,16 @@ class ReferenceOps {
   }
 
  private:
+  // [head, query, key]
+  [[nodiscard]] Tensor relative_bias(const Weight& table, std::int64_t queries) const {
+    const Tensor positions = at::arange(batch_.bucket.longest, batch_.offsets.options());
+    const Tensor offsets = positions - positions.narrow(0, 0, queries).unsqueeze(1);
+    const Tensor distances = offsets.abs();
+    Tensor buckets = (offsets > 0) * (relative_buckets / 2);
+    for (const int start : bucket_starts) buckets += distances >= start;
+    return pick_rows(matrix(table), buckets).permute({2, 0, 1});
+  }
+
   [[nodiscard]] Tensor linear(const op::Linear& op, const Tensor& x) const {
     return at::linear(x, matrix(op.weight), matrix(op.bias).squeeze(0));
   }

@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <vector>
 
 #include "engine/backends/cpu/kernels/copies.hpp"
 #include "engine/backends/cpu/kernels/kernels.hpp"
 #include "engine/backends/cpu/kernels/small_gemm.hpp"
 #include "engine/backends/cpu/kernels/vector.hpp"
 #include "engine/backends/cpu/kernels/workspace.hpp"
+#include "engine/graph/relative_buckets.hpp"
 
 namespace sweepmap::engine {
 namespace {
@@ -125,6 +127,32 @@ SWEEPMAP_VECTORIZED void softmax_backward(Matrix probabilities, float scale, Dro
   }
 }
 
+// The next two hold a number for each offset of a key from a query, the largest offset first. Then the numbers of one
+// key's queries lie side by side, as their scores do.
+
+// To scores that are yet to be scaled.
+void add_relative_bias(const Block& block, float scale, Matrix scores, Workspace& scratch) {
+  const Matrix by_offset = scratch.take(1, block.key_count + block.query_count - 1);
+  for (std::int64_t i = 0; i < by_offset.columns; ++i) {
+    by_offset.data[i] =
+        block.attention.relative_bias.value.row(relative_bucket(block.key_count - 1 - i))[block.head] / scale;
+  }
+  for (std::int64_t key = 0; key < block.key_count; ++key) {
+    add_bias(block.without_padding(scores).row_range(key, 1),
+             by_offset.column_range(block.key_count - 1 - key, block.query_count));
+  }
+}
+
+void sum_by_bucket(const Block& block, float scale, Matrix d_scores, float* sums, Workspace& scratch) {
+  const Matrix by_offset = scratch.take(1, block.key_count + block.query_count - 1);
+  std::fill_n(by_offset.data, by_offset.columns, 0.0F);
+  for (std::int64_t key = 0; key < block.key_count; ++key) {
+    add_bias(by_offset.column_range(block.key_count - 1 - key, block.query_count), d_scores.row_range(key, 1));
+  }
+  for (std::int64_t i = 0; i < by_offset.columns; ++i)
+    sums[relative_bucket(block.key_count - 1 - i)] += by_offset.data[i] / scale;
+}
+
 float score_scale(Matrix queries) { return 1 / std::sqrt(static_cast<float>(queries.columns)); }
 
 }  // namespace
@@ -142,6 +170,7 @@ void attend(const Attention& attention, const Projections& inputs, Matrix out, M
     const Matrix kept = scratch.take(block.key_count, padded(block.query_count));
     const Matrix scores = probabilities.data != nullptr ? block.of_scores(probabilities) : scratch.take_like(kept);
     small_gemm(plain(block.of_keys(inputs.keys)), transpose_and_pad(queries, scratch), scores);
+    if (attention.relative_bias.value.data != nullptr) add_relative_bias(block, score_scale(queries), scores, scratch);
     softmax(scores, score_scale(queries), block.mask(), kept);
     small_gemm(transposed(block.without_padding(kept)), block.of_keys(inputs.values), block.of_queries(out));
   });
@@ -149,6 +178,9 @@ void attend(const Attention& attention, const Projections& inputs, Matrix out, M
 
 void attend_backward(const Attention& attention, const Projections& inputs, Matrix all_probabilities,
                      Matrix output_gradient, const Projections& gradients) {
+  // Each block has sums of its own, so that the order of the additions is fixed.
+  const Matrix d_bias = attention.relative_bias.gradient;
+  std::vector<float> bucket_sums(attention.key_rows.sequences() * d_bias.rows * d_bias.columns);
   for_each_block(attention, [&](const Block& block, Workspace& scratch) {
     const Matrix queries = block.of_queries(inputs.queries);
     const Matrix d_output = block.of_queries(output_gradient);
@@ -163,7 +195,13 @@ void attend_backward(const Attention& attention, const Projections& inputs, Matr
     small_gemm(plain(block.without_padding(kept)), d_output, block.of_keys(gradients.values));
     small_gemm(plain(d_scores), queries, block.of_keys(gradients.keys));
     small_gemm(transposed(d_scores), block.of_keys(inputs.keys), block.of_queries(gradients.queries));
+    if (bucket_sums.empty()) return;
+    float* sums = &bucket_sums[(block.sequence * attention.heads + block.head) * relative_buckets];
+    sum_by_bucket(block, score_scale(queries), d_scores, sums, scratch);
   });
+  for (std::int64_t i = 0; i < std::ssize(bucket_sums); ++i) {
+    d_bias.row(i % relative_buckets)[i / relative_buckets % attention.heads] += bucket_sums[i];
+  }
 }
 
 }  // namespace sweepmap::engine

@@ -75,6 +75,7 @@ struct Attention {
   const TokenLayout& key_rows;
   int heads;
   Dropout dropout;
+  Parameter relative_bias;  // As in op::Attention, or empty.
 };
 
 // dropout(softmax(Q Kᵀ / √d)) V, within each sequence and head. `probabilities` is empty, or one row of
