@@ -110,6 +110,9 @@ def test_distilbert_takes_berts_name_for_its_heads(probe, tmp_path):
     batch = random_batch("distilbert", 1)
     expected = Reference(tmp_path).hidden_states(batch)
     torch.testing.assert_close(probe.load(tmp_path).hidden_states(batch), expected, rtol=0, atol=1e-4)
+    (tmp_path / "config.json").write_text(json.dumps(config | {"num_attention_heads": 5}))
+    with pytest.raises(Refused, match="num_attention_heads is 5, but it must divide dim"):
+        probe.load(tmp_path)
 
 
 def test_electra_has_no_projection_where_its_embeddings_are_as_wide_as_its_layers(probe, tmp_path):

@@ -13,11 +13,12 @@ void configure(ConfigKeys& keys, Architecture& a) {
   keys.size("dim", a.hidden_size, 768);
   keys.integer("n_layers", a.layers, 6, 1, ConfigKeys::most_layers);
   keys.size("n_heads", a.attention_heads, 12);
+  const int n_heads = a.attention_heads;
   // transformers also takes BERT's names for those three, and prefers them.
   keys.size("hidden_size", a.hidden_size, a.hidden_size);
   keys.integer("num_hidden_layers", a.layers, a.layers, 1, ConfigKeys::most_layers);
   keys.size("num_attention_heads", a.attention_heads, a.attention_heads);
-  keys.require("n_heads", a.hidden_size % a.attention_heads == 0,
+  keys.require(a.attention_heads == n_heads ? "n_heads" : "num_attention_heads", a.hidden_size % a.attention_heads == 0,
                "it must divide dim, " + std::to_string(a.hidden_size));
   keys.size("hidden_dim", a.intermediate_size, 3072);
   keys.integer("pad_token_id", a.pad_token_id, 0, 0, a.vocabulary_size - 1);
