@@ -43,7 +43,7 @@ struct ItemReader {
   }
 
   Json operator()(const check::ChoiceOrCount& choice) const {
-    const std::string text = value.text();
+    std::string text = value.text();
     if (std::ranges::find(choice.words, text) != choice.words.end()) return text;
     if (text.find_first_of("0123456789") == std::string::npos) {
       value.fail("{} must be none, {} or a whole number, but is '{}'.", value.name(), join(choice.words), text);

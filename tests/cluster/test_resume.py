@@ -1,10 +1,12 @@
 """However a sweep is stopped, the same command ends with the logits of an unbroken one, bit for bit."""
 
+import json
 import os
 import signal
 import subprocess
 
 import pytest
+from support import ROOT
 from support.sweeps import (
     assert_same_logits,
     command,
@@ -72,7 +74,13 @@ def test_stopped_with_frozen_weights_which_no_checkpoint_holds(tmp_path, out, un
     stop_after(checkpoint(2, 5), write_job(tmp_path), tmp_path / "whole")
     job = write_job(tmp_path, freeze="encoder")
     stop_after(checkpoint(2, 5), job, out)
-    assert checkpoints(out)[-1].stat().st_size < checkpoints(tmp_path / "whole")[-1].stat().st_size / 20
+    toy = json.loads((ROOT / "configs/models/toy/config.json").read_text())
+    width, inner = toy["hidden_size"], toy["intermediate_size"]
+    embeddings = (toy["vocab_size"] + toy["max_position_embeddings"] + 2 + 2) * width
+    layer = 4 * width * (width + 1) + inner * (width + 1) + width * (inner + 1) + 4 * width
+    saved = checkpoints(tmp_path / "whole")[-1].stat().st_size - checkpoints(out)[-1].stat().st_size
+    # A value and two moments each. The headers differ in the digits of their times and losses.
+    assert saved == pytest.approx(12 * (embeddings + toy["num_hidden_layers"] * layer), abs=50)
     assert "goes on in epoch 2" in run(job, out).stderr
     assert_same_logits(logits_of(out), unbroken(freeze="encoder"))
 

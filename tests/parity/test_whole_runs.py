@@ -141,7 +141,11 @@ def test_a_classifier_in_another_order_is_kept_by_name(folder, tmp_path):
 
 @pytest.mark.parametrize(
     ("freeze", "modules"),
-    [("embeddings", ["embeddings"]), (2, ["embeddings", "encoder.layer.0", "encoder.layer.1"]), ("encoder", [""])],
+    [
+        ("embeddings", ["embeddings"]),
+        (2, ["embeddings", "encoder.layer.0", "encoder.layer.1"]),
+        ("encoder", ["embeddings", "encoder"]),
+    ],
 )
 def test_frozen_parts_stay_and_the_rest_trains_as_in_pytorch(folder, tmp_path, freeze, modules):
     check(folder, tmp_path, Adam(weight_decay=0.01), frozen=modules, freeze=freeze)

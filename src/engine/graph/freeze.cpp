@@ -8,10 +8,8 @@ std::set<std::string> frozen_parameters(const Architecture& architecture, const 
   std::set<std::string> names;
   if (freeze.extent == Freeze::Extent::none) return names;
   for (const ParameterSpec& parameter : build_network(architecture, {}).parameters) {
-    const bool is_low =
-        parameter.part == Part::embeddings || (parameter.part == Part::layers && parameter.layer < freeze.layers);
-    const bool is_in_base_model = parameter.stored_name.starts_with(architecture.family->prefix);
-    if (freeze.extent == Freeze::Extent::encoder ? is_in_base_model : is_low) names.insert(parameter.name);
+    const bool is_low = freeze.extent == Freeze::Extent::encoder || parameter.layer < freeze.layers;
+    if (parameter.part == Part::embeddings || (parameter.part == Part::layers && is_low)) names.insert(parameter.name);
   }
   return names;
 }

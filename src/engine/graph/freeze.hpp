@@ -10,7 +10,7 @@
 namespace sweepmap {
 
 struct Freeze {
-  // `encoder` is what transformers calls the base model. That has BERT's pooler, but no layer of another family's head.
+  // The head always trains, and BERT's pooler with it: a checkpoint may lack that, and then it is random.
   enum class Extent { none, embeddings, layers, encoder };
 
   Extent extent = Extent::none;
