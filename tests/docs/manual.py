@@ -14,6 +14,7 @@ class Blocks:
     commands: list = field(default_factory=list)
     yaml: list = field(default_factory=list)
     python: list = field(default_factory=list)
+    cpp: list = field(default_factory=list)
 
 
 def prose_of(page):
@@ -23,7 +24,8 @@ def prose_of(page):
 def blocks_of(page):
     blocks = Blocks()
     for language, text in FENCED.findall(page.read_text()):
-        {"sh": blocks.commands, "yaml": blocks.yaml, "python": blocks.python, "text": []}[language].append(text)
+        kinds = {"sh": blocks.commands, "yaml": blocks.yaml, "python": blocks.python, "cpp": blocks.cpp, "text": []}
+        kinds[language].append(text)
     for block in re.findall(r"\n\n((?:    .*\n)+)", prose_of(page).replace("\\\n", "")):
         blocks.commands += [re.sub(r" +# .*", "", line).strip() for line in block.splitlines()]
     return blocks

@@ -113,6 +113,12 @@ def pages_with(wanted):
     return pytest.mark.parametrize("page", [page for page in PAGES if wanted(blocks_of(page))], ids=lambda p: p.stem)
 
 
+@pages_with(lambda blocks: blocks.cpp)
+def test_a_pages_cpp_is_quoted_from_the_source(page):
+    source = "".join(path.read_text() for path in ROOT.glob("src/**/*.?pp"))
+    assert [block for block in blocks_of(page).cpp if block not in source] == []
+
+
 @pages_with(lambda blocks: any(map(is_run, blocks.commands)) or blocks.python)
 def test_a_pages_commands_run_in_their_order(request, page, folder, machine):
     blocks = blocks_of(page)
