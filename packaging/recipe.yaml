@@ -33,6 +33,7 @@ requirements:
     - spdlog 1.17.*
     - libutf8proc 2.11.*
     - pcre2 10.*
+    - libsentencepiece 0.2.*
     - libcurl 8.*
     - openssl 3.*
     - zlib 1.*

@@ -32,7 +32,7 @@ def hub_model():
 
     @functools.cache
     def attempt(name, weights):
-        files = ["config.json", "tokenizer*.json", "vocab.*", "merges.txt"] + ["model.safetensors"] * weights
+        files = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model"] + ["model.safetensors"] * weights
         try:
             return Path(snapshot_download(name, allow_patterns=files))
         except Exception as error:

@@ -20,6 +20,11 @@ TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, in
   TokenisedDataset tokens;
   for (std::size_t row = 0; row < dataset.size(); ++row) {
     const Encoding encoding = tokenizer.encode(dataset.text_a[row], dataset.second_text(row), max_length);
+    if (encoding.input_ids.empty()) {
+      throw InputError(
+          "the row with id '{}' has no text, and the model's tokenizer adds no token of its own. Remove the row.",
+          dataset.id[row]);
+    }
     tokens.input_ids.insert(tokens.input_ids.end(), encoding.input_ids.begin(), encoding.input_ids.end());
     tokens.token_type_ids.insert(tokens.token_type_ids.end(), encoding.token_type_ids.begin(),
                                  encoding.token_type_ids.end());

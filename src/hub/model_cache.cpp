@@ -46,7 +46,8 @@ Lack gather_tokenizer(const Source& source) {
   }
   if (source.has("tokenizer.json")) return std::nullopt;
   if (source.has("vocab.txt") || (source.has("merges.txt") && source.has("vocab.json"))) return beside_vocabulary;
-  return "a tokenizer (tokenizer.json, vocab.txt, or vocab.json with merges.txt)";
+  if (source.has("spm.model") || source.has("sentencepiece.bpe.model")) return beside_vocabulary;
+  return "a tokenizer (tokenizer.json, vocab.txt, vocab.json with merges.txt, spm.model or sentencepiece.bpe.model)";
 }
 
 Lack gather_shards(const Source& source, const std::string& index, const std::string& extension) {

@@ -105,6 +105,19 @@ const LoadedModel& Inputs::model(const ModelSource& source, bool pretrained) {
   return model;
 }
 
+const LoadedModel& Inputs::with_template(const LoadedModel& model, const std::string& text) {
+  const std::pair key(&model, text);
+  if (const auto known = templated_models_.find(key); known != templated_models_.end()) return known->second;
+  LoadedModel changed = model;
+  changed.text_template = text;
+  if (model.tokenizer) {
+    changed.tokenizer_fingerprint = changed.tokenizer.emplace(model.tokenizer->with_template(text)).fingerprint();
+  } else {
+    changed.tokenizer_fingerprint += " " + text;
+  }
+  return templated_models_.emplace(key, std::move(changed)).first->second;
+}
+
 const Rows& Inputs::row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name) {
   const auto [entry, is_new] = row_lists_.try_emplace({path, &dataset});
   if (is_new && !fs::exists(path)) {

@@ -36,6 +36,7 @@ struct LoadedModel {
   ModelConfig config;
   std::optional<Tokenizer> tokenizer;  // Absent if the model is missing.
   std::string tokenizer_fingerprint;
+  std::string text_template;              // Empty unless a job has given the tokenizer one.
   std::string weights_fingerprint;        // Empty for random weights.
   std::optional<int> classifier_classes;  // Absent if the weights are not at hand.
 };
@@ -47,6 +48,8 @@ class Inputs {
 
   LoadedDataset& dataset(const DatasetSource& source);
   const LoadedModel& model(const ModelSource& source, bool pretrained);
+  // The same model with another tokenizer. Throws InputError, without a place, for a bad template.
+  const LoadedModel& with_template(const LoadedModel& model, const std::string& text);
   const Rows& row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name);
   // From a sample of the rows; or, if they or the tokenizer are missing, about MNLI's.
   double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
@@ -69,6 +72,7 @@ class Inputs {
   std::vector<std::string> remarks_;
   std::map<DatasetSource, LoadedDataset> datasets_;
   std::map<std::tuple<std::string, std::string, fs::path, bool>, LoadedModel> models_;
+  std::map<std::pair<const LoadedModel*, std::string>, LoadedModel> templated_models_;
   std::map<std::pair<fs::path, const LoadedDataset*>, Rows> row_lists_;
   std::map<std::tuple<const LoadedDataset*, std::string, int>, double> mean_tokens_;
   std::map<std::pair<const LoadedModel*, Freeze>, ModelSize> sizes_;

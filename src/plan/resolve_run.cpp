@@ -7,6 +7,7 @@
 #include "common/strings.hpp"
 #include "plan/resolve_heads.hpp"
 #include "plan/resolve_model.hpp"
+#include "plan/resolve_template.hpp"
 #include "settings/setting_values.hpp"
 #include "spec/schedule.hpp"
 
@@ -102,7 +103,8 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
   const Settings effective = effective_settings(settings);
   PlannedRun run{.spec = {effective},
                  .options = {effective},
-                 .model = &inputs.model(source, settings.pretrained.value_or(source.pretrained))};
+                 .model = &apply_template(
+                     settings, inputs.model(source, settings.pretrained.value_or(source.pretrained)), inputs)};
   RunSpec& spec = run.spec;
   if (spec.precision == Precision::bf16 && !run.options.fast_path) {
     throw InputError("{}: fast_path: false computes in fp32, but precision is bf16. Remove one of the two.",
@@ -111,6 +113,7 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
   Heads heads(settings, sources, inputs);
   const auto use = [&](const std::string& name) -> const Dataset& {
     LoadedDataset& dataset = inputs.dataset(sources.datasets.at(name));
+    require_room_for_texts(settings, *run.model, name, dataset.data);
     run.datasets.emplace(dataset.data.sha256, &dataset);
     return dataset.data;
   };

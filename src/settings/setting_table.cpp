@@ -33,6 +33,8 @@ std::vector<Setting> make_table() {
       {"pretrained", &S::pretrained, boolean, "false: the model's shape and tokenizer with random weights."},
       {"classes", &S::classes, list_of(Text{}),
        "The classes of a fine-tuned checkpoint, in its order. Default: its id2label."},
+      {"template", &S::text_template, or_none(Text{}),
+       R"(What a decoder reads, in double quotes. Default: "{text_a}\n{text_b}\n".)"},
       {"train", &S::train, dataset, "The target: a dataset's name, or a file."},
       {"dev", &S::dev, datasets, "The set that selects the epoch. Of a list, the first does."},
       {"eval", &S::eval, datasets, "More sets to record after each epoch."},

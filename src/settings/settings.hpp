@@ -67,6 +67,7 @@ struct Settings : SpecSettings, OptionSettings {
   std::string model;
   std::optional<bool> pretrained;
   std::vector<std::string> classes;
+  std::string text_template;
   std::optional<double> dropout;
   double warmup = 0;
 

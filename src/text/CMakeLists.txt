@@ -1,8 +1,15 @@
+find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8>=10.45)
+# A SentencePiece model is a message of Protocol Buffers, which that package's headers expose.
+pkg_check_modules(SENTENCEPIECE REQUIRED IMPORTED_TARGET sentencepiece protobuf-lite)
+# Files that need the same large headers stand together, so that a unity build parses those once.
 sweepmap_library(text
-  SOURCES added_tokens.cpp basic_tokens.cpp bert_text.cpp byte_pairs.cpp byte_words.cpp punkt.cpp python_text.cpp
-          spec.cpp tokenizer.cpp tokenizer_config.cpp tokenizer_json.cpp treebank.cpp unicode.cpp vocabulary_files.cpp
-          word_pieces.cpp
-  PRIVATE sweepmap::common nlohmann_json::nlohmann_json PkgConfig::UTF8PROC PkgConfig::PCRE2)
+  SOURCES character_map.cpp sentencepiece_file.cpp added_tokens.cpp basic_tokens.cpp bert_text.cpp byte_pairs.cpp
+          normalizer.cpp pattern.cpp punkt.cpp python_text.cpp splitter.cpp treebank.cpp class_rules.cpp
+          decoder_tokens.cpp layout_json.cpp save_tokenizer.cpp spec.cpp special_tokens.cpp steps_json.cpp
+          tokenizer_classes.cpp tokenizer_config.cpp tokenizer_json.cpp text_template.cpp tokenizer.cpp text_encoder.cpp
+          unicode.cpp unigram.cpp vocabulary_files.cpp word_pieces.cpp
+  PRIVATE sweepmap::common nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::UTF8PROC PkgConfig::PCRE2
+          PkgConfig::SENTENCEPIECE)

@@ -1,5 +1,6 @@
 #include "text/byte_pairs.hpp"
 
+#include <format>
 #include <numeric>
 #include <queue>
 #include <string>
@@ -16,13 +17,16 @@ std::uint64_t pair_key(TokenId left, TokenId right) {
 
 }  // namespace
 
-BytePairs::BytePairs(const TokenizerSpec& spec) {
-  // A vocabulary spells each visible Latin-1 byte as itself, and the others as U+0100 and up.
+std::string fallback_token(unsigned byte) { return std::format("<0x{:02X}>", byte); }
+
+BytePairs::BytePairs(const TokenizerSpec& spec) : spec_(&spec) {
+  // A vocabulary of bytes spells each visible Latin-1 byte as itself, and the others as U+0100 and up.
   char32_t stand_in = 0x100;
   for (char32_t byte = 0; byte < byte_ids_.size(); ++byte) {
     const bool visible = (byte > ' ' && byte <= '~') || (byte > 0xA0 && byte != 0xAD);
-    std::string spelling;
+    std::string& spelling = byte_tokens_[byte];
     unicode::append(spelling, visible ? byte : stand_in++);
+    if (spec.algorithm == Algorithm::character_pairs) spelling = fallback_token(byte);
     const auto found = spec.vocabulary.find(spelling);
     byte_ids_[byte] = found == spec.vocabulary.end() ? spec.unknown : found->second;
   }
@@ -38,12 +42,37 @@ const BytePairs::Rule* BytePairs::rule_for(TokenId left, TokenId right) const {
   return found == rules_.end() ? nullptr : &found->second;
 }
 
-std::vector<TokenId> BytePairs::encode(std::string_view word) const {
-  constexpr TokenId merged_away = -1;
-  std::vector<TokenId> ids;
-  for (const char byte : word) {
-    if (const auto id = byte_ids_[static_cast<unsigned char>(byte)]) ids.push_back(*id);
+std::optional<TokenId> BytePairs::whole_word(std::string_view word) const {
+  std::string spelling;
+  if (spec_->algorithm == Algorithm::byte_pairs) {
+    for (const char byte : word) spelling += byte_tokens_[static_cast<unsigned char>(byte)];
+    word = spelling;
   }
+  const auto found = spec_->vocabulary.find(word);
+  return found == spec_->vocabulary.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<TokenId> BytePairs::unmerged(std::string_view word) const {
+  std::vector<TokenId> ids;
+  for (std::size_t end = 0; end < word.size();) {
+    const std::size_t start = end;
+    unicode::next(word, end);
+    const std::string_view character = word.substr(start, end - start);
+    if (const auto id = spec_->algorithm == Algorithm::character_pairs ? whole_word(character) : std::nullopt) {
+      ids.push_back(*id);
+      continue;
+    }
+    for (const char byte : character) {
+      if (const auto id = byte_ids_[static_cast<unsigned char>(byte)]) ids.push_back(*id);
+    }
+  }
+  return ids;
+}
+
+std::vector<TokenId> BytePairs::encode(std::string_view word) const {
+  if (const auto id = spec_->keeps_known_words ? whole_word(word) : std::nullopt) return {*id};
+  constexpr TokenId merged_away = -1;
+  std::vector<TokenId> ids = unmerged(word);
 
   // A linked list and a heap keep a very long word from taking quadratic time.
   const auto count = std::ssize(ids);

@@ -71,6 +71,7 @@ class JsonValue {
   }
 
   [[nodiscard]] bool is_zero() const { return !is_null() && *value_ == 0; }
+  [[nodiscard]] bool is_id() const { return !is_null() && is_id(*value_); }
 
   [[nodiscard]] Vocabulary vocabulary() const {
     if (!is_object() || value_->empty()) damaged("should map tokens to ids");
@@ -81,6 +82,27 @@ class JsonValue {
     return vocabulary;
   }
 
+  [[nodiscard]] std::vector<ScoredPiece> scored_pieces() const {
+    if (!is_list() || value_->empty()) damaged("should list pieces with their scores");
+    std::vector<ScoredPiece> pieces;
+    pieces.reserve(value_->size());
+    for (const auto& entry : *value_) {
+      if (!entry.is_array() || entry.size() != 2 || !entry[0].is_string() || !entry[1].is_number())
+        JsonValue(&entry, *file_, name_ + "." + std::to_string(pieces.size()))
+            .damaged("should be a piece and its score");
+      pieces.push_back({entry[0].get<std::string>(), entry[1].get<double>()});
+    }
+    return pieces;
+  }
+
+  void require_text(std::string_view expected) const {
+    if (text_or("") != expected) unsupported();
+  }
+
+  void require_default(bool expected) const {
+    if (flag_or(expected) != expected) unsupported();
+  }
+
   [[noreturn]] void damaged(std::string_view what) const {
     throw InputError("{}: {} {}. {}", file_->string(), name_.empty() ? "the content" : name_, what, damage_advice);
   }
@@ -88,8 +110,8 @@ class JsonValue {
   [[noreturn]] void unsupported() const {
     const std::string found = is_null() ? "null" : value_->is_primitive() ? value_->dump() : "not the usual one";
     throw InputError(
-        "{}: {} is {}, which sweepmap cannot reproduce. Use a model with BERT's WordPiece or RoBERTa's byte-level BPE "
-        "at their usual settings",
+        "{}: {} is {}, which sweepmap cannot reproduce. Use a model with one of the tokenizers that "
+        "docs/tokenizers.md lists",
         file_->string(), name_, found);
   }
 

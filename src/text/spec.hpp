@@ -1,7 +1,6 @@
 // All that decides a tokenizer's ids, whichever files it came from.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -11,10 +10,10 @@
 #include <vector>
 
 #include "text/bert_text.hpp"
+#include "text/layout.hpp"
+#include "text/steps.hpp"
 
 namespace sweepmap {
-
-using TokenId = std::int32_t;
 
 // Lets a map of strings be searched with a string_view.
 struct StringHash : std::hash<std::string_view> {
@@ -39,31 +38,53 @@ struct AddedToken {
   bool normalized = false;  // Sought in the normalised text, not in the raw one.
 };
 
-enum class Algorithm { word_pieces, byte_pairs };
+struct ScoredPiece {
+  std::string text;
+  double score = 0;
+};
 
-enum class PairLayout {
-  bert,     // cls A sep B sep, and B with its sep is of type 1
-  roberta,  // cls A sep sep B sep, all of type 0
+enum class Algorithm {
+  word_pieces,
+  byte_pairs,
+  character_pairs,  // BPE that starts from characters, and from the bytes of those that the vocabulary lacks.
+  unigram,
+};
+
+// What a decoder's tokenizer needs so that a template can replace its layout.
+struct DecoderTokens {
+  std::vector<TokenId> start;       // They stay in front of any template, as Llama's first token must.
+  std::vector<AddedToken> padding;  // Those that could pad a batch, the most fitting first.
+  bool keeps_layout = false;        // Unless a job has a template. If false, the default template applies.
 };
 
 struct TokenizerSpec {
   Algorithm algorithm = Algorithm::word_pieces;
   Vocabulary vocabulary;
-  std::optional<TokenId> unknown;  // Word pieces always have one. Without it, an unknown byte is dropped.
-  BertNormalizer normalizer;       // Word pieces only.
-  std::vector<Merge> merges;       // Byte pairs only, the first to apply first.
-  bool prefix_space = false;       // Byte pairs only.
+  std::optional<TokenId> unknown;  // Word pieces and Unigram always have one. Without it, an unknown byte is dropped.
+  BertNormalizer normalizer;       // Word pieces only. The others have the two lists of steps.
+  std::vector<NormalizerStep> normalizer_steps;
+  std::vector<SplitterStep> splitter_steps;
+  std::vector<Merge> merges;       // The first to apply first.
+  bool keeps_known_words = false;  // A word that is in the vocabulary skips the merges.
+  std::vector<double> scores;      // Unigram only, by id.
   std::vector<AddedToken> added;   // In order of id.
-  PairLayout layout = PairLayout::bert;
-  TokenId cls = 0;
-  TokenId sep = 0;
+  Layout layout;
   bool cut_start = false;         // A long text loses its start, not its end.
   bool gives_token_types = true;  // If not, the model takes every token for one of type 0.
+  std::optional<DecoderTokens> decoder;
 };
+
+// Pieces are numbered in order. Of repeats the last counts.
+TokenizerSpec unigram_spec(std::vector<ScoredPiece> pieces);
+
+// What `tokenizers` calls ByteLevel and Metaspace. A Metaspace has the step that puts a mark in front, or none.
+std::vector<SplitterStep> byte_level_steps(bool prefix_space, bool splits);
+std::vector<SplitterStep> metaspace_steps(std::optional<SplitterStep::Kind> prefix, bool splits);
 
 // Throws InputError for a damaged file, and for any setting that a spec cannot express.
 TokenizerSpec read_tokenizer_spec(const std::filesystem::path& folder);
 
-std::string fingerprint_of(const TokenizerSpec& spec);
+// With `layout` in place of the spec's own.
+std::string fingerprint_of(const TokenizerSpec& spec, const Layout& layout);
 
 }  // namespace sweepmap

@@ -9,7 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "text/layout.hpp"
+
 namespace sweepmap {
+
+class TextEncoder;
 
 struct Encoding {
   std::vector<std::int32_t> input_ids;
@@ -19,15 +23,19 @@ struct Encoding {
 
 class Tokenizer {
  public:
-  // Reads a model's folder: tokenizer.json, else vocab.txt, else vocab.json with merges.txt.
+  // Reads a model's folder: tokenizer.json, else vocab.txt, vocab.json with merges.txt, or a SentencePiece model.
+  // A decoder that was not fine-tuned gets the default template.
   // Throws InputError for anything that it would not reproduce exactly.
-  explicit Tokenizer(const std::filesystem::path& folder);
-  Tokenizer(Tokenizer&&) noexcept;
-  Tokenizer& operator=(Tokenizer&&) noexcept;
-  ~Tokenizer();
+  explicit Tokenizer(std::filesystem::path folder);
+
+  // Whether this is a decoder's, and transformers lets its files decide what stands around the texts.
+  [[nodiscard]] bool takes_template() const;
+  // Shares the vocabulary with this one, which takes a template. Throws InputError, without a place, for a bad one.
+  [[nodiscard]] Tokenizer with_template(std::string_view text) const;
+  [[nodiscard]] const Layout& layout() const { return layout_; }
 
   // The texts are valid UTF-8. `max_length` counts special tokens, and the longer text is cut first.
-  // An empty `text_b` is still a pair. One thread at a time.
+  // An empty `text_b` is still a pair. One thread at a time, for all copies together.
   [[nodiscard]] Encoding encode(std::string_view text_a, std::optional<std::string_view> text_b, int max_length) const;
 
   // One more than the highest id, and than the highest token type of a pair.
@@ -36,13 +44,15 @@ class Tokenizer {
   // SHA-256 of all that decides the ids, whichever files it came from. Part of a run's id, so it must never change.
   [[nodiscard]] std::string fingerprint() const;
 
- private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
-};
+  // Copies its files to another folder, from which transformers then gives the same ids.
+  void save(const std::filesystem::path& folder) const;
+  // The token with which a saved decoder's tokenizer pads, for pad_token_id in config.json. Nothing for other models.
+  [[nodiscard]] std::optional<int> padding_id() const;
 
-// The folder's tokenizer_config.json, with what other files decide written into it, so that transformers reads a copy
-// of the tokenizer as we read this one. Nothing if it needs no change.
-std::optional<std::string> explicit_tokenizer_config(const std::filesystem::path& folder);
+ private:
+  std::filesystem::path folder_;
+  std::shared_ptr<TextEncoder> encoder_;
+  Layout layout_;
+};
 
 }  // namespace sweepmap

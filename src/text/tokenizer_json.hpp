@@ -9,7 +9,7 @@ namespace sweepmap {
 // The normaliser, pre-tokeniser and model.
 TokenizerSpec read_text_pipeline(const JsonFile& file);
 
-// The post-processor: the layout of a pair, and its special tokens.
-void read_pair_layout(const JsonFile& file, TokenizerSpec& spec);
+// A score of tokenizer.json as the `tokenizers` library parses it, which may be off in the last bit. That settles ties.
+double as_tokenizers_reads(double score);
 
 }  // namespace sweepmap

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <span>
 
 #include "common/error.hpp"
@@ -32,9 +33,19 @@ utf8proc_ssize_t decode(std::string_view text, utf8proc_int32_t& character) {
   return utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &character);
 }
 
+std::optional<char32_t> compose(char32_t base, char32_t next) {
+  std::array pair{static_cast<utf8proc_int32_t>(base), static_cast<utf8proc_int32_t>(next)};
+  constexpr auto options = static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_STABLE);
+  if (utf8proc_normalize_utf32(pair.data(), pair.size(), options) != 1) return std::nullopt;
+  const auto composed = static_cast<char32_t>(pair[0]);
+  // utf8proc lets a Hangul syllable swallow U+11A7.
+  return composed == base || among(new_decompositions, composed) ? std::nullopt : std::optional(composed);
+}
+
 }  // namespace
 
 char32_t next(std::string_view text, std::size_t& position) {
+  if (position < text.size() && (text[position] & 0x80) == 0) return text[position++];
   utf8proc_int32_t character = 0;
   const auto length = decode(text.substr(position), character);
   if (length <= 0) throw InputError("a text is not valid UTF-8; save its file as UTF-8");
@@ -50,7 +61,7 @@ void append(std::string& text, char32_t character) {
 
 bool is_valid(std::string_view text) {
   for (utf8proc_int32_t character = 0; !text.empty();) {
-    const auto length = decode(text, character);
+    const auto length = (text.front() & 0x80) == 0 ? 1 : decode(text, character);
     if (length <= 0) return false;
     text.remove_prefix(length);
   }
@@ -100,6 +111,23 @@ bool is_accent(char32_t character) {
                                                      : among(former_accents, character);
 }
 
+bool is_number(char32_t character) {
+  const auto kind = category(character);
+  return kind == UTF8PROC_CATEGORY_ND || kind == UTF8PROC_CATEGORY_NL || kind == UTF8PROC_CATEGORY_NO;
+}
+
+std::string_view first_grapheme(std::string_view text) {
+  std::size_t end = 0;
+  auto last = static_cast<utf8proc_int32_t>(next(text, end));
+  utf8proc_int32_t state = 0;
+  for (std::size_t position = end; position < text.size(); end = position) {
+    const auto character = static_cast<utf8proc_int32_t>(next(text, position));
+    if (utf8proc_grapheme_break_stateful(last, character, &state)) break;
+    last = character;
+  }
+  return text.substr(0, end);
+}
+
 std::u32string decompose(char32_t character) {
   if (among(new_decompositions, character)) return {character};
   std::array<utf8proc_int32_t, 4> parts{};  // No canonical decomposition is longer.
@@ -111,6 +139,37 @@ std::u32string decompose(char32_t character) {
 int combining_class(char32_t character) {
   const int order = utf8proc_get_property(static_cast<utf8proc_int32_t>(character))->combining_class;
   return order != 0 && among(new_combining, character) ? 0 : order;
+}
+
+// Not utf8proc's own, whose tables are newer.
+std::string nfc(std::string_view text) {
+  // No character below U+0300 changes, or changes another.
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0xCC; })) return std::string(text);
+  std::u32string parts;
+  for (std::size_t position = 0; position < text.size();) parts += decompose(next(text, position));
+  const auto is_base = [](char32_t character) { return combining_class(character) == 0; };
+  for (auto marks = parts.begin(); marks != parts.end();) {
+    marks = std::find_if_not(marks, parts.end(), is_base);
+    const auto end = std::find_if(marks, parts.end(), is_base);
+    std::ranges::stable_sort(marks, end, {}, combining_class);
+    marks = end;
+  }
+
+  std::u32string composed;
+  std::optional<std::size_t> base;
+  for (const char32_t part : parts) {
+    const bool reaches_base =
+        base && (*base + 1 == composed.size() || combining_class(composed.back()) < combining_class(part));
+    if (const auto joined = reaches_base ? compose(composed[*base], part) : std::nullopt) {
+      composed[*base] = *joined;
+      continue;
+    }
+    if (is_base(part)) base = composed.size();
+    composed += part;
+  }
+  std::string result;
+  for (const char32_t character : composed) append(result, character);
+  return result;
 }
 
 void append_lower_case(std::string& text, char32_t character) {

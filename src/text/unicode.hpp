@@ -21,10 +21,16 @@ bool is_unprintable(char32_t character);
 bool is_punctuation(char32_t character);
 bool is_chinese(char32_t character);
 bool is_accent(char32_t character);
+// Digits of any script, and the likes of ½ and Ⅷ.
+bool is_number(char32_t character);
+
+// What a reader takes for the first character of a text that is not empty.
+std::string_view first_grapheme(std::string_view text);
 
 // The canonical decomposition (NFD) of one character, and the class by which marks are then ordered.
 std::u32string decompose(char32_t character);
 int combining_class(char32_t character);
+std::string nfc(std::string_view text);
 
 // Without context, so there is no final sigma.
 void append_lower_case(std::string& text, char32_t character);

@@ -29,11 +29,9 @@ void write_checksums(const fs::path& folder) {
 
 void write_model(const fs::path& folder, const Engine& engine, const Order& order) {
   const RunSpec& spec = order.spec;
-  for (const char* name : {"tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
-                           "vocab.txt", "vocab.json", "merges.txt"}) {
-    if (fs::exists(order.model / name)) write_file(folder / name, read_file(order.model / name));
-  }
-  if (const auto config = explicit_tokenizer_config(order.model)) write_file(folder / "tokenizer_config.json", *config);
+  Tokenizer tokenizer(order.model);
+  if (!order.text_template.empty()) tokenizer = tokenizer.with_template(order.text_template);
+  tokenizer.save(folder);
   Json heads;
   for (std::size_t head = 1; head < spec.heads.size(); ++head) {
     heads.push_back({{"head", head},

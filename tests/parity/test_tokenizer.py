@@ -12,6 +12,7 @@ from parity.token_ids import (
     UNLIMITED,
     assert_same_ids,
     awkward_texts,
+    in_lines,
     in_pairs,
     ours,
     probe,
@@ -63,10 +64,6 @@ def code_points():
     filled = [*range(0xD800), *range(0xE000, 0x34000), *range(0xE0000, 0xE1000)]
     empty = [block + end for block in range(0x34000, 0x110000, 256) for end in (0, 255)]
     return [chr(number) for number in filled + empty]
-
-
-def in_lines(texts):
-    return [" ".join(texts[start : start + 16]) for start in range(0, len(texts), 16)]
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -12,6 +12,13 @@ UNCASED, CASED, ROBERTA, MPNET = MODELS = [
     "FacebookAI/roberta-base",
     "sentence-transformers/all-mpnet-base-v2",
 ]
+XLMR, MULTILINGUAL, DEBERTA, MODERNBERT, SMOLLM = NEWER_MODELS = [
+    "FacebookAI/xlm-roberta-base",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "cross-encoder/nli-deberta-v3-xsmall",
+    "answerdotai/ModernBERT-base",
+    "HuggingFaceTB/SmolLM2-135M",
+]
 UNLIMITED = 1_000_000
 
 AWKWARD = [
@@ -34,11 +41,11 @@ def probe(*arguments, texts=()):
     ).stdout
 
 
-def ours(folder, examples, length):
+def ours(folder, examples, length, *template):
     """Yields ids, token types and whether any were cut, for pairs or for single texts."""
     pairs = isinstance(examples[0], tuple)
     texts = [text for pair in examples for text in pair] if pairs else examples
-    numbers = array("i", probe("pairs" if pairs else "singles", folder, length, texts=texts))
+    numbers = array("i", probe("pairs" if pairs else "singles", folder, length, *template, texts=texts))
     start = 0
     while start < len(numbers):
         count, cut = numbers[start : start + 2]
@@ -69,6 +76,10 @@ def awkward_texts(count, pieces=AWKWARD):
         "".join(draw.choice(pieces) + draw.choice(["", " "]) for _ in range(draw.randint(2, 8))) for _ in range(count)
     )
     return [*pieces, *mixed]
+
+
+def in_lines(texts):
+    return [" ".join(texts[start : start + 16]) for start in range(0, len(texts), 16)]
 
 
 def in_pairs(texts):

@@ -4,6 +4,8 @@
 //   tokenizer_probe describe FOLDER                  vocabulary size, token types, fingerprint
 //   tokenizer_probe pairs|singles FOLDER LENGTH      for each example, as int32: the count of tokens,
 //                                                    whether any were cut, the ids, the types
+//   tokenizer_probe save FOLDER COPY [TEMPLATE]      the id that pads, or -1
+// A template may also follow LENGTH.
 #include <iostream>
 #include <string>
 #include <vector>
@@ -31,7 +33,13 @@ void run(const std::vector<std::string>& arguments) {
     for (const auto& text : read_texts()) std::cout << sweepmap::join(sweepmap::basic_tokens(text), " ") << '\n';
     return;
   }
-  const sweepmap::Tokenizer tokenizer(arguments.at(1));
+  sweepmap::Tokenizer tokenizer(arguments.at(1));
+  if (arguments.size() > 3) tokenizer = tokenizer.with_template(arguments[3]);
+  if (task == "save") {
+    tokenizer.save(arguments.at(2));
+    std::cout << tokenizer.padding_id().value_or(-1) << '\n';
+    return;
+  }
   if (task == "describe") {
     std::cout << tokenizer.vocabulary_size() << ' ' << tokenizer.token_types() << ' ' << tokenizer.fingerprint()
               << '\n';

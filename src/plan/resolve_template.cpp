@@ -1,0 +1,42 @@
+#include "plan/resolve_template.hpp"
+
+#include "text/text_template.hpp"
+
+namespace sweepmap {
+
+const LoadedModel& apply_template(const Settings& settings, const LoadedModel& model, Inputs& inputs) {
+  if (settings.text_template.empty()) return model;
+  if (model.tokenizer && !model.tokenizer->takes_template()) {
+    throw InputError(
+        "{}: template is for decoders (llama, qwen2, qwen3), but the tokenizer of {} has separators of its own. Set "
+        "it only in the runs of a decoder.",
+        settings.where("template"), settings.model);
+  }
+  try {
+    parse_template(settings.text_template);  // Also while the model is missing.
+    return inputs.with_template(model, settings.text_template);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", settings.where("template"), error.what());
+  }
+}
+
+void require_room_for_texts(const Settings& settings, const LoadedModel& model, const std::string& name,
+                            const Dataset& dataset) {
+  const bool has_pairs = !dataset.text_b.empty();
+  if (has_pairs && !settings.text_template.empty() && !parse_template(settings.text_template).has_text_b) {
+    throw InputError("{}: template lacks {{text_b}}, but {} has pairs. Add it, or give the dataset text_b: none.",
+                     settings.where("template"), name);
+  }
+  if (!model.tokenizer) return;
+  const Layout& layout = model.tokenizer->layout();
+  const auto least = std::ssize(has_pairs ? layout.pair : layout.single);
+  if (settings.max_length < least) {
+    throw InputError(
+        "{}: max_length is {}, but the template takes {} tokens beside the texts of {}. Raise it, or shorten the "
+        "template.",
+        settings.where(settings.text_template.empty() ? "max_length" : "template"), settings.max_length,
+        least - (has_pairs ? 2 : 1), name);
+  }
+}
+
+}  // namespace sweepmap

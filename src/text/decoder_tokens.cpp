@@ -1,0 +1,72 @@
+#include "text/decoder_tokens.hpp"
+
+#include <algorithm>
+
+#include "text/layout_json.hpp"
+
+namespace sweepmap {
+namespace {
+
+bool ends_in(const Layout& layout, TokenId id) {
+  const auto is_it = [&](const LayoutItem& item) { return item.kind == LayoutItem::Kind::token && item.id == id; };
+  return is_it(layout.single.back()) || is_it(layout.pair.back());
+}
+
+bool is_classifier(const TokenizerFiles& files) {
+  return std::ranges::any_of(files.model_config["architectures"].items(),
+                             [](const JsonValue& name) { return name.text().ends_with("ForSequenceClassification"); });
+}
+
+// Only added tokens, since naming any other as the padding would make it one, and so change the ids of texts.
+std::vector<AddedToken> padding_candidates(const SpecialTokens& special, const TokenizerSpec& spec) {
+  std::vector<AddedToken> tokens;
+  for (const char* role : {"pad_token", "eos_token", "unk_token", "bos_token"}) {
+    const auto found = std::ranges::find(spec.added, special.by_role.at(role), &AddedToken::content);
+    if (found != spec.added.end()) tokens.push_back(*found);
+  }
+  for (const AddedToken& token : spec.added) {
+    if (!token.normalized) tokens.push_back(token);
+  }
+  return tokens;
+}
+
+}  // namespace
+
+bool takes_template(const TokenizerFiles& files, const TokenizerClass& type) {
+  const std::string family = files.model_type();
+  return (family == "llama" || family == "qwen2" || family == "qwen3") && takes_layout_from_file(type.kind);
+}
+
+DecoderTokens read_decoder_tokens(const TokenizerFiles& files, const SpecialTokens& special,
+                                  const TokenizerSpec& spec) {
+  const Layout& layout = spec.layout;
+  const JsonValue padding = files.model_config["pad_token_id"];
+  if (is_classifier(files) && padding.is_id() && ends_in(layout, padding.id())) {
+    throw InputError(
+        "{}: the tokenizer ends each text with token {}, the pad_token_id of config.json, so transformers classifies "
+        "the token before it. Remove it from the post_processor of tokenizer.json",
+        files.folder.string(), padding.id());
+  }
+
+  DecoderTokens decoder{.padding = padding_candidates(special, spec)};
+  if (auto start = read_template_start(files.tokenizer["post_processor"])) {
+    decoder.start = std::move(*start);
+    decoder.keeps_layout = true;
+    return decoder;
+  }
+  for (std::size_t i = 0; layout.single[i].kind == LayoutItem::Kind::token; ++i)
+    decoder.start.push_back(layout.single[i].id);
+  // A fine-tuned classifier has learnt its tokenizer's layout, and one that closes a pair has no need of a template.
+  decoder.keeps_layout = is_classifier(files) || layout.pair.back().kind == LayoutItem::Kind::token;
+  return decoder;
+}
+
+const AddedToken* padding_token(const TokenizerSpec& spec, const Layout& layout) {
+  if (!spec.decoder) return nullptr;
+  const DecoderTokens& decoder = *spec.decoder;
+  const auto found =
+      std::ranges::find_if(decoder.padding, [&](const AddedToken& token) { return !ends_in(layout, token.id); });
+  return found == decoder.padding.end() ? nullptr : &*found;
+}
+
+}  // namespace sweepmap

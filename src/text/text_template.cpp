@@ -1,0 +1,65 @@
+#include "text/text_template.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "text/unicode.hpp"
+
+namespace sweepmap {
+
+TextTemplate parse_template(std::string_view text) {
+  constexpr std::string_view example = R"(as in "Premise: {text_a}\nHypothesis: {text_b}\n")";
+  if (!unicode::is_valid(text)) throw InputError("template is not valid UTF-8. Save its file as UTF-8.");
+  if (text.find(R"(\n)") != std::string_view::npos) {
+    throw InputError(R"(template has a backslash before an n. For a line break, put it in double quotes, {}.)",
+                     example);
+  }
+  std::vector<std::string> parts(1);
+  std::vector<std::string_view> fields;
+  while (!text.empty()) {
+    const bool is_doubled = text.starts_with("{{") || text.starts_with("}}");
+    if (is_doubled || (text.front() != '{' && text.front() != '}')) {
+      parts.back() += text.front();
+      text.remove_prefix(is_doubled ? 2 : 1);
+      continue;
+    }
+    const std::size_t close = text.find('}');
+    const std::string_view field = text.substr(0, close == std::string_view::npos ? 1 : close + 1);
+    if (field != "{text_a}" && field != "{text_b}") {
+      throw InputError("template has '{}'. Write {{text_a}} and {{text_b}} for the texts, and double any other brace.",
+                       field);
+    }
+    if (std::ranges::count(fields, field) > 0) throw InputError("template has {} twice. Keep one.", field);
+    fields.push_back(field);
+    parts.emplace_back();
+    text.remove_prefix(field.size());
+  }
+  if (std::ranges::count(fields, "{text_a}") == 0)
+    throw InputError("template lacks {{text_a}}. Say where each text goes, {}.", example);
+  // Whoever gives a pair to an exported model of single texts gets a line break between them.
+  return {.before = parts.front(),
+          .between = fields.size() == 2 ? parts[1] : "\n",
+          .after = parts.back(),
+          .has_text_b = fields.size() == 2,
+          .text_b_first = fields.front() == "{text_b}"};
+}
+
+Layout layout_of(const TextTemplate& parts, const std::vector<TokenId>& start,
+                 const std::function<std::vector<TokenId>(std::string_view)>& tokenise) {
+  using enum LayoutItem::Kind;
+  const auto add = [](std::vector<LayoutItem>& items, const std::vector<TokenId>& ids) {
+    for (const TokenId id : ids) items.push_back({token, id});
+  };
+  std::vector<LayoutItem> front;
+  add(front, start);
+  add(front, tokenise(parts.before));
+  Layout layout{front, front};
+  layout.single.push_back({text_a});
+  layout.pair.push_back({parts.text_b_first ? text_b : text_a});
+  add(layout.pair, tokenise(parts.between));
+  layout.pair.push_back({parts.text_b_first ? text_a : text_b});
+  for (auto* items : {&layout.single, &layout.pair}) add(*items, tokenise(parts.after));
+  return layout;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,77 @@
+"""A decoder's template: what it gives, and that transformers gives the same from the saved tokenizer."""
+
+import json
+
+import pytest
+from parity import small_tokenizers as small
+from parity.small_tokenizers import TEXTS, write_folder
+from parity.token_ids import SMOLLM, in_pairs, ours, probe
+from transformers import AutoTokenizer
+
+PAIRS = in_pairs(TEXTS[:400])
+QUESTION = "Premise:\n{text_a}\nHypothesis:\n{text_b}\n{{true}} or false?"
+SMALL = {
+    "Qwen2": (small.qwen, "qwen2", {}),
+    "Llama 2": (small.llama2, "llama", {"tokenizer_class": "LlamaTokenizerFast", "add_bos_token": True}),
+    "Llama 3": (small.llama3, "llama", {"eos_token": "<|endoftext|>"}),
+}
+
+
+def ids_of(folder, examples, length, *template):
+    return [ids for ids, _, _ in ours(folder, examples, length, *template)]
+
+
+def save(folder, copy, *template):
+    """Returns the id that pads."""
+    write_folder(copy, json.loads((folder / "config.json").read_text())["model_type"])
+    return int(probe("save", folder, copy, *template))
+
+
+@pytest.fixture(params=["SmolLM2", *SMALL])
+def decoder(request, tmp_path):
+    if request.param == "SmolLM2":
+        return request.getfixturevalue("hub_model")(SMOLLM, weights=False)
+    make, model_type, config = SMALL[request.param]
+    folder = write_folder(tmp_path / "decoder", model_type, config)
+    (folder / "special_tokens_map.json").write_text(json.dumps({"pad_token": "<|endoftext|>"} if not config else {}))
+    make().save(str(folder / "tokenizer.json"))
+    return folder
+
+
+def test_only_the_texts_are_cut(decoder):
+    auto = AutoTokenizer.from_pretrained(decoder)
+    start = auto("")["input_ids"]
+
+    def plain(text):
+        return auto(text, add_special_tokens=False)["input_ids"]
+
+    a, b, line = plain("Hello WORLD " * 9), plain("don't 1,234.5 " * 9), plain("\n")
+    pair = [("Hello WORLD " * 9, "don't 1,234.5 " * 9)]
+    assert ids_of(decoder, pair, 1000) == [start + a + line + b + line]
+    before, between, after = start + plain("Premise:\n"), plain("\nHypothesis:\n"), plain("\n{true} or false?")
+    length = len(before + between + after) + 6
+    assert ids_of(decoder, pair, length, QUESTION) == [before + a[:3] + between + b[:3] + after]
+    assert ids_of(decoder, [pair[0][0]], 1000, QUESTION) == [before + a + after]
+
+
+@pytest.mark.parametrize("template", [[], [QUESTION], ["{text_b}<s>{text_a}<|endoftext|>"]], ids=str)
+def test_transformers_gives_our_ids_from_the_saved_tokenizer(decoder, tmp_path, template):
+    saved = tmp_path / "saved"
+    padding = save(decoder, saved, *template)
+    auto = AutoTokenizer.from_pretrained(saved)
+    expected = ids_of(decoder, PAIRS, 64, *template)
+    batch = auto(*map(list, zip(*PAIRS, strict=True)), truncation=True, max_length=64, padding=True)
+    rows = zip(batch["input_ids"], batch["attention_mask"], strict=True)
+    assert [[token for token, seen in zip(*row, strict=True) if seen] for row in rows] == expected
+    assert auto.pad_token_id == padding != expected[0][-1]
+    assert auto(TEXTS[:50])["input_ids"] == ids_of(decoder, TEXTS[:50], 10_000, *template)
+    assert ids_of(saved, PAIRS, 64) == expected
+
+
+def test_a_saved_template_lasts_until_another_replaces_it(decoder, tmp_path):
+    save(decoder, tmp_path / "first", QUESTION)
+    AutoTokenizer.from_pretrained(tmp_path / "first").save_pretrained(tmp_path / "first")
+    save(tmp_path / "first", tmp_path / "second")
+    assert ids_of(tmp_path / "second", PAIRS, 64) == ids_of(decoder, PAIRS, 64, QUESTION)
+    other = "{text_a}?{text_b}!"
+    assert ids_of(tmp_path / "second", PAIRS, 64, other) == ids_of(decoder, PAIRS, 64, other)
