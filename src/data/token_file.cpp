@@ -1,6 +1,7 @@
 // The contents are the number of offsets; the offsets; the ids; the types.
 #include "data/token_file.hpp"
 
+#include "common/error.hpp"
 #include "data/cache_file.hpp"
 #include "text/tokenizer.hpp"
 

@@ -63,6 +63,7 @@ const std::map<std::string, Target>& targets() {
       {"jsonl", {"pairs.jsonl", read_pairs}},
       {"rows", {"rows.txt", read_rows}},
       {"safetensors", {"model.safetensors", read_tensors}},
+      {"sentencepiece", {"sentencepiece.bpe.model", read_tokenizer}},
       {"site", {"site.yaml", [](const fs::path& file) { load_site(file); }}},
       {"tokenizer", {"tokenizer.json", read_tokenizer}},
       {"torch", {"pytorch_model.bin", read_tensors}},

@@ -153,6 +153,13 @@ def test_shards_and_byte_pair_files(hub, fetch):
     assert without(contents(fetch()), INDEX) == files
 
 
+@pytest.mark.parametrize("name", ["spm.model", "sentencepiece.bpe.model"])
+def test_a_sentencepiece_model_is_a_whole_vocabulary(hub, fetch, name):
+    files = {**without(MODEL, "vocab.txt"), name: b"pieces"}
+    hub.push(files)
+    assert contents(fetch()) == contents(fetch(HF_HUB_OFFLINE=1)) == files
+
+
 def test_other_architecture_costs_only_its_config(hub, fetch):
     hub.push({**MODEL, "config.json": {"model_type": "gpt2"}})
     assert contents(fetch()).keys() == contents(fetch(HF_HUB_OFFLINE=1)).keys() == {"config.json"}

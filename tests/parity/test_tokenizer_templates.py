@@ -6,6 +6,7 @@ import pytest
 from parity import small_tokenizers as small
 from parity.small_tokenizers import TEXTS, write_folder
 from parity.token_ids import SMOLLM, in_pairs, ours, probe
+from support.sweeps import NO_DRAWING, rows_of, run, sweepmap, write_job
 from transformers import AutoTokenizer
 
 PAIRS = in_pairs(TEXTS[:400])
@@ -75,3 +76,17 @@ def test_a_saved_template_lasts_until_another_replaces_it(decoder, tmp_path):
     assert ids_of(tmp_path / "second", PAIRS, 64) == ids_of(decoder, PAIRS, 64, QUESTION)
     other = "{text_a}?{text_b}!"
     assert ids_of(tmp_path / "second", PAIRS, 64, other) == ids_of(decoder, PAIRS, 64, other)
+
+
+def test_an_export_carries_the_jobs_template(tmp_path):
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    model = write_folder(tmp_path / "model", "llama", {"eos_token": "<|endoftext|>"}, vocab_size=2048, **sizes)
+    small.llama3().save(str(model / "tokenizer.json"))
+    settings = {"pretrained": False, "epochs": 1, "record_train": "none", "max_length": 64, "keep_weights": "last"}
+    run(write_job(tmp_path, model=model, template=QUESTION, **settings), tmp_path / "out", env=NO_DRAWING)
+    sweepmap("export", "model", tmp_path / "out/job/results.h5", "--out", tmp_path / "exported")
+    auto = AutoTokenizer.from_pretrained(tmp_path / "exported")
+    pairs = [(row["text_a"], row["text_b"]) for row in rows_of("toy_dev")]
+    assert [auto(*pair, truncation=True, max_length=64)["input_ids"] for pair in pairs] == ids_of(
+        model, pairs, 64, QUESTION
+    )

@@ -1,1 +1,1 @@
-sweepmap_test(plan SOURCES plan_test.cpp run_id_test.cpp LINK sweepmap::plan)
+sweepmap_test(plan SOURCES plan_test.cpp run_id_test.cpp template_test.cpp LINK sweepmap::plan)

@@ -3,6 +3,7 @@
 #include "common/random.hpp"
 #include "common/strings.hpp"
 #include "tests/plan/planning.hpp"
+#include "tests/support/tiny_decoder.hpp"
 
 namespace sweepmap {
 namespace {
@@ -25,6 +26,7 @@ std::string job_of(const std::vector<std::string>& settings) { return "run: {" +
 TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
   const std::string names = R"({"0": "contradiction", "1": "entailment", "2": "neutral"})";
   const std::string model = "model=" + checkpoint("tuned", names);
+  const std::string decoder = "model=" + write_tiny_decoder(scratch, "decoder").string();
   const std::vector<Texts> changes{
       {},
       {"recipe=tu2020"},
@@ -32,6 +34,8 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
       {"model=" + checkpoint("other", names, 1)},
       {model, "pretrained=false", "seed=9"},
       {model, "classes=[neutral, entailment, contradiction]"},
+      {decoder, "pretrained=false"},
+      {decoder, "pretrained=false", R"(template="{text_a}?{text_b}")"},
       {"aux=toy_aux_nli"},
       {"aux=toy_aux_paraphrase", "train=toy_aux_nli"},
       {"dev=none"},

@@ -1,1 +1,1 @@
-sweepmap_test(text SOURCES tokenizer_test.cpp LINK sweepmap::text sweepmap::common)
+sweepmap_test(text SOURCES template_test.cpp tokenizer_test.cpp LINK sweepmap::text sweepmap::common)

@@ -28,6 +28,13 @@ constexpr std::string_view byte_pair_json = R"({
   "model": {"type": "BPE", "dropout": null, "merges": ["b b", ["a", "b"], "Ġ a"],
             "vocab": {"<s>": 0, "</s>": 1, "a": 2, "b": 3, "Ġ": 4, "bb": 5, "ab": 6, "Ġa": 7}}})";
 
+constexpr std::string_view unigram_json = R"({
+  "normalizer": {"type": "Sequence",
+                 "normalizers": [{"type": "NFC"}, {"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "}]},
+  "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"},
+  "model": {"type": "Unigram", "unk_id": 0, "byte_fallback": false,
+            "vocab": [["<unk>", 0], ["▁", -1], ["a", -2], ["b", -4], ["▁a", -1], ["ab", -2]]}})";
+
 using Files = std::vector<std::pair<std::string, std::string_view>>;
 
 Tokenizer load(const Files& files) {
@@ -63,6 +70,11 @@ TEST(Tokenizer, MergesByRankNotFromTheLeft) {
   EXPECT_EQ(tokenizer.vocabulary_size(), 8);
 }
 
+TEST(Tokenizer, TakesTheLikeliestPiecesAndJoinsUnknownCharacters) {
+  const Tokenizer tokenizer = load({{"tokenizer.json", unigram_json}});
+  EXPECT_THAT(tokenizer.encode("ab  axy", std::nullopt, 128).input_ids, ElementsAre(1, 5, 4, 0));
+}
+
 TEST(Tokenizer, AnEmptySecondTextIsStillAPair) {
   const Tokenizer tokenizer = load({{"vocab.txt", vocabulary}});
   EXPECT_THAT(tokenizer.encode("a", "", 128).input_ids, ElementsAre(2, 5, 3, 3));
@@ -78,7 +90,7 @@ TEST(Tokenizer, TheLengthCountsSpecialTokens) {
 }
 
 TEST(Tokenizer, RefusesATextThatIsNotUtf8) {
-  for (const auto json : {word_piece_json, byte_pair_json}) {
+  for (const auto json : {word_piece_json, byte_pair_json, unigram_json}) {
     EXPECT_THAT(refusal([&] { return load({{"tokenizer.json", json}}).encode("a caf\xE9", "", 9); }),
                 HasSubstr("UTF-8"));
   }
@@ -90,6 +102,7 @@ TEST(Fingerprint, NeverChanges) {
             "4978535bb5e12d2bbc5cddcdf2ce0865c0710817537462f6feed348944db1c57");
   EXPECT_EQ(load({{"tokenizer.json", byte_pair_json}}).fingerprint(),
             "d7e5d5b044b4ab4450dbded417dc8c1467e57fe389e35449a88f382c0f4e4f33");
+  EXPECT_EQ(load({{"tokenizer.json", unigram_json}}).fingerprint(), "UNIGRAM_PRINT");
 }
 
 TEST(Fingerprint, FollowsWhatDecidesTheIdsAndNothingElse) {
@@ -107,13 +120,21 @@ TEST(Fingerprint, FollowsWhatDecidesTheIdsAndNothingElse) {
                               with(R"({"cls_token": "[SEP]", "sep_token": "[CLS]"})"),
                               with(R"({"extra_special_tokens": ["ab"]})")};
   EXPECT_EQ(different.size(), 8);
+
+  const auto unigram_with = [](std::string_view from, std::string_view to) {
+    return load({{"tokenizer.json", std::string(unigram_json).replace(unigram_json.find(from), from.size(), to)}})
+        .fingerprint();
+  };
+  const std::set unigrams = {unigram_with("", ""), unigram_with("-4", "-3"), unigram_with("NFC", "Lowercase"),
+                             unigram_with(R"(" "})", R"("a"})"), unigram_with("always", "never")};
+  EXPECT_EQ(unigrams.size(), 5);
 }
 
 TEST(TokenizerFiles, UnsupportedSettingsAreNamed) {
-  EXPECT_THAT(refusal_with(word_piece_json, "WordPiece", "Unigram"),
-              HasSubstr(R"(tokenizer.json: model.type is "Uni)"));
+  EXPECT_THAT(refusal_with(word_piece_json, "WordPiece", "WordLevel"),
+              HasSubstr(R"(tokenizer.json: model.type is "WordL)"));
   EXPECT_THAT(refusal_with(word_piece_json, "BertNormalizer", "NFKC"), HasSubstr(R"(normalizer.type is "NFKC")"));
-  EXPECT_THAT(refusal_with(word_piece_json, "BertProcessing", "Sequence"), HasSubstr("post_processor.type is"));
+  EXPECT_THAT(refusal_with(word_piece_json, "BertProcessing", "Other"), HasSubstr("post_processor.type is"));
   EXPECT_THAT(refusal_with(word_piece_json, "100", "200"), HasSubstr("max_input_chars_per_word is 200"));
   EXPECT_THAT(refusal_with(word_piece_json, "false", "true"), HasSubstr("added_tokens.0.single_word is true"));
   EXPECT_THAT(refusal_with(byte_pair_json, R"("dropout": null)", R"("dropout": 0.1)"), HasSubstr("dropout is 0.1"));
@@ -122,7 +143,21 @@ TEST(TokenizerFiles, UnsupportedSettingsAreNamed) {
       refusal_of({{"vocab.txt", vocabulary}, {"config.json", R"({"tokenizer_class": "BertJapaneseTokenizer"})"}}),
       HasSubstr(R"(config.json: tokenizer_class is "BertJapaneseTokenizer")"));
   EXPECT_THAT(refusal_of({{"tokenizer.json", byte_pair_json}, {"config.json", R"({"model_type": "bert"})"}}),
-              HasSubstr("holds BPE, but the configuration asks for BERT"));
+              HasSubstr("holds byte-level BPE, but the configuration asks for BertTokenizer"));
+  EXPECT_THAT(refusal_with(byte_pair_json, R"("dropout": null)", R"("byte_fallback": true)"),
+              HasSubstr("vocab.<0x00> is null"));
+  EXPECT_THAT(refusal_with(unigram_json, "false", "true"), HasSubstr("model.byte_fallback is true"));
+  EXPECT_THAT(refusal_with(unigram_json, "NFC", "NFKD"), HasSubstr(R"(normalizer.normalizers.0.type is "NFKD")"));
+  EXPECT_THAT(refusal_with(unigram_json, " {2,}", "a+"), HasSubstr(R"(normalizers.1.pattern.Regex is "a+")"));
+  EXPECT_THAT(refusal_with(unigram_json, "Metaspace", "ByteLevel"), HasSubstr(R"(pre_tokenizer.type is "ByteLevel")"));
+  EXPECT_THAT(refusal_with(unigram_json, "always", "first"), HasSubstr(R"(prepend_scheme "first" after another step)"));
+  EXPECT_THAT(
+      refusal_of({{"tokenizer.json", unigram_json},
+                  {"tokenizer_config.json",
+                   R"({"tokenizer_class": "DebertaV2Tokenizer", "unk_token": "<unk>", "split_by_punct": true})"}}),
+      HasSubstr("split_by_punct is true"));
+  EXPECT_THAT(refusal_of({{"vocab.json", "{}"}, {"config.json", R"({"model_type": "qwen3"})"}}),
+              HasSubstr("Qwen2Tokenizer needs tokenizer.json."));
 }
 
 TEST(TokenizerFiles, DamageIsNamed) {
@@ -137,6 +172,12 @@ TEST(TokenizerFiles, DamageIsNamed) {
               HasSubstr("tokenizer_config.json: do_lower_case should be true or false"));
   EXPECT_THAT(refusal_with(word_piece_json, R"("a": 4)", R"("a": -4)"), HasSubstr("model.vocab.a should be a whole"));
   EXPECT_THAT(refusal_with(word_piece_json, R"("id": 1)", R"("id": 9)"), HasSubstr("'[UNK]' is listed with id 9"));
+  EXPECT_THAT(refusal_with(unigram_json, R"("b", -4)", R"("b")"), HasSubstr("model.vocab.3 should be a piece and"));
+  EXPECT_THAT(refusal_with(unigram_json, R"("unk_id": 0)", R"("unk_id": 6)"), HasSubstr("unk_id is beyond"));
+  EXPECT_THAT(refusal_with(unigram_json, R"("NFC")", R"("Precompiled", "precompiled_charsmap": "AAQAAAAA")"),
+              HasSubstr("is not a whole character map"));
+  EXPECT_THAT(refusal_of({{"spm.model", "version https://git-lfs.github.com/spec/v1"}}),
+              HasSubstr("spm.model: not a whole SentencePiece model"));
   EXPECT_THAT(refusal_with(byte_pair_json, "b b", "b a"), HasSubstr("model.merges.0 is not two tokens"));
   EXPECT_THAT(refusal_with(byte_pair_json, "null", std::string(200'000, '[') + std::string(200'000, ']')),
               HasSubstr("nested more than 64 deep"));
