@@ -21,6 +21,7 @@ dependencies:
   - spdlog=1.17
   - libutf8proc=2.11
   - pcre2=10
+  - libsentencepiece=0.2
   - libcurl=8
   - openssl=3
   - zlib=1
@@ -36,6 +37,9 @@ dependencies:
   - transformers=5.17
   - tokenizers=0.23
   - accelerate=1
+  - peft=0.18
+  - sentencepiece-python=0.2
+  - protobuf=7 # for transformers to read a SentencePiece model
   - h5py=3.16
   - scipy=1
   - pytest=9
