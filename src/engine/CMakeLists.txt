@@ -1,12 +1,13 @@
 # The families and their graphs need no LibTorch.
 file(GLOB family_sources CONFIGURE_DEPENDS families/*.cpp)
 sweepmap_library(graph
-  SOURCES graph/builder.cpp graph/freeze.cpp graph/fusion.cpp graph/network.cpp graph/ops.cpp ${family_sources})
+  SOURCES graph/builder.cpp graph/freeze.cpp graph/fusion.cpp graph/lora_targets.cpp graph/network.cpp graph/ops.cpp
+    ${family_sources})
 
 include(${PROJECT_SOURCE_DIR}/cmake/libtorch.cmake)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-set(kernel_sources adamw.cpp attention.cpp matmul.cpp norm.cpp rows.cpp)
+set(kernel_sources adamw.cpp attention.cpp matmul.cpp norm.cpp position_scores.cpp rotary.cpp rows.cpp)
 list(TRANSFORM kernel_sources PREPEND backends/cpu/kernels/)
 # What loops need in order to vectorise. Not -ffast-math: a NaN must stay a NaN.
 set_source_files_properties(${kernel_sources} PROPERTIES
@@ -18,6 +19,7 @@ set(plain_sources batch.cpp compute.cpp engine.cpp parameters.cpp self_check.cpp
 set(aten_sources runtime.cpp views.cpp backends/bucket_inputs.cpp backends/cpu/cpu_backend.cpp
   backends/gpu/attention.cpp backends/gpu/dropout_check.cpp backends/gpu/gpu_backend.cpp backends/gpu/gpu_ops.cpp
   backends/gpu/sublayers.cpp backends/reference/reference_backend.cpp backends/reference/reference_ops.cpp
+  backends/reference/positions.cpp
   objectives/criterion.cpp objectives/losses.cpp optimizers/fused_adamw.cpp optimizers/reference_adamw.cpp)
 set(cuda_sources backends/gpu/cuda/no_gpu.cpp)
 if(libtorch_has_cuda)

@@ -37,8 +37,11 @@ PackedBatch::PackedBatch(const Architecture& architecture, const PackedTokens& p
       tokens.places.push_back({sequence, token - begin});
     }
     tokens.offsets.push_back(end);
-    first_tokens.places.push_back({sequence, 0});
-    first_tokens.offsets.push_back(sequence + 1);
+    std::int32_t pick = architecture.family->is_decoder ? end - 1 : begin;
+    while (pick > begin && input_ids[pick] == architecture.pad_token_id) --pick;
+    picked_rows.push_back(pick);
+    picked.places.push_back({sequence, pick - begin});
+    picked.offsets.push_back(sequence + 1);
   }
 }
 
@@ -56,6 +59,11 @@ Dropout PackedBatch::dropout(const op::Dropout& op) const {
 std::span<const std::int32_t> PackedBatch::ids(Ids kind) const {
   if (kind == Ids::position) return position_ids;
   return kind == Ids::word ? input_ids : token_type_ids;
+}
+
+RowDropout PackedBatch::row_dropout(const op::Dropout& op, RowsOf rows) const {
+  if (rows == RowsOf::tokens || rows == RowsOf::sequences) return {dropout(op), layout(rows).places};
+  return {dropout(op), {}, rows == RowsOf::distances ? 1 - longest() : 0};
 }
 
 std::int64_t PackedBatch::longest() const {

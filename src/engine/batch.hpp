@@ -29,17 +29,19 @@ class PackedBatch {
 
   [[nodiscard]] bool training() const { return training_; }
   [[nodiscard]] Dropout dropout(const op::Dropout& op) const;
+  [[nodiscard]] RowDropout row_dropout(const op::Dropout& op, RowsOf rows) const;
   // For masks that are drawn by the batch, and not by the row: LibTorch's, and those of a bucket.
   [[nodiscard]] std::uint64_t generator_seed() const { return key_.with("generator").bits(first_row_); }
   [[nodiscard]] std::span<const std::int32_t> ids(Ids kind) const;
-  [[nodiscard]] const TokenLayout& layout(RowsOf rows) const { return rows == RowsOf::tokens ? tokens : first_tokens; }
+  [[nodiscard]] const TokenLayout& layout(RowsOf rows) const { return rows == RowsOf::tokens ? tokens : picked; }
   [[nodiscard]] std::int64_t longest() const;
 
   std::span<const std::int32_t> input_ids;
   std::span<const std::int32_t> token_type_ids;
   std::vector<std::int32_t> position_ids;
   TokenLayout tokens;
-  TokenLayout first_tokens;
+  TokenLayout picked;                     // One token of each sequence: the one that the head reads.
+  std::vector<std::int32_t> picked_rows;  // Where those lie among the tokens.
 
  private:
   bool training_ = false;

@@ -29,6 +29,9 @@ class Dropout {
     return {key_.with(first_row_ + sequence).bits(part), rate_.threshold, rate_.scale};
   }
 
+  // For a row of a table, which all the sequences of a step share.
+  [[nodiscard]] DropoutMask table_mask(std::int64_t row) const { return mask(-first_row_, row); }
+
  private:
   RandomKey key_;
   std::int64_t first_row_;
@@ -40,12 +43,14 @@ struct TokenPlace {
   std::int32_t position;
 };
 
-// Dropout on a matrix whose rows are these tokens.
+// Dropout on a matrix whose rows are these tokens or, without any, those of a table.
 struct RowDropout {
   Dropout dropout;
   std::span<const TokenPlace> places;
+  std::int64_t first_table_row = 0;
 
   [[nodiscard]] DropoutMask mask(std::int64_t row) const {
+    if (places.empty()) return dropout.table_mask(first_table_row + row);
     return dropout.mask(places[row].sequence, places[row].position);
   }
 };

@@ -34,13 +34,15 @@ EngineSettings checked(const EngineSettings& settings) {
                     a.longest_input()}) > 0,
           "every size of a model must be positive");
   require(a.hidden_size % a.attention_heads == 0, "the hidden size must be a multiple of the attention heads");
-  require(a.pad_token_id >= 0 && a.pad_token_id < a.vocabulary_size, "the padding token must be in the vocabulary");
+  require(a.pad_token_id >= -1 && a.pad_token_id < a.vocabulary_size, "the padding token must be in the vocabulary");
   require(is_fraction(a.hidden_dropout) && is_fraction(a.attention_dropout) && is_fraction(a.classifier_dropout),
           "dropout must be at least 0 and less than 1");
   require(std::ranges::all_of(settings.head_classes, [](int classes) { return classes > 0; }),
           "every head needs a class");
   require(settings.objective.groups > 0 && settings.objective.strength >= 0,
           "an objective needs a group, and its strength must not be negative");
+  require(settings.lora.rank >= 0 && is_fraction(settings.lora.dropout),
+          "LoRA's rank must not be negative, and its dropout must be less than 1");
   const AdamSettings& adam = settings.adam;
   require(is_fraction(adam.beta1) && is_fraction(adam.beta2), "Adam's betas must be at least 0 and less than 1");
   require(adam.eps > 0, "Adam's eps must be positive");
@@ -77,7 +79,7 @@ struct Engine::State {
   explicit State(const EngineSettings& given)
       : settings(checked(given)),
         queue(entered_queue(settings.compute)),
-        network(build_network(settings.architecture, settings.head_classes, settings.frozen)),
+        network(build_network(settings.architecture, settings.head_classes, settings.frozen, settings.lora)),
         parameters(network, settings.compute),
         criterion(settings.objective, settings.compute),
         backend(make_backend({network, parameters, criterion, *queue}, settings.compute.path)),
@@ -177,9 +179,7 @@ std::vector<float> Engine::read(const std::string& name, TensorRole role) const 
 }
 
 void Engine::randomize(const std::string& name) {
-  const EngineSettings& settings = state_->settings;
-  write(name, engine::random_values(state_->prepare(name, TensorRole::value), settings.seed,
-                                    settings.architecture.initializer_range));
+  write(name, engine::random_values(state_->prepare(name, TensorRole::value), state_->settings.seed));
 }
 
 void Engine::randomize_all() {

@@ -1,4 +1,4 @@
-// An encoder, its heads and its optimiser. All that the rest of sweepmap sees of LibTorch.
+// A model, its heads and its optimiser. All that the rest of sweepmap sees of LibTorch.
 // Results depend only on the arguments and the device (off the packed path, also on the thread count): never on what
 // was computed before. On a GPU they are the same bit for bit only if that is asked for.
 #pragma once
@@ -13,6 +13,7 @@
 #include "engine/compute.hpp"
 #include "engine/future.hpp"
 #include "engine/graph/architecture.hpp"
+#include "engine/graph/lora.hpp"
 #include "engine/graph/parameter_spec.hpp"
 #include "engine/objectives/objective.hpp"
 
@@ -55,6 +56,7 @@ struct EngineSettings {
   std::vector<int> head_classes;
   // Parameters that do not train. They have only values, and the backward pass ends above those that lie lowest.
   std::set<std::string> frozen;
+  Lora lora;            // With a rank, it freezes all below the head. What is named above then gets no adapter.
   Objective objective;  // Of the first head.
   AdamSettings adam;
   std::uint64_t seed = 1;

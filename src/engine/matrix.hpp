@@ -46,8 +46,9 @@ struct Parameter {
 
 struct LayerNorm {
   Parameter scale;
-  Parameter shift;
+  Parameter shift;  // May be empty.
   float eps = 0;
+  bool centres = true;
 };
 
 }  // namespace sweepmap::engine

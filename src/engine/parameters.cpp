@@ -31,13 +31,20 @@ Parameters::Parameters(const Network& network, const Compute& compute)
   }
   // The last that trains is a head's bias of a few numbers, and what follows should be aligned as if nothing were
   // frozen.
-  constexpr std::int64_t alignment = 64;
-  std::int64_t size = (trained_size_ + alignment - 1) / alignment * alignment;
-  for (PlacedParameter& parameter : all_) {
-    if (!parameter.trains) parameter.offset = std::exchange(size, size + parameter.size());
-  }
+  std::int64_t size = trained_size_;
+  const bool rounds = compute.precision == Precision::bf16;
+  const auto place_frozen = [&](bool only_rounded) {
+    constexpr std::int64_t alignment = 64;
+    size = (size + alignment - 1) / alignment * alignment;
+    for (PlacedParameter& parameter : all_) {
+      if (parameter.trains || (rounds && parameter.is_under_adapters) != only_rounded) continue;
+      parameter.offset = std::exchange(size, size + parameter.size());
+    }
+  };
+  place_frozen(false);
   buffers_[static_cast<std::size_t>(TensorRole::value)] = allocate(size, device_);
-  if (compute.precision == Precision::bf16) rounded_ = allocate((size + 1) / 2, device_);
+  place_frozen(true);
+  if (rounds) rounded_ = allocate((size + 1) / 2, device_);
 }
 
 const PlacedParameter& Parameters::named(const std::string& name) const {
@@ -61,6 +68,7 @@ bool Parameters::train_alike(const Op& op) const {
 }
 
 Parameter Parameters::view(const Weight& weight) const {
+  if (weight.is_absent() || is_only_rounded(weight)) return {};
   const auto in = [&](TensorRole role) {
     return Matrix{buffer(role) + all_[weight.parameter].offset + weight.offset, weight.rows, weight.columns};
   };
@@ -69,7 +77,8 @@ Parameter Parameters::view(const Weight& weight) const {
 }
 
 void Parameters::write(const PlacedParameter& parameter, TensorRole role, std::span<const float> numbers) const {
-  float* place = buffer(role) + parameter.offset;
+  const Floats passing = is_only_rounded(parameter) ? allocate(parameter.size(), device_) : Floats{};
+  float* place = passing ? passing.get() : buffer(role) + parameter.offset;
   copy_floats(numbers.data(), Device::cpu, place, device_, parameter.size());
   if (role == TensorRole::value && rounded_)
     round_floats(place, rounded() + parameter.offset, parameter.size(), device_);
@@ -77,19 +86,32 @@ void Parameters::write(const PlacedParameter& parameter, TensorRole role, std::s
 
 std::vector<float> Parameters::read(const PlacedParameter& parameter, TensorRole role) const {
   std::vector<float> numbers(parameter.size());
-  copy_floats(buffer(role) + parameter.offset, device_, numbers.data(), Device::cpu, parameter.size());
+  const Floats passing = is_only_rounded(parameter) ? allocate(parameter.size(), device_) : Floats{};
+  if (passing) widen_floats(rounded() + parameter.offset, passing.get(), parameter.size(), device_);
+  copy_floats(passing ? passing.get() : buffer(role) + parameter.offset, device_, numbers.data(), Device::cpu,
+              parameter.size());
   return numbers;
 }
 
-std::vector<float> random_values(const ParameterSpec& parameter, std::uint64_t seed, double deviation) {
+std::vector<float> random_values(const ParameterSpec& parameter, std::uint64_t seed) {
+  using Initial = ParameterSpec::Initial;
   const std::int64_t size = parameter.size();
-  std::vector<float> values(size, parameter.initial == ParameterSpec::Initial::ones ? 1.0F : 0.0F);
-  if (parameter.initial != ParameterSpec::Initial::normal) return values;
+  std::vector<float> values(size, parameter.initial == Initial::ones ? 1.0F : 0.0F);
   const RandomKey key = RandomKey(seed, "initial weights").with(parameter.name);
+  if (parameter.initial == Initial::uniform) {
+    const double bound = 1 / std::sqrt(static_cast<double>(parameter.shape.back()));
+    for (std::int64_t i = 0; i < size; ++i)
+      values[i] = static_cast<float>(bound * (static_cast<double>(key.bits(i) >> 11) * 0x1p-52 - 1));
+  }
+  if (parameter.initial != Initial::normal) return values;
   parallel_for((size + 1) / 2, 2, [&](std::int64_t pair) {
-    const auto [first, second] = normal_pair(key.bits(pair));
-    values[2 * pair] = static_cast<float>(deviation * first);
-    if (2 * pair + 1 < size) values[2 * pair + 1] = static_cast<float>(deviation * second);
+    const std::array<double, 2> drawn = normal_pair(key.bits(pair));
+    for (std::int64_t i = 2 * pair; i < std::min(size, 2 * pair + 2); ++i) {
+      double value = drawn[i % 2];
+      for (std::uint64_t again = 0; parameter.cutoff > 0 && std::abs(value) > parameter.cutoff; ++again)
+        value = normal_pair(key.with(again).bits(i))[0];
+      values[i] = static_cast<float>(parameter.deviation * value);
+    }
   });
   const std::int64_t width = parameter.shape.back();
   if (parameter.padding_row >= 0) std::fill_n(&values[parameter.padding_row * width], width, 0.0F);

@@ -1,5 +1,6 @@
 // Values, gradients and Adam's two moments, each in one flat buffer, where a parameter has the same offset in all.
 // Those that train come first. The frozen ones follow among the values, and take no room in the other buffers.
+// In bf16, the matrices under adapters come last of all, and only among the rounded values.
 // The buffers are on the device, so on a GPU the pointers here are not the host's to read.
 #pragma once
 
@@ -40,12 +41,21 @@ class Parameters {
   [[nodiscard]] float* buffer(TensorRole role) const { return buffers_[static_cast<std::size_t>(role)].get(); }
   // In bf16, the values once more as the matmuls take them, at the same offsets. Otherwise null.
   [[nodiscard]] Bf16* rounded() const { return reinterpret_cast<Bf16*>(rounded_.get()); }
+  [[nodiscard]] Bf16* rounded(const Weight& weight) const {
+    return rounded() + all_[weight.parameter].offset + weight.offset;
+  }
+  [[nodiscard]] bool is_only_rounded(const ParameterSpec& parameter) const {
+    return rounded_ && parameter.is_under_adapters;
+  }
+  [[nodiscard]] bool is_only_rounded(const Weight& weight) const { return is_only_rounded(all_[weight.parameter]); }
   [[nodiscard]] bool trains(const Weight& weight) const { return all_[weight.parameter].trains; }
   // Whether the op's parameters all train or are all frozen. The fast forms of most ops ask for that.
   [[nodiscard]] bool train_alike(const Op& op) const;
-  // Its gradient is empty if it is frozen.
+  // Its gradient is empty if it is frozen, and its value too if it is absent or only rounded.
   [[nodiscard]] Parameter view(const Weight& weight) const;
-  [[nodiscard]] LayerNorm view(const op::LayerNorm& op) const { return {view(op.scale), view(op.shift), op.eps}; }
+  [[nodiscard]] LayerNorm view(const op::LayerNorm& op) const {
+    return {view(op.scale), view(op.shift), op.eps, op.centres};
+  }
 
   void write(const PlacedParameter& parameter, TensorRole role, std::span<const float> numbers) const;
   [[nodiscard]] std::vector<float> read(const PlacedParameter& parameter, TensorRole role) const;
@@ -62,6 +72,6 @@ class Parameters {
 };
 
 // As transformers initialises the parameter.
-std::vector<float> random_values(const ParameterSpec& parameter, std::uint64_t seed, double deviation);
+std::vector<float> random_values(const ParameterSpec& parameter, std::uint64_t seed);
 
 }  // namespace sweepmap::engine

@@ -36,6 +36,10 @@ void round_floats(float* from, Bf16* to, std::int64_t count, Device device) {
   view_of(to, {1, count}, at::kBFloat16, device).copy_(view_of({from, 1, count}, device));
 }
 
+void widen_floats(Bf16* from, float* to, std::int64_t count, Device device) {
+  view_of({to, 1, count}, device).copy_(view_of(from, {1, count}, at::kBFloat16, device));
+}
+
 void copy_floats(const float* from, Device source, float* to, Device destination, std::int64_t count) {
   view_of({to, 1, count}, destination).copy_(view_of({const_cast<float*>(from), 1, count}, source));
 }

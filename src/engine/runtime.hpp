@@ -17,6 +17,7 @@ using Floats = std::shared_ptr<float>;
 Floats allocate(std::int64_t count, Device device = Device::cpu);
 void clear_floats(float* numbers, std::int64_t count, Device device);
 void round_floats(float* from, Bf16* to, std::int64_t count, Device device);
+void widen_floats(Bf16* from, float* to, std::int64_t count, Device device);
 // Waits until it is done.
 void copy_floats(const float* from, Device source, float* to, Device destination, std::int64_t count);
 

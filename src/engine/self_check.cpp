@@ -13,9 +13,18 @@ namespace {
 
 constexpr int checked_classes = 3;
 
-// If the node is attention on a linear layer: that layer, whose parameters are the queries', the keys' and the values'.
-const op::Linear* projections_of(const Node& node, const Graph& graph) {
-  return std::holds_alternative<op::Attention>(node.op) ? std::get_if<op::Linear>(&graph[node.inputs[0]].op) : nullptr;
+// The linear layer that gave the queries, keys and values of this attention.
+const op::Linear& projections_of(const Node& attention, const Graph& graph) {
+  const Node* node = &attention;
+  while (!std::holds_alternative<op::Linear>(node->op)) node = &graph[node->inputs[0]];
+  return std::get<op::Linear>(node->op);
+}
+
+bool has_dropout(const Architecture& architecture) {
+  return std::ranges::any_of(build_network(architecture, {}).graph, [](const Node& node) {
+    const auto* attention = std::get_if<op::Attention>(&node.op);
+    return attention != nullptr ? attention->dropout.rate > 0 : std::holds_alternative<op::Dropout>(node.op);
+  });
 }
 
 // At zero a ReLU's derivative jumps, so there rounding could not be told from a fault. This leaves each unit clearly on
@@ -40,9 +49,11 @@ class Trial {
         tolerance_(settings_.compute.precision == Precision::bf16 ? 0.1 : 1e-3) {
     Architecture& model = settings_.architecture;
     model.layers = std::min(model.layers, 2);
-    model.vocabulary_size = std::min(model.vocabulary_size, std::max(1000, model.pad_token_id + 1));
+    model.vocabulary_size = std::min(model.vocabulary_size, std::max(1000, model.first_position()));
+    model.pad_token_id = std::min(model.pad_token_id, model.vocabulary_size - 1);
     model.initializer_range = 0.6 / std::sqrt(model.hidden_size);
-    model.hidden_dropout = model.attention_dropout = model.classifier_dropout = 0;
+    model.set_every_dropout(0);
+    settings_.lora.dropout = 0;
     settings_.head_classes = {checked_classes};
     settings_.frozen = {};
     settings_.adam = {.weight_decay = 0.1, .bias_correction = settings_.adam.bias_correction};
@@ -74,6 +85,8 @@ class Trial {
   void check_dropout(double Architecture::* rate) {
     EngineSettings settings = settings_;
     settings.architecture.*rate = 0.5;
+    settings.lora = {};
+    if (!has_dropout(settings.architecture)) return;
     Engine engine(settings);
     engine.randomize_all();
     TrainingBatch batch = make_batch(0, rows_, longest_);
@@ -119,6 +132,7 @@ class Trial {
   void compare_gradients(Engine& fast, const Engine& plain, Engine& host) {
     const std::set<std::string> only_rounding = key_biases(settings_.architecture);
     for (const ParameterSpec& parameter : plain.parameters()) {
+      if (!parameter.trains) continue;
       const std::string& name = parameter.name;
       const std::vector<float> expected = plain.read(name, TensorRole::gradient);
       if (!only_rounding.contains(name)) {
@@ -135,6 +149,7 @@ class Trial {
     };
     compare("the gradients' norm", norm_from(fast), norm_from(host), 1e-5);
     for (const ParameterSpec& parameter : host.parameters()) {
+      if (!parameter.trains) continue;
       compare("the updated " + parameter.name, fast.read(parameter.name), host.read(parameter.name), 1e-5);
     }
   }
@@ -142,23 +157,33 @@ class Trial {
   // Scaling one column of the values does what scaling that input of the next matmul does. So the loss has the same
   // derivative along both, provided that the backward pass of attention drew the masks of the forward pass.
   void compare_masks(const Engine& engine) {
-    const auto derivatives = [&](int parameter, bool by_row) {
-      const std::string& name = engine.parameters()[parameter].name;
-      const std::vector<float> values = engine.read(name);
-      const std::vector<float> gradients = engine.read(name, TensorRole::gradient);
-      std::vector<float> sums(settings_.architecture.hidden_size);
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        sums[by_row ? i / sums.size() : i % sums.size()] += values[i] * gradients[i];
+    // Summed by row or by column of the matrix, which may run over several parameters.
+    const auto derivatives = [&](const Weight& weight, bool by_row) {
+      std::vector<float> sums(by_row ? weight.rows : weight.columns);
+      std::int64_t place = 0;
+      for (int parameter = weight.parameter; place < weight.rows * weight.columns; ++parameter) {
+        const std::string& name = engine.parameters()[parameter].name;
+        const std::vector<float> values = engine.read(name);
+        const std::vector<float> gradients = engine.read(name, TensorRole::gradient);
+        for (std::size_t i = 0; i < values.size(); ++i, ++place) {
+          sums[by_row ? place / weight.columns : place % weight.columns] += values[i] * gradients[i];
+        }
       }
       return sums;
     };
     const Graph graph = build_network(settings_.architecture, {}).graph;
     for (const Node& node : graph) {
       const auto* output = std::get_if<op::Linear>(&node.op);
-      const op::Linear* projections = output == nullptr ? nullptr : projections_of(graph[node.inputs[0]], graph);
-      if (projections == nullptr) continue;
-      compare("the backward pass of attention's dropout", derivatives(projections->weight.parameter + 2, true),
-              derivatives(output->weight.parameter, false));
+      const auto* attention = output == nullptr ? nullptr : std::get_if<op::Attention>(&graph[node.inputs[0]].op);
+      if (attention == nullptr) continue;
+      const std::vector<float> by_input = derivatives(output->weight, false);
+      const std::size_t width = by_input.size() / attention->heads;
+      std::vector<float> by_value(by_input.size() / attention->group);
+      for (std::size_t i = 0; i < by_input.size(); ++i)
+        by_value[i / width / attention->group * width + i % width] += by_input[i];
+      const std::vector<float> by_output = derivatives(projections_of(graph[node.inputs[0]], graph).weight, true);
+      compare("the backward pass of attention's dropout", {by_output.end() - std::ssize(by_value), by_output.end()},
+              by_value);
       return;
     }
   }
@@ -190,7 +215,7 @@ class Trial {
 void set_trial_weights(Engine& engine) {
   engine.randomize_all();
   for (const ParameterSpec& parameter : engine.parameters()) {
-    if (parameter.shape.size() > 1) continue;
+    if (parameter.shape.size() > 1 && parameter.initial != ParameterSpec::Initial::zeros) continue;
     const std::string& name = parameter.name;
     std::vector<float> values = engine.read(name);
     const RandomKey key(0, name);
@@ -209,9 +234,11 @@ std::set<std::string> key_biases(const Architecture& architecture) {
   const Network network = build_network(architecture, {});
   std::set<std::string> names;
   for (const Node& node : network.graph) {
-    if (const op::Linear* projections = projections_of(node, network.graph)) {
+    const auto* attention = std::get_if<op::Attention>(&node.op);
+    if (attention == nullptr || attention->disentangled) continue;
+    const auto* projections = std::get_if<op::Linear>(&network.graph[node.inputs[0]].op);
+    if (projections != nullptr && !projections->bias.is_absent())
       names.insert(network.parameters[projections->bias.parameter + 1].name);
-    }
   }
   return names;
 }

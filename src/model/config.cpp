@@ -2,6 +2,7 @@
 #include "model/config.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "common/error.hpp"
 #include "common/files.hpp"
@@ -16,38 +17,67 @@ class ConfigFile final : public ConfigKeys {
  public:
   explicit ConfigFile(fs::path path) : path_(std::move(path)), json_(parse_json_object(read_file(path_), path_)) {}
 
-  [[nodiscard]] const nlohmann::json* find(const char* key) const {
-    const auto found = json_.find(key);
-    return found == json_.end() || found->is_null() ? nullptr : &*found;
+  [[nodiscard]] const nlohmann::json* find(const std::string& key) const {
+    const nlohmann::json* value = &json_;
+    for (const auto part : std::views::split(key, '.')) {
+      const auto found = value->find(std::string(part.begin(), part.end()));
+      if (found == value->end() || found->is_null()) return nullptr;
+      value = &*found;
+    }
+    return value;
   }
 
-  [[noreturn]] void refuse(const char* key, std::string_view reason) const {
-    throw InputError("{}: {} is {}, but {}", path_.string(), key, find(key) ? find(key)->dump() : "missing", reason);
+  [[noreturn]] void refuse(const std::string& key, std::string_view reason) const {
+    throw InputError("{}: {} is {}, but {}", path_.string(), key, has(key) ? find(key)->dump() : "missing", reason);
   }
 
-  void integer(const char* key, int& field, int fallback, int least, int most) override {
-    const nlohmann::json* given = find(key);
-    const nlohmann::json value = given == nullptr ? nlohmann::json(fallback) : *given;
+  [[nodiscard]] bool has(const std::string& key) const override { return find(key) != nullptr; }
+
+  void integer(const std::string& key, int& field, int fallback, int least, int most) override {
+    const nlohmann::json value = given_or(key, fallback);
     if (!value.is_number_integer() || value.get<double>() < least || value.get<double>() > most) {
       refuse(key, std::format("it must be a whole number from {} to {}", least, most));
     }
     field = value.get<int>();
   }
 
-  void fraction(const char* key, double& field, double fallback) override {
-    const nlohmann::json* value = find(key);
-    if (value != nullptr && (!value->is_number() || value->get<double>() < 0 || value->get<double>() >= 1)) {
-      refuse(key, "it must be at least 0 and less than 1");
+  void fraction(const std::string& key, double& field, double fallback) override {
+    const nlohmann::json value = given_or(key, fallback);
+    require(key, value.is_number() && value >= 0 && value < 1, "it must be at least 0 and less than 1");
+    field = value;
+  }
+
+  void positive(const std::string& key, double& field, double fallback) override {
+    const nlohmann::json value = given_or(key, fallback);
+    require(key, value.is_number() && value > 0 && value < 1e15, "it must be a positive number");
+    field = value;
+  }
+
+  void choice(const std::string& key, double& field, const std::vector<Constant>& values) override {
+    std::vector<std::string> known;
+    for (const Constant& value : values) {
+      const auto expected = std::visit([](const auto& constant) { return nlohmann::json(constant); }, value);
+      field = static_cast<double>(known.size());
+      if (!has(key) || *find(key) == expected) return;
+      known.push_back(expected.dump());
     }
-    field = value == nullptr ? fallback : value->get<double>();
+    refuse(key, "sweepmap has only " + join(known));
   }
 
-  void only(const char* key, const Constant& value) override {
-    const auto expected = std::visit([](const auto& constant) { return nlohmann::json(constant); }, value);
-    require_if_present(key, expected, "sweepmap has only " + expected.dump());
+  void texts(const std::string& key, std::vector<std::string>& field) override {
+    const nlohmann::json value = given_or(key, nlohmann::json::array());
+    field.clear();
+    if (value.is_string()) {
+      for (const auto item : std::views::split(value.get_ref<const std::string&>(), '|'))
+        field.emplace_back(item.begin(), item.end());
+      return;
+    }
+    require(key, value.is_array() && std::ranges::all_of(value, &nlohmann::json::is_string),
+            "it must be a list of names");
+    value.get_to(field);
   }
 
-  void require(const char* key, bool condition, const std::string& rule) override {
+  void require(const std::string& key, bool condition, const std::string& rule) override {
     if (!condition) refuse(key, rule);
   }
 
@@ -56,6 +86,10 @@ class ConfigFile final : public ConfigKeys {
   }
 
  private:
+  [[nodiscard]] nlohmann::json given_or(const std::string& key, const nlohmann::json& fallback) const {
+    return has(key) ? *find(key) : fallback;
+  }
+
   fs::path path_;
   nlohmann::json json_;
 };
@@ -71,16 +105,22 @@ const Family& read_family(const ConfigFile& file) {
 }
 
 // In any family, each of these keeps the tensors' names and computes something else with them.
-void refuse_variants(const ConfigFile& file) {
-  file.require_if_present("is_decoder", false, "sweepmap runs only encoders");
-  file.require_if_present("add_cross_attention", false, "sweepmap runs only encoders");
+void refuse_variants(const ConfigFile& file, const Family& family) {
+  const std::string as_usual =
+      std::format("sweepmap runs {} only as {}", family.model_type, family.is_decoder ? "a decoder" : "an encoder");
+  if (!family.is_decoder) file.require_if_present("is_decoder", false, as_usual);
+  file.require_if_present("is_causal", family.is_decoder, as_usual);
+  file.require_if_present("add_cross_attention", false, "sweepmap has no cross-attention");
+  file.require_if_present("per_layer_config", nlohmann::json::object(), "sweepmap needs all layers alike");
+  file.require_if_present("quantization_config", nlohmann::json::object(),
+                          "sweepmap reads only weights that are not quantized");
   file.require_if_present("pruned_heads", nlohmann::json::object(), "sweepmap needs every attention head");
   file.require_if_present("auto_map", nlohmann::json::object(), "sweepmap cannot run a model's own Python code");
 }
 
 Architecture read_architecture(ConfigFile& file) {
   Architecture architecture{.family = &read_family(file)};
-  refuse_variants(file);
+  refuse_variants(file, *architecture.family);
   architecture.family->configure(file, architecture);
   return architecture;
 }

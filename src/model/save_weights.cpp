@@ -1,5 +1,6 @@
 #include "model/save_weights.hpp"
 
+#include <algorithm>
 #include <format>
 #include <stdexcept>
 
@@ -13,14 +14,22 @@ namespace sweepmap {
 namespace {
 
 struct ConfigWriter final : ConfigKeys {
-  void integer(const char* key, int& field, int /*fallback*/, int /*least*/, int /*most*/) override {
-    json[key] = field;
+  [[nodiscard]] bool has(const std::string& /*key*/) const override { return false; }
+  void integer(const std::string& key, int& field, int /*fallback*/, int /*least*/, int /*most*/) override {
+    at(key) = field;
   }
-  void fraction(const char* key, double& field, double /*fallback*/) override { json[key] = field; }
-  void only(const char* key, const Constant& value) override {
-    std::visit([&](const auto& constant) { json[key] = constant; }, value);
+  void fraction(const std::string& key, double& field, double /*fallback*/) override { at(key) = field; }
+  void positive(const std::string& key, double& field, double /*fallback*/) override { at(key) = field; }
+  void choice(const std::string& key, double& field, const std::vector<Constant>& values) override {
+    std::visit([&](const auto& constant) { at(key) = constant; }, values.at(static_cast<std::size_t>(field)));
   }
-  void require(const char* /*key*/, bool /*condition*/, const std::string& /*rule*/) override {}
+  void texts(const std::string& key, std::vector<std::string>& field) override { at(key) = field; }
+  void require(const std::string& /*key*/, bool /*condition*/, const std::string& /*rule*/) override {}
+
+  Json& at(std::string key) {
+    std::ranges::replace(key, '.', '/');
+    return json[Json::json_pointer("/" + key)];
+  }
 
   Json json;
 };

@@ -84,9 +84,7 @@ ModelSpec resolve_model(const Settings& settings, const LoadedModel& model, cons
     throw InputError("{}: freeze is {}, but {} has only {} layers. Lower it, or write freeze: encoder.",
                      settings.where("freeze"), settings.freeze.layers, settings.model, architecture.layers);
   }
-  if (const auto dropout = target != nullptr ? settings.dropout : 0.0) {
-    architecture.hidden_dropout = architecture.attention_dropout = architecture.classifier_dropout = *dropout;
-  }
+  if (const auto dropout = target != nullptr ? settings.dropout : 0.0) architecture.set_every_dropout(*dropout);
   remark_on_reordered_classes(settings, model, inputs);
   if (target != nullptr) {
     spec.classifier = rows_of_kept_classifier(settings, model, *target, inputs);

@@ -26,7 +26,10 @@ void for_each_size_and_rate(AnyArchitecture& a, const Visit& visit) {
 inline void to_json(Json& json, const Architecture& architecture) {
   json["family"] = architecture.family->model_type;
   for_each_size_and_rate(architecture, [&](const char* key, auto value) { json[key] = value; });
-  if (!architecture.extras.empty()) json["extras"] = architecture.extras;
+  for (const auto& [key, value] : architecture.extras) {
+    const auto whole = static_cast<std::int64_t>(value);
+    json["extras"][key] = static_cast<double>(whole) == value ? Json(whole) : Json(value);
+  }
 }
 
 inline void from_json(const Json& json, Architecture& architecture) {

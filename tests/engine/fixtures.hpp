@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <memory>
@@ -20,10 +21,13 @@ using Tensors = std::map<std::string, std::vector<float>>;
 
 // As if config.json were empty.
 struct EmptyConfig final : ConfigKeys {
-  void integer(const char*, int& field, int fallback, int, int) override { field = fallback; }
-  void fraction(const char*, double& field, double fallback) override { field = fallback; }
-  void only(const char*, const Constant&) override {}
-  void require(const char*, bool, const std::string&) override {}
+  [[nodiscard]] bool has(const std::string&) const override { return false; }
+  void integer(const std::string&, int& field, int fallback, int, int) override { field = fallback; }
+  void fraction(const std::string&, double& field, double fallback) override { field = fallback; }
+  void positive(const std::string&, double& field, double fallback) override { field = fallback; }
+  void choice(const std::string&, double& field, const std::vector<Constant>&) override { field = 0; }
+  void texts(const std::string&, std::vector<std::string>&) override {}
+  void require(const std::string&, bool, const std::string&) override {}
 };
 
 // No size is a multiple of a vector's width, so every kernel's tail is used.
@@ -38,7 +42,14 @@ inline EngineSettings tiny_settings(std::string_view family = "bert", double dro
   a.intermediate_size = 70;
   a.max_positions = 80;
   a.initializer_range = 0.15;
-  a.hidden_dropout = a.attention_dropout = a.classifier_dropout = dropout;
+  a.pad_token_id = std::clamp(a.pad_token_id, 0, 1);
+  const std::map<std::string, double> small{
+      {"position_buckets", 12}, {"max_relative_positions", 40}, {"norm_rel_ebd", 1}, {"conv_kernel_size", 3},
+      {"local_attention", 14},  {"classifier_pooling", 1},      {"head_dim", 24},    {"num_key_value_heads", 1}};
+  for (auto& [key, value] : a.extras) value = small.contains(key) ? small.at(key) : value;
+  if (family == "deberta-v2") a.extras["conv_act"] = 1;
+  if (family == "modernbert") a.hidden_size = 44;  // Rotary positions need heads of an even width.
+  a.set_every_dropout(dropout);
   return {.architecture = a, .head_classes = {3}};
 }
 

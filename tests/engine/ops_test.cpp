@@ -61,13 +61,13 @@ Value encode_case(Builder& b, const Architecture& a) {
     const Value projections =
         b.linears({name + "query", name + "key", name + "value"}, b.layer_norm(name + "in", x), width);
     x = b.add(x, b.attention(projections, a.attention_heads, a.attention_dropout));
-    x = cases[a.extras.at("case")].second({b, name, a.hidden_dropout}, b.linear(name + "mix", x, width));
+    x = cases[a.extra("case")].second({b, name, a.hidden_dropout}, b.linear(name + "mix", x, width));
   }
   return x;
 }
 
 const Family case_family{.encode = encode_case, .classify = [](Builder& b, const Architecture&, Value hidden) {
-                           b.classifier("out", b.first_token(hidden));
+                           b.classifier("out", b.pick_token(hidden));
                          }};
 
 std::map<std::string, EngineSettings> all_networks(double dropout) {
@@ -78,6 +78,11 @@ std::map<std::string, EngineSettings> all_networks(double dropout) {
     settings.architecture.family = &case_family;
     settings.architecture.extras = {{"case", index}};
   }
+  for (const char* family : {"bert", "deberta-v2", "qwen3"}) {
+    networks[family + std::string(" with adapters")] = networks[family];
+    networks[family + std::string(" with adapters")].lora = {
+        .rank = 5, .alpha = 3, .dropout = dropout, .targets = {"all-linear"}};
+  }
   // Heads of a width that flash attention takes.
   for (auto& [name, settings] : networks) settings.architecture.hidden_size = width;
   return networks;
@@ -86,7 +91,7 @@ std::map<std::string, EngineSettings> all_networks(double dropout) {
 TEST(Ops, EachIsInSomeCase) {
   std::set<std::size_t> seen;
   for (const auto& [name, settings] : all_networks(0.1)) {
-    const Network network = build_network(settings.architecture, settings.head_classes);
+    const Network network = build_network(settings.architecture, settings.head_classes, {}, settings.lora);
     for (const Node& node : fused_graph_for(network.graph, network.logits[0], PoolFrom::queries)) {
       seen.insert(node.op.index());
     }
@@ -147,6 +152,7 @@ TEST_P(EachBackend, AgreesWithTheReferenceWhateverIsFrozen) {
       {"the words and matrices",
        [](const ParameterSpec& p) { return p.is_word_table || (p.part == Part::layers && p.decays); }}};
   for (auto [name, settings] : all_networks(shared_dropout())) {
+    if (settings.lora.rank > 0) continue;
     for (const auto& [frozen, is_frozen] : rules) {
       SCOPED_TRACE(testing::Message() << name << ", without " << frozen);
       settings.frozen = {};
@@ -166,7 +172,7 @@ TEST_P(EachBackend, GoesBackThroughTheMasksThatItDrew) {
     const auto engine = random_engine(settings);
     const TrainingBatch batch = batch_of({12, 7, 20});
     engine->accumulate(batch);
-    const std::string table = engine->parameters().front().name;
+    const std::string table = std::ranges::find(engine->parameters(), true, &ParameterSpec::trains)->name;
     const std::vector<float> gradient = engine->read(table, TensorRole::gradient);
     EXPECT_NEAR(derivative_along(*engine, batch, table, gradient, 0.002) / norm_of(gradient), 1, 0.01) << name;
   }

@@ -18,6 +18,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(EnginePath, {{EnginePath::packed, "packed"},
 NLOHMANN_JSON_SERIALIZE_ENUM(Precision, {{Precision::fp32, "fp32"}, {Precision::bf16, "bf16"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(TensorRole, {{TensorRole::value, "value"}, {TensorRole::gradient, "gradient"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AdamSettings, beta1, beta2, eps, weight_decay, clip, bias_correction, decay_all)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Lora, rank, alpha, dropout, targets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PackedTokens, input_ids, token_type_ids, offsets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingBatch, tokens, labels, head, loss_scale, step, first_row)
 
@@ -51,6 +52,7 @@ class Probe {
     const std::string folder = request.at("folder");
     settings_ = {.architecture = read_model_config(folder).architecture,
                  .head_classes = request.at("heads"),
+                 .lora = request.at("lora"),
                  .adam = request.at("adam"),
                  .compute = {.precision = request.at("precision"), .path = request.at("path")}};
     const Weights weights(folder, settings_.architecture);
@@ -68,7 +70,7 @@ class Probe {
   }
 
   [[nodiscard]] op::Dropout dropout_at(DropoutSite site, int layer) const {
-    for (const Node& node : build_network(settings_.architecture, {}).graph) {
+    for (const Node& node : build_network(settings_.architecture, {}, {}, settings_.lora).graph) {
       const auto* attention = std::get_if<op::Attention>(&node.op);
       const auto* dropout = attention != nullptr ? &attention->dropout : std::get_if<op::Dropout>(&node.op);
       if (dropout != nullptr && dropout->site == site && dropout->layer == layer) return *dropout;
@@ -85,7 +87,8 @@ class Probe {
     const auto [sequences, parts, queries, columns] = request.at("shape").get<std::array<int, 4>>();
     std::vector<float> factors;
     for (int part = 0; part < sequences * parts; ++part) {
-      const engine::DropoutMask factor = dropout.mask(part / parts, part % parts);
+      const engine::DropoutMask factor =
+          site == DropoutSite::distances ? dropout.table_mask(part) : dropout.mask(part / parts, part % parts);
       for (int cell = 0; cell < queries * columns; ++cell) {
         const bool scores = site == DropoutSite::attention;
         factors.push_back(factor(scores ? engine::attention_index(cell / columns, cell % columns) : cell));

@@ -46,9 +46,9 @@ class Probe:
             raise Refused(self.process.stdout.read(-count).decode())
         return torch.from_numpy(np.frombuffer(self.process.stdout.read(4 * count), np.float32).copy())
 
-    def load(self, folder, adam=None, heads=(3,), path="packed", precision="fp32"):
+    def load(self, folder, adam=None, heads=(3,), path="packed", precision="fp32", lora=None):
         settings = dataclasses.asdict(adam or Adam())
-        self.call("load", folder=str(folder), adam=settings, heads=heads, path=path, precision=precision)
+        self.call("load", folder=str(folder), adam=settings, heads=heads, path=path, precision=precision, lora=lora or {})
         return self
 
     def read(self, names, role="value"):

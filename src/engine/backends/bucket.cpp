@@ -43,6 +43,8 @@ FilledBatch fill(const PackedBatch& batch, const Bucket& bucket) {
     }
   }
   filled.ends.assign(filled.offsets.begin() + 1, filled.offsets.end());
+  filled.picks = batch.picked_rows;
+  filled.picks.insert(filled.picks.end(), filled.offsets.begin() + batch.tokens.sequences(), filled.offsets.end() - 1);
   return filled;
 }
 
@@ -71,6 +73,7 @@ FilledBatch pad(const PackedBatch& batch) {
                      {0}};
   std::iota(padded.cells.begin(), padded.cells.end(), 0);
   for (std::int64_t sequence = 0; sequence < sequences; ++sequence) {
+    padded.picks.push_back(padded.offsets.back() + batch.picked.places[sequence].position);
     padded.ends.push_back(static_cast<std::int32_t>(padded.offsets.back() + batch.tokens.length(sequence)));
     padded.offsets.push_back(static_cast<std::int32_t>(padded.offsets.back() + longest));
   }

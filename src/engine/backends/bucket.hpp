@@ -27,7 +27,8 @@ struct FilledBatch {
   std::vector<std::int32_t> position_ids;
   std::vector<std::int32_t> cells;  // Each token's place, were every sequence padded to the bucket's longest.
   std::vector<std::int32_t> offsets;
-  std::vector<std::int32_t> ends;  // Of each sequence's tokens. Without padding, that is the next one's offset.
+  std::vector<std::int32_t> ends;   // Of each sequence's tokens. Without padding, that is the next one's offset.
+  std::vector<std::int32_t> picks;  // The token of each sequence that the head reads.
 };
 
 FilledBatch fill(const PackedBatch& batch, const Bucket& bucket);

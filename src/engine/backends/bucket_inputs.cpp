@@ -13,7 +13,7 @@ namespace sweepmap::engine {
 
 BucketInputs::BucketInputs(const Bucket& shape, std::int64_t classes, Device device)
     : bucket(shape),
-      buffer_(at::empty({6 * shape.tokens + 1 + shape.sequences * (2 + row_table_width(classes))},
+      buffer_(at::empty({6 * shape.tokens + 1 + shape.sequences * (3 + row_table_width(classes))},
                         floats_on(device).dtype(at::kInt))) {
   std::int64_t taken = 0;
   const auto take = [&](std::int64_t count) { return buffer_.narrow(0, std::exchange(taken, taken + count), count); };
@@ -21,6 +21,7 @@ BucketInputs::BucketInputs(const Bucket& shape, std::int64_t classes, Device dev
   for (Tensor* part : {&input_ids, &token_type_ids, &position_ids, &cells}) *part = take(bucket.tokens);
   offsets = take(bucket.sequences + 1);
   ends = take(bucket.sequences);
+  picks = take(bucket.sequences);
   row_table = take(bucket.sequences * row_table_width(classes)).view(at::kFloat).view({bucket.sequences, -1});
 }
 
@@ -32,7 +33,7 @@ void BucketInputs::load(const PackedBatch& batch, const FilledBatch& filled, std
   }
   auto next = numbers.begin() + dropout_keys.numel();
   for (const auto* part : {&filled.input_ids, &filled.token_type_ids, &filled.position_ids, &filled.cells,
-                           &filled.offsets, &filled.ends}) {
+                           &filled.offsets, &filled.ends, &filled.picks}) {
     next = std::ranges::copy(*part, next).out;
   }
   for (const float number : rows) *next++ = std::bit_cast<std::int32_t>(number);
@@ -40,7 +41,8 @@ void BucketInputs::load(const PackedBatch& batch, const FilledBatch& filled, std
 }
 
 std::pair<Tensor, Tensor> BucketInputs::padded_tokens() const {
-  const Tensor tokens = first_tokens().unsqueeze(1) + at::arange(bucket.longest, offsets.options());
+  const Tensor tokens =
+      offsets.narrow(0, 0, bucket.sequences).unsqueeze(1) + at::arange(bucket.longest, offsets.options());
   return {tokens.remainder(bucket.tokens), tokens < ends.unsqueeze(1)};
 }
 

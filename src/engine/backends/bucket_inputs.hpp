@@ -16,14 +16,13 @@ class BucketInputs {
   void load(const PackedBatch& batch, const FilledBatch& filled, std::span<const float> rows) const;
   void load(const PackedBatch& batch, std::span<const float> rows) const { load(batch, fill(batch, bucket), rows); }
 
-  [[nodiscard]] Tensor first_tokens() const { return offsets.narrow(0, 0, bucket.sequences); }
   // [sequence, position]: the token there, or past the sequence's end some other one; and whether it is the former.
   [[nodiscard]] std::pair<Tensor, Tensor> padded_tokens() const;
 
   Bucket bucket;
-  Tensor input_ids, token_type_ids, position_ids, cells, offsets, ends;  // As in FilledBatch.
-  Tensor dropout_keys;                                                   // In training, 64 random bits for each token.
-  Tensor row_table;                                                      // As in objectives/row_table.hpp.
+  Tensor input_ids, token_type_ids, position_ids, cells, offsets, ends, picks;  // As in FilledBatch.
+  Tensor dropout_keys;  // In training, 64 random bits for each token.
+  Tensor row_table;     // As in objectives/row_table.hpp.
 
  private:
   Tensor buffer_;

@@ -4,32 +4,47 @@
 namespace sweepmap {
 namespace bert {
 
-void configure(ConfigKeys& keys, Architecture& a, const Defaults& defaults) {
+void configure_layers(ConfigKeys& keys, Architecture& a, const Defaults& defaults) {
   keys.only("hidden_act", "gelu");
-  keys.only("position_embedding_type", "absolute");
   keys.size("vocab_size", a.vocabulary_size, defaults.vocabulary_size);
   keys.size("hidden_size", a.hidden_size, defaults.hidden_size);
-  keys.integer("num_hidden_layers", a.layers, 12, 1, ConfigKeys::most_layers);
+  keys.integer("num_hidden_layers", a.layers, defaults.layers, 1, ConfigKeys::most_layers);
   keys.size("num_attention_heads", a.attention_heads, defaults.attention_heads);
   keys.require("num_attention_heads", a.hidden_size % a.attention_heads == 0,
                "it must divide hidden_size, " + std::to_string(a.hidden_size));
   keys.size("intermediate_size", a.intermediate_size, defaults.intermediate_size);
-  keys.size("type_vocab_size", a.token_types, 2);
-  keys.integer("pad_token_id", a.pad_token_id, defaults.pad_token_id, 0, a.vocabulary_size - 1);
-  keys.integer("max_position_embeddings", a.max_positions, 512, a.first_position() + 1, ConfigKeys::largest_size);
-  keys.fraction("layer_norm_eps", a.layer_norm_eps, 1e-12);
+  keys.fraction("layer_norm_eps", a.layer_norm_eps, defaults.layer_norm_eps);
   keys.fraction("initializer_range", a.initializer_range, 0.02);
   keys.fraction("hidden_dropout_prob", a.hidden_dropout, 0.1);
   keys.fraction("attention_probs_dropout_prob", a.attention_dropout, 0.1);
+}
+
+void configure(ConfigKeys& keys, Architecture& a, const Defaults& defaults) {
+  configure_layers(keys, a, defaults);
+  keys.only("position_embedding_type", "absolute");
+  keys.size("type_vocab_size", a.token_types, 2);
+  keys.integer("pad_token_id", a.pad_token_id, defaults.pad_token_id, 0, a.vocabulary_size - 1);
+  keys.integer("max_position_embeddings", a.max_positions, 512, a.first_position() + 1, ConfigKeys::largest_size);
   keys.fraction("classifier_dropout", a.classifier_dropout, a.hidden_dropout);
 }
 
 Value embeddings(Builder& b, const Architecture& a, int width) {
-  const op::Lookup words = b.table("embeddings.word_embeddings", Ids::word, width);
-  const op::Lookup positions = b.table("embeddings.position_embeddings", Ids::position, width);
-  const op::Lookup types = b.table("embeddings.token_type_embeddings", Ids::token_type, width);
-  const Value x = b.layer_norm("embeddings.LayerNorm", b.embed({words, types, positions}));
-  return b.dropout(x, DropoutSite::embeddings, a.hidden_dropout);
+  std::vector tables{b.table("embeddings.word_embeddings", Ids::word, width),
+                     b.table("embeddings.position_embeddings", Ids::position, width)};
+  if (a.token_types > 0)
+    tables.insert(tables.begin() + 1, b.table("embeddings.token_type_embeddings", Ids::token_type, width));
+  return b.dropout(b.layer_norm("embeddings.LayerNorm", b.embed(tables)), DropoutSite::embeddings, a.hidden_dropout);
+}
+
+Value finish_layer(Builder& b, const Architecture& a, const std::string& layer, Value x, Value attended) {
+  Value y = b.linear(layer + "attention.output.dense", attended, a.hidden_size);
+  y = b.dropout(y, DropoutSite::attention_output, a.hidden_dropout);
+  x = b.layer_norm(layer + "attention.output.LayerNorm", b.add(x, y));
+
+  y = b.activate(Activation::gelu, b.linear(layer + "intermediate.dense", x, a.intermediate_size));
+  y = b.linear(layer + "output.dense", y, a.hidden_size);
+  y = b.dropout(y, DropoutSite::feed_forward, a.hidden_dropout);
+  return b.layer_norm(layer + "output.LayerNorm", b.add(x, y));
 }
 
 Value layers(Builder& b, const Architecture& a, Value x) {
@@ -37,19 +52,16 @@ Value layers(Builder& b, const Architecture& a, Value x) {
     b.begin_layer(index);
     const std::string layer = "encoder.layer." + std::to_string(index) + ".";
     const std::string self = layer + "attention.self.";
-
-    Value y = b.linears({self + "query", self + "key", self + "value"}, x, a.hidden_size);
-    y = b.attention(y, a.attention_heads, a.attention_dropout);
-    y = b.linear(layer + "attention.output.dense", y, a.hidden_size);
-    y = b.dropout(y, DropoutSite::attention_output, a.hidden_dropout);
-    x = b.layer_norm(layer + "attention.output.LayerNorm", b.add(x, y));
-
-    y = b.activate(Activation::gelu, b.linear(layer + "intermediate.dense", x, a.intermediate_size));
-    y = b.linear(layer + "output.dense", y, a.hidden_size);
-    y = b.dropout(y, DropoutSite::feed_forward, a.hidden_dropout);
-    x = b.layer_norm(layer + "output.LayerNorm", b.add(x, y));
+    const Value projections = b.linears({self + "query", self + "key", self + "value"}, x, a.hidden_size);
+    x = finish_layer(b, a, layer, x, b.attention(projections, a.attention_heads, a.attention_dropout));
   }
   return x;
+}
+
+void dense_head(Builder& b, const Architecture& a, Value hidden, Activation function, const std::string& dense) {
+  Value x = b.dropout(b.pick_token(hidden), DropoutSite::pooler_input, a.classifier_dropout);
+  x = b.activate(function, b.linear(dense, x, a.hidden_size, "classifier.dense"));
+  b.classifier("classifier.out_proj", b.dropout(x, DropoutSite::head_input, a.classifier_dropout));
 }
 
 Value encode(Builder& b, const Architecture& a) { return layers(b, a, embeddings(b, a, a.hidden_size)); }
@@ -57,7 +69,7 @@ Value encode(Builder& b, const Architecture& a) { return layers(b, a, embeddings
 namespace {
 
 void classify(Builder& b, const Architecture& a, Value hidden) {
-  Value x = b.linear("pooler.dense", b.first_token(hidden), a.hidden_size, "bert.pooler.dense");
+  Value x = b.linear("pooler.dense", b.pick_token(hidden), a.hidden_size, "bert.pooler.dense");
   x = b.dropout(b.activate(Activation::tanh, x), DropoutSite::head_input, a.classifier_dropout);
   b.classifier("classifier", x);
 }
@@ -69,6 +81,7 @@ Family bert_family() {
   return {.model_type = "bert",
           .sequence_classifier = "BertForSequenceClassification",
           .prefix = "bert.",
+          .lora_targets = {"query", "value"},
           .configure = [](ConfigKeys& keys, Architecture& a) { bert::configure(keys, a, {}); },
           .encode = bert::encode,
           .classify = bert::classify};

@@ -13,11 +13,21 @@ struct Defaults {
   int attention_heads = 12;
   int intermediate_size = 3072;
   int pad_token_id = 0;
+  int layers = 12;
+  double layer_norm_eps = 1e-12;
 };
 
+// The layers' sizes, activation and dropout, and the vocabulary's size.
+void configure_layers(ConfigKeys& keys, Architecture& a, const Defaults& defaults);
 void configure(ConfigKeys& keys, Architecture& a, const Defaults& defaults);
+// Without token types if the architecture has none.
 Value embeddings(Builder& b, const Architecture& a, int width);
+// What follows attention in the layer of this name: both residuals and the feed-forward between them.
+Value finish_layer(Builder& b, const Architecture& a, const std::string& layer, Value x, Value attended);
 Value layers(Builder& b, const Architecture& a, Value x);
 Value encode(Builder& b, const Architecture& a);
+// RoBERTa's head. `dense` is the engine's name for "classifier.dense".
+void dense_head(Builder& b, const Architecture& a, Value hidden, Activation function,
+                const std::string& dense = "classifier.dense");
 
 }  // namespace sweepmap::bert

@@ -1,6 +1,5 @@
 // DistilBERT (Sanh et al. 2019): BERT without token types or a dropout after attention, under other names.
-#include "engine/graph/builder.hpp"
-#include "engine/graph/config_keys.hpp"
+#include "engine/families/bert.hpp"
 
 namespace sweepmap {
 namespace distilbert {
@@ -30,10 +29,7 @@ void configure(ConfigKeys& keys, Architecture& a) {
 }
 
 Value encode(Builder& b, const Architecture& a) {
-  const op::Lookup words = b.table("embeddings.word_embeddings", Ids::word, a.hidden_size);
-  const op::Lookup positions = b.table("embeddings.position_embeddings", Ids::position, a.hidden_size);
-  Value x = b.layer_norm("embeddings.LayerNorm", b.embed({words, positions}));
-  x = b.dropout(x, DropoutSite::embeddings, a.hidden_dropout);
+  Value x = bert::embeddings(b, a, a.hidden_size);
   for (int index = 0; index < a.layers; ++index) {
     b.begin_layer(index);
     const std::string layer = "transformer.layer." + std::to_string(index) + ".";
@@ -53,7 +49,7 @@ Value encode(Builder& b, const Architecture& a) {
 }
 
 void classify(Builder& b, const Architecture& a, Value hidden) {
-  const Value x = b.activate(Activation::relu, b.linear("pre_classifier", b.first_token(hidden), a.hidden_size));
+  const Value x = b.activate(Activation::relu, b.linear("pre_classifier", b.pick_token(hidden), a.hidden_size));
   b.classifier("classifier", b.dropout(x, DropoutSite::head_input, a.classifier_dropout));
 }
 
@@ -64,6 +60,7 @@ Family distilbert_family() {
   return {.model_type = "distilbert",
           .sequence_classifier = "DistilBertForSequenceClassification",
           .prefix = "distilbert.",
+          .lora_targets = {"q_lin", "v_lin"},
           .configure = distilbert::configure,
           .encode = distilbert::encode,
           .classify = distilbert::classify};

@@ -11,17 +11,13 @@ void configure(ConfigKeys& keys, Architecture& a) {
 }
 
 Value encode(Builder& b, const Architecture& a) {
-  const int width = a.extras.at("embedding_size");
+  const int width = a.extra("embedding_size");
   Value x = bert::embeddings(b, a, width);
   if (width != a.hidden_size) x = b.linear("embeddings_project", x, a.hidden_size);
   return bert::layers(b, a, x);
 }
 
-void classify(Builder& b, const Architecture& a, Value hidden) {
-  Value x = b.dropout(b.first_token(hidden), DropoutSite::pooler_input, a.classifier_dropout);
-  x = b.activate(Activation::gelu, b.linear("classifier.dense", x, a.hidden_size));
-  b.classifier("classifier.out_proj", b.dropout(x, DropoutSite::head_input, a.classifier_dropout));
-}
+void classify(Builder& b, const Architecture& a, Value hidden) { bert::dense_head(b, a, hidden, Activation::gelu); }
 
 }  // namespace
 }  // namespace electra
@@ -30,6 +26,7 @@ Family electra_family() {
   return {.model_type = "electra",
           .sequence_classifier = "ElectraForSequenceClassification",
           .prefix = "electra.",
+          .lora_targets = {"query", "value"},
           .configure = electra::configure,
           .encode = electra::encode,
           .classify = electra::classify};

@@ -13,10 +13,18 @@ Family roberta_family();
 Family distilbert_family();
 Family electra_family();
 Family mpnet_family();
+Family xlm_roberta_family();
+Family camembert_family();
+Family deberta_family();
+Family modernbert_family();
+Family llama_family();
+Family qwen2_family();
+Family qwen3_family();
 
 std::span<const Family> all_families() {
-  static const std::array families{bert_family(), roberta_family(), distilbert_family(), electra_family(),
-                                   mpnet_family()};
+  static const std::array families{bert_family(),       roberta_family(),     distilbert_family(), electra_family(),
+                                   mpnet_family(),      xlm_roberta_family(), camembert_family(),  deberta_family(),
+                                   modernbert_family(), llama_family(),       qwen2_family(),      qwen3_family()};
   return families;
 }
 

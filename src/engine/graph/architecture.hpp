@@ -17,16 +17,24 @@ struct Architecture {
   int attention_heads = 0;
   int intermediate_size = 0;
   int max_positions = 0;
-  int token_types = 0;  // 0 if the model does not read them.
-  int pad_token_id = 0;
+  int token_types = 0;   // 0 if the model does not read them.
+  int pad_token_id = 0;  // -1 if it has none.
   double layer_norm_eps = 1e-12;
   double initializer_range = 0.02;
   double hidden_dropout = 0.1;
   double attention_dropout = 0.1;
   double classifier_dropout = 0.1;
   // What only some families have, by its key in config.json. A new field above would change the id of every run.
-  std::map<std::string, int> extras;
+  // A flag is 0 or 1, and a choice is its index.
+  std::map<std::string, double> extras;
 
+  [[nodiscard]] int extra(const std::string& key) const { return static_cast<int>(extras.at(key)); }
+  void set_every_dropout(double rate) {
+    hidden_dropout = attention_dropout = classifier_dropout = rate;
+    for (auto& [key, value] : extras) {
+      if (key.ends_with("_dropout")) value = rate;
+    }
+  }
   [[nodiscard]] int first_position() const { return family->positions_follow_padding ? pad_token_id + 1 : 0; }
   [[nodiscard]] int longest_input() const { return max_positions - first_position(); }
 };

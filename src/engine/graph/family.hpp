@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "engine/graph/value.hpp"
 
@@ -17,6 +18,9 @@ struct Family {
   std::string prefix;               // Of the encoder's tensors in that class's checkpoints.
   // Positions count from just after the padding token's id, and that token takes none.
   bool positions_follow_padding = false;
+  // Its head reads the last token that is not the padding token, where an encoder's reads the first.
+  bool is_decoder = false;
+  std::vector<std::string> lora_targets;  // The default: the projections of the queries and values.
 
   // Pairs config.json's keys with the architecture's fields, for both reading and writing the file.
   void (*configure)(ConfigKeys& keys, Architecture& a) = nullptr;

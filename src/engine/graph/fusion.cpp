@@ -15,7 +15,8 @@ Graph with_fused_ops(Graph graph) {
     return readers[value] == 1 ? std::get_if<Type>(&graph[value].op) : nullptr;
   };
   for (Node& node : graph) {
-    if (const auto* norm = std::get_if<op::LayerNorm>(&node.op); norm && only_for_us(node.inputs[0], op::Add{})) {
+    const auto* norm = std::get_if<op::LayerNorm>(&node.op);
+    if (norm != nullptr && !norm->shift.is_absent() && only_for_us(node.inputs[0], op::Add{})) {
       op::AddNorm fused{.norm = *norm};
       node.inputs = graph[node.inputs[0]].inputs;
       if (const auto* dropout = only_for_us(node.inputs[1], op::Dropout{})) {
@@ -27,7 +28,7 @@ Graph with_fused_ops(Graph graph) {
       const auto* activate = only_for_us(node.inputs[0], op::Activate{});
       if (activate == nullptr || activate->function != Activation::gelu) continue;
       const Value expanded = graph[node.inputs[0]].inputs[0];
-      if (const auto* expand = only_for_us(expanded, op::Linear{})) {
+      if (const auto* expand = only_for_us(expanded, op::Linear{}); expand && !expand->bias.is_absent()) {
         node.op = op::FeedForward{*expand, *contract};
         node.inputs = graph[expanded].inputs;
       }
@@ -41,25 +42,25 @@ bool works_row_by_row(const Op& op) {
   return std::holds_alternative<op::Linear>(op) || std::holds_alternative<op::Dropout>(op) ||
          std::holds_alternative<op::LayerNorm>(op) || std::holds_alternative<op::Activate>(op) ||
          std::holds_alternative<op::Add>(op) || std::holds_alternative<op::AddNorm>(op) ||
-         std::holds_alternative<op::FeedForward>(op);
+         std::holds_alternative<op::FeedForward>(op) || std::holds_alternative<op::Gate>(op) ||
+         std::holds_alternative<op::AddToColumns>(op);
 }
 
-// Adds to a graph the nodes that give only the first tokens' rows of its values.
+// Adds to a graph the nodes that give only the picked tokens' rows of its values.
 class EarlyPooling {
  public:
   EarlyPooling(const Graph& graph, PoolFrom pool_from) : old_(graph), pool_from_(pool_from), needs_all_(graph.size()) {
     needs_all_.back() = true;
     for (Value value = last_of(graph); value >= 0; --value) {
       const Node& node = graph[value];
-      if (std::holds_alternative<op::FirstToken>(node.op) || (!needs_all_[value] && works_row_by_row(node.op)))
-        continue;
+      if (std::holds_alternative<op::PickToken>(node.op) || (!needs_all_[value] && works_row_by_row(node.op))) continue;
       for (const Value input : node.inputs) needs_all_[input] = true;
     }
   }
 
   Graph rewrite() && {
     for (const Node& node : old_) {
-      const bool pools = std::holds_alternative<op::FirstToken>(node.op);
+      const bool pools = std::holds_alternative<op::PickToken>(node.op);
       whole_.push_back(pools ? pooled(node.inputs[0]) : add(node, wholes(node.inputs)));
     }
     return graph_for(new_, whole_.back());
@@ -86,14 +87,16 @@ class EarlyPooling {
       };
       inputs = {project(pooled(x), 0, node.width), project(whole_[x], node.width, 2 * node.width)};
     } else {
-      node.op = op::FirstToken{};
+      node.op = op::PickToken{};
       inputs = {whole_[value]};
     }
     return pooled_[value] = add(node, inputs);
   }
 
   [[nodiscard]] bool can_pool_queries(const Node& node) const {
-    return pool_from_ == PoolFrom::queries && std::holds_alternative<op::Attention>(node.op) &&
+    const auto* attention = std::get_if<op::Attention>(&node.op);
+    return pool_from_ == PoolFrom::queries && attention != nullptr && attention->group == 1 && !attention->causal &&
+           attention->window == 0 && !attention->disentangled &&
            std::holds_alternative<op::Linear>(old_[node.inputs[0]].op);
   }
 
@@ -109,7 +112,7 @@ class EarlyPooling {
 
   const Graph& old_;
   PoolFrom pool_from_;
-  std::vector<bool> needs_all_;  // Whether anything reads more of a value than its first tokens.
+  std::vector<bool> needs_all_;  // Whether anything reads more of a value than its picked tokens.
   Graph new_;
   std::vector<Value> whole_;  // This and the next lead from old values to new ones.
   std::map<Value, Value> pooled_;

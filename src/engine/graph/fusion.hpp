@@ -5,7 +5,7 @@
 
 namespace sweepmap {
 
-// A head reads only first tokens, so the last layer can leave the others out: from attention's queries on, or from
+// Most heads read one token, so the last layer can leave the others out: from attention's queries on, or from
 // its output on.
 enum class PoolFrom { queries, attention_output };
 

@@ -8,8 +8,8 @@
 namespace sweepmap {
 
 Network build_network(const Architecture& architecture, const std::vector<int>& head_classes,
-                      const std::set<std::string>& frozen) {
-  Builder builder(architecture, head_classes, frozen);
+                      const std::set<std::string>& frozen, const Lora& lora) {
+  Builder builder(architecture, head_classes, frozen, lora);
   const Value hidden = architecture.family->encode(builder, architecture);
   builder.begin_head(hidden);
   architecture.family->classify(builder, architecture, hidden);

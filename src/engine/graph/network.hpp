@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "engine/graph/architecture.hpp"
+#include "engine/graph/lora.hpp"
 #include "engine/graph/ops.hpp"
 #include "engine/graph/parameter_spec.hpp"
 
 namespace sweepmap {
 
-enum class RowsOf { tokens, sequences };
+// `distances` run from 1 - n to n - 1, for an n that no sequence's length exceeds.
+enum class RowsOf { tokens, sequences, table, distances };
 
 struct Node {
   Op op;
@@ -35,9 +37,10 @@ struct Network {
   [[nodiscard]] bool trains(const Weight& weight) const { return parameters[weight.parameter].trains; }
 };
 
-// `frozen` names the parameters that do not train. Throws std::invalid_argument if the model has none of a name.
+// `frozen` names parameters that do not train. With `lora`, none below the head trains, and those named get no adapter.
+// Throws std::invalid_argument if the model has no parameter of such a name, or no layer for one of lora's targets.
 Network build_network(const Architecture& architecture, const std::vector<int>& head_classes,
-                      const std::set<std::string>& frozen = {});
+                      const std::set<std::string>& frozen = {}, const Lora& lora = {});
 
 // The nodes that `output` depends on, ending with its own.
 Graph graph_for(const Graph& graph, Value output);

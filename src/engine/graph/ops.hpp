@@ -1,4 +1,4 @@
-// The ops of a graph. Each takes matrices and gives one, with a row for each token or for each sequence.
+// The ops of a graph. Each takes matrices and gives one, with a row for each token or sequence (see RowsOf).
 // Here is only what an op is; backends/reference says what it computes.
 #pragma once
 
@@ -17,12 +17,25 @@ struct Weight {
   std::int64_t offset = 0;  // From that parameter's first number.
   std::int64_t rows = 0;
   std::int64_t columns = 0;
+
+  // As the bias of a layer without one is.
+  [[nodiscard]] bool is_absent() const { return rows == 0; }
 };
 
 // The place of a dropout. Its number keys the masks, so add new ones at the end.
-enum class DropoutSite { embeddings, attention, attention_output, feed_forward, pooler_input, head_input };
+enum class DropoutSite {
+  embeddings,
+  attention,
+  attention_output,
+  feed_forward,
+  pooler_input,
+  head_input,
+  distances,
+  convolution,
+  adapter
+};
 enum class Ids { word, token_type, position };
-enum class Activation { gelu, tanh, relu };
+enum class Activation { gelu, tanh, relu, silu };
 
 namespace op {
 
@@ -45,13 +58,13 @@ struct Linear {
   // The op that gives only these columns.
   [[nodiscard]] Linear outputs(std::int64_t first, std::int64_t count) const {
     return {{weight.parameter, weight.offset + first * weight.columns, count, weight.columns},
-            {bias.parameter, bias.offset + first, 1, count}};
+            {bias.parameter, bias.offset + first, bias.rows, count}};
   }
 };
 
 struct Dropout {
   DropoutSite site = DropoutSite::embeddings;
-  int layer = 0;
+  int layer = 0;  // An adapter's counts the adapters instead.
   double rate = 0;
 };
 
@@ -61,12 +74,42 @@ struct Attention {
   int heads = 0;
   Dropout dropout;
   std::optional<Weight> relative_bias;  // [bucket, head], added to the scores. See relative_buckets.hpp.
+  int group = 1;                        // So many heads in a row share one head of K and V.
+  bool causal = false;                  // A query sees no later key.
+  int window = 0;                       // A query sees no key that is further away. 0 for no limit.
+  // DeBERTa's. A second input has Q' and K' side by side, with a row for each distance. The score of query i and key j
+  // is then (Q[i]·K[j] + Q[i]·K'[i - j] + K[j]·Q'[i - j]) / √3d.
+  bool disentangled = false;
+};
+
+// Rotary positions (Su et al. 2021) on the first `heads` heads of the input. Columns i and i + width / 2 of a head turn
+// by the token's position times base^(-2i / width).
+struct Rotate {
+  // Llama 3's: waves that turn fewer than `low` times in `context` tokens are slowed by `factor`, those that turn more
+  // than `high` times are not, and those between are blended.
+  struct Stretch {
+    double factor, low, high, context;
+  };
+
+  int heads = 0;
+  int width = 0;
+  double base = 0;
+  std::optional<Stretch> stretch;
 };
 
 struct LayerNorm {
   Weight scale;
   Weight shift;
   float eps = 0;
+  bool centres = true;  // If not, it is RMSNorm.
+};
+
+// Within Q, K and V side by side, the norm of each head of Q and of K by itself.
+struct NormHeads {
+  LayerNorm queries;
+  LayerNorm keys;
+  int heads = 0;
+  int key_heads = 0;
 };
 
 struct Activate {
@@ -76,8 +119,38 @@ struct Activate {
 // Of two inputs.
 struct Add {};
 
-// Each sequence's first row.
-struct FirstToken {};
+// function(left half of the columns) · right half
+struct Gate {
+  Activation function = Activation::gelu;
+};
+
+// The first input, with `scale` times the second added to its columns from `first` on.
+struct AddToColumns {
+  std::int64_t first = 0;
+  float scale = 1;
+};
+
+// Of each sequence, the row of the token that the family's head reads.
+struct PickToken {};
+
+struct MeanOfTokens {};
+
+// For a convolution: each column becomes `size` columns, which hold it for the tokens around this one, and zero past
+// the sequence's ends.
+struct Neighbours {
+  int size = 0;
+};
+
+// No inputs. A parameter as it stands.
+struct Table {
+  Weight table;
+};
+
+// From a table with a row for each of DeBERTa's buckets, the row of each distance. Half of the buckets hold one
+// distance each, and the rest grow evenly in ratio up to `farthest`.
+struct ByDistance {
+  int farthest = 0;
+};
 
 // Only fusion makes these two.
 
@@ -96,7 +169,8 @@ struct FeedForward {
 }  // namespace op
 
 using Op = std::variant<op::Embed, op::Linear, op::Dropout, op::Attention, op::LayerNorm, op::Activate, op::Add,
-                        op::FirstToken, op::AddNorm, op::FeedForward>;
+                        op::Gate, op::AddToColumns, op::Rotate, op::NormHeads, op::PickToken, op::MeanOfTokens,
+                        op::Neighbours, op::Table, op::ByDistance, op::AddNorm, op::FeedForward>;
 
 // All that the op reads of the parameters.
 std::vector<Weight> weights_of(const Op& op);

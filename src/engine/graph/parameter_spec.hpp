@@ -13,14 +13,17 @@ namespace sweepmap {
 enum class Part { embeddings, layers, head };
 
 struct ParameterSpec {
-  enum class Initial { normal, zeros, ones };
+  // `uniform` is within ±1 / √columns.
+  enum class Initial { normal, zeros, ones, uniform };
 
   // In the engine. It keys the initial values and the fingerprint of a checkpoint, so it must never change.
-  // The last layer of head i is "heads.<i>.weight" and "heads.<i>.bias".
+  // The last layer of head i is "heads.<i>.weight" and, in most families, "heads.<i>.bias".
   std::string name;
   std::string stored_name;  // In a checkpoint of transformers' sequence classifier.
   std::vector<std::int64_t> shape;
   Initial initial = Initial::normal;
+  double deviation = 0;  // Of Initial::normal.
+  double cutoff = 0;     // In deviations: nothing is drawn beyond it. 0 for none.
   bool decays = true;
   bool trains = true;
   Part part = Part::embeddings;
@@ -28,6 +31,8 @@ struct ParameterSpec {
   int group = 0;                  // 1 + i for the last layer of head i. 0 for what all heads share.
   std::int64_t padding_row = -1;  // Of an embedding: starts at zero and gets no gradient.
   bool is_word_table = false;
+  bool is_adapter = false;         // LoRA's, so no checkpoint of the model holds it.
+  bool is_under_adapters = false;  // A layer's matrix in a run with LoRA. In bf16, only its rounded form is kept.
 
   [[nodiscard]] std::int64_t size() const {
     return std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());

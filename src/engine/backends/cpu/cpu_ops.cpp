@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/backends/cpu/dense.hpp"
 #include "engine/backends/cpu/kernels/kernels.hpp"
 
 namespace sweepmap::engine {
@@ -9,14 +10,6 @@ namespace {
 
 using CpuResult = std::optional<OpResult<Buffer>>;
 using CpuGradients = InputGradients<Buffer>;
-
-// The same numbers, to be written over.
-Buffer writable(Buffer x, Arena& arena) {
-  if (x.is_only_copy()) return x;
-  Buffer copy = arena.take_like(x);
-  std::copy_n(x.data, x.rows * x.columns, copy.data);
-  return copy;
-}
 
 // Its own backward pass.
 Buffer dropped(Buffer x, const RowDropout& dropout, Arena& arena) {
@@ -26,59 +19,12 @@ Buffer dropped(Buffer x, const RowDropout& dropout, Arena& arena) {
   return y;
 }
 
-// The part of x that lies where this patch of another matrix does.
-Matrix beside(Matrix patch, std::int64_t row, std::int64_t column, Matrix x) {
-  return x.data == nullptr ? x : x.row_range(row, patch.rows).column_range(column, patch.columns);
-}
-
-// A linear layer that keeps its input for as long as the weight's gradient needs it.
-class Dense {
- public:
-  Dense(const op::Linear& op, const CpuContext& context)
-      : weight_(context.parameters.view(op.weight)), bias_(context.parameters.view(op.bias)), arena_(&context.arena) {}
-
-  Buffer forward(Buffer x) {
-    return forward_with(std::move(x), [&](Matrix y, std::int64_t, std::int64_t column) {
-      add_bias(y, bias_.value.column_range(column, y.columns));
-    });
-  }
-
-  // `derivative` may be empty.
-  Buffer forward_to_gelu(Buffer x, Matrix derivative) {
-    return forward_with(std::move(x), [&](Matrix y, std::int64_t row, std::int64_t column) {
-      bias_gelu(y, bias_.value.column_range(column, y.columns), beside(y, row, column, derivative));
-    });
-  }
-
-  // `finish` is called on the patches of d_x, which may be null.
-  void backward(Matrix d_y, Buffer* d_x, const Epilogue::Finish& finish = {}) {
-    if (const Buffer x = std::exchange(x_, {}); x.data != nullptr) {
-      matmul(transposed(d_y), plain(x), weight_.gradient, Write::add, {.row_sums = bias_.gradient});
-    }
-    if (d_x == nullptr) return;
-    const Write write = d_x->data == nullptr ? Write::replace : Write::add;
-    *d_x = write == Write::add ? writable(std::move(*d_x), *arena_) : arena_->take(d_y.rows, weight_.value.columns);
-    matmul(plain(d_y), plain(weight_.value), *d_x, write, {.finish = finish});
-  }
-
- private:
-  Buffer forward_with(Buffer x, const Epilogue::Finish& finish) {
-    Buffer y = arena_->take(x.rows, weight_.value.rows);
-    matmul(plain(x), transposed(weight_.value), y, Write::replace, {.finish = finish});
-    if (weight_.gradient.data != nullptr) x_ = std::move(x);
-    return y;
-  }
-
-  Parameter weight_;
-  Parameter bias_;
-  Arena* arena_;
-  Buffer x_;
-};
-
-// Of one matrix, or of the queries and then the other two.
-Projections projections_in(const std::vector<Buffer>& parts, std::int64_t width) {
-  const Matrix rest = parts.back().column_range(parts.back().columns - 2 * width, 2 * width);
-  return {parts.front().column_range(0, width), rest.column_range(0, width), rest.column_range(width, width)};
+// The keys and values are the last columns of the first input or, if that has only pooled queries, of the second.
+Projections projections_in(const op::Attention& op, const std::vector<Buffer>& parts, std::int64_t width) {
+  const std::int64_t shared = width / op.group;
+  const Matrix rest = op.disentangled ? parts.front() : parts.back();
+  return {parts.front().column_range(0, width), rest.column_range(rest.columns - 2 * shared, shared),
+          rest.column_range(rest.columns - shared, shared), op.disentangled ? parts.back() : Buffer{}};
 }
 
 class CpuOps {
@@ -142,6 +88,75 @@ class CpuOps {
     return OpResult<Buffer>{y, backward};
   }
 
+  CpuResult operator()(const op::Gate& op) const {
+    if (op.function != Activation::gelu && op.function != Activation::silu) return std::nullopt;
+    const Buffer y = arena_.take(x_[0].rows, node_.width);
+    gate(op.function, x_[0], y);
+    auto backward = [&op, x = take(0), &arena = arena_](const Buffer& d, CpuGradients d_x) mutable {
+      x = writable(std::move(x), arena);
+      gate_backward(op.function, x, d);
+      add_gradient(d_x[0], std::move(x), arena);
+    };
+    return OpResult<Buffer>{y, std::move(backward)};
+  }
+
+  CpuResult operator()(const op::Add& /*op*/) const {
+    const Buffer y = writable(take(1), arena_);
+    add_to(y, x_[0]);
+    return OpResult<Buffer>{y, [&arena = arena_](const Buffer& d, CpuGradients d_x) {
+                              for (Buffer* gradient : d_x) add_gradient(gradient, d, arena);
+                            }};
+  }
+
+  CpuResult operator()(const op::AddToColumns& op) const {
+    const Buffer y = writable(take(0), arena_);
+    const std::int64_t count = x_[1].columns;
+    write_multiple(x_[1], op.scale, y.column_range(op.first, count), Write::add);
+    auto backward = [&op, count, &arena = arena_](Buffer d, CpuGradients d_x) {
+      Buffer d_added = arena.take(d.rows, count);
+      write_multiple(d.column_range(op.first, count), op.scale, d_added, Write::replace);
+      add_gradient(d_x[1], std::move(d_added), arena);
+      add_gradient(d_x[0], std::move(d), arena);
+    };
+    return OpResult<Buffer>{y, backward};
+  }
+
+  CpuResult operator()(const op::Rotate& op) const {
+    const auto turned = [&op, &context = context_](Buffer x, bool back) {
+      x = writable(std::move(x), context.arena);
+      rotate(op, context.batch.position_ids, x, back);
+      return x;
+    };
+    auto backward = [turned, &arena = arena_](Buffer d, CpuGradients d_x) {
+      add_gradient(d_x[0], turned(std::move(d), true), arena);
+    };
+    return OpResult<Buffer>{turned(take(0), false), backward};
+  }
+
+  CpuResult operator()(const op::NormHeads& op) const {
+    const Buffer x = writable(take(0), arena_);
+    const Buffer y = arena_.take_like(x);
+    const Buffer inverse_deviations = arena_.take(op.heads + op.key_heads, x.rows);
+    const std::int64_t width = op.keys.scale.columns;
+    const auto for_each_head = [&op, x, inverse_deviations, width, &parameters = context_.parameters](Matrix other,
+                                                                                                      auto kernel) {
+      for (int head = 0; head < inverse_deviations.rows; ++head) {
+        kernel({x.column_range(head * width, width), inverse_deviations.row_range(head, 1)},
+               parameters.view(head < op.heads ? op.queries : op.keys), other.column_range(head * width, width));
+      }
+    };
+    for_each_head(y, layer_norm);
+    const std::int64_t values = op.key_heads * width;
+    write_multiple(x.column_range(x.columns - values, values), 1, y.column_range(x.columns - values, values),
+                   Write::replace);
+    auto backward = [for_each_head, &arena = arena_](Buffer d, CpuGradients d_x) {
+      d = writable(std::move(d), arena);
+      for_each_head(d, layer_norm_backward);
+      add_gradient(d_x[0], std::move(d), arena);
+    };
+    return OpResult<Buffer>{y, backward};
+  }
+
   CpuResult operator()(const op::Dropout& op) const {
     const RowDropout dropout = row_dropout(op);
     auto backward = [dropout, &arena = arena_](Buffer d, CpuGradients d_x) {
@@ -175,33 +190,35 @@ class CpuOps {
 
   CpuResult operator()(const op::Attention& op) const {
     const PackedBatch& batch = context_.batch;
-    const Attention attention{batch.layout(node_.rows), batch.tokens, op.heads, batch.dropout(op.dropout),
+    const Attention attention{batch.layout(node_.rows), batch.tokens, op, batch.dropout(op.dropout),
                               op.relative_bias ? context_.parameters.view(*op.relative_bias) : Parameter{}};
     const Buffer y = arena_.take(x_[0].rows, node_.width);
     const Buffer probabilities = records_ ? arena_.take(1, probability_count(attention)) : Buffer{};
-    attend(attention, projections_in(x_, node_.width), y, probabilities);
+    attend(attention, projections_in(op, x_, node_.width), y, probabilities);
     auto backward = [attention, probabilities, x = x_, &arena = arena_](const Buffer& d, CpuGradients d_x) {
       std::vector<Buffer> parts;
       parts.reserve(x.size());
       for (const Buffer& input : x) parts.push_back(arena.take_like(input));
-      attend_backward(attention, projections_in(x, d.columns), probabilities, d, projections_in(parts, d.columns));
+      const Buffer partial_sums = attention.op.disentangled ? arena.take(2 * d.rows, x.back().columns) : Buffer{};
+      attend_backward(attention, projections_in(attention.op, x, d.columns), probabilities, d,
+                      projections_in(attention.op, parts, d.columns), partial_sums);
       for (std::size_t i = 0; i < parts.size(); ++i) add_gradient(d_x[i], std::move(parts[i]), arena);
     };
     return OpResult<Buffer>{y, backward};
   }
 
-  CpuResult operator()(const op::FirstToken& /*op*/) const {
+  CpuResult operator()(const op::PickToken& /*op*/) const {
     const TokenLayout& tokens = context_.batch.tokens;
     const Buffer y = arena_.take(tokens.sequences(), node_.width);
-    gather_rows(x_[0], tokens.offsets, y, Write::replace);
-    auto backward = [&tokens, &arena = arena_](const Buffer& d, CpuGradients d_x) {
+    gather_rows(x_[0], context_.batch.picked_rows, y, Write::replace);
+    auto backward = [&tokens, &rows = context_.batch.picked_rows, &arena = arena_](const Buffer& d, CpuGradients d_x) {
       Buffer& sum = *d_x[0];
       if (sum.data == nullptr) {
         sum = arena.take(tokens.count(), d.columns);
         std::fill_n(sum.data, sum.rows * sum.columns, 0.0F);
       }
       sum = writable(std::move(sum), arena);
-      scatter_rows(d, tokens.offsets, sum);
+      scatter_rows(d, rows, sum);
     };
     return OpResult<Buffer>{y, backward};
   }
@@ -226,7 +243,7 @@ class CpuOps {
   }
 
   [[nodiscard]] RowDropout row_dropout(const op::Dropout& op) const {
-    return {context_.batch.dropout(op), context_.batch.layout(node_.rows).places};
+    return context_.batch.row_dropout(op, node_.rows);
   }
 
   [[nodiscard]] Buffer take(std::size_t input) const { return std::exchange(x_[input], {}); }
@@ -246,9 +263,17 @@ std::optional<OpResult<Buffer>> run_on_cpu(const Node& node, std::vector<Buffer>
   return std::visit(CpuOps(node, inputs, records, context), node.op);
 }
 
+Buffer writable(Buffer x, Arena& arena) {
+  if (x.is_only_copy()) return x;
+  Buffer copy = arena.take_like(x);
+  std::copy_n(x.data, x.rows * x.columns, copy.data);
+  return copy;
+}
+
 void add_gradient(Buffer* gradient, Buffer d, Arena& arena) {
   if (gradient == nullptr) return;
   if (gradient->data != nullptr) {
+    if (!d.is_only_copy()) std::swap(d, *gradient);
     d = writable(std::move(d), arena);
     add_to(d, *gradient);
   }

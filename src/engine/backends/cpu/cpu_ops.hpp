@@ -21,6 +21,8 @@ struct CpuContext {
 std::optional<OpResult<Buffer>> run_on_cpu(const Node& node, std::vector<Buffer>& inputs, bool records,
                                            const CpuContext& context);
 
+// The same numbers, to be written over.
+Buffer writable(Buffer x, Arena& arena);
 // Adds `d` to an input's gradient, unless that is null.
 void add_gradient(Buffer* gradient, Buffer d, Arena& arena);
 

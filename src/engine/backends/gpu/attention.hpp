@@ -4,8 +4,8 @@
 
 namespace sweepmap::engine {
 
-// dropout(softmax(Q Kᵀ / √d)) V within each of a bucket's sequences.
-// From [token, query or key or value, head, column] to [token, head, column].
-Tensor attend_in_bucket(const Tensor& projections, const BucketInputs& inputs, double dropout);
+// The op within each of a bucket's sequences, if it adds nothing to the scores.
+// From Q, K and V side by side to [token, head, column].
+Tensor attend_in_bucket(const op::Attention& op, const Tensor& projections, const BucketInputs& inputs, double dropout);
 
 }  // namespace sweepmap::engine

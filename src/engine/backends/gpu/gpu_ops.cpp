@@ -1,15 +1,19 @@
 #include "engine/backends/gpu/gpu_ops.hpp"
 
 #include <ATen/TensorOperators.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/embedding_dense_backward.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/gelu_backward.h>
+#include <ATen/ops/silu.h>
+#include <ATen/ops/silu_backward.h>
 #include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/autograd.h>
 
 #include <utility>
 
 #include "engine/backends/gpu/attention.hpp"
+#include "engine/backends/reference/positions.hpp"
 
 namespace sweepmap::engine {
 namespace {
@@ -69,11 +73,9 @@ GpuOps::Result GpuOps::run(const op::AddNorm& op, const Call& call) {
 }
 
 GpuOps::Result GpuOps::run(const op::Attention& op, const Call& call) {
-  if (op.relative_bias) return std::nullopt;
+  if (op.relative_bias || op.disentangled) return std::nullopt;
   const Tensor projections = rounded(call.x[0]).detach().requires_grad_(call.records);
-  const Tensor attended = attend_in_bucket(projections.view({projections.size(0), 3, op.heads, -1}), inputs_,
-                                           training_ ? op.dropout.rate : 0)
-                              .flatten(1);
+  const Tensor attended = attend_in_bucket(op, projections, inputs_, training_ ? op.dropout.rate : 0).flatten(1);
   auto backward = [this, projections, attended](const Stream& d, GpuGradients d_x) {
     const Tensor d_projections = torch::autograd::grad({attended}, {projections}, {rounded_gradient(d)}).front();
     add_gradient(d_x[0], {.rounded = d_projections.contiguous()});
@@ -81,14 +83,53 @@ GpuOps::Result GpuOps::run(const op::Attention& op, const Call& call) {
   return OpResult<Stream>{{.rounded = attended.detach()}, backward};
 }
 
-GpuOps::Result GpuOps::run(const op::FirstToken& /*op*/, const Call& call) {
+GpuOps::Result GpuOps::run(const op::Add& /*op*/, const Call& call) {
+  auto backward = [](const Stream& d, GpuGradients d_x) {
+    for (Stream* gradient : d_x) add_gradient(gradient, d);
+  };
+  return OpResult<Stream>{{.exact = exact_value(call.x[0]) + exact_value(call.x[1])}, backward};
+}
+
+GpuOps::Result GpuOps::run(const op::AddToColumns& op, const Call& call) {
+  const Tensor added = rounded(call.x[1]);
+  const Tensor y = rounded(call.x[0]).clone();
+  y.narrow(1, op.first, added.size(1)).add_(added, op.scale);
+  auto backward = [this, &op, count = added.size(1)](const Stream& d, GpuGradients d_x) {
+    add_gradient(d_x[0], d);
+    add_gradient(d_x[1], {.rounded = rounded_gradient(d).narrow(1, op.first, count) * op.scale});
+  };
+  return OpResult<Stream>{{.rounded = y}, backward};
+}
+
+GpuOps::Result GpuOps::run(const op::Gate& op, const Call& call) {
+  const bool is_gelu = op.function == Activation::gelu;
+  if (!is_gelu && op.function != Activation::silu) return std::nullopt;
+  const std::vector<Tensor> halves = rounded(call.x[0]).chunk(2, 1);
+  const auto activate = [is_gelu](const Tensor& x) { return is_gelu ? at::gelu(x) : at::silu(x); };
+  auto backward = [this, halves, is_gelu, activate](const Stream& gradient, GpuGradients d_x) {
+    const Tensor d = rounded_gradient(gradient);
+    const Tensor d_left =
+        is_gelu ? at::gelu_backward(d * halves[1], halves[0]) : at::silu_backward(d * halves[1], halves[0]);
+    add_gradient(d_x[0], {.rounded = at::cat({d_left, d * activate(halves[0])}, 1)});
+  };
+  return OpResult<Stream>{{.rounded = activate(halves[0]) * halves[1]}, backward};
+}
+
+GpuOps::Result GpuOps::run(const op::Rotate& op, const Call& call) {
+  auto backward = [this, &op](const Stream& d, GpuGradients d_x) {
+    add_gradient(d_x[0], {.rounded = rotated(op, rounded_gradient(d), -inputs_.position_ids)});
+  };
+  return OpResult<Stream>{{.rounded = rotated(op, rounded(call.x[0]), inputs_.position_ids)}, backward};
+}
+
+GpuOps::Result GpuOps::run(const op::PickToken& /*op*/, const Call& call) {
   const auto form = call.x[0].exact.defined() ? &Stream::exact : &Stream::rounded;
   Stream y;
-  y.*form = pick_rows(call.x[0].*form, inputs_.first_tokens());
+  y.*form = pick_rows(call.x[0].*form, inputs_.picks);
   auto backward = [this](Stream d, GpuGradients d_x) {
     for (Tensor* part : {&d.exact, &d.rounded}) {
       if (!part->defined()) continue;
-      *part = at::embedding_dense_backward(*part, inputs_.first_tokens(), inputs_.bucket.tokens, -1, false);
+      *part = at::embedding_dense_backward(*part, inputs_.picks, inputs_.bucket.tokens, -1, false);
     }
     add_gradient(d_x[0], d);
   };

@@ -35,7 +35,11 @@ class GpuOps {
   Result run(const op::FeedForward& op, const Call& call);
   Result run(const op::AddNorm& op, const Call& call);
   Result run(const op::Attention& op, const Call& call);
-  Result run(const op::FirstToken& op, const Call& call);
+  Result run(const op::Add& op, const Call& call);
+  Result run(const op::AddToColumns& op, const Call& call);
+  Result run(const op::Gate& op, const Call& call);
+  Result run(const op::Rotate& op, const Call& call);
+  Result run(const op::PickToken& op, const Call& call);
 
   // A value, or a gradient, as the matmuls take it.
   [[nodiscard]] Tensor rounded(const Stream& value) const;

@@ -43,18 +43,18 @@ void add_matmul(Tensor sum, const Tensor& a, const Tensor& b) {
 at::ScalarType Sublayers::matmul_type() const { return parameters_.rounded() != nullptr ? at::kBFloat16 : at::kFloat; }
 
 Tensor Sublayers::operand(const Weight& weight) const {
-  const Matrix value = parameters_.view(weight).value;
-  if (parameters_.rounded() == nullptr) return view_of(value, parameters_.device());
-  return view_of(parameters_.rounded() + (value.data - parameters_.buffer(TensorRole::value)),
-                 {value.rows, value.columns}, at::kBFloat16, parameters_.device());
+  if (parameters_.rounded() == nullptr) return view_of(parameters_.view(weight).value, parameters_.device());
+  return view_of(parameters_.rounded(weight), {weight.rows, weight.columns}, at::kBFloat16, parameters_.device());
 }
 
 Tensor Sublayers::linear(const Tensor& x, const op::Linear& layer) const {
+  if (layer.bias.is_absent()) return at::linear(x, operand(layer.weight));
   return at::linear(x, operand(layer.weight), operand(layer.bias).squeeze(0));
 }
 
 void Sublayers::add_linear_gradients(const Tensor& d_output, const Tensor& x, const op::Linear& layer) const {
   add_matmul(view_of(parameters_.view(layer.weight).gradient, parameters_.device()), d_output.t(), x);
+  if (layer.bias.is_absent()) return;
   with_kernel_for<column_pack>(d_output, nullptr, [&]<typename Low, int N>() {
     launch(parameters_.device(), width_of(d_output) / N, d_output.size(0),
            AddBiasGradient<Low, N>{numbers_of<Low>(d_output), d_output.size(0), width_of(d_output),

@@ -2,20 +2,55 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/arange.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/dropout.h>
 #include <ATen/ops/embedding.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/layer_norm.h>
 #include <ATen/ops/linear.h>
+#include <ATen/ops/rms_norm.h>
+#include <ATen/ops/silu.h>
 
 #include <cmath>
 #include <limits>
 
-#include "engine/graph/relative_buckets.hpp"
+#include "engine/backends/reference/positions.hpp"
 
 namespace sweepmap::engine {
 namespace {
+
+Tensor activated(Activation function, const Tensor& x) {
+  switch (function) {
+    case Activation::tanh:
+      return x.tanh();
+    case Activation::relu:
+      return x.relu();
+    case Activation::silu:
+      return at::silu(x);
+    case Activation::gelu:
+      break;
+  }
+  return at::gelu(x);
+}
+
+// From [sequence, position, column] to [sequence, head, position, column].
+Tensor by_head(const Tensor& x, std::int64_t heads) { return x.unflatten(2, {heads, -1}).transpose(1, 2); }
+
+// What op::Attention::disentangled adds to the scores.
+Tensor distance_scores(const Tensor& queries, const Tensor& keys, const Tensor& projections, const Tensor& distances) {
+  const std::vector<Tensor> parts = by_head(projections.unsqueeze(0), 2 * queries.size(1)).chunk(2, 1);
+  const std::int64_t n = distances.size(0);
+  const Tensor positions = at::arange(n, distances.options()) * (2 * n - 1);
+  const auto scores_of = [&](const Tensor& tokens, const Tensor& by_distance, const Tensor& token_of_cell) {
+    const Tensor all = tokens.matmul(by_distance.transpose(2, 3)).flatten(2).flatten(0, 1);
+    return pick_rows(all.t(), token_of_cell + distances + (n - 1))
+        .permute({2, 0, 1})
+        .unflatten(0, {queries.size(0), -1});
+  };
+  return scores_of(queries, parts[1], positions.unsqueeze(1)) + scores_of(keys, parts[0], positions);
+}
 
 class ReferenceOps {
  public:
@@ -38,66 +73,94 @@ class ReferenceOps {
   Tensor operator()(const op::Dropout& op) const { return drop_rows(op, x_[0]); }
   Tensor operator()(const op::LayerNorm& op) const { return norm(op, x_[0]); }
   Tensor operator()(const op::Add& /*op*/) const { return x_[0] + x_[1]; }
-  Tensor operator()(const op::FirstToken& /*op*/) const { return pick_rows(x_[0], batch_.first_tokens()); }
+  Tensor operator()(const op::PickToken& /*op*/) const { return pick_rows(x_[0], batch_.picks); }
   Tensor operator()(const op::AddNorm& op) const { return norm(op.norm, x_[0] + drop_rows(op.dropout, x_[1])); }
   Tensor operator()(const op::FeedForward& op) const { return linear(op.contract, at::gelu(linear(op.expand, x_[0]))); }
 
-  Tensor operator()(const op::Activate& op) const {
-    switch (op.function) {
-      case Activation::tanh:
-        return x_[0].tanh();
-      case Activation::relu:
-        return x_[0].relu();
-      case Activation::gelu:
-        break;
-    }
-    return at::gelu(x_[0]);
+  Tensor operator()(const op::Activate& op) const { return activated(op.function, x_[0]); }
+  Tensor operator()(const op::Rotate& op) const { return rotated(op, x_[0], batch_.position_ids); }
+  Tensor operator()(const op::Table& op) const { return matrix(op.table).clone(); }
+
+  Tensor operator()(const op::Gate& op) const {
+    const std::vector<Tensor> halves = x_[0].chunk(2, 1);
+    return activated(op.function, halves[0]) * halves[1];
+  }
+
+  Tensor operator()(const op::AddToColumns& op) const {
+    return x_[0] + at::constant_pad_nd(x_[1] * op.scale, {op.first, node_.width - op.first - x_[1].size(1)});
+  }
+
+  Tensor operator()(const op::NormHeads& op) const {
+    const std::vector<Tensor> parts =
+        x_[0].unflatten(1, {-1, op.keys.scale.columns}).split_with_sizes({op.heads, op.key_heads, op.key_heads}, 1);
+    return at::cat({norm(op.queries, parts[0]), norm(op.keys, parts[1]), parts[2]}, 1).flatten(1);
+  }
+
+  Tensor operator()(const op::MeanOfTokens& /*op*/) const {
+    return padded_with_zeros(x_[0]).sum(1) / batch_.padded_tokens().second.sum(1, true);
+  }
+
+  Tensor operator()(const op::Neighbours& op) const {
+    const Tensor padded = at::constant_pad_nd(padded_with_zeros(x_[0]), {0, 0, op.size / 2, op.size / 2});
+    return pick_rows(padded.unfold(1, op.size, 1).reshape({-1, node_.width}), batch_.cells);
+  }
+
+  Tensor operator()(const op::ByDistance& op) const {
+    const std::int64_t longest = batch_.bucket.longest;
+    return pick_rows(x_[0], log_buckets(op, x_[0].size(0), at::arange(1 - longest, longest, batch_.offsets.options())));
   }
 
   // Pads every sequence to the longest, and masks the padding.
   Tensor operator()(const op::Attention& op) const {
     const auto [token_of_cell, is_token] = batch_.padded_tokens();
-    const bool pooled = x_.size() == 2;
-    const std::vector<Tensor> parts = pick_rows(x_.back(), token_of_cell).split(node_.width, 2);
-    // From [sequence, position, column] to [sequence, head, position, column].
-    const auto by_head = [&](const Tensor& x) { return x.unflatten(2, {op.heads, -1}).transpose(1, 2); };
-    const Tensor queries = by_head(pooled ? x_[0].unsqueeze(1) : parts[0]);
-    const Tensor keys = by_head(parts[parts.size() - 2]);
-    Tensor scores = queries.matmul(keys.transpose(2, 3)) / std::sqrt(static_cast<double>(keys.size(3)));
-    if (op.relative_bias) scores = scores + relative_bias(*op.relative_bias, queries.size(2));
-    const Tensor is_padding = is_token.logical_not().unsqueeze(1).unsqueeze(1);
-    const Tensor probabilities = scores.masked_fill(is_padding, -std::numeric_limits<float>::infinity()).softmax(3);
-    const Tensor attended = drop_scores(op.dropout, probabilities).matmul(by_head(parts.back()));
+    const bool pooled = node_.rows == RowsOf::sequences;
+    const std::int64_t key_width = node_.width / op.group;
+    const Tensor padded = pick_rows(x_[pooled ? 1 : 0], token_of_cell);
+    // The keys and the values are the last columns.
+    const auto shared_heads = [&](std::int64_t from_end) {
+      const Tensor heads = by_head(padded.narrow(2, -from_end * key_width, key_width), op.heads / op.group);
+      return heads.unsqueeze(2).expand({-1, -1, op.group, -1, -1}).flatten(1, 2);
+    };
+    const Tensor queries = by_head(pooled ? x_[0].unsqueeze(1) : padded.narrow(2, 0, node_.width), op.heads);
+    const Tensor keys = shared_heads(2);
+    const Tensor distances = distances_between(queries.size(2), keys.size(2), keys);
+    Tensor scores = queries.matmul(keys.transpose(2, 3));
+    if (op.disentangled) scores = scores + distance_scores(queries, keys, x_[1], distances);
+    scores = scores / std::sqrt(static_cast<double>(keys.size(3) * (op.disentangled ? 3 : 1)));
+    if (op.relative_bias)
+      scores = scores + pick_rows(matrix(*op.relative_bias), bias_buckets(distances)).permute({2, 0, 1});
+    // Not minus infinity, because a padding token's query may see no key at all.
+    const Tensor is_hidden = (is_token.unsqueeze(1).unsqueeze(1) & is_in_sight(op, distances)).logical_not();
+    const Tensor probabilities = scores.masked_fill(is_hidden, std::numeric_limits<float>::lowest()).softmax(3);
+    const Tensor attended = drop_scores(op.dropout, probabilities).matmul(shared_heads(1));
     const Tensor rows = attended.transpose(1, 2).reshape({-1, node_.width});
     return pooled ? rows : pick_rows(rows, batch_.cells);
   }
 
  private:
-  // [head, query, key]
-  [[nodiscard]] Tensor relative_bias(const Weight& table, std::int64_t queries) const {
-    const Tensor positions = at::arange(batch_.bucket.longest, batch_.offsets.options());
-    const Tensor offsets = positions - positions.narrow(0, 0, queries).unsqueeze(1);
-    const Tensor distances = offsets.abs();
-    Tensor buckets = (offsets > 0) * (relative_buckets / 2);
-    for (const int start : bucket_starts) buckets += distances >= start;
-    return pick_rows(matrix(table), buckets).permute({2, 0, 1});
+  // [sequence, position, column]
+  [[nodiscard]] Tensor padded_with_zeros(const Tensor& x) const {
+    const auto [token_of_cell, is_token] = batch_.padded_tokens();
+    return pick_rows(x, token_of_cell).masked_fill(is_token.logical_not().unsqueeze(2), 0);
   }
 
   [[nodiscard]] Tensor linear(const op::Linear& op, const Tensor& x) const {
-    return at::linear(x, matrix(op.weight), matrix(op.bias).squeeze(0));
+    return at::linear(x, matrix(op.weight), vector(op.bias));
   }
 
   [[nodiscard]] Tensor norm(const op::LayerNorm& op, const Tensor& x) const {
-    return at::layer_norm(x, {x.size(-1)}, matrix(op.scale).squeeze(0), matrix(op.shift).squeeze(0), op.eps);
+    if (!op.centres) return at::rms_norm(x, {x.size(-1)}, vector(op.scale), op.eps);
+    return at::layer_norm(x, {x.size(-1)}, vector(op.scale), vector(op.shift), op.eps);
   }
 
   [[nodiscard]] Tensor drop_rows(const op::Dropout& op, const Tensor& x) const {
     return drop(op, x, [&](const Dropout& dropout, float* factors) {
+      const RowDropout other_rows = context_.masks_of->row_dropout(op, node_.rows);
       const std::int64_t longest = batch_.bucket.longest;
+      const std::int32_t* cells = numbers_of<std::int32_t>(batch_.cells);
       for (std::int64_t row = 0; row < x.size(0); ++row) {
-        const std::int64_t cell =
-            node_.rows == RowsOf::tokens ? numbers_of<std::int32_t>(batch_.cells)[row] : row * longest;
-        const DropoutMask mask = dropout.mask(cell / longest, cell % longest);
+        const DropoutMask mask = node_.rows == RowsOf::tokens ? dropout.mask(cells[row] / longest, cells[row] % longest)
+                                                              : other_rows.mask(row);
         for (std::uint32_t column = 0; column < x.size(1); ++column) *factors++ = mask(column);
       }
     });
@@ -127,10 +190,18 @@ class ReferenceOps {
   // A leaf whose gradient is the parameter's own memory, to which autograd adds.
   [[nodiscard]] Tensor matrix(const Weight& weight) const {
     const Parameters& parameters = context_.parameters;
+    if (parameters.is_only_rounded(weight)) {
+      return view_of(parameters.rounded(weight), {weight.rows, weight.columns}, at::kBFloat16, parameters.device())
+          .to(at::kFloat);
+    }
     const auto [value, gradient] = parameters.view(weight);
     Tensor leaf = view_of(value, parameters.device()).requires_grad_(context_.training && parameters.trains(weight));
     if (leaf.requires_grad()) leaf.mutable_grad() = view_of(gradient, parameters.device());
     return leaf;
+  }
+
+  [[nodiscard]] std::optional<Tensor> vector(const Weight& weight) const {
+    return weight.is_absent() ? std::nullopt : std::optional(matrix(weight).squeeze(0));
   }
 
   const Node& node_;

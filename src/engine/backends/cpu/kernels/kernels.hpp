@@ -9,6 +9,7 @@
 
 #include "engine/batch.hpp"
 #include "engine/dropout.hpp"
+#include "engine/graph/ops.hpp"
 #include "engine/matrix.hpp"
 #include "engine/optimizers/adam_step.hpp"
 #include "engine/runtime.hpp"
@@ -48,6 +49,13 @@ void drop(Matrix x, const RowDropout& dropout, Matrix out);
 // x = f(x), and derivative = f'(x) unless that is empty.
 void apply_gelu(Matrix x, Matrix derivative);
 void apply_tanh(Matrix x, Matrix derivative);
+// op::Gate, for GELU or SiLU. Going back turns x into its gradient.
+void gate(Activation function, Matrix x, Matrix out);
+void gate_backward(Activation function, Matrix x, Matrix output_gradient);
+// op::Rotate, in place. Turning `back` is its backward pass.
+void rotate(const op::Rotate& op, std::span<const std::int32_t> positions, Matrix x, bool back);
+// out = factor x, or out += factor x
+void write_multiple(Matrix x, float factor, Matrix out, Write write);
 // sums += x
 void add_to(Matrix sums, Matrix x);
 
@@ -63,27 +71,29 @@ void add_norm(Matrix residual, const RowDropout& dropout, const NormStatistics& 
 // Turns the output's gradient into that of what was normalised.
 void layer_norm_backward(const NormStatistics& forward, const LayerNorm& norm, Matrix gradient);
 
-// Heads lie side by side in the columns. There may be fewer queries than keys.
+// Heads lie side by side in the columns. There may be fewer queries than keys, and fewer heads of keys than of queries.
 struct Projections {
   Matrix queries;
   Matrix keys;
   Matrix values;
+  Matrix distances;  // In disentangled attention, Q' and K' side by side.
 };
 
 struct Attention {
   const TokenLayout& query_rows;
   const TokenLayout& key_rows;
-  int heads;
+  const op::Attention& op;
   Dropout dropout;
-  Parameter relative_bias;  // As in op::Attention, or empty.
+  Parameter relative_bias;  // The op's, or empty.
 };
 
 // dropout(softmax(Q Kᵀ / √d)) V, within each sequence and head. `probabilities` is empty, or one row of
 // `probability_count` numbers for the backward pass.
 void attend(const Attention& attention, const Projections& inputs, Matrix out, Matrix probabilities);
 std::int64_t probability_count(const Attention& attention);
+// In disentangled attention `partial_sums` is scratch memory: two rows like those of `distances` for each token.
 void attend_backward(const Attention& attention, const Projections& inputs, Matrix all_probabilities,
-                     Matrix output_gradient, const Projections& gradients);
+                     Matrix output_gradient, const Projections& gradients, Matrix partial_sums);
 
 double sum_of_squares(const float* numbers, std::int64_t count);
 // Also clears the gradients. Null `gradients` stand for zeros.

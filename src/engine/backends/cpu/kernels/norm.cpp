@@ -1,4 +1,4 @@
-// LayerNorm, with the dropout and residual before it done while the row is in the cache.
+// LayerNorm and RMSNorm, with the dropout and residual before it done while the row is in the cache.
 #include <cmath>
 
 #include "engine/backends/cpu/kernels/columns.hpp"
@@ -33,11 +33,19 @@ SWEEPMAP_VECTORIZED void join_row(const float* residual, float* x, DropoutMask m
 
 // Returns one over the deviation.
 SWEEPMAP_VECTORIZED float normalize_row(float* x, const LayerNorm& norm, float* out, std::int64_t count) {
-  const float mean = mean_of(count, [=](std::int64_t i) { return x[i]; });
+  const float mean = norm.centres ? mean_of(count, [=](std::int64_t i) { return x[i]; }) : 0;
   const float variance = mean_of(count, [=](std::int64_t i) { return (x[i] - mean) * (x[i] - mean); });
   const float inverse_deviation = 1 / std::sqrt(variance + norm.eps);
   const float* scale = norm.scale.value.data;
   const float* shift = norm.shift.value.data;
+  if (shift == nullptr) {
+#pragma omp simd
+    for (std::int64_t i = 0; i < count; ++i) {
+      x[i] = (x[i] - mean) * inverse_deviation;
+      out[i] = x[i] * scale[i];
+    }
+    return inverse_deviation;
+  }
 #pragma omp simd
   for (std::int64_t i = 0; i < count; ++i) {
     x[i] = (x[i] - mean) * inverse_deviation;
@@ -49,15 +57,16 @@ SWEEPMAP_VECTORIZED float normalize_row(float* x, const LayerNorm& norm, float* 
 SWEEPMAP_VECTORIZED void add_parameter_gradients(const float* x, const float* d, float* d_scale, float* d_shift,
                                                  std::int64_t count) {
 #pragma omp simd
-  for (std::int64_t i = 0; i < count; ++i) {
-    d_scale[i] += d[i] * x[i];
-    d_shift[i] += d[i];
-  }
+  for (std::int64_t i = 0; i < count; ++i) d_scale[i] += d[i] * x[i];
+  if (d_shift == nullptr) return;
+#pragma omp simd
+  for (std::int64_t i = 0; i < count; ++i) d_shift[i] += d[i];
 }
 
-SWEEPMAP_VECTORIZED void normalize_row_backward(const float* x, float inverse_deviation, const float* scale, float* d,
-                                                std::int64_t count) {
-  const float through_mean = mean_of(count, [=](std::int64_t i) { return d[i] * scale[i]; });
+SWEEPMAP_VECTORIZED void normalize_row_backward(const float* x, float inverse_deviation, const LayerNorm& norm,
+                                                float* d, std::int64_t count) {
+  const float* scale = norm.scale.value.data;
+  const float through_mean = norm.centres ? mean_of(count, [=](std::int64_t i) { return d[i] * scale[i]; }) : 0;
   const float through_variance = mean_of(count, [=](std::int64_t i) { return d[i] * scale[i] * x[i]; });
 #pragma omp simd
   for (std::int64_t i = 0; i < count; ++i) {
@@ -87,17 +96,17 @@ void add_norm(Matrix residual, const RowDropout& dropout, const NormStatistics& 
 
 void layer_norm_backward(const NormStatistics& forward, const LayerNorm& norm, Matrix gradient) {
   const Matrix x = forward.standardized;
+  float* d_shift = norm.shift.gradient.data;
   if (norm.scale.gradient.data != nullptr) {
     for_each_band(x, [&](std::int64_t first, std::int64_t count) {
       for (std::int64_t row = 0; row < x.rows; ++row) {
         add_parameter_gradients(x.row(row) + first, gradient.row(row) + first, norm.scale.gradient.data + first,
-                                norm.shift.gradient.data + first, count);
+                                d_shift == nullptr ? nullptr : d_shift + first, count);
       }
     });
   }
   parallel_for(x.rows, x.columns, [&](std::int64_t row) {
-    normalize_row_backward(x.row(row), forward.inverse_deviations.data[row], norm.scale.value.data, gradient.row(row),
-                           x.columns);
+    normalize_row_backward(x.row(row), forward.inverse_deviations.data[row], norm, gradient.row(row), x.columns);
   });
 }
 

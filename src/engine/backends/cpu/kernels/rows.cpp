@@ -54,7 +54,67 @@ SWEEPMAP_VECTORIZED void gelu_row(float* x, const float* bias, float* derivative
   }
 }
 
+struct Activated {
+  float value;
+  float derivative;
+};
+
+template <Activation Function>
+[[gnu::always_inline]] inline Activated activate(float x) {
+  if constexpr (Function == Activation::gelu) {
+    const Gaussian g = gaussian(x);
+    return {x * g.cumulative, g.cumulative + x * g.density};
+  }
+  const float small = exp_of_negative(-std::fabs(x));
+  const float sigmoid = (x < 0 ? small : 1) / (1 + small);
+  return {x * sigmoid, sigmoid * (1 + x * (1 - sigmoid))};
+}
+
+template <Activation Function>
+[[gnu::always_inline]] inline void gate_numbers(float* x, float* other, bool back, std::int64_t count) {
+  if (!back) {
+#pragma GCC ivdep
+    for (std::int64_t i = 0; i < count; ++i) other[i] = activate<Function>(x[i]).value * x[count + i];
+    return;
+  }
+#pragma GCC ivdep
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Activated a = activate<Function>(x[i]);
+    x[i] = other[i] * x[count + i] * a.derivative;
+    x[count + i] = other[i] * a.value;
+  }
+}
+
+// `other` is the output or, going back, its gradient.
+SWEEPMAP_VECTORIZED void gate_row(Activation function, float* x, float* other, bool back, std::int64_t count) {
+  if (function == Activation::gelu) return gate_numbers<Activation::gelu>(x, other, back, count);
+  gate_numbers<Activation::silu>(x, other, back, count);
+}
+
+SWEEPMAP_VECTORIZED void write_row_multiple(const float* x, float factor, float* out, bool add, std::int64_t count) {
+  if (!add) std::fill_n(out, count, 0.0F);
+#pragma omp simd
+  for (std::int64_t i = 0; i < count; ++i) out[i] += factor * x[i];
+}
+
 }  // namespace
+
+void gate(Activation function, Matrix x, Matrix out) {
+  parallel_for(x.rows, x.columns,
+               [&](std::int64_t row) { gate_row(function, x.row(row), out.row(row), false, out.columns); });
+}
+
+void gate_backward(Activation function, Matrix x, Matrix output_gradient) {
+  parallel_for(x.rows, x.columns, [&](std::int64_t row) {
+    gate_row(function, x.row(row), output_gradient.row(row), true, output_gradient.columns);
+  });
+}
+
+void write_multiple(Matrix x, float factor, Matrix out, Write write) {
+  parallel_for(x.rows, x.columns, [&](std::int64_t row) {
+    write_row_multiple(x.row(row), factor, out.row(row), write == Write::add, x.columns);
+  });
+}
 
 void add_bias(Matrix x, Matrix bias) {
   for (std::int64_t row = 0; row < x.rows; ++row) add_row(bias.data, x.row(row), x.columns);
