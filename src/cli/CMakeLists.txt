@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 sweepmap_program(sweepmap
-  SOURCES audit_text.cpp main.cpp options.cpp planning.cpp progress_display.cpp terminal.cpp
+  SOURCES audit_text.cpp main.cpp memory_text.cpp options.cpp planning.cpp progress_display.cpp terminal.cpp
     doctor_command.cpp
     export_command.cpp
     fetch_command.cpp

@@ -32,6 +32,9 @@ void define_export(CLI::App& sub, exchange::ExportRequest& request) {
   sub.add_option("--region", request.region, "easy, ambiguous or hard")->type_name("NAME");
   sub.add_option("--map", request.map, "Which of the report's maps the region is of")->type_name("NAME");
   sub.add_option("--job", request.job, "Take the report section from this job file")->type_name("JOB");
+  sub.add_flag("--adapter", request.adapter, "Of a run with lora: the adapter for peft, not the merged model");
+  sub.add_option("--base", request.base, "Of a run with lora: where the model that it adapted is now")
+      ->type_name("FOLDER");
   sub.add_flag("--force", request.force, "Replace files that exist");
 }
 

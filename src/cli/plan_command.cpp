@@ -2,6 +2,7 @@
 
 #include "cli/audit_text.hpp"
 #include "cli/commands.hpp"
+#include "cli/memory_text.hpp"
 #include "cli/options.hpp"
 #include "cli/planning.hpp"
 #include "cli/terminal.hpp"
@@ -21,7 +22,7 @@ struct PlanArguments {
   bool time = false;
 };
 
-Json grid_to_json(const Plan& plan) {
+Json grid_to_json(const Plan& plan, const MemoryForecast& memory) {
   Json grid = Json::array();
   for (const PlannedJob& job : plan.jobs) {
     for (const PlannedCell& cell : job.cells) {
@@ -30,7 +31,8 @@ Json grid_to_json(const Plan& plan) {
                       {"run", plan.runs[cell.run].id},
                       {"model", cell.model},
                       {"steps", plan.costs[cell.run].steps},
-                      {"flops", plan.costs[cell.run].flops}});
+                      {"flops", plan.costs[cell.run].flops},
+                      {"memory_bytes", memory_bytes_to_json(memory.runs[cell.run])}});
     }
   }
   return grid;
@@ -54,7 +56,7 @@ std::string describe_peak(const DiskForecast& disk, std::size_t slots) {
 }
 
 void print_forecast(std::size_t cells, const Forecast& forecast, const DiskForecast& disk, std::size_t slots,
-                    bool is_complete) {
+                    const std::vector<std::vector<std::string>>& memory, bool is_complete) {
   const auto count = [](std::size_t number) { return with_commas(static_cast<double>(number)); };
   std::vector<std::vector<std::string>> lines{
       {"cells", count(cells)}, {"runs", count(forecast.runs)}, {"done", count(forecast.done)}};
@@ -68,6 +70,7 @@ void print_forecast(std::size_t cells, const Forecast& forecast, const DiskForec
       {"disk", std::format("{} of logits, {} of kept weights, {} of datasets and tokens", bytes_text(disk.logit_bytes),
                            bytes_text(disk.weight_bytes), bytes_text(disk.input_bytes))});
   if (forecast.to_train > 0) lines.push_back({"peak disk", describe_peak(disk, slots)});
+  lines.insert(lines.end(), memory.begin(), memory.end());
   if (forecast.hours) {
     lines.push_back({"time", std::format("about {} on one slot, from {}", duration_text(*forecast.hours * 3600),
                                          forecast.hours_from)});
@@ -105,19 +108,21 @@ int plan_command(const PlanArguments& arguments) {
   const bool is_complete = inputs.missing.empty();
   const Forecast forecast = make_forecast(plan, stored, options, arguments.time && is_complete);
   const DiskForecast disk = forecast_disk(plan, stored, {options.out}, options.redo, inputs);
+  const MemoryForecast memory = forecast_memory(plan, stored, options.redo, inputs);
   const std::size_t slots = count_slots(arguments, forecast.to_train);
   const Audit audit = audit_plan(plan);
-  const Json grid = grid_to_json(plan);
+  const Json grid = grid_to_json(plan, memory);
   if (arguments.json) {
     warnings.insert(warnings.begin(), inputs.warnings.begin(), inputs.warnings.end());
     Json json{{"cells", grid.size()}};
     json.update(Json(forecast));
     json.update(disk_to_json(disk, slots));
+    json["memory"] = largest_memory_to_json(plan, memory);
     if (!is_complete) json["trained_tokens"] = json["scored_tokens"] = nullptr;
     json.update({{"audit", audit}, {"missing", inputs.missing}, {"warnings", warnings}, {"grid", grid}});
     std::cout << json_text(json, 2) << '\n';
   } else {
-    print_forecast(grid.size(), forecast, disk, slots, is_complete);
+    print_forecast(grid.size(), forecast, disk, slots, memory_lines(plan, memory), is_complete);
     std::cout << '\n';
     print_audit(audit);
   }

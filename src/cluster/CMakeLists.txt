@@ -10,7 +10,7 @@ sweepmap_library(slurm
   PUBLIC sweepmap::scheduling sweepmap::job)
 
 sweepmap_library(cluster
-  SOURCES disk_forecast.cpp forecast.cpp sweep.cpp
+  SOURCES disk_forecast.cpp forecast.cpp memory_forecast.cpp sweep.cpp
     folder/folder_lock.cpp folder/orders.cpp folder/publisher.cpp folder/survey.cpp folder/sweep_status.cpp
     mpi/coordinator.cpp mpi/worker.cpp mpi/world.cpp
   PUBLIC sweepmap::slurm sweepmap::plan sweepmap::order

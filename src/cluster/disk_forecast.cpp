@@ -20,6 +20,15 @@ double model_bytes(const PlannedRun& run, const ModelSize& size) {
   return static_cast<double>(numbers * sizeof(float));
 }
 
+double trained_bytes(const PlannedRun& run, const ModelSize& size) {
+  return model_bytes(run, size) - static_cast<double>(size.frozen_parameters * sizeof(float));
+}
+
+// An adapter is kept without its base.
+double kept_bytes(const PlannedRun& run, const ModelSize& size) {
+  return run.spec.lora.rank > 0 ? trained_bytes(run, size) : model_bytes(run, size);
+}
+
 // A text takes a reference and a header of 16 bytes each, and is padded to 8.
 double column_bytes(const std::vector<std::string>& texts) {
   std::size_t bytes = 0;
@@ -70,8 +79,8 @@ double index_bytes_of(const PlannedRun& run) {
 }
 
 double checkpoint_bytes_of(const PlannedRun& run, const Cost& cost, const ModelSize& size) {
-  const double model = model_bytes(run, size);
-  const double trained = model - static_cast<double>(size.frozen_parameters * sizeof(float));
+  const double model = kept_bytes(run, size);
+  const double trained = trained_bytes(run, size);
   const int epochs = std::max(run.spec.epochs, 1);
   // Each holds the weights that train, their two moments and an epoch's logits. Two are kept while a third is written.
   const double checkpoints = 3 * (3 * trained + cost.logit_bytes / epochs);
@@ -100,8 +109,8 @@ DiskForecast forecast_disk(const Plan& plan, const std::vector<SurveyedRun>& sto
     if (!stored[i].needs_training(redo)) continue;
     const PlannedRun& run = plan.runs[i];
     const double left = stored[i].share_left();
-    const ModelSize& size = inputs.size_of(*run.model, run.spec.freeze);
-    const double model = model_bytes(run, size);
+    const ModelSize& size = inputs.size_of(*run.model, run.spec.freeze, run.spec.lora);
+    const double model = kept_bytes(run, size);
     disk.logit_bytes += std::round(left * plan.costs[i].logit_bytes);
     disk.weight_bytes += static_cast<double>(run.options.keep.best_on.size() + (run.options.keep.last ? 1 : 0)) * model;
     disk.input_bytes += std::round(new_input_bytes(run, out, inputs, input_files));

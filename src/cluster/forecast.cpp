@@ -16,11 +16,13 @@ void to_json(Json& json, const Forecast& forecast) { to_json<Json>(json, forecas
 
 namespace {
 
-// Models of one size, frozen alike, do as many operations a second.
-using Size = std::tuple<int, int, Freeze>;
+// Models of one size, frozen and adapted alike, do as many operations a second.
+using Size = std::tuple<int, int, int, std::vector<std::string>, Freeze>;
 
 Size size_of(const PlannedRun& run) {
-  return {run.spec.model.architecture.hidden_size, run.spec.model.architecture.layers, run.spec.freeze};
+  const RunSpec& spec = run.spec;
+  const Architecture& architecture = spec.model.architecture;
+  return {architecture.hidden_size, architecture.layers, spec.lora.rank, spec.lora.targets, spec.freeze};
 }
 
 struct Timed {

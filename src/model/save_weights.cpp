@@ -70,8 +70,12 @@ void save_weights(const fs::path& folder, const ModelConfig& config, int head, c
     std::string& name = parameter.name;
     if (parameter.group > 0) name = std::format("heads.{}{}", head, name.substr(name.rfind('.')));
   }
+  save_parameters(folder / "model.safetensors", config, parameters, read);
+}
 
-  PendingFile file(folder / "model.safetensors");
+void save_parameters(const fs::path& path, const ModelConfig& config, const std::vector<ParameterSpec>& parameters,
+                     const ParameterReader& read) {
+  PendingFile file(path);
   const std::string header = header_text(parameters);
   const std::uint64_t header_size = header.size();
   file.append(bytes_of_one(header_size));
@@ -84,7 +88,7 @@ void save_weights(const fs::path& folder, const ModelConfig& config, int head, c
     }
     file.append(bytes_of(values));
   }
-  write_file(folder / "config.json", json_text(config_json(config), 2) + "\n");
+  write_file(path.parent_path() / "config.json", json_text(config_json(config), 2) + "\n");
   file.commit();
 }
 

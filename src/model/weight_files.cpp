@@ -1,5 +1,7 @@
 #include "model/weight_files.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <set>
 
@@ -53,6 +55,12 @@ WeightFiles::WeightFiles(const fs::path& folder) {
   }
   throw InputError("{}: no model.safetensors or pytorch_model.bin; set pretrained: false to train from random weights",
                    folder.string());
+}
+
+void WeightFiles::release_pages() const {
+  for (const MappedFile& file : files_) {
+    ::madvise(const_cast<char*>(file.bytes().data()), file.bytes().size(), MADV_DONTNEED);
+  }
 }
 
 void WeightFiles::add_file(const fs::path& path, bool is_safetensors) {

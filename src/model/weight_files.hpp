@@ -21,6 +21,8 @@ class WeightFiles {
   explicit WeightFiles(const fs::path& folder);
 
   [[nodiscard]] const StoredTensors& tensors() const { return tensors_; }
+  // Lets go of the pages that were read, so that going through all tensors takes the memory of one. They stay valid.
+  void release_pages() const;
 
  private:
   void add_file(const fs::path& path, bool is_safetensors);

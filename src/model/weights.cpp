@@ -117,7 +117,9 @@ bool Weights::contains(const std::string& name) const { return index_->offered.c
 
 std::vector<float> Weights::read(const std::string& name) const {
   if (!contains(name)) throw InputError("{}: the weights lack tensor '{}'", index_->folder.string(), name);
-  return index_->offered.at(name)->floats();
+  std::vector<float> values = index_->offered.at(name)->floats();
+  index_->files.release_pages();
+  return values;
 }
 
 int Weights::classifier_classes() const {
@@ -132,6 +134,7 @@ std::string Weights::fingerprint() const {
         .add_field(tensor->type)
         .add_field(shape_text(tensor->shape))
         .add_field(tensor->ordered_bytes(scratch));
+    index_->files.release_pages();
   }
   return hash.hex();
 }

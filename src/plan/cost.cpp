@@ -32,7 +32,7 @@ Cost estimate_cost(const PlannedRun& run, Inputs& inputs) {
     cost.scored_tokens += recordings * rows * inputs.mean_tokens(dataset, *run.model, spec.max_length);
     cost.logit_bytes += recordings * static_cast<double>(dataset.rows * spec.heads[set.head].size() * sizeof(float));
   }
-  const ModelSize& size = inputs.size_of(*run.model, spec.freeze);
+  const ModelSize& size = inputs.size_of(*run.model, spec.freeze, spec.lora);
   cost.flops =
       (size.forward_flops + size.backward_flops) * cost.trained_tokens + size.forward_flops * cost.scored_tokens;
   return cost;

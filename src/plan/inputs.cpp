@@ -6,6 +6,7 @@
 #include "data/read_dataset.hpp"
 #include "data/row_list.hpp"
 #include "hub/model_cache.hpp"
+#include "model/adapter.hpp"
 #include "model/weight_files.hpp"
 #include "model/weights.hpp"
 
@@ -73,6 +74,14 @@ void Inputs::load(LoadedModel& model, const ModelSource& source, bool pretrained
     add_once(missing, std::format("{}: model '{}': {}", source.origin, source.name, error.what()));
     return;
   }
+  model.hub_id = source.hub_id;
+  // Also if the folder has a whole model too: transformers would add the adapter to that.
+  if (pretrained && is_adapter_folder(model.folder)) {
+    throw InputError(
+        "{}: model '{}' is a LoRA adapter, not a whole model. Name a merged one, which `sweepmap export model` writes "
+        "from the run's results, and peft's merge_and_unload() from any adapter.",
+        source.origin, source.name);
+  }
   model.config = read_model_config(model.folder);
   const Architecture& architecture = model.config.architecture;
   const Tokenizer& tokenizer = model.tokenizer.emplace(model.folder);
@@ -128,21 +137,31 @@ const Rows& Inputs::row_list(const fs::path& path, const LoadedDataset& dataset,
   return entry->second;
 }
 
-const ModelSize& Inputs::size_of(const LoadedModel& model, const Freeze& freeze) {
-  const auto [size, is_new] = sizes_.try_emplace({&model, freeze});
-  if (is_new && model.tokenizer) size->second = measure_model(model.config.architecture, freeze);
+const ModelSize& Inputs::size_of(const LoadedModel& model, const Freeze& freeze, const Lora& lora) {
+  const auto [size, is_new] = sizes_.try_emplace({&model, freeze, lora});
+  if (is_new && model.tokenizer) size->second = measure_model(model.config.architecture, freeze, lora);
   return size->second;
 }
 
 double Inputs::mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length) {
-  if (dataset.missing || !model.tokenizer) return std::min(max_length, 40);
-  const auto [entry, is_new] = mean_tokens_.try_emplace({&dataset, model.tokenizer_fingerprint, max_length});
+  return row_lengths(dataset, model, max_length).mean;
+}
+
+int Inputs::longest_row(const LoadedDataset& dataset, const LoadedModel& model, int max_length) {
+  return row_lengths(dataset, model, max_length).longest;
+}
+
+Inputs::RowLengths Inputs::row_lengths(const LoadedDataset& dataset, const LoadedModel& model, int max_length) {
+  if (dataset.missing || !model.tokenizer) return {std::min<double>(max_length, 40), max_length};
+  const auto [entry, is_new] = row_lengths_.try_emplace({&dataset, model.tokenizer_fingerprint, max_length});
   const std::size_t sample = std::min<std::size_t>(dataset.rows, 2000);
   for (std::size_t i = 0; is_new && i < sample; ++i) {
     const std::size_t row = i * dataset.rows / sample;
     const Encoding encoding =
         model.tokenizer->encode(dataset.data.text_a[row], dataset.data.second_text(row), max_length);
-    entry->second += static_cast<double>(encoding.input_ids.size()) / static_cast<double>(sample);
+    RowLengths& lengths = entry->second;
+    lengths.mean += static_cast<double>(encoding.input_ids.size()) / static_cast<double>(sample);
+    lengths.longest = std::max(lengths.longest, static_cast<int>(encoding.input_ids.size()));
   }
   return entry->second;
 }

@@ -33,6 +33,7 @@ struct LoadedDataset {
 
 struct LoadedModel {
   fs::path folder;
+  std::string hub_id;  // Empty if the job names a folder.
   ModelConfig config;
   std::optional<Tokenizer> tokenizer;  // Absent if the model is missing.
   std::string tokenizer_fingerprint;
@@ -53,7 +54,9 @@ class Inputs {
   const Rows& row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name);
   // From a sample of the rows; or, if they or the tokenizer are missing, about MNLI's.
   double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
-  const ModelSize& size_of(const LoadedModel& model, const Freeze& freeze);
+  // Of the same sample; or, if something is missing, `max_length`.
+  int longest_row(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
+  const ModelSize& size_of(const LoadedModel& model, const Freeze& freeze, const Lora& lora);
 
   // Each is said once.
   void warn(const Remark& remark);
@@ -66,6 +69,12 @@ class Inputs {
   std::vector<std::string> warnings;
 
  private:
+  struct RowLengths {
+    double mean = 0;
+    int longest = 0;
+  };
+
+  RowLengths row_lengths(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
   void load(LoadedModel& model, const ModelSource& source, bool pretrained);
 
   bool download_weights_;
@@ -74,8 +83,8 @@ class Inputs {
   std::map<std::tuple<std::string, std::string, fs::path, bool>, LoadedModel> models_;
   std::map<std::pair<const LoadedModel*, std::string>, LoadedModel> templated_models_;
   std::map<std::pair<fs::path, const LoadedDataset*>, Rows> row_lists_;
-  std::map<std::tuple<const LoadedDataset*, std::string, int>, double> mean_tokens_;
-  std::map<std::pair<const LoadedModel*, Freeze>, ModelSize> sizes_;
+  std::map<std::tuple<const LoadedDataset*, std::string, int>, RowLengths> row_lengths_;
+  std::map<std::tuple<const LoadedModel*, Freeze, Lora>, ModelSize> sizes_;
 };
 
 }  // namespace sweepmap

@@ -4,8 +4,8 @@
 
 namespace sweepmap {
 
-ModelSize measure_model(const Architecture& architecture, const Freeze& freeze) {
-  const Network network = build_network(architecture, {1}, frozen_parameters(architecture, freeze));
+ModelSize measure_model(const Architecture& architecture, const Freeze& freeze, const Lora& lora) {
+  const Network network = build_network(architecture, {1}, frozen_parameters(architecture, freeze), lora);
   ModelSize size;
   for (const ParameterSpec& parameter : network.parameters) {
     if (parameter.group == 0) size.parameters += parameter.size();

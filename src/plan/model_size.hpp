@@ -4,11 +4,12 @@
 #include <cstdint>
 
 #include "engine/graph/freeze.hpp"
+#include "engine/graph/lora.hpp"
 
 namespace sweepmap {
 
 struct ModelSize {
-  std::int64_t parameters = 0;
+  std::int64_t parameters = 0;  // With the adapters.
   std::int64_t frozen_parameters = 0;
   // For one token, in the matmuls with weights. What is done once for a sequence is left out, as is most of the last
   // layer.
@@ -16,6 +17,6 @@ struct ModelSize {
   double backward_flops = 0;
 };
 
-ModelSize measure_model(const Architecture& architecture, const Freeze& freeze);
+ModelSize measure_model(const Architecture& architecture, const Freeze& freeze, const Lora& lora);
 
 }  // namespace sweepmap

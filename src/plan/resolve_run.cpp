@@ -6,6 +6,7 @@
 
 #include "common/strings.hpp"
 #include "plan/resolve_heads.hpp"
+#include "plan/resolve_lora.hpp"
 #include "plan/resolve_model.hpp"
 #include "plan/resolve_template.hpp"
 #include "settings/setting_values.hpp"
@@ -166,6 +167,7 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
 
   spec.heads = heads.classes();
   spec.model = resolve_model(settings, *run.model, spec.epochs == 0 ? nullptr : &use(roles.train).labels, inputs);
+  if (spec.epochs > 0) spec.lora = resolve_lora(settings, *run.model);
   if (!roles.dev.empty()) {
     run.options.dev = use(roles.dev).sha256;
     run.options.keep.dev_sets[run.options.dev] = labels_of_classes(run, use(roles.dev));

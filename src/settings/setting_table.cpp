@@ -8,12 +8,14 @@ namespace sweepmap {
 namespace {
 
 bool trains(const Settings& settings) { return settings.epochs > 0; }
+bool adapts(const Settings& settings) { return trains(settings) && settings.lora.rank > 0; }
 bool decays_weights(const Settings& settings) { return trains(settings) && settings.adam.weight_decay > 0; }
 
 std::vector<Setting> make_table() {
   using namespace check;
   using S = Settings;
   const auto adam = [](auto member) { return SettingField(&S::adam, member); };
+  const auto lora = [](auto member) { return SettingField(&S::lora, member); };
   const auto amount = [](RowChange S::* change) { return SettingField(change, &RowChange::amount); };
   const auto from = [](RowChange S::* change) { return SettingField(change, &RowChange::from); };
 
@@ -75,6 +77,13 @@ std::vector<Setting> make_table() {
       {"optimizer.clip", adam(&AdamSettings::clip), or_none(not_negative),
        "The largest norm of all gradients; 0 or none for no clipping.", trains},
 
+      {"lora.rank", lora(&Lora::rank), or_none(Integer{0, 4096}),
+       "Train only the head and low-rank adapters of this rank; 0 or none trains the model itself.", trains},
+      {"lora.alpha", lora(&Lora::alpha), one(positive), "An adapter's output is scaled by alpha / rank.", adapts},
+      {"lora.dropout", lora(&Lora::dropout), one(under_one), "On the input of each adapter.", adapts},
+      {"lora.targets", lora(&Lora::targets), list_of(Text{}),
+       "The ends of the names of the linear layers to adapt, or all-linear. Default: queries and values.", adapts},
+
       {"aux", &S::aux, datasets, "Auxiliary training sets. One is recorded only if it is also under eval."},
       {"leave_out", &S::leave_out, datasets, "Sets to drop from aux."},
       {"multitask.schedule", &S::multitask, choice<Multitask>(), "How the sets' batches are mixed; none ignores aux.",
@@ -127,8 +136,12 @@ bool is_setting_group(const std::string& key) {
 }
 
 std::string hint_for_setting(const std::string& key) {
-  // What Hugging Face Trainer calls them.
+  // What Hugging Face Trainer and peft call them.
   const std::map<std::string, std::string> other_names{{"learning_rate", "optimizer.lr"},
+                                                       {"lora.r", "lora.rank"},
+                                                       {"lora.lora_alpha", "lora.alpha"},
+                                                       {"lora.lora_dropout", "lora.dropout"},
+                                                       {"lora.target_modules", "lora.targets"},
                                                        {"num_train_epochs", "epochs"},
                                                        {"warmup_ratio", "optimizer.warmup"},
                                                        {"bf16", "precision"},

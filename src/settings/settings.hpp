@@ -30,6 +30,7 @@ struct SpecSettings {
   RateSchedule schedule = RateSchedule::linear;
   AdamSettings adam;
   Freeze freeze;
+  Lora lora;
 };
 
 // Not in the run's id. The trainer finds them in its RunOptions.

@@ -10,7 +10,8 @@ WeightFolders find_weight_folders(const RunFolder& folder, int last_epoch) {
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(folder.path, absent)) {
     const std::string name = entry.path().filename();
-    if (!name.ends_with("_weights") || !fs::exists(entry.path() / weights_name::model)) continue;
+    if (!name.ends_with("_weights")) continue;
+    if (!fs::exists(entry.path() / weights_name::model) && !fs::exists(entry.path() / weights_name::adapter)) continue;
     if (name == weights_name::last) found[name] = last_epoch;
     if (!fs::exists(entry.path() / weights_name::epoch)) continue;
     const double number = parse_number(trim(read_file(entry.path() / weights_name::epoch))).value_or(0);

@@ -13,8 +13,11 @@ constexpr const char* best = "best_weights";
 constexpr const char* last = "last_weights";
 // Within such a folder.
 constexpr const char* model = "model.safetensors";
+constexpr const char* adapter = "adapter_model.safetensors";  // In its place, if the run has LoRA.
 constexpr const char* checksums = "checksums";
 constexpr const char* epoch = "epoch";
+
+inline bool holds_tensors(const std::string& file) { return file == model || file == adapter; }
 
 // Where one of the first two names is taken by another epoch.
 inline std::string of_epoch(int number) { return std::format("epoch-{}_weights", number); }

@@ -13,6 +13,7 @@ EngineSettings set_up_engine(const Order& order, const MessageCallback& send) {
   if (!warning.empty()) send(Note{warning});
   EngineSettings settings{.architecture = spec.model.architecture,
                           .frozen = frozen_parameters(spec.model.architecture, spec.freeze),
+                          .lora = spec.lora,
                           .adam = spec.adam,
                           .seed = spec.seed,
                           .threads = order.threads,

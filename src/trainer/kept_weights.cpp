@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/ownership.hpp"
+#include "model/adapter.hpp"
 #include "model/save_weights.hpp"
 #include "text/tokenizer.hpp"
 #include "trainer/checkpoint.hpp"
@@ -23,8 +24,27 @@ void write_checksums(const fs::path& folder) {
     list.entries.push_back({sha256_of_file(file.path()), file.path().filename()});
   }
   std::ranges::sort(list.entries, {},
-                    [](const auto& entry) { return std::pair(entry.name == weights_name::model, entry.name); });
+                    [](const auto& entry) { return std::pair(weights_name::holds_tensors(entry.name), entry.name); });
   list.save();
+}
+
+void write_aux_heads(const fs::path& folder, const Engine& engine, const RunSpec& spec) {
+  Json heads;
+  for (int head = 1; head < std::ssize(spec.heads); ++head) {
+    Json entry{{"head", head}, {"classes", spec.heads[head]}};
+    // "weight", and "bias" if the family's classifier has one.
+    for (const ParameterSpec& parameter : engine.parameters()) {
+      const std::string& name = parameter.name;
+      if (parameter.group == 1 + head) entry[name.substr(name.rfind('.') + 1)] = engine.read(name);
+    }
+    heads.push_back(std::move(entry));
+  }
+  if (!heads.empty()) write_file(folder / "aux_heads.json", json_text(heads) + "\n");
+}
+
+AdapterBase base_of(const Order& order) {
+  if (order.hub_id.empty()) return {.folder = order.model.lexically_normal(), .weights = order.spec.model.weights};
+  return {.hub_id = order.hub_id, .commit = order.model.filename(), .weights = order.spec.model.weights};
 }
 
 void write_model(const fs::path& folder, const Engine& engine, const Order& order) {
@@ -32,16 +52,14 @@ void write_model(const fs::path& folder, const Engine& engine, const Order& orde
   Tokenizer tokenizer(order.model);
   if (!order.text_template.empty()) tokenizer = tokenizer.with_template(order.text_template);
   tokenizer.save(folder);
-  Json heads;
-  for (std::size_t head = 1; head < spec.heads.size(); ++head) {
-    heads.push_back({{"head", head},
-                     {"classes", spec.heads[head]},
-                     {"weight", engine.read(std::format("heads.{}.weight", head))},
-                     {"bias", engine.read(std::format("heads.{}.bias", head))}});
+  write_aux_heads(folder, engine, spec);
+  const ModelConfig config{spec.model.architecture, spec.heads.front()};
+  const auto read = [&](const std::string& name) { return engine.read(name); };
+  if (spec.lora.rank > 0) {
+    save_adapter(folder, config, spec.lora, base_of(order), engine.parameters(), read);
+  } else {
+    save_weights(folder, config, 0, read);
   }
-  if (!heads.empty()) write_file(folder / "aux_heads.json", json_text(heads) + "\n");
-  save_weights(folder, {spec.model.architecture, spec.heads.front()}, 0,
-               [&](const std::string& name) { return engine.read(name); });
   write_checksums(folder);
 }
 
@@ -106,7 +124,7 @@ void WeightKeeper::keep(const Engine& engine, const std::vector<EpochRecord>& ep
       }
     }
     if (name != weights_name::last) write_file(fresh.path() / weights_name::epoch, std::format("{}\n", wanted));
-    undo_half_replacement(folder_.path / name, weights_name::model);
+    undo_half_replacement(folder_.path / name, order_.spec.lora.rank > 0 ? weights_name::adapter : weights_name::model);
     report_renamed(replace_folder(fresh.path(), folder_.path / name, is_unchanged_weights_file), send);
   }
 }

@@ -1,5 +1,5 @@
-// The trained model, as folders that transformers and sweepmap both load. Until the last epoch, the weights of each
-// epoch that may be wanted wait among the checkpoints.
+// The trained model, as folders that transformers and sweepmap both load, or of a run with LoRA as adapters that peft
+// loads. Until the last epoch, the weights of each epoch that may be wanted wait among the checkpoints.
 #pragma once
 
 #include <set>

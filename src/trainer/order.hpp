@@ -25,6 +25,7 @@ struct Order {
   RunSpec spec;
   fs::path out;
   fs::path model;
+  std::string hub_id;         // If `model` is a snapshot in the hub's cache. An adapter names its base by it.
   std::string text_template;  // The job's, if it has one, for the tokenizer that is kept with the weights.
   std::map<std::string, DatasetKeys> datasets;  // By Dataset::sha256.
   RunOptions options;

@@ -5,13 +5,11 @@
 #include <stdexcept>
 
 #include "data/overlap_file.hpp"
+#include "spec/schedule.hpp"
 #include "store/dataset_file.hpp"
 
 namespace sweepmap {
 namespace {
-
-// About as long as a training step, so that a run can stop as promptly while it scores.
-constexpr std::size_t scoring_tokens = 4096;
 
 Rows all_rows(std::size_t count) {
   Rows rows(count);

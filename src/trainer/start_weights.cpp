@@ -1,5 +1,6 @@
 #include "trainer/start_weights.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "common/error.hpp"
@@ -20,7 +21,7 @@ std::vector<float> in_order_of(const std::vector<int>& rows, const std::vector<f
 }  // namespace
 
 void set_start_weights(Engine& engine, const Order& order, StartWeights which) {
-  if (which == StartWeights::frozen && engine.settings().frozen.empty()) return;
+  if (which == StartWeights::frozen && std::ranges::all_of(engine.parameters(), &ParameterSpec::trains)) return;
   const ModelSpec& model = order.spec.model;
   std::optional<Weights> weights;
   if (!model.weights.empty() && weights.emplace(order.model, model.architecture).fingerprint() != model.weights) {

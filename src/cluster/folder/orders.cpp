@@ -60,6 +60,7 @@ std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double
                                              .spec = run.spec,
                                              .out = fs::absolute(out.path),
                                              .model = fs::absolute(run.model->folder),
+                                             .hub_id = run.model->hub_id,
                                              .text_template = run.model->text_template,
                                              .options = run.options,
                                              .checkpoint_seconds = checkpoint_seconds,

@@ -46,13 +46,14 @@ const ExportKind& kind_of(const ExportRequest& request) {
       {"predictions", {export_predictions, {"run", "where", "job", "dataset", "epoch", "format", "force"}}},
       {"dynamics", {export_dynamics, {"run", "where", "dataset", "epoch"}}},
       {"region", {export_region, {"run", "where", "job", "dataset", "epoch", "format", "region", "map", "force"}}},
-      {"model", {export_model, {"run", "where", "job", "epoch"}}}};
+      {"model", {export_model, {"run", "where", "job", "epoch", "adapter", "base"}}}};
   const auto kind = kinds.find(request.kind);
   if (kind == kinds.end()) throw InputError("export: KIND is '{}', not one of {}.", request.kind, join(keys_of(kinds)));
   const std::map<std::string, bool> given{
       {"run", !request.run.empty()},         {"where", !request.where.empty()}, {"job", !request.job.empty()},
       {"dataset", !request.dataset.empty()}, {"epoch", !request.epoch.empty()}, {"format", !request.format.empty()},
-      {"region", !request.region.empty()},   {"map", !request.map.empty()},     {"force", request.force}};
+      {"region", !request.region.empty()},   {"map", !request.map.empty()},     {"force", request.force},
+      {"adapter", request.adapter},          {"base", !request.base.empty()}};
   for (const auto& [option, is_given] : given) {
     if (!is_given || has(kind->second.options, option)) continue;
     throw InputError("export {} takes no --{}, only --out, --{}.", request.kind, option,

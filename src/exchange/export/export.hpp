@@ -18,6 +18,8 @@ struct ExportRequest {
   std::string run;
   std::vector<std::string> where;
   std::string dataset, epoch, format, region, map;
+  fs::path base;
+  bool adapter = false;
   bool force = false;
 };
 

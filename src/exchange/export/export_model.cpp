@@ -2,6 +2,7 @@
 #include "common/json.hpp"
 #include "common/strings.hpp"
 #include "exchange/destination.hpp"
+#include "exchange/export/export_adapter.hpp"
 #include "exchange/export/run_choice.hpp"
 #include "job/catalog.hpp"
 #include "store/weight_folders.hpp"
@@ -36,7 +37,7 @@ void copy_checked(const fs::path& from, const fs::path& to) {
                       file.string(), fault);
   };
   const Manifest list(from / weights_name::checksums);
-  if (list.entries.empty() || list.entries.back().name != weights_name::model) {
+  if (list.entries.empty() || !weights_name::holds_tensors(list.entries.back().name)) {
     throw damaged(from / weights_name::checksums, "missing or cut short, so the weights cannot be checked");
   }
   for (const Manifest::Entry& entry : list.entries) {
@@ -66,20 +67,34 @@ fs::path weights_of(const Exporter& exporter, const Target& target) {
       run, target.epoch, is_selected ? ", which the report selects" : "", join(options, " or "));
 }
 
+bool holds_adapter(const fs::path& weights) { return fs::exists(weights / weights_name::adapter); }
+
 }  // namespace
 
 void export_model(const Exporter& exporter) {
   const std::vector<Target> targets = choose_targets(exporter, Epochs::one);
   for (const Target& target : targets) {
     require_free_folder(target.path);
-    weights_of(exporter, target);
+    const fs::path weights = weights_of(exporter, target);
+    if (exporter.request.adapter && !holds_adapter(weights)) {
+      throw InputError("{} was trained without lora, so it has no adapter. Leave out --adapter, or choose other runs.",
+                       name_of_run(exporter, *target.cell));
+    }
   }
   for (const Target& target : targets) {
     const PendingFolder folder(target.path);
     copy_checked(weights_of(exporter, target), folder.path());
+    const std::string run = name_of_run(exporter, *target.cell);
+    std::string_view what = "weights";
+    if (exporter.request.adapter) {
+      export_adapter(exporter, folder.path(), run);
+      what = "adapter";
+    } else if (holds_adapter(folder.path())) {
+      export_merged(exporter, folder.path(), run);
+      what = "merged weights";
+    }
     folder.commit();
-    exporter.written << std::format("{}: the weights after epoch {} of {}\n", target.path.string(), target.epoch,
-                                    name_of_run(exporter, *target.cell));
+    exporter.written << std::format("{}: the {} after epoch {} of {}\n", target.path.string(), what, target.epoch, run);
   }
 }
 

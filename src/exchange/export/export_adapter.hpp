@@ -1,0 +1,12 @@
+// From a copy of the weights that a run with LoRA kept, to what `export model` was asked for.
+#pragma once
+
+#include "exchange/export/exporter.hpp"
+
+namespace sweepmap::exchange {
+
+// Both change `folder`, and throw InputError if the base is not the model that `run` was trained on.
+void export_merged(const Exporter& exporter, const fs::path& folder, const std::string& run);
+void export_adapter(const Exporter& exporter, const fs::path& folder, const std::string& run);
+
+}  // namespace sweepmap::exchange

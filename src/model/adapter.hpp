@@ -1,0 +1,42 @@
+// What a run with LoRA has trained, as a folder that peft loads: the adapters and the head, without the base model.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "engine/graph/lora.hpp"
+#include "model/save_weights.hpp"
+
+namespace sweepmap {
+
+namespace adapter_name {
+constexpr const char* config = "adapter_config.json";
+constexpr const char* tensors = "adapter_model.safetensors";
+constexpr const char* base = "base_model.json";  // Ours, as peft warns of keys that it does not know.
+constexpr const char* tensor_prefix = "base_model.model.";
+}  // namespace adapter_name
+
+// The model that was adapted: a commit on the hub, or else a folder.
+struct AdapterBase {
+  std::string hub_id;
+  std::string commit;
+  std::filesystem::path folder;
+  std::string weights;  // Weights::fingerprint
+};
+
+// Of `parameters`, which are the engine's, saves those that train but for the auxiliary heads. config.json is that of
+// the merged model. The tokenizer's files are the caller's to copy.
+void save_adapter(const std::filesystem::path& folder, const ModelConfig& config, const Lora& lora,
+                  const AdapterBase& base, const std::vector<ParameterSpec>& parameters, const ParameterReader& read);
+
+// Whoever wrote it.
+bool is_adapter_folder(const std::filesystem::path& folder);
+
+// These take a folder that save_adapter wrote.
+AdapterBase read_adapter_base(const std::filesystem::path& folder);
+void write_adapter_base(const std::filesystem::path& folder, const AdapterBase& base);
+// alpha / rank
+double read_adapter_scale(const std::filesystem::path& folder);
+
+}  // namespace sweepmap

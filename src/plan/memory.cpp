@@ -1,0 +1,180 @@
+// What each op keeps for the backward pass follows the engine's backends. An op without a rule here is counted as the
+// reference op, which is also how a backend runs an op that it lacks.
+#include "plan/memory.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/graph/fusion.hpp"
+
+namespace sweepmap {
+namespace {
+
+constexpr double fp32_bytes = 4;
+constexpr double bf16_bytes = 2;
+
+Graph graph_on(EnginePath path, const Network& network) {
+  const Value logits = network.logits.front();
+  if (path == EnginePath::padded) return graph_for(network.graph, logits);
+  return fused_graph_for(network.graph, logits,
+                         path == EnginePath::packed ? PoolFrom::queries : PoolFrom::attention_output);
+}
+
+// One batch's way through a graph.
+class PassMemory {
+ public:
+  PassMemory(const Network& network, const Graph& graph, const Compute& compute, BatchShape batch)
+      : network_(network),
+        graph_(graph),
+        compute_(compute),
+        rows_(static_cast<double>(batch.rows)),
+        length_(static_cast<double>(batch.length)),
+        operand_bytes_(compute.precision == Precision::bf16 ? bf16_bytes : fp32_bytes) {}
+
+  // The inputs, output and scratch space of the largest op.
+  [[nodiscard]] double largest_op() const {
+    double most = 0;
+    for (const Node& node : graph_) {
+      double numbers = numbers_in(node) + input_numbers(node);
+      if (const auto* op = std::get_if<op::FeedForward>(&node.op)) numbers += inner_numbers(*op, node);
+      if (const auto* op = std::get_if<op::Attention>(&node.op); op != nullptr && !is_fast(*op, node)) {
+        numbers += 2 * score_count(*op, node);
+      }
+      most = std::max(most, numbers * fp32_bytes);
+    }
+    return most;
+  }
+
+  double kept_for_backward() && {
+    double bytes = 0;
+    for (const Node& node : graph_) {
+      if (!node.needs_gradient) continue;
+      bytes += is_on_fast_path(node) ? std::visit([&](const auto& op) { return kept_by(op, node); }, node.op)
+                                     : kept_by_reference(node);
+    }
+    return bytes;
+  }
+
+ private:
+  [[nodiscard]] bool is_packed() const { return compute_.path == EnginePath::packed; }
+  [[nodiscard]] bool is_on_fast_path(const Node& node) const {
+    return is_packed() || (compute_.path == EnginePath::bucketed && node.part == Part::layers);
+  }
+  // Whether it does without autograd's matrices of scores.
+  [[nodiscard]] bool is_fast(const op::Attention& op, const Node& node) const {
+    return is_packed() ||
+           (is_on_fast_path(node) && compute_.device == Device::cuda && !op.relative_bias && !op.disentangled);
+  }
+
+  [[nodiscard]] double rows_of(const Node& node) const {
+    if (node.rows == RowsOf::tokens) return rows_ * length_;
+    // A table is taken to have as many rows as there are distances.
+    return node.rows == RowsOf::sequences ? rows_ : 2 * length_;
+  }
+  [[nodiscard]] double numbers_in(const Node& node) const { return rows_of(node) * static_cast<double>(node.width); }
+  [[nodiscard]] double input_numbers(const Node& node) const {
+    double numbers = 0;
+    for (const Value input : node.inputs) numbers += numbers_in(graph_[input]);
+    return numbers;
+  }
+  [[nodiscard]] double inner_numbers(const op::FeedForward& op, const Node& node) const {
+    return rows_of(node) * static_cast<double>(op.expand.weight.rows);
+  }
+  [[nodiscard]] double score_count(const op::Attention& op, const Node& node) const {
+    return op.heads * rows_of(node) * length_ * (op.disentangled && !is_packed() ? 3 : 1);
+  }
+
+  // Nothing for a value that another op keeps already.
+  double keep(Value value, double bytes_each) {
+    return kept_.emplace(value, bytes_each).second ? numbers_in(graph_[value]) * bytes_each : 0;
+  }
+  double keep_inputs(const Node& node, double bytes_each) {
+    double bytes = 0;
+    for (const Value input : node.inputs) bytes += keep(input, bytes_each);
+    return bytes;
+  }
+  double keep_output(const Node& node, double bytes_each) {
+    return keep(static_cast<Value>(&node - graph_.data()), bytes_each);
+  }
+
+  // Autograd holds the inputs, the output and what lies between, such as a mask.
+  double kept_by_reference(const Node& node) {
+    const double ends = keep_inputs(node, fp32_bytes) + keep_output(node, fp32_bytes);
+    if (const auto* op = std::get_if<op::Attention>(&node.op)) {
+      // Padded copies of the inputs; the probabilities, and with dropout its mask and its result.
+      return ends + (input_numbers(node) + score_count(*op, node) * (op->dropout.rate > 0 ? 3 : 1)) * fp32_bytes;
+    }
+    const bool is_one_step = std::holds_alternative<op::Linear>(node.op) || std::holds_alternative<op::Add>(node.op) ||
+                             std::holds_alternative<op::Activate>(node.op);
+    return is_one_step ? ends : ends + numbers_in(node) * fp32_bytes;
+  }
+
+  // For the ops that only the CPU has a kernel for.
+  double kept_on_cpu(const Node& node, double numbers) {
+    return is_packed() ? numbers * fp32_bytes : kept_by_reference(node);
+  }
+
+  double kept_by(const auto& /*op*/, const Node& node) { return kept_by_reference(node); }
+  static double kept_by(const op::Add& /*op*/, const Node& /*node*/) { return 0; }
+  static double kept_by(const op::AddToColumns& /*op*/, const Node& /*node*/) { return 0; }
+  static double kept_by(const op::Rotate& /*op*/, const Node& /*node*/) { return 0; }
+  static double kept_by(const op::PickToken& /*op*/, const Node& /*node*/) { return 0; }
+  double kept_by(const op::Embed& /*op*/, const Node& node) { return kept_on_cpu(node, 0); }
+  double kept_by(const op::Dropout& /*op*/, const Node& node) { return kept_on_cpu(node, 0); }
+  double kept_by(const op::Activate& /*op*/, const Node& node) { return kept_on_cpu(node, numbers_in(node)); }
+  double kept_by(const op::LayerNorm& /*op*/, const Node& node) { return kept_on_cpu(node, numbers_in(node)); }
+  double kept_by(const op::NormHeads& /*op*/, const Node& node) { return kept_on_cpu(node, numbers_in(node)); }
+  double kept_by(const op::AddNorm& /*op*/, const Node& node) { return numbers_in(node) * fp32_bytes; }
+  double kept_by(const op::Gate& /*op*/, const Node& node) { return keep_inputs(node, operand_bytes_); }
+
+  double kept_by(const op::Linear& op, const Node& node) {
+    return network_.trains(op.weight) ? keep_inputs(node, operand_bytes_) : 0;
+  }
+
+  double kept_by(const op::FeedForward& op, const Node& node) {
+    const double inner = inner_numbers(op, node) * operand_bytes_;
+    return network_.trains(op.expand.weight) ? 2 * inner + keep_inputs(node, operand_bytes_) : inner;
+  }
+
+  double kept_by(const op::Attention& op, const Node& node) {
+    if (!is_fast(op, node)) return kept_by_reference(node);
+    const double inputs = keep_inputs(node, operand_bytes_);
+    if (is_packed()) return inputs + score_count(op, node) * fp32_bytes;
+    // Shared heads are copied for each of their queries. Without flash attention, all heads are copied to pad them.
+    const bool copies = op.group > 1 || compute_.precision == Precision::fp32;
+    return inputs + keep_output(node, operand_bytes_) + (copies ? 3 * numbers_in(node) * operand_bytes_ : 0);
+  }
+
+  const Network& network_;
+  const Graph& graph_;
+  Compute compute_;
+  double rows_;
+  double length_;
+  double operand_bytes_;
+  std::set<std::pair<Value, double>> kept_;  // A value may be kept both exact and rounded.
+};
+
+}  // namespace
+
+Memory estimate_memory(const Network& network, const Compute& compute, BatchShape trained, BatchShape scored) {
+  Memory memory;
+  const bool rounds = compute.precision == Precision::bf16;
+  for (const ParameterSpec& parameter : network.parameters) {
+    const auto numbers = static_cast<double>(parameter.size());
+    if (!rounds || !parameter.is_under_adapters) memory.weights += numbers * fp32_bytes;
+    if (rounds) memory.rounded_weights += numbers * bf16_bytes;
+    if (parameter.trains && trained.rows > 0) memory.gradients += numbers * fp32_bytes;
+  }
+  memory.moments = 2 * memory.gradients;
+
+  const Graph graph = graph_on(compute.path, network);
+  memory.activations = PassMemory(network, graph, compute, scored).largest_op();
+  if (trained.rows > 0) {
+    PassMemory training(network, graph, compute, trained);
+    const double largest_op = training.largest_op();
+    memory.activations = std::max(memory.activations, largest_op + std::move(training).kept_for_backward());
+  }
+  return memory;
+}
+
+}  // namespace sweepmap
