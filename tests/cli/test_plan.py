@@ -80,3 +80,20 @@ def test_a_job_as_another_system_saves_it_has_the_same_runs(tmp_path, encoding, 
     expected = plan(job)["grid"]
     job.write_text(text, encoding=encoding, newline=line_end)
     assert plan(job)["grid"] == expected
+
+
+def test_memory_is_of_the_largest_run_on_each_device_that_it_may_get(tmp_path):
+    job = write_job(tmp_path, {"batch_size": [8, 32]})
+    found = plan(job, "--out", tmp_path)
+    small, large = found["grid"]
+    assert {device: each["precision"] for device, each in found["memory"].items()} == {"cpu": "fp32", "cuda": "bf16"}
+    for device, largest in found["memory"].items():
+        assert largest["bytes"] == large["memory_bytes"][device] >= small["memory_bytes"][device]
+        assert largest["moments"] == 2 * largest["gradients"] == 2 * largest["weights"]
+
+    def on_cpu(*settings):
+        (memory,) = plan(job, "--set=device=cpu", *(f"--set={each}" for each in settings))["memory"].values()
+        return memory["activations"]
+
+    assert on_cpu("batch_size=400", "micro_batch=200") == on_cpu("batch_size=200") == on_cpu("batch_size=400") / 2
+    assert "GPU memory" in sweepmap("plan", job).stdout

@@ -1,1 +1,2 @@
-sweepmap_test(plan SOURCES plan_test.cpp run_id_test.cpp template_test.cpp LINK sweepmap::plan)
+sweepmap_test(plan SOURCES lora_test.cpp memory_test.cpp plan_test.cpp run_id_test.cpp template_test.cpp
+  LINK sweepmap::plan)
