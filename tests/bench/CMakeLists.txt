@@ -4,12 +4,13 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 
-sweepmap_test_program(engine_benchmark SOURCES engine_benchmark.cpp LINK sweepmap::engine benchmark::benchmark)
 sweepmap_test_program(gpu_benchmark SOURCES gpu_benchmark.cpp LINK sweepmap::engine benchmark::benchmark)
 if(SWEEPMAP_ENGINE_ONLY)
   return()
 endif()
 
+sweepmap_test_program(engine_benchmark SOURCES engine_benchmark.cpp
+  LINK sweepmap::engine sweepmap::model benchmark::benchmark)
 sweepmap_test_program(tokenizer_benchmark SOURCES tokenizer_benchmark.cpp
   LINK sweepmap::text sweepmap::common benchmark::benchmark)
 sweepmap_test_program(scheduler_simulation SOURCES scheduler_simulation.cpp LINK sweepmap::scheduling)

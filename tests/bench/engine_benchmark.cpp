@@ -1,4 +1,4 @@
-// Training and evaluation of a BERT with random weights, and the rate of a large matmul.
+// Training and evaluation of the model of MODEL/config.json with random weights, and the rate of a large matmul.
 // Every 32 of ROWS are a batch, and the first batch only warms up.
 #include <benchmark/benchmark.h>
 
@@ -10,6 +10,7 @@
 #include "engine/backends/cpu/kernels/kernels.hpp"
 #include "engine/engine.hpp"
 #include "engine/runtime.hpp"
+#include "model/config.hpp"
 #include "tests/bench/rows.hpp"
 
 namespace sweepmap {
@@ -76,15 +77,8 @@ void sgemm(benchmark::State& state, int threads) {
 void register_benchmarks(const std::vector<std::string>& arguments) {
   const auto number = [&](std::size_t index) { return std::stoi(arguments[index]); };
   const std::vector<TrainingBatch> batches = read_batches(arguments[0], batch_size);
-  const EngineSettings settings{.architecture = {.vocabulary_size = 30522,
-                                                 .hidden_size = number(2),
-                                                 .layers = number(3),
-                                                 .attention_heads = number(4),
-                                                 .intermediate_size = number(5),
-                                                 .max_positions = 512,
-                                                 .token_types = 2},
-                                .head_classes = {3},
-                                .adam = {.weight_decay = 0.01},
+  const EngineSettings settings{.architecture = read_model_config(arguments[2]).architecture, .head_classes = {3}, .lora = {.rank = number(3)},
+.adam = {.weight_decay = 0.01},
                                 .threads = number(1)};
   benchmark::RegisterBenchmark("train", train, settings, batches)->Iterations(std::ssize(batches) - 1)->UseRealTime();
   benchmark::RegisterBenchmark("evaluate", evaluate, settings, batches)->Iterations(1)->UseRealTime();
@@ -96,8 +90,8 @@ void register_benchmarks(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  if (argc != 7) {
-    std::cerr << "usage: engine_benchmark ROWS THREADS HIDDEN LAYERS HEADS INTERMEDIATE [--benchmark_...]\n";
+  if (argc != 5) {
+    std::cerr << "usage: engine_benchmark ROWS THREADS MODEL LORA_RANK [--benchmark_...]\n";
     return 2;
   }
   sweepmap::register_benchmarks({argv + 1, argv + argc});

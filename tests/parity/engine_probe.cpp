@@ -37,6 +37,8 @@ class Probe {
     if (task == "mask") return mask(request);
     if (task == "write") {
       engine_->write(request.at("name"), request.at("values").get<std::vector<float>>());
+    } else if (task == "randomize") {
+      engine_->randomize_all();
     } else if (task == "save") {
       save_weights(request.at("folder").get<std::string>(), {settings_.architecture, request.at("classes")},
                    request.at("head"), [&](const std::string& name) { return engine_->read(name); });

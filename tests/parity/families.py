@@ -4,7 +4,9 @@ import dataclasses
 
 import pytest
 
-EMBEDDINGS, ATTENTION, ATTENTION_OUTPUT, FEED_FORWARD, POOLER_INPUT, HEAD_INPUT = range(6)
+EMBEDDINGS, ATTENTION, ATTENTION_OUTPUT, FEED_FORWARD, POOLER_INPUT, HEAD_INPUT, DISTANCES, CONVOLUTION, ADAPTER = (
+    range(9)
+)
 SIZES = {"hidden_size": 48, "num_hidden_layers": 3, "num_attention_heads": 4, "intermediate_size": 100}
 
 
@@ -15,24 +17,45 @@ class Family:
     sizes: dict = dataclasses.field(default_factory=SIZES.copy)
     other_settings: dict = dataclasses.field(default_factory=dict)
     token_types: int = 2
-    # The keys of the rates of hidden states, attention and, if it has its own, the classifier.
+    # The keys of the rates. The first is that of the hidden states, if it has one.
     dropouts: tuple = ("hidden_dropout_prob", "attention_probs_dropout_prob", "classifier_dropout")
+    first_sites: tuple = (EMBEDDINGS,)
     layer_sites: tuple = (ATTENTION, ATTENTION_OUTPUT, FEED_FORWARD)
     head_sites: tuple = (HEAD_INPUT,)
     classifier: str = "classifier"
     # The layer under the classifier: in transformers, and in the engine.
     dense: tuple = ("bert.pooler.dense", "pooler.dense")
+    # What the engine needs of config.json, where that is not transformers' default.
+    required: dict = dataclasses.field(default_factory=dict)
+    # If it computes just what another family does, the slow tests are left to that one.
+    same_as: str = ""
 
 
+ROBERTA = Family(
+    other_settings={"layer_norm_eps": 1e-5},
+    token_types=1,
+    head_sites=(POOLER_INPUT, HEAD_INPUT),
+    classifier="classifier.out_proj",
+    dense=("classifier.dense", "pooler.dense"),
+)
+LLAMA = Family(
+    sizes=SIZES | {"num_key_value_heads": 2},
+    other_settings={"pad_token_id": 2, "rope_theta": 500.0, "rms_norm_eps": 1e-3},
+    token_types=0,
+    dropouts=("attention_dropout",),
+    first_sites=(),
+    layer_sites=(ATTENTION,),
+    head_sites=(),
+    classifier="score",
+    dense=(None, None),
+)
+
+# Windows and buckets are much shorter than the tests' rows.
 FAMILIES = {
     "bert": Family(),
-    "roberta": Family(
-        other_settings={"layer_norm_eps": 1e-5},
-        token_types=1,
-        head_sites=(POOLER_INPUT, HEAD_INPUT),
-        classifier="classifier.out_proj",
-        dense=("classifier.dense", "pooler.dense"),
-    ),
+    "roberta": ROBERTA,
+    "xlm-roberta": dataclasses.replace(ROBERTA, same_as="roberta"),
+    "camembert": dataclasses.replace(ROBERTA, same_as="roberta"),
     "distilbert": Family(
         sizes={"dim": 48, "n_layers": 3, "n_heads": 4, "hidden_dim": 100},
         token_types=0,
@@ -53,16 +76,46 @@ FAMILIES = {
         classifier="classifier.out_proj",
         dense=("classifier.dense", "classifier.dense"),
     ),
+    "deberta-v2": Family(
+        required={"relative_attention": True, "share_att_key": True, "pos_att_type": "p2c|c2p", "position_buckets": 8},
+        other_settings={
+            "max_relative_positions": 30,
+            "norm_rel_ebd": "layer_norm",
+            "position_biased_input": False,
+            "type_vocab_size": 0,
+        },
+        token_types=0,
+        dropouts=("hidden_dropout_prob", "attention_probs_dropout_prob", "cls_dropout", "pooler_dropout"),
+        layer_sites=(DISTANCES, ATTENTION, ATTENTION_OUTPUT, FEED_FORWARD),
+        head_sites=(POOLER_INPUT, HEAD_INPUT),
+        dense=("pooler.dense", "pooler.dense"),
+    ),
+    "modernbert": Family(
+        required=dict.fromkeys(["pad_token_id", "bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"], 2),
+        other_settings={
+            "local_attention": 12,
+            "global_attn_every_n_layers": 2,
+            "classifier_pooling": "mean",
+            "local_rope_theta": 300.0,
+        },
+        token_types=0,
+        dropouts=("embedding_dropout", "attention_dropout", "classifier_dropout", "mlp_dropout"),
+        dense=("head.dense", "head.dense"),
+    ),
+    "llama": LLAMA,
+    "qwen2": LLAMA,
+    "qwen3": dataclasses.replace(LLAMA, sizes=LLAMA.sizes | {"head_dim": 20}),
 }
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
+each_design = pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if not family.same_as])
 
 
 def engine_name(name, model_type):
     """Of a parameter of the family's model for sequence classification."""
     family = FAMILIES[model_type]
     module, _, kind = name.rpartition(".")
-    renamed = {family.dense[0]: family.dense[1], family.classifier: "heads.0"}
+    renamed = {family.dense[0]: family.dense[1], family.classifier: "heads.0", "head.norm": "head.norm"}
     return f"{renamed.get(module, module.partition('.')[2])}.{kind}"
 
 

@@ -48,7 +48,9 @@ class Probe:
 
     def load(self, folder, adam=None, heads=(3,), path="packed", precision="fp32", lora=None):
         settings = dataclasses.asdict(adam or Adam())
-        self.call("load", folder=str(folder), adam=settings, heads=heads, path=path, precision=precision, lora=lora or {})
+        self.call(
+            "load", folder=str(folder), adam=settings, heads=heads, path=path, precision=precision, lora=lora or {}
+        )
         return self
 
     def read(self, names, role="value"):

@@ -100,9 +100,11 @@ class Reference:
             self.model = transformers.AutoModelForSequenceClassification.from_pretrained(
                 folder, num_labels=heads[0], dtype=torch.float32, **config
             )
-            others = [torch.nn.Linear(self.model.config.hidden_size, classes) for classes in heads[1:]]
-        family = self.model.config.model_type
-        parent, _, classifier = FAMILIES[family].classifier.rpartition(".")
+            family = self.model.config.model_type
+            parent, _, classifier = FAMILIES[family].classifier.rpartition(".")
+            has_bias = self.model.get_submodule(FAMILIES[family].classifier).bias is not None
+            others = [torch.nn.Linear(self.model.config.hidden_size, classes, has_bias) for classes in heads[1:]]
+        self.has_token_types = getattr(self.model.config, "type_vocab_size", 0) > 0
         self.head_place = (self.model.get_submodule(parent), classifier)
         self.heads = [getattr(*self.head_place), *others]
         self.parameters = {engine_name(name, family): value for name, value in self.model.named_parameters()}
@@ -127,7 +129,7 @@ class Reference:
 
         return {
             "input_ids": pad(batch.input_ids, self.model.config.pad_token_id),
-            "token_type_ids": pad(batch.token_type_ids, 0),
+            **({"token_type_ids": pad(batch.token_type_ids, 0)} if self.has_token_types else {}),
             "attention_mask": pad([[1] * len(row) for row in batch.input_ids], 0),
         }
 

@@ -13,6 +13,11 @@ MODELS = [
     "sentence-transformers/all-MiniLM-L6-v2",
     "distilbert/distilbert-base-uncased",
     "sentence-transformers/all-mpnet-base-v2",
+    "FacebookAI/xlm-roberta-base",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "cross-encoder/nli-deberta-v3-xsmall",
+    "answerdotai/ModernBERT-base",
+    "HuggingFaceTB/SmolLM2-135M",
 ]
 PAIRS = [
     ("The doctor near the lawyer thanked the judges.", "The lawyer thanked the judges."),
@@ -30,7 +35,10 @@ def folder(request, hub_model):
 
 @pytest.fixture(scope="module")
 def reference(folder):
-    return Reference(folder)
+    reference = Reference(folder)
+    if reference.model.config.pad_token_id is None:
+        reference.model.config.pad_token_id = reference.model.config.eos_token_id
+    return reference
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +60,7 @@ def test_every_gradient_matches(probe, folder, reference, batch, tmp_path):
     AutoConfig.from_pretrained(folder, **dict.fromkeys(FAMILIES[family].dropouts, 0.0)).save_pretrained(tmp_path)
     (tmp_path / "model.safetensors").symlink_to(folder / "model.safetensors")
     probe.load(tmp_path)
-    new = "heads." if family == "bert" else ("heads.", FAMILIES[family].dense[1])
+    new = "heads." if family == "bert" else ("heads.", FAMILIES[family].dense[1] or "heads.")
     reference.write(probe.read(name for name in reference.parameters if name.startswith(new)))
     torch.testing.assert_close(probe.accumulate(batch[:4]), reference.accumulate(batch[:4]), rtol=0, atol=1e-4)
     assert_same_tensors(probe.read(reference.parameters, "gradient"), reference.gradients())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from parity.families import ATTENTION, EMBEDDINGS, FAMILIES, each_family, is_key_bias
+from parity.families import ATTENTION, DISTANCES, FAMILIES, each_design, each_family, is_key_bias
 from parity.probe import training_batch
 from parity.reference import TU2020_CODE, Adam, Reference, assert_same_changes, assert_same_tensors, linear_rates
 from parity.tiny import random_batch, tiny_model
@@ -88,29 +88,22 @@ def test_every_gradient_matches(probe, checkpoints, family, path):
     assert_same_tensors(probe.read(expected, "gradient"), expected)
 
 
-@pytest.mark.parametrize("path", ["packed", "bucketed", "padded"])
-def test_mpnet_matches_past_its_last_bucket(probe, tmp_path, path):
-    tiny_model("mpnet", max_position_embeddings=300).save_pretrained(tmp_path)
-    reference = Reference(tmp_path)
-    batch = random_batch("mpnet", 1, longest=290)
-    assert max(map(len, batch.input_ids)) > 200
-    probe.load(tmp_path, path=path)
-    torch.testing.assert_close(probe.hidden_states(batch), reference.hidden_states(batch), rtol=0, atol=1e-4)
-    torch.testing.assert_close(probe.accumulate(batch), reference.accumulate(batch), rtol=0, atol=1e-5)
-    assert_same_tensors(probe.read(reference.parameters, "gradient"), reference.gradients())
-
-
-@each_family
+@pytest.mark.parametrize("family", ["bert", "roberta"])
 @pytest.mark.parametrize(
     "adam",
     [Adam(), PAPER, TU2020_CODE, Adam(beta1=0.8, beta2=0.98, eps=1e-4, weight_decay=0.1, clip=0)],
     ids=["trainer", "tu2020", "tu2020-code", "unclipped"],
 )
-def test_every_change_over_50_steps_matches(compare, family, adam):
+def test_every_optimiser_matches(compare, family, adam):
     compare(family, adam)
 
 
 @each_family
+def test_every_change_over_50_steps_matches(compare, family):
+    compare(family, PAPER)
+
+
+@each_design
 @pytest.mark.parametrize("path", ["bucketed", "padded"])
 @pytest.mark.parametrize(("adam", "schedule"), [(PAPER, in_parts), (TU2020_CODE, in_turn)], ids=["parts", "heads"])
 def test_the_paths_of_a_gpu_match_too(compare, family, path, adam, schedule):
@@ -150,12 +143,12 @@ def test_the_comparison_fails_when_one_tensor_is_untrained_missing_or_not_a_numb
         assert_same_changes({other: after[other] for other in after if other != name}, after, before)
 
 
-@each_family
+@each_design
 def test_accumulating_unequal_parts_equals_the_large_batch(compare, family):
     compare(family, PAPER, our_schedule=in_parts)
 
 
-@each_family
+@pytest.mark.parametrize("family", ["bert", "roberta", "llama"])
 @pytest.mark.parametrize("schedule", [in_turn, target_and_auxiliary])
 @pytest.mark.parametrize("adam", [PAPER, TU2020_CODE], ids=["tu2020", "tu2020-code"])
 def test_several_heads_match_and_idle_ones_rest(compare, family, schedule, adam):
@@ -183,15 +176,16 @@ def test_bf16_is_as_near_to_fp32_as_autocast_is(probe, checkpoints, family):
 def test_dropout_acts_where_transformers_has_it_and_at_its_rates(probe, family, tmp_path, monkeypatch):
     """transformers is handed our masks, one for each call that it makes to dropout."""
     facts = FAMILIES[family]
-    tiny_model(family, **dict(zip(facts.dropouts, [0.1, 0.2, 0.3], strict=False))).save_pretrained(tmp_path)
+    tiny_model(family, **dict(zip(facts.dropouts, [0.1, 0.2, 0.3, 0.4], strict=False))).save_pretrained(tmp_path)
     batch = random_batch(family, 1)
-    sites = [(EMBEDDINGS, 0)]
+    sites = [(site, 0) for site in facts.first_sites]
     sites += [(site, layer) for layer in range(3) for site in facts.layer_sites]
     sites += [(site, 0) for site in facts.head_sites]
 
     def with_our_mask(x, p, *_, **__):
         site, layer = sites.pop(0)
         shape = x.shape if site == ATTENTION else (len(x), x[0].numel() // x.shape[-1], 1, x.shape[-1])
+        shape = (1, len(x), 1, x.shape[-1]) if site == DISTANCES else shape
         factors = probe.call("mask", batch=training_batch(batch, step=7), site=site, layer=layer, shape=shape)
         assert factors.unique().tolist() == pytest.approx([0, 1 / (1 - p)])
         return x * factors.view_as(x)

@@ -21,6 +21,7 @@ def tiny_model(family, kind=transformers.AutoModelForSequenceClassification, **c
         **dict.fromkeys(facts.dropouts, 0.0),
         **({"type_vocab_size": facts.token_types} if facts.token_types else {}),
         **facts.sizes,
+        **facts.required,
         **facts.other_settings,
     }
     with torch.random.fork_rng(), torch.no_grad():

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import peft
 import torch
 import transformers
 
@@ -17,12 +18,12 @@ BATCH_SIZE = 32
 Row = dict[str, list[int]]
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path, has_token_types: bool) -> list[Row]:
     rows = []
     for line in path.read_text().splitlines():
         label, length, *numbers = map(int, line.split())
-        tokens = {"input_ids": numbers[:length], "token_type_ids": numbers[length:], "attention_mask": [1] * length}
-        rows.append(tokens | {"labels": [label]})
+        tokens = {"input_ids": numbers[:length], "attention_mask": [1] * length, "labels": [label]}
+        rows.append(tokens | ({"token_type_ids": numbers[length:]} if has_token_types else {}))
     return rows
 
 
@@ -78,19 +79,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=["train", "evaluate"])
     parser.add_argument("rows", type=Path)
-    for name in ["threads", "hidden", "layers", "heads", "intermediate"]:
-        parser.add_argument(name, type=int)
+    for name, kind in [("threads", int), ("model", Path), ("lora_rank", int)]:
+        parser.add_argument(name, type=kind)
     arguments = parser.parse_args()
     torch.set_num_threads(arguments.threads)
-    config = transformers.BertConfig(
-        hidden_size=arguments.hidden,
-        num_hidden_layers=arguments.layers,
-        num_attention_heads=arguments.heads,
-        intermediate_size=arguments.intermediate,
-        num_labels=3,
-    )
-    model = transformers.BertForSequenceClassification(config)
-    rows = read_rows(arguments.rows)
+    config = transformers.AutoConfig.from_pretrained(arguments.model, num_labels=3)
+    model = transformers.AutoModelForSequenceClassification.from_config(config, dtype=torch.float32)
+    if arguments.lora_rank > 0:
+        model = peft.get_peft_model(model, peft.LoraConfig(task_type="SEQ_CLS", r=arguments.lora_rank))
+    rows = read_rows(arguments.rows, getattr(config, "type_vocab_size", 0) > 0)
     with contextlib.redirect_stdout(sys.stderr):
         if arguments.task == "train":
             result = train(model, rows, arguments.rows.parent) | {"sgemm_flops": sgemm_rate()}

@@ -13,7 +13,7 @@ def run(options: Options) -> Iterator[Comparison]:
     path = options.scratch / "sorted.txt"
     for name, shape in mnli.SHAPES.items():
         mnli.write_batches(path, batches, BATCHES[name])
-        arguments = (path, options.threads, *shape.arguments())
+        arguments = (path, options.threads, shape.write_config(options.scratch), 0)
         theirs = python_script("hugging_face.py", "evaluate", *arguments, threads=options.threads)
         (ours,) = google_benchmark("engine_benchmark", *arguments, threads=options.threads, only="evaluate")
         rates = (ours["items_per_second"], theirs["items_per_second"])

@@ -31,7 +31,7 @@ def run(options: Options) -> Iterator[Comparison]:
         mnli.write_batches(grouped, mnli.in_batches(mnli.grouped_by_length(rows)), STEPS[name])
         note(f"training {name}: {STEPS[name]} steps, {tokens:.1f} tokens a row, {padded:.1f} when padded")
 
-        arguments = (threads, *shape.arguments())
+        arguments = (threads, shape.write_config(options.scratch), 0)
         trainer, ours, products = [], [], []
         for _ in range(ROUNDS):
             trainer.append(python_script("hugging_face.py", "train", shuffled, *arguments, threads=threads))

@@ -38,18 +38,19 @@ Tensor activated(Activation function, const Tensor& x) {
 // From [sequence, position, column] to [sequence, head, position, column].
 Tensor by_head(const Tensor& x, std::int64_t heads) { return x.unflatten(2, {heads, -1}).transpose(1, 2); }
 
+// Each of n tokens times 2n - 1 rows, of which token i keeps those from n - 1 - i on. Read with rows that are one
+// number shorter, the product has each of them shifted by one more.
+Tensor shifted_products(const Tensor& tokens, const Tensor& rows) {
+  const std::int64_t n = tokens.size(2);
+  Tensor all = tokens.matmul(rows.transpose(2, 3));
+  if (n == 1) return all;
+  return all.flatten(2).narrow(2, n - 1, n * (2 * n - 2)).unflatten(2, {n, -1}).narrow(3, 0, n);
+}
+
 // What op::Attention::disentangled adds to the scores.
-Tensor distance_scores(const Tensor& queries, const Tensor& keys, const Tensor& projections, const Tensor& distances) {
-  const std::vector<Tensor> parts = by_head(projections.unsqueeze(0), 2 * queries.size(1)).chunk(2, 1);
-  const std::int64_t n = distances.size(0);
-  const Tensor positions = at::arange(n, distances.options()) * (2 * n - 1);
-  const auto scores_of = [&](const Tensor& tokens, const Tensor& by_distance, const Tensor& token_of_cell) {
-    const Tensor all = tokens.matmul(by_distance.transpose(2, 3)).flatten(2).flatten(0, 1);
-    return pick_rows(all.t(), token_of_cell + distances + (n - 1))
-        .permute({2, 0, 1})
-        .unflatten(0, {queries.size(0), -1});
-  };
-  return scores_of(queries, parts[1], positions.unsqueeze(1)) + scores_of(keys, parts[0], positions);
+Tensor distance_scores(const Tensor& queries, const Tensor& keys, const Tensor& distances) {
+  const std::vector<Tensor> parts = by_head(distances.unsqueeze(0), 2 * queries.size(1)).chunk(2, 1);
+  return shifted_products(queries, parts[1].flip(2)) + shifted_products(keys, parts[0]).transpose(2, 3);
 }
 
 class ReferenceOps {
@@ -125,7 +126,7 @@ class ReferenceOps {
     const Tensor keys = shared_heads(2);
     const Tensor distances = distances_between(queries.size(2), keys.size(2), keys);
     Tensor scores = queries.matmul(keys.transpose(2, 3));
-    if (op.disentangled) scores = scores + distance_scores(queries, keys, x_[1], distances);
+    if (op.disentangled) scores = scores + distance_scores(queries, keys, x_[1]);
     scores = scores / std::sqrt(static_cast<double>(keys.size(3) * (op.disentangled ? 3 : 1)));
     if (op.relative_bias)
       scores = scores + pick_rows(matrix(*op.relative_bias), bias_buckets(distances)).permute({2, 0, 1});
