@@ -102,7 +102,8 @@ TEST(Fingerprint, NeverChanges) {
             "4978535bb5e12d2bbc5cddcdf2ce0865c0710817537462f6feed348944db1c57");
   EXPECT_EQ(load({{"tokenizer.json", byte_pair_json}}).fingerprint(),
             "d7e5d5b044b4ab4450dbded417dc8c1467e57fe389e35449a88f382c0f4e4f33");
-  EXPECT_EQ(load({{"tokenizer.json", unigram_json}}).fingerprint(), "UNIGRAM_PRINT");
+  EXPECT_EQ(load({{"tokenizer.json", unigram_json}}).fingerprint(),
+            "cea9248ac37a9cd109fc9c2f8b418258af87e65cb5cddc613c02d157c60ff29b");
 }
 
 TEST(Fingerprint, FollowsWhatDecidesTheIdsAndNothingElse) {
