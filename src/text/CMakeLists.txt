@@ -3,7 +3,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8>=10.45)
 # A SentencePiece model is a message of Protocol Buffers, which that package's headers expose.
-pkg_check_modules(SENTENCEPIECE REQUIRED IMPORTED_TARGET sentencepiece protobuf-lite)
+pkg_check_modules(SENTENCEPIECE REQUIRED sentencepiece protobuf-lite)
 # Files that need the same large headers stand together, so that a unity build parses those once.
 sweepmap_library(text
   SOURCES character_map.cpp sentencepiece_file.cpp added_tokens.cpp basic_tokens.cpp bert_text.cpp byte_pairs.cpp
@@ -12,4 +12,7 @@ sweepmap_library(text
           tokenizer_classes.cpp tokenizer_config.cpp tokenizer_json.cpp text_template.cpp tokenizer.cpp text_encoder.cpp
           unicode.cpp unigram.cpp vocabulary_files.cpp word_pieces.cpp
   PRIVATE sweepmap::common nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::UTF8PROC PkgConfig::PCRE2
-          PkgConfig::SENTENCEPIECE)
+          # Both bring many libraries of Abseil that nothing calls, and each would slow every program's start.
+          "-Wl,--push-state,--as-needed" ${SENTENCEPIECE_LINK_LIBRARIES} "-Wl,--pop-state")
+target_include_directories(sweepmap_text SYSTEM PRIVATE ${SENTENCEPIECE_INCLUDE_DIRS})
+target_compile_options(sweepmap_text PRIVATE ${SENTENCEPIECE_CFLAGS_OTHER})

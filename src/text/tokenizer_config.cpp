@@ -93,6 +93,7 @@ TokenizerSpec read_tokenizer_spec(const fs::path& folder) {
   const TokenizerFiles files{folder};
   const TokenizerClass& type = tokenizer_class_of(files);
   for (const char* key : {"split_special_tokens", "fix_mistral_regex"}) files.config[key].require_default(false);
+  if (const JsonValue others = files.config["fast_tokenizer_files"]; !others.is_null()) others.unsupported();
 
   SpecialTokens special = read_special_tokens(files, type);
   TokenizerSpec spec = read_vocabulary(files, type, special);

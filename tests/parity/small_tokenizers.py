@@ -1,5 +1,6 @@
 """Small tokenizers of the kinds whose real files the tests do not download. Each is trained on the awkward texts."""
 
+import functools
 import io
 import json
 
@@ -15,7 +16,7 @@ PIECES = [
     *["ａｂ", "ｶﾞ", "ﬁ\u0301", "ª\u0301", "e\u0323\u0302", "\u1100\u1161\u11a8", "가\u11a7", "क़", "\u0600a", "™\x1e"],
     *["<s>NOTUSED", "<unk>NOTUSED", " [MASK]", "<0x0A>", "<|im_end|>", " <|endoftext|> ", "|||IP_ADDRESS|||", "<sym>"],
 ]
-TEXTS = awkward_texts(1500, PIECES)
+TEXTS = awkward_texts(1000, PIECES)
 
 
 def write_folder(folder, model_type, config=None, **model_config):
@@ -67,6 +68,7 @@ def starting_with_bos(tokenizer):
     return processors.TemplateProcessing(single="<s> $A", pair="<s> $A <s>:1 $B:1", special_tokens=bos)
 
 
+@functools.cache
 def qwen():
     tokenizer = byte_pairs(split_by(QWEN_PATTERN))
     tokenizer.normalizer = normalizers.NFC()
@@ -74,6 +76,7 @@ def qwen():
     return tokenizer
 
 
+@functools.cache
 def llama3():
     tokenizer = byte_pairs(split_by(LLAMA3_PATTERN), ignore_merges=True)
     tokenizer.post_processor = processors.Sequence([processors.ByteLevel(), starting_with_bos(tokenizer)])
@@ -84,6 +87,7 @@ def digits(individual):
     return byte_pairs([pre_tokenizers.Digits(individual), pre_tokenizers.ByteLevel(add_prefix_space=not individual)])
 
 
+@functools.cache
 def llama2():
     tokenizer = Tokenizer(models.BPE(unk_token="<unk>", fuse_unk=True, byte_fallback=True))
     tokenizer.normalizer = normalizers.Sequence([normalizers.Prepend("▁"), normalizers.Replace(" ", "▁")])

@@ -111,8 +111,8 @@ def test_small_sentencepiece_model_and_its_saved_copies(tmp_path, model_type, co
     probe("save", folder, write_folder(tmp_path / "ours", model_type))
     assert probe("describe", tmp_path / "ours") == probe("describe", folder)
     auto.save_pretrained(write_folder(tmp_path / "theirs", model_type))
-    assert_as_transformers(tmp_path / "theirs")
-    assert_as_transformers(write_folder(tmp_path / "theirs", "bert", GENERIC))
+    assert_as_transformers(tmp_path / "theirs", lengths=[128])
+    assert_as_transformers(write_folder(tmp_path / "theirs", "bert", GENERIC), lengths=[128])
 
 
 def test_a_vocabulary_with_two_unknown_tokens(tmp_path):

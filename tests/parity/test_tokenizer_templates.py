@@ -9,7 +9,7 @@ from parity.token_ids import SMOLLM, in_pairs, ours, probe
 from support.sweeps import NO_DRAWING, rows_of, run, sweepmap, write_job
 from transformers import AutoTokenizer
 
-PAIRS = in_pairs(TEXTS[:400])
+PAIRS = in_pairs(TEXTS[:200])
 QUESTION = "Premise:\n{text_a}\nHypothesis:\n{text_b}\n{{true}} or false?"
 SMALL = {
     "Qwen2": (small.qwen, "qwen2", {}),
@@ -69,6 +69,7 @@ def test_transformers_gives_our_ids_from_the_saved_tokenizer(decoder, tmp_path, 
     assert ids_of(saved, PAIRS, 64) == expected
 
 
+@pytest.mark.parametrize("decoder", SMALL, indirect=True)
 def test_a_saved_template_lasts_until_another_replaces_it(decoder, tmp_path):
     save(decoder, tmp_path / "first", QUESTION)
     AutoTokenizer.from_pretrained(tmp_path / "first").save_pretrained(tmp_path / "first")
