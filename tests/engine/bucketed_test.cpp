@@ -144,6 +144,14 @@ TEST_P(Bucketed, PassesItsSelfCheckWithRoomToSpare) {
   }
 }
 
+TEST_P(Bucketed, PassesItsSelfCheckWithAdapters) {
+  for (const char* family : {"deberta-v2", "llama"}) {
+    EngineSettings settings = settings_for(family, 0.1);
+    settings.lora = {.rank = 8, .dropout = 0.1};
+    EXPECT_LT(check_fast_path(settings, 16, 32), 0.5) << family;
+  }
+}
+
 TEST_P(Bucketed, PassesItsSelfCheckWithAnObjectiveThatHasState) {
   EngineSettings settings = settings_for("bert", 0.1);
   settings.objective = {.loss = Loss::group_dro, .strength = 0.1, .groups = 3};

@@ -146,5 +146,21 @@ TEST(Engine, RefusesMissingOrMisshapenParameters) {
   EXPECT_THROW(Engine(tiny_settings("bert", 1)), std::invalid_argument);
 }
 
+TEST(Engine, InTheNewerFamiliesNeitherResumingNorTheThreadCountChangesABit) {
+  for (const char* family : {"deberta-v2", "modernbert", "qwen3"}) {
+    EngineSettings settings = tiny_settings(family, 0.1);
+    settings.head_classes = {3, 2};
+    expect_resuming_is_exact(settings);
+    std::vector<Tensors> trained;
+    for (const int threads : {1, 3}) {
+      settings.threads = threads;
+      const auto engine = random_engine(settings);
+      take_steps(*engine, 0, 3);
+      trained.push_back(read_all(*engine));
+    }
+    EXPECT_TRUE(trained[0] == trained[1]) << family;
+  }
+}
+
 }  // namespace
 }  // namespace sweepmap
