@@ -101,10 +101,10 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
                        RowResolver& rows) {
   const ModelSource& source = sources.models.at(settings.model);
   const Settings effective = effective_settings(settings);
-  PlannedRun run{.spec = {effective},
-                 .options = {effective},
-                 .model = &apply_template(
-                     settings, inputs.model(source, settings.pretrained.value_or(source.pretrained)), inputs)};
+  PlannedRun run{
+      .spec = {effective},
+      .options = {effective},
+      .model = apply_template(settings, inputs.model(source, settings.pretrained.value_or(source.pretrained)), inputs)};
   RunSpec& spec = run.spec;
   if (spec.precision == Precision::bf16 && !run.options.fast_path) {
     throw InputError("{}: fast_path: false computes in fp32, but precision is bf16. Remove one of the two.",

@@ -4,8 +4,8 @@
 
 namespace sweepmap {
 
-const LoadedModel& apply_template(const Settings& settings, const LoadedModel& model, Inputs& inputs) {
-  if (settings.text_template.empty()) return model;
+const LoadedModel* apply_template(const Settings& settings, const LoadedModel& model, Inputs& inputs) {
+  if (settings.text_template.empty()) return &model;
   if (model.tokenizer && !model.tokenizer->takes_template()) {
     throw InputError(
         "{}: template is for decoders (llama, qwen2, qwen3), but the tokenizer of {} has separators of its own. Set "
@@ -14,7 +14,7 @@ const LoadedModel& apply_template(const Settings& settings, const LoadedModel& m
   }
   try {
     parse_template(settings.text_template);  // Also while the model is missing.
-    return inputs.with_template(model, settings.text_template);
+    return &inputs.with_template(model, settings.text_template);
   } catch (const InputError& error) {
     throw InputError("{}: {}", settings.where("template"), error.what());
   }

@@ -6,7 +6,7 @@
 namespace sweepmap {
 
 // The model itself, unless the job has a template.
-const LoadedModel& apply_template(const Settings& settings, const LoadedModel& model, Inputs& inputs);
+const LoadedModel* apply_template(const Settings& settings, const LoadedModel& model, Inputs& inputs);
 
 // Throws InputError if the template has no place for one of the set's texts, or max_length no token for it.
 void require_room_for_texts(const Settings& settings, const LoadedModel& model, const std::string& name,
