@@ -54,6 +54,8 @@ class Trial {
     model.initializer_range = 0.6 / std::sqrt(model.hidden_size);
     model.set_every_dropout(0);
     settings_.lora.dropout = 0;
+    // A target may name a layer that is cut off here.
+    for (std::string& target : settings_.lora.targets) target.erase(0, target.rfind('.') + 1);
     settings_.head_classes = {checked_classes};
     settings_.frozen = {};
     settings_.adam = {.weight_decay = 0.1, .bias_correction = settings_.adam.bias_correction};

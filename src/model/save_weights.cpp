@@ -52,6 +52,8 @@ Json config_json(const ModelConfig& config) {
   const Family& family = *architecture.family;
   ConfigWriter writer;
   Json& json = writer.json = {{"architectures", {family.sequence_classifier}}, {"model_type", family.model_type}};
+  // Without it, transformers takes a large vocabulary for Mistral's, and warns of a fault in that tokenizer.
+  json["transformers_version"] = "5.0.0";
   family.configure(writer, architecture);
   for (std::size_t id = 0; id < config.class_names.size(); ++id) {
     json["id2label"][std::to_string(id)] = config.class_names[id];

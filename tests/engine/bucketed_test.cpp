@@ -148,6 +148,7 @@ TEST_P(Bucketed, PassesItsSelfCheckWithAdapters) {
   for (const char* family : {"deberta-v2", "llama"}) {
     EngineSettings settings = settings_for(family, 0.1);
     settings.lora = {.rank = 8, .dropout = 0.1};
+    if (settings.architecture.family->is_decoder) settings.lora.targets = {"layers.2.mlp.up_proj"};
     EXPECT_LT(check_fast_path(settings, 16, 32), 0.5) << family;
   }
 }

@@ -130,7 +130,7 @@ def test_transformers_loads_what_we_save(probe, tmp_path, family, head):
     differing = {key for key, value in start.config.to_dict().items() if model.config.to_dict()[key] != value}
     # No classifier reads those four ids.
     unread = {f"{token}_token_id" for token in ["bos", "eos", "cls", "sep"]}
-    assert differing <= {"id2label", "label2id", "_name_or_path", *unread}
+    assert differing <= {"id2label", "label2id", "_name_or_path", "transformers_version", *unread}
     saved = Reference(tmp_path / "saved", heads=[len(classes)])
     as_first_head = random_batch(family, 1)
     torch.testing.assert_close(saved.predict(as_first_head), logits, rtol=0, atol=1e-5)

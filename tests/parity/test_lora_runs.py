@@ -36,7 +36,7 @@ CONFIGS = {
     "deberta-v2": SIZES
     | {"relative_attention": True, "share_att_key": True, "pos_att_type": "p2c|c2p", "position_buckets": 8},
     "modernbert": SIZES | dict.fromkeys(["bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"], 2),
-    "llama": SIZES | {"num_key_value_heads": 2},
+    "llama": SIZES | {"num_key_value_heads": 2, "pad_token_id": None},
 }
 VARIANTS = {
     "bert": {"lora.targets": ["query", "output.dense"], "freeze": 1},
@@ -61,7 +61,9 @@ COMMIT = "c0ffee" + "0" * 34
 
 def write_base(folder, family):
     """Without a classifier, as a model is before fine-tuning."""
-    config = AutoConfig.for_model(family, vocab_size=260, pad_token_id=0, initializer_range=0.2, **CONFIGS[family])
+    config = AutoConfig.for_model(
+        family, vocab_size=260, initializer_range=0.2, **{"pad_token_id": 0} | CONFIGS[family]
+    )
     with torch.random.fork_rng():
         torch.manual_seed(1)
         AutoModel.from_config(config, dtype="bfloat16" if family == "llama" else "float32").save_pretrained(folder)
@@ -112,9 +114,10 @@ def logits_from(model, folder, trained):
     tokenizer = AutoTokenizer.from_pretrained(folder)
     names = ["input_ids"] + ["token_type_ids"] * (getattr(model.config, "type_vocab_size", 0) > 0)
     rows = [line.split("\t") for line in (trained / "dev.tsv").read_text().splitlines()[1:]]
-    encodings = [tokenizer(a, b, return_tensors="pt", return_token_type_ids=True) for a, b, *_ in rows]
+    first, second, *_ = map(list, zip(*rows, strict=True))
+    batch = tokenizer(first, second, padding=True, return_tensors="pt", return_token_type_ids=True)
     with torch.no_grad():
-        return torch.cat([model.eval()(**{name: each[name] for name in names}).logits for each in encodings]).numpy()
+        return model.eval()(**{name: batch[name] for name in [*names, "attention_mask"]}).logits.numpy()
 
 
 def load_adapter(folder):
