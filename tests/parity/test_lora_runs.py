@@ -78,7 +78,7 @@ def write_base(folder, family):
         BertTokenizer.from_pretrained(ROOT / "configs/models/toy").backend_tokenizer.save(
             str(folder / "tokenizer.json")
         )
-        settings = {"tokenizer_class": "BertTokenizer"}
+        settings = {"tokenizer_class": "BertTokenizer", "pad_token": "[PAD]"}
     (folder / "tokenizer_config.json").write_text(json.dumps(settings))
 
 
