@@ -10,6 +10,7 @@
 #include "data/columns.hpp"
 #include "data/read_dataset.hpp"
 #include "data/token_file.hpp"
+#include "plan/resolve_template.hpp"
 
 namespace sweepmap {
 namespace {
@@ -19,6 +20,7 @@ struct InspectArguments {
   fs::path data;
   fs::path job;
   std::string model;
+  std::string text_template;
   int max_length = 128;
   bool rows = false;
 };
@@ -83,7 +85,9 @@ int inspect_command(const InspectArguments& arguments) {
   const Tokenizer* tokenizer = nullptr;
   if (!arguments.model.empty()) {
     const std::string model = names.model(Yaml::literal(arguments.model, "--model"));
-    const std::optional<Tokenizer>& found = inputs.model(names.sources().models.at(model), false).tokenizer;
+    const Settings settings{.model = model, .text_template = arguments.text_template, .origins = {{"", "--template"}}};
+    const std::optional<Tokenizer>& found =
+        apply_template(settings, inputs.model(names.sources().models.at(model), false), inputs)->tokenizer;
     if (found) tokenizer = &*found;
   }
   for (const std::string& warning : inputs.warnings) say("warning: " + warning);
@@ -106,6 +110,9 @@ void add_inspect_command(CLI::App& app, int& status) {
                 sub.add_option("--job", inspect.job, "A job file that declares the dataset")->type_name("JOB");
                 sub.add_flag("--rows", inspect.rows, "Print every row, as a line of JSON");
                 sub.add_option("--model", inspect.model, "Tokenise as this model does")->type_name("MODEL");
+                sub.add_option("--template", inspect.text_template, "For a decoder, in place of the default")
+                    ->type_name("TEXT")
+                    ->needs("--model");
                 sub.add_option("--max-length", inspect.max_length, "In tokens (default: 128)")
                     ->type_name("N")
                     ->check(CLI::Range(6, 100'000).description(""));

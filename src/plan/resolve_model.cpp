@@ -85,6 +85,9 @@ ModelSpec resolve_model(const Settings& settings, const LoadedModel& model, cons
                      settings.where("freeze"), settings.freeze.layers, settings.model, architecture.layers);
   }
   if (const auto dropout = target != nullptr ? settings.dropout : 0.0) architecture.set_every_dropout(*dropout);
+  // A decoder's last token is found by this id, so the run takes the one that its export will have.
+  if (const auto padding = target != nullptr && model.tokenizer ? model.tokenizer->padding_id() : std::nullopt)
+    architecture.pad_token_id = *padding;
   remark_on_reordered_classes(settings, model, inputs);
   if (target != nullptr) {
     spec.classifier = rows_of_kept_classifier(settings, model, *target, inputs);

@@ -136,6 +136,7 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
       TrainingSet& set = spec.train.emplace_back(rows.resolve(settings, sources, name));
       if (trained.size() > 1 && settings.weights.contains(name)) set.weight = settings.weights.at(name);
     }
+    remark_on_joined_texts(settings, *run.model, use(roles.train), inputs);
     heads.assign(trained, spec.train);
     spec.warmup_steps = warmup_steps(spec, settings.warmup);
     if (spec.warmup_steps > steps_per_epoch(spec) * spec.epochs) {

@@ -1,5 +1,7 @@
 #include "plan/resolve_template.hpp"
 
+#include <algorithm>
+
 #include "text/text_template.hpp"
 
 namespace sweepmap {
@@ -37,6 +39,21 @@ void require_room_for_texts(const Settings& settings, const LoadedModel& model, 
         settings.where(settings.text_template.empty() ? "max_length" : "template"), settings.max_length,
         least - (has_pairs ? 2 : 1), name);
   }
+}
+
+void remark_on_joined_texts(const Settings& settings, const LoadedModel& model, const Dataset& dataset,
+                            Inputs& inputs) {
+  if (!model.tokenizer || !model.tokenizer->takes_template() || !settings.text_template.empty() ||
+      dataset.text_b.empty())
+    return;
+  const auto are_texts = [](const LayoutItem& a, const LayoutItem& b) {
+    return a.kind != LayoutItem::Kind::token && b.kind != LayoutItem::Kind::token;
+  };
+  const std::vector<LayoutItem>& pair = model.tokenizer->layout().pair;
+  if (std::ranges::adjacent_find(pair, are_texts) == pair.end()) return;
+  inputs.remark(settings.where("model"), std::format("{} is a classifier whose tokenizer puts nothing between the "
+                                                     "texts of a pair. Unless it was trained so, set template.",
+                                                     settings.model));
 }
 
 }  // namespace sweepmap

@@ -12,4 +12,7 @@ const LoadedModel* apply_template(const Settings& settings, const LoadedModel& m
 void require_room_for_texts(const Settings& settings, const LoadedModel& model, const std::string& name,
                             const Dataset& dataset);
 
+// For a run that trains on these pairs.
+void remark_on_joined_texts(const Settings& settings, const LoadedModel& model, const Dataset& dataset, Inputs& inputs);
+
 }  // namespace sweepmap

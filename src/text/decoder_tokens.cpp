@@ -18,8 +18,12 @@ bool is_classifier(const TokenizerFiles& files) {
 }
 
 // Only added tokens, since naming any other as the padding would make it one, and so change the ids of texts.
-std::vector<AddedToken> padding_candidates(const SpecialTokens& special, const TokenizerSpec& spec) {
+std::vector<AddedToken> padding_candidates(const JsonValue& models_own, const SpecialTokens& special,
+                                           const TokenizerSpec& spec) {
   std::vector<AddedToken> tokens;
+  for (const AddedToken& token : spec.added) {
+    if (models_own.is_id() && token.id == models_own.id()) tokens.push_back(token);
+  }
   for (const char* role : {"pad_token", "eos_token", "unk_token", "bos_token"}) {
     const auto found = std::ranges::find(spec.added, special.by_role.at(role), &AddedToken::content);
     if (found != spec.added.end()) tokens.push_back(*found);
@@ -48,7 +52,7 @@ DecoderTokens read_decoder_tokens(const TokenizerFiles& files, const SpecialToke
         files.folder.string(), padding.id());
   }
 
-  DecoderTokens decoder{.padding = padding_candidates(special, spec)};
+  DecoderTokens decoder{.padding = padding_candidates(padding, special, spec)};
   if (auto start = read_template_start(files.tokenizer["post_processor"])) {
     decoder.start = std::move(*start);
     decoder.keeps_layout = true;

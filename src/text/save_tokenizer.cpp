@@ -23,6 +23,12 @@ FileChanges explicit_settings(const TokenizerFiles& files, const TokenizerSpec& 
       !spec.normalizer.lower_case) {
     changes[config_name]["do_lower_case"] = false;
   }
+  // An encoder would find padding where it reads its first token.
+  const auto is_left = [](const JsonValue& side) {
+    return side.is_text() && (side.text() == "left" || side.text() == "Left");
+  };
+  if (!spec.decoder && (is_left(files.config["padding_side"]) || is_left(files.tokenizer["padding"]["direction"])))
+    changes[config_name]["padding_side"] = "right";
   return changes;
 }
 

@@ -53,9 +53,7 @@ void write_model(const fs::path& folder, const Engine& engine, const Order& orde
   if (!order.text_template.empty()) tokenizer = tokenizer.with_template(order.text_template);
   tokenizer.save(folder);
   write_aux_heads(folder, engine, spec);
-  ModelConfig config{spec.model.architecture, spec.heads.front()};
-  // In a padded batch, transformers finds a decoder's last token by this id.
-  if (const auto padding = tokenizer.padding_id()) config.architecture.pad_token_id = *padding;
+  const ModelConfig config{spec.model.architecture, spec.heads.front()};
   const auto read = [&](const std::string& name) { return engine.read(name); };
   if (spec.lora.rank > 0) {
     save_adapter(folder, config, spec.lora, base_of(order), engine.parameters(), read);

@@ -1,13 +1,17 @@
 """A decoder's template: what it gives, and that transformers gives the same from the saved tokenizer."""
 
 import json
+import shutil
 
+import numpy as np
 import pytest
 from parity import small_tokenizers as small
 from parity.small_tokenizers import TEXTS, write_folder
+from parity.tiny import tiny_model
 from parity.token_ids import SMOLLM, in_pairs, ours, probe
-from support.sweeps import NO_DRAWING, rows_of, run, sweepmap, write_job
-from transformers import AutoTokenizer
+from support import ROOT
+from support.sweeps import NO_DRAWING, logits_of, rows_of, run, sweepmap, write_job
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 PAIRS = in_pairs(TEXTS[:200])
 QUESTION = "Premise:\n{text_a}\nHypothesis:\n{text_b}\n{{true}} or false?"
@@ -91,3 +95,38 @@ def test_an_export_carries_the_jobs_template(tmp_path):
     assert [auto(*pair, truncation=True, max_length=64)["input_ids"] for pair in pairs] == ids_of(
         model, pairs, 64, QUESTION
     )
+    inspected = rows_of("toy_dev", "--model", model, "--template", QUESTION, "--max-length", 64)
+    assert [row["input_ids"] for row in inspected] == ids_of(model, pairs, 64, QUESTION)
+
+
+@pytest.mark.parametrize("own_padding", [None, "<|im_end|>"])
+def test_a_run_and_its_export_agree_on_rows_that_end_in_a_padding_token(tmp_path, own_padding):
+    model = write_folder(tmp_path / "model", "llama", {"pad_token": "<|endoftext|>"})
+    tokenizer = small.qwen()
+    tokenizer.add_special_tokens(["<|endoftext|>", "<|im_end|>"])
+    tokenizer.save(str(model / "tokenizer.json"))
+    padding = own_padding and tokenizer.token_to_id(own_padding)
+    tiny_model("llama", vocab_size=2048, num_labels=2, pad_token_id=padding).save_pretrained(model)
+    pairs = [("A cat", "sat" + end) for end in ["", "<|endoftext|>", "<|im_end|>", "."]]
+    (tmp_path / "rows.tsv").write_text(
+        "premise\thypothesis\tlabel\n" + "".join(f"{a}\t{b}\t{i % 2}\n" for i, (a, b) in enumerate(pairs))
+    )
+    job = write_job(tmp_path, model=model, train="rows.tsv", dev=None, epochs=1, max_length=32, keep_weights="last")
+    assert "puts nothing between the texts" in run(job, tmp_path / "out", env=NO_DRAWING).stderr
+    sweepmap("export", "model", tmp_path / "out/job/results.h5", "--out", tmp_path / "exported")
+    auto = AutoTokenizer.from_pretrained(tmp_path / "exported")
+    assert auto.pad_token == (own_padding or "<|endoftext|>")
+    batch = auto(*map(list, zip(*pairs, strict=True)), padding=True, return_tensors="pt", return_token_type_ids=False)
+    logits = AutoModelForSequenceClassification.from_pretrained(tmp_path / "exported")(**batch).logits
+    (recorded,) = logits_of(tmp_path / "out").values()
+    np.testing.assert_allclose(logits.detach(), recorded, atol=1e-5)
+
+
+def test_a_saved_encoders_tokenizer_pads_on_the_right(tmp_path):
+    model = write_folder(tmp_path / "model", "bert", {"padding_side": "left"})
+    shutil.copy(ROOT / "configs/models/toy/vocab.txt", model)
+    probe("save", model, write_folder(tmp_path / "saved", "bert"))
+    assert [AutoTokenizer.from_pretrained(tmp_path / name).padding_side for name in ["model", "saved"]] == [
+        "left",
+        "right",
+    ]

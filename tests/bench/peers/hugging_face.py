@@ -28,7 +28,8 @@ def read_rows(path: Path, has_token_types: bool) -> list[Row]:
 
 
 def pad_to_longest(rows: list[Row]) -> dict[str, Any]:
-    return {key: torch.nn.utils.rnn.pad_sequence([torch.tensor(row[key]) for row in rows], True) for key in rows[0]}
+    batch = {key: torch.nn.utils.rnn.pad_sequence([torch.tensor(row[key]) for row in rows], True) for key in rows[0]}
+    return batch | {"labels": batch["labels"].squeeze(1)}
 
 
 def peak_bytes() -> int:
