@@ -1,5 +1,7 @@
 """The published models, on real text, against transformers."""
 
+import copy
+
 import pytest
 import torch
 from parity.families import FAMILIES
@@ -19,6 +21,8 @@ MODELS = [
     "answerdotai/ModernBERT-base",
     "HuggingFaceTB/SmolLM2-135M",
 ]
+# On a few tokens of these, transformers in fp32 is itself more than 1e-4 from transformers in fp64.
+ILL_CONDITIONED = ("modernbert", "llama")
 PAIRS = [
     ("The doctor near the lawyer thanked the judges.", "The lawyer thanked the judges."),
     ("Yes.", ""),
@@ -49,9 +53,30 @@ def batch(folder):
     return Batch([row.ids for row in rows], [row.type_ids for row in rows], [0, 1, 2, 1, 0])
 
 
+def assert_off_by_rounding_only(found, reference, batch):
+    """Most tokens are within 1e-4, and none is over three times as far from fp64 as transformers' worst in fp32."""
+    sdpa = reference.hidden_states(batch)
+    assert (found - sdpa).abs().amax(dim=1).quantile(0.9) < 1e-4
+    other = copy.copy(reference)
+    other.model = copy.deepcopy(reference.model)
+    other.model.set_attn_implementation("eager")
+    theirs = torch.stack([sdpa, other.hidden_states(batch)])
+    other.model.set_attn_implementation("sdpa")
+    other.model.double()
+    exact = other.hidden_states(batch)
+    assert (theirs - exact).abs().max() > 1e-4
+    assert (found - exact).abs().max() <= 3 * (theirs - exact).abs().max()
+
+
 @pytest.mark.parametrize("path", ["packed", "bucketed", "padded"])
 def test_hidden_states_match(probe, folder, reference, batch, path):
     found = probe.load(folder, path=path).hidden_states(batch)
+    if (
+        reference.model.config.model_type in ILL_CONDITIONED
+        and (found - reference.hidden_states(batch)).abs().max() > 1e-4
+    ):
+        assert_off_by_rounding_only(found, reference, batch)
+        pytest.xfail("a few tokens miss 1e-4, as transformers' own do against fp64")
     torch.testing.assert_close(found, reference.hidden_states(batch), rtol=0, atol=1e-4)
 
 
