@@ -77,8 +77,10 @@ void sgemm(benchmark::State& state, int threads) {
 void register_benchmarks(const std::vector<std::string>& arguments) {
   const auto number = [&](std::size_t index) { return std::stoi(arguments[index]); };
   const std::vector<TrainingBatch> batches = read_batches(arguments[0], batch_size);
-  const EngineSettings settings{.architecture = read_model_config(arguments[2]).architecture, .head_classes = {3}, .lora = {.rank = number(3)},
-.adam = {.weight_decay = 0.01},
+  const EngineSettings settings{.architecture = read_model_config(arguments[2]).architecture,
+                                .head_classes = {3},
+                                .lora = {.rank = number(3)},
+                                .adam = {.weight_decay = 0.01},
                                 .threads = number(1)};
   benchmark::RegisterBenchmark("train", train, settings, batches)->Iterations(std::ssize(batches) - 1)->UseRealTime();
   benchmark::RegisterBenchmark("evaluate", evaluate, settings, batches)->Iterations(1)->UseRealTime();

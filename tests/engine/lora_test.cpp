@@ -24,7 +24,8 @@ TEST(Lora, ATargetIsWholeWordsAtTheEndOfAName) {
               testing::ElementsAre("encoder.layer.1.attention.self.key", "encoder.layer.2.output.dense"));
   EXPECT_EQ(adapted_layers({.rank = 2, .targets = {"dense"}}).size(), 9);  // And not the pooler.
   const auto with_half_a_word = [] { adapted_layers({.rank = 2, .targets = {"query", "ense"}}); };
-  EXPECT_THAT(with_half_a_word, testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("'ense'; choose from dense, key, query, value")));
+  EXPECT_THAT(with_half_a_word, testing::ThrowsMessage<std::invalid_argument>(
+                                    testing::HasSubstr("'ense'; choose from dense, key, query, value")));
 }
 
 TEST(Lora, FrozenLayersGetNoAdapter) {
