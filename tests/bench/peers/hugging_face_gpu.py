@@ -19,7 +19,7 @@ def examples_per_second(arguments: argparse.Namespace) -> float:
     sizes = {name: getattr(arguments, name) for name in SIZES}
     config = transformers.AutoConfig.for_model(arguments.family, num_labels=3, **sizes)
     model = transformers.AutoModelForSequenceClassification.from_config(config, attn_implementation="sdpa")
-    rows = read_rows(arguments.rows)
+    rows = read_rows(arguments.rows, has_token_types=True)
     ends = []
 
     def note_time(*_: Any, **__: Any) -> None:

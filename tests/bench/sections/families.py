@@ -10,7 +10,7 @@ from harness import Comparison, Options, google_benchmark, note, python_script
 GIGABYTE = 1e9
 SMOL = "HuggingFaceTB/SmolLM2-135M"
 # Trainer's batches are padded with 0, where a decoder's classifier looks for the end of a row.
-PADDED = {"pad_token_id": 0}
+PADDED: dict[str, object] = {"pad_token_id": 0}
 
 
 @dataclass(frozen=True)
