@@ -22,7 +22,7 @@ TEST(MemoryEstimate, LlamaOfSevenBillionFitsEightyGigabytesOnlyWithLora) {
     return estimate_memory(build_network(llama, {3}, {}, lora), gpu_in_bf16, usual_batch, usual_batch);
   };
   // Llama 2's published count, with a classifier in place of the language model's head.
-  constexpr double parameters = 6'738'415'616 - 32000 * 4096 + 3 * 4096;
+  constexpr double parameters = 6'738'415'616.0 - 32000.0 * 4096 + 3.0 * 4096;
   const Memory whole = memory({});
   EXPECT_EQ(whole.total() - whole.activations, parameters * (4 + 2 + 4 + 8));
   EXPECT_GT(whole.total(), 80e9);
