@@ -67,7 +67,7 @@ std::string entry_html(const Entry& entry, const Summary& summary, const Item& i
   for (const Sample& sample : entry.samples) {
     const Run& run = *sample.cell->run;
     html += std::format("<li>{}: <b>{}</b>{}, run {}, {}\n", html_text(sample.replicate), number(sample.measured.value),
-                        sample.epoch ? std::format(" at epoch {}", *sample.epoch) : "", run_link(run),
+                        sample.moment ? " at " + sample.moment->name() : "", run_link(run),
                         html_text(state_of(run) + (sample.collapse.empty() ? "" : ", " + sample.collapse)));
   }
   return html + "</ul>";

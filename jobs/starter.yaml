@@ -21,6 +21,7 @@ run:
   train: toy_train         # A dataset's name, or a file's path.
   dev: toy_dev             # Chooses the epoch that tables show.
   eval: [toy_challenge]    # More sets to score after each epoch.
+  keep_weights: best       # For `export model`, and to score a set that you add later without training again.
   epochs: 6
   batch_size: 32
   max_length: 128

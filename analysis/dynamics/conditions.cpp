@@ -42,16 +42,16 @@ void choose_sets(Condition& condition, Sweep& sweep, Scores& scores, const Item&
   if (condition.sets.empty()) return;
   SetNotes set_notes(sweep, scores, item);
   for (const Cell* cell : condition.cells) {
-    const std::optional<int> epoch = choose_epoch(sweep, scores, *cell, item).epoch;
+    const std::optional<Moment> moment = choose_epoch(sweep, scores, *cell, item).moment;
     for (const SetInRole& set : condition.sets) {
-      set_notes.add(*cell, set, epoch);
+      set_notes.add(*cell, set, moment);
       const std::string lack = gap_in(scores, *cell, set);
       if (!lack.empty())
         condition.notes.push_back("Counted only in part, " + lack + ": " + replicate_of(*cell, item) + ".");
     }
     if (!cell->run->irregularity.empty())
       condition.notes.push_back("Counted, but " + cell->run->irregularity + ": " + replicate_of(*cell, item) + ".");
-    const std::string sign = epoch ? sign_of_collapse(scores, *cell, *epoch) : "";
+    const std::string sign = moment ? sign_of_collapse(scores, *cell, *moment) : "";
     if (!sign.empty())
       condition.notes.push_back("Collapsed but counted, " + sign + ": " + replicate_of(*cell, item) + ".");
   }

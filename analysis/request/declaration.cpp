@@ -11,7 +11,7 @@
 namespace sweepmap::analysis {
 namespace {
 
-const Words value_dimensions{"dataset", "slice", "metric", "epoch"};
+const Words value_dimensions{"dataset", "slice", "metric", "epoch", "step"};
 
 int bounded(const Yaml& value, int least, int most) {
   const std::int64_t number = value.integer();

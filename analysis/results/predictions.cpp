@@ -51,10 +51,10 @@ LabelSet PredictionReader::head_of(const Cell& cell, const std::string& dataset)
   return head_labels(outputs_.classes, sets);
 }
 
-const Predictions& PredictionReader::read(const Cell& cell, int epoch, const std::string& dataset) {
+const Predictions& PredictionReader::read(const Cell& cell, Moment moment, const std::string& dataset) {
   const Examples& examples = sweep_.examples(dataset);
   const std::size_t rows = examples.size();
-  sweep_.file().read_outputs(cell.run->id, epoch, dataset, rows, outputs_);
+  sweep_.file().read_outputs(cell.run->id, moment, dataset, rows, outputs_);
   if (outputs_.classes.empty()) outputs_.classes = examples.labels().names;
 
   const bool has_logits = !outputs_.logits.empty();

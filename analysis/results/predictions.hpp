@@ -31,7 +31,7 @@ class PredictionReader {
   PredictionReader(Sweep& sweep, Loss loss) : sweep_(sweep), loss_(loss) {}
 
   // Valid until the next call. Throws InputError if the classes do not fit the labels.
-  const Predictions& read(const Cell& cell, int epoch, const std::string& dataset);
+  const Predictions& read(const Cell& cell, Moment moment, const std::string& dataset);
   // What the last `read` found in the file.
   [[nodiscard]] const StoredOutputs& stored() const { return outputs_; }
   // The dataset's label for each of its classes, and whether nothing but numbers says so.

@@ -6,6 +6,7 @@
 #include "common/json.hpp"
 #include "common/strings.hpp"
 #include "store/irregularity.hpp"
+#include "store/staleness.hpp"
 
 namespace sweepmap::analysis {
 namespace {
@@ -20,34 +21,63 @@ Words names_in(const Json& roles, const char* role) {
 
 Sweep::Sweep(const fs::path& results)
     : file_(results), dataset_names_(file_.dataset_names()), remarks_(file_.remarks()) {
-  for (const std::string& text : file_.cells()) {
-    try {
-      const Json stored = Json::parse(text);
-      const Json roles = stored.value("roles", Json::object());
-      Cell& cell = cells_.emplace_back(Cell{.run = &add_run(stored.at("run")),
-                                            .train = join(names_in(roles, "train")),
-                                            .dev = join(names_in(roles, "dev")),
-                                            .eval = names_in(roles, "eval"),
-                                            .aux = names_in(roles, "aux")});
-      for (const auto& [axis, value] : stored.at("axes").items()) {
-        add_once(axes_, axis);
-        cell.axes[axis] = plain_text(value);
-      }
-    } catch (const Json::exception& error) {
-      throw InputError("{}: a cell must be a JSON object of axes, run and roles, but one is {} ({}).", results.string(),
-                       text, error.what());
-    }
+  Words axes_of_stages;
+  for (const std::string& text : file_.stages()) {
+    const Cell stage = read_cell(text, runs_of_stages_, axes_of_stages);
+    stages_.emplace(stage.run->id, stage);
   }
+  for (const std::string& text : file_.cells()) cells_.push_back(read_cell(text, runs_, axes_));
   for (Cell& cell : cells_) {
     for (const std::string& axis : axes_) cell.axes.emplace(axis, "none");
     for (const auto& [name, epochs] : cell.run->epochs_of_set) {
       if (name != cell.train && name != cell.dev && !has(cell.aux, name)) add_once(cell.eval, name);
     }
   }
+  if (file_.is_linked()) find_stale_runs();
 }
 
-const Run& Sweep::add_run(const std::string& id) {
-  const auto [entry, is_new] = runs_.try_emplace(id, Run{.id = id, .status = "missing"});
+Cell Sweep::read_cell(const std::string& text, std::map<std::string, Run>& runs, Words& axes) {
+  try {
+    const Json stored = Json::parse(text);
+    const Json roles = stored.value("roles", Json::object());
+    Cell cell{.run = &add_run(stored.at("run"), runs),
+              .train = join(names_in(roles, "train")),
+              .dev = join(names_in(roles, "dev")),
+              .eval = names_in(roles, "eval"),
+              .aux = names_in(roles, "aux")};
+    if (const auto stage = stages_.find(stored.value("start_from", "")); stage != stages_.end())
+      cell.stage = &stage->second;
+    for (const auto& [axis, value] : stored.at("axes").items()) {
+      add_once(axes, axis);
+      cell.axes[axis] = plain_text(value);
+    }
+    return cell;
+  } catch (const Json::exception& error) {
+    throw InputError("{}: a cell must be a JSON object of axes, run and roles, but one is {} ({}).",
+                     file_.path().string(), text, error.what());
+  }
+}
+
+// Another job may have trained a run again since this file was written.
+void Sweep::find_stale_runs() {
+  const OutputFolder out{fs::canonical(file_.path()).parent_path().parent_path()};
+  for (const Cell& cell : cells_) {
+    Run& run = runs_.at(cell.run->id);
+    if (!run.staleness.empty()) continue;
+    Words chain;
+    for (const Cell* link = &cell; link != nullptr; link = link->stage) chain.push_back(link->run->id);
+    if (is_stale_in(out, chain)) {
+      run.staleness = stale_shortcoming;
+    } else if (std::ranges::any_of(run.scored_by,
+                                   [&](const std::string& id) { return is_stale_in(out, {id, run.id}); })) {
+      run.staleness = "trained again after its added sets were scored, which the job's next run mends";
+    }
+    if (!run.staleness.empty()) run.irregularity += (run.irregularity.empty() ? "" : " and ") + run.staleness;
+  }
+}
+
+const Run& Sweep::add_run(const std::string& id, std::map<std::string, Run>& runs) {
+  const auto [entry, is_new] = runs.try_emplace(id, Run{.id = id, .status = "missing"});
   Run& run = entry->second;
   const std::optional<StoredRun> stored = is_new ? file_.run(id) : std::nullopt;
   if (!stored) return run;
@@ -68,8 +98,18 @@ const Run& Sweep::add_run(const std::string& id) {
   if (provenance.contains("precision") && !Json::parse(stored->spec, nullptr, false).contains("precision")) {
     run.unasked_precision = plain_text(provenance["precision"]);
   }
-  for (const int epoch : run.epochs) {
-    for (const std::string& name : file_.recorded_sets(id, epoch)) run.epochs_of_set[name].push_back(epoch);
+  run.steps = stored->steps;
+  run.scored_by = stored->scored_by;
+  run.moments.assign(run.epochs.begin(), run.epochs.end());
+  for (const auto& [moment, steps] : run.steps) {
+    if (moment.is_within_epoch()) run.moments.push_back(moment);
+  }
+  std::ranges::sort(run.moments);
+  for (const Moment moment : run.moments) {
+    for (const std::string& name : file_.recorded_sets(id, moment)) {
+      run.moments_of_set[name].push_back(moment);
+      if (!moment.is_within_epoch()) run.epochs_of_set[name].push_back(moment.epoch);
+    }
   }
   return run;
 }

@@ -22,7 +22,13 @@ struct Run {
   std::string irregularity;
   std::vector<int> epochs;
   std::map<std::string, std::vector<int>> epochs_of_set;
-  Words split_sets;  // Those of which it held rows out.
+  // These two have the epochs' ends and the scorings between them, in order.
+  std::vector<Moment> moments;
+  std::map<std::string, std::vector<Moment>> moments_of_set;
+  std::map<Moment, std::int64_t> steps;  // Where the file says.
+  Words split_sets;                      // Those of which it held rows out.
+  Words scored_by;
+  std::string staleness;  // How it rests on weights that have been replaced; follows "was".
 
   [[nodiscard]] bool is_done() const { return status == "done"; }
 };
@@ -32,6 +38,7 @@ struct Cell {
   const Run* run = nullptr;
   std::string train, dev;  // Either may be empty.
   Words eval, aux;
+  const Cell* stage = nullptr;  // That it starts from.
 };
 
 // A dataset as one cell knows it.
@@ -50,6 +57,8 @@ class Sweep {
   [[nodiscard]] const std::map<std::string, Run>& runs() const { return runs_; }
   [[nodiscard]] const Words& dataset_names() const { return dataset_names_; }
   [[nodiscard]] const std::vector<StoredRemark>& remarks() const { return remarks_; }
+  // Whether `step` is a dimension, as `epoch` is. An axis of that name wins.
+  [[nodiscard]] bool counts_steps() const { return !has(axes_, "step"); }
   Examples& examples(const std::string& dataset);
 
   // The cells that an item's `where` keeps.
@@ -63,13 +72,16 @@ class Sweep {
   bool is_same_set(const std::string& name, const std::string& other);
 
  private:
-  const Run& add_run(const std::string& id);
+  Cell read_cell(const std::string& text, std::map<std::string, Run>& runs, Words& axes);
+  const Run& add_run(const std::string& id, std::map<std::string, Run>& runs);
+  void find_stale_runs();
 
   ResultsReader file_;
   Words axes_, dataset_names_;
   std::vector<StoredRemark> remarks_;
   std::vector<Cell> cells_;
-  std::map<std::string, Run> runs_;
+  std::map<std::string, Cell> stages_;  // By their runs.
+  std::map<std::string, Run> runs_, runs_of_stages_;
   std::map<std::string, Examples> examples_;
 };
 

@@ -40,11 +40,15 @@ TrainedRows::Count TrainedRows::count(const Cell& cell, const std::string& datas
   const std::vector<std::int32_t>& gold = sweep_.examples(dataset).gold();
   std::vector<bool> is_trained(gold.size());
   const Rows* first_rows = nullptr;
-  for (const std::string& name : cell.aux + Words{cell.train}) {
+  std::vector<std::pair<const Run*, std::string>> trained;
+  for (const Cell* link = &cell; link != nullptr; link = link->stage) {
+    for (const std::string& name : link->aux + Words{link->train}) trained.emplace_back(link->run, name);
+  }
+  for (const auto& [run, name] : trained) {
     if (!has(sweep_.dataset_names(), name) || twins(dataset, name).of_trained.empty()) continue;
     const auto& [of_scored, of_trained] = twins(dataset, name);
     first_rows = &of_scored;
-    const std::vector<Part> parts = sweep_.parts(*cell.run, name);
+    const std::vector<Part> parts = sweep_.parts(*run, name);
     for (std::size_t row = 0; row < of_trained.size(); ++row) {
       if (of_trained[row] >= 0 && (parts.empty() || parts[row] == Part::all)) is_trained[of_trained[row]] = true;
     }

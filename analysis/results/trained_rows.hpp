@@ -1,4 +1,5 @@
-// Which scored rows a run has trained on, in that set or in another. Rows are the same if their `row_key` is.
+// Which scored rows a run or its stages have trained on, in that set or in another.
+// Rows are the same if their `row_key` is.
 #pragma once
 
 #include "analysis/results/sweep.hpp"

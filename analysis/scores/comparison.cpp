@@ -100,7 +100,7 @@ void compare_with_baseline(Summary& summary, const Item& item) {
     if (pairing.differences.empty() && entry.statistics.count > 0) {
       (entry_at.contains(at) ? unpaired : alone).push_back(describe(entry.at, varying));
     }
-    const Words measured{"dataset", "slice", "metric", "epoch"};
+    const Words measured{"dataset", "slice", "metric", "epoch", "step"};
     const bool measures_alike = describe(entry.at, measured) == describe(at, measured);
     if (pairing.differences.empty() || (pairing.is_same && measures_alike)) continue;
     entry.difference = {statistics_of(pairing.differences)};

@@ -11,7 +11,8 @@ std::string fault_of(const Sample& sample, bool by_epoch) {
   const Run& run = *sample.cell->run;
   if (!sample.is_counted) {
     if (!run.is_done()) return "Left out, " + state_of(run);
-    if (!sample.epoch) return by_epoch ? "Left out, no such epoch" : "Left out, no epoch could be chosen";
+    if (!sample.moment) return by_epoch ? "Left out, no such epoch" : "Left out, no epoch could be chosen";
+    if (sample.is_unscored) return "Left out, the set was not scored at " + sample.moment->name();
     return sample.measured.unrecorded > 0 ? "Left out, its logits are NaN" : "Left out, no such rows or metric";
   }
   if (!sample.is_final) return "Provisional, unfinished";
@@ -59,7 +60,7 @@ std::string remark_on(const Entry& entry, const Item& item) {
   std::map<std::string, Words> runs_by_fault;
   std::vector<double> sound;
   for (const Sample& sample : entry.samples) {
-    const std::string fault = fault_of(sample, entry.at.contains("epoch"));
+    const std::string fault = fault_of(sample, entry.at.contains("epoch") || entry.at.contains("step"));
     if (!fault.empty()) runs_by_fault[fault].push_back(sample.replicate);
     const std::string& irregularity = sample.cell->run->irregularity;
     if (sample.is_counted && !irregularity.empty())

@@ -207,9 +207,9 @@ Measured PartScores::measure(std::size_t slice, const std::string& metric) const
   return {value, score.rows, score.unrecorded};
 }
 
-const PartScores* SetScores::find(int epoch, Part part) const {
-  const auto found = epochs.find(epoch);
-  if (found == epochs.end()) return nullptr;
+const PartScores* SetScores::find(Moment moment, Part part) const {
+  const auto found = moments.find(moment);
+  if (found == moments.end()) return nullptr;
   const PartScores& scores = found->second.at(static_cast<std::size_t>(part));
   return scores.slices.empty() ? nullptr : &scores;
 }
@@ -231,21 +231,21 @@ const Slices& Scores::slices(const std::string& dataset) {
 const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
   const auto [entry, is_new] = scores_.try_emplace({cell.run, dataset});
   SetScores& scores = entry->second;
-  if (!is_new || !cell.run->epochs_of_set.contains(dataset) || slices(dataset).all().empty()) return scores;
+  if (!is_new || !cell.run->moments_of_set.contains(dataset) || slices(dataset).all().empty()) return scores;
 
   const LabelSet& labels = sweep_.examples(dataset).labels();
   const std::vector<Part> parts = sweep_.parts(*cell.run, dataset);
   scores.has_held_out_rows = std::ranges::count(parts, Part::held_out) > 0;
   PredictionReader reader(sweep_, PredictionReader::Loss::wanted);
-  for (const int epoch : cell.run->epochs_of_set.at(dataset)) {
-    const Tally tally(slices(dataset), labels.names.size(), parts, reader.read(cell, epoch, dataset));
+  for (const Moment moment : cell.run->moments_of_set.at(dataset)) {
+    const Tally tally(slices(dataset), labels.names.size(), parts, reader.read(cell, moment, dataset));
     for (std::size_t i = 0; i < reader.label_of_class().size(); ++i) {
       add_once(scores.classes_of_label[reader.label_of_class()[i]], reader.stored().classes[i]);
     }
     scores.is_matched_by_number = reader.is_matched_by_number();
     scores.is_during = reader.stored().is_during;
     for (std::size_t part = 0; part < (parts.empty() ? 1 : scored_parts); ++part) {
-      scores.epochs[epoch].at(part) = score_part(tally, static_cast<Part>(part), slices(dataset), groups_, labels);
+      scores.moments[moment].at(part) = score_part(tally, static_cast<Part>(part), slices(dataset), groups_, labels);
     }
   }
   return scores;

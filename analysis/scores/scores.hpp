@@ -45,14 +45,14 @@ struct PartScores {
 };
 
 struct SetScores {
-  std::map<int, std::array<PartScores, scored_parts>> epochs;
+  std::map<Moment, std::array<PartScores, scored_parts>> moments;
   bool has_held_out_rows = false;
   std::map<int, Words> classes_of_label;  // Of all epochs: the head's classes that count as each, or as none.
   bool is_matched_by_number = false;
   bool is_during = false;
 
-  // Null if the run has no such epoch or rows.
-  [[nodiscard]] const PartScores* find(int epoch, Part part) const;
+  // Null if the run has no such moment or rows.
+  [[nodiscard]] const PartScores* find(Moment moment, Part part) const;
 };
 
 class Scores {

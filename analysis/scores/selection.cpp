@@ -15,7 +15,7 @@ constexpr double far_below_chance = 0.15;
 // From the run's first epoch to its last.
 std::vector<int> epochs_that_lack_rows(Scores& scores, const Cell& cell, const SetInRole& set) {
   const SetScores& by_epoch = scores.of(cell, set.name);
-  if (by_epoch.epochs.empty()) return {};
+  if (by_epoch.moments.empty()) return {};
   const Part part = scores.part_of(cell, set, {});
   const auto rows_at = [&](int epoch) {
     const PartScores* found = by_epoch.find(epoch, part);
@@ -57,7 +57,7 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   const auto named = std::ranges::find(sets, rule.dataset, &SetInRole::name);
   const SetInRole& set = named == sets.end() ? sets.front() : *named;
   const SetScores& by_epoch = scores.of(cell, set.name);
-  if (by_epoch.epochs.empty() || scores.slices(set.name).of(rule.slice).empty()) return {};
+  if (by_epoch.moments.empty() || scores.slices(set.name).of(rule.slice).empty()) return {};
   const std::size_t slice = scores.slices(set.name).of(rule.slice).front();
   const Part part = scores.part_of(cell, set, rule.slice);
 
@@ -65,18 +65,22 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   // A score on fewer rows is not comparable with the others.
   const std::vector<int> partial = epochs_that_lack_rows(scores, cell, set);
   Measured best;
-  for (const int epoch : cell.run->epochs) {
-    if (std::ranges::binary_search(partial, epoch)) continue;
-    const PartScores* found = by_epoch.find(epoch, part);
+  for (const Moment moment : cell.run->moments) {
+    const PartScores* found = by_epoch.find(moment, part);
+    if (moment.is_within_epoch() ? found == nullptr || found->slices.front().unrecorded > 0
+                                 : std::ranges::binary_search(partial, moment.epoch))
+      continue;
     const Measured measured = found == nullptr ? Measured() : found->measure(slice, rule.metric);
     const bool is_better = is_share(rule.metric) ? measured.value > best.value : measured.value < best.value;
-    if (std::isnan(measured.value) || (choice.epoch && !is_better)) continue;
+    if (std::isnan(measured.value) || (choice.moment && !is_better)) continue;
     best = measured;
-    choice.epoch = epoch;
+    choice.moment = moment;
   }
-  if (!choice.epoch) return choice;
+  if (!choice.moment) return choice;
   const std::string rows = slice_name(part, scores.slices(set.name).all()[slice].terms);
-  choice.reason = std::format("the epoch with the best {} on {}", rule.metric, item.shown(set.name));
+  choice.reason = std::format("the {} with the best {} on {}",
+                              cell.run->moments.size() > cell.run->epochs.size() ? "step" : "epoch", rule.metric,
+                              item.shown(set.name));
   if (rule.metric == "worst_group_accuracy") choice.reason += ", over groups by " + terms_text(scores.groups());
   if (rows != "all") choice.reason += std::format(" ({}, n = {})", rows, best.rows);
   if (set.name != cell.dev && has(cell.eval, set.name)) {
@@ -85,18 +89,18 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   return choice;
 }
 
-std::string sign_of_mistake(Scores& scores, const Cell& cell, int epoch, const SetInRole& set) {
-  const PartScores* whole = scores.of(cell, set.name).find(epoch, scores.part_of(cell, set, {}));
+std::string sign_of_mistake(Scores& scores, const Cell& cell, Moment moment, const SetInRole& set) {
+  const PartScores* whole = scores.of(cell, set.name).find(moment, scores.part_of(cell, set, {}));
   if (whole == nullptr) return "";
   if (whole->predicts_one_class) return "predicts one class on " + set.name;
   return is_far_below_chance(*whole) ? std::format("is far below chance on {} (are its labels swapped?)", set.name)
                                      : "";
 }
 
-std::string sign_of_collapse(Scores& scores, const Cell& cell, int epoch) {
+std::string sign_of_collapse(Scores& scores, const Cell& cell, Moment moment) {
   const SetInRole home{cell.dev.empty() ? cell.train : cell.dev, true};
-  const PartScores* whole = scores.of(cell, home.name).find(epoch, scores.part_of(cell, home, {}));
-  if (std::string sign = sign_of_mistake(scores, cell, epoch, home); whole == nullptr || !sign.empty()) return sign;
+  const PartScores* whole = scores.of(cell, home.name).find(moment, scores.part_of(cell, home, {}));
+  if (std::string sign = sign_of_mistake(scores, cell, moment, home); whole == nullptr || !sign.empty()) return sign;
   const bool guesses = whole->lead_over_chance <= std::min(2 * whole->chance_error, widest_chance_margin);
   return guesses ? "is at chance on " + home.name : "";
 }

@@ -1,4 +1,4 @@
-// Which epoch stands for a run, and whether the run had learnt anything by then.
+// Which epoch, or with eval_every which step, stands for a run, and whether the run had learnt anything by then.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 namespace sweepmap::analysis {
 
 struct Choice {
-  std::optional<int> epoch;      // Nothing if the run has no epoch, or none has the value that the rule asks for.
+  std::optional<Moment> moment;  // Nothing if the run has no epoch, or none has the value that the rule asks for.
   std::string reason;            // "the epoch with the best accuracy on rte_dev"
   std::string gap;               // Why some epochs could not compete.
   std::optional<SetInRole> set;  // That chose it.
@@ -25,10 +25,10 @@ std::string gap_in(Scores& scores, const Cell& cell, const SetInRole& set);
 bool is_far_below_chance(const PartScores& scores);
 
 // "predicts one class on hans_eval", "is far below chance on ...", or empty. On a challenge set, either may be true.
-std::string sign_of_mistake(Scores& scores, const Cell& cell, int epoch, const SetInRole& set);
+std::string sign_of_mistake(Scores& scores, const Cell& cell, Moment moment, const SetInRole& set);
 
 // One of those, or "is at chance on rte_dev"; empty for a sound run. It is judged on the dev set, else on the
 // training set, because a sound model may do anything on a challenge set.
-std::string sign_of_collapse(Scores& scores, const Cell& cell, int epoch);
+std::string sign_of_collapse(Scores& scores, const Cell& cell, Moment moment);
 
 }  // namespace sweepmap::analysis

@@ -9,10 +9,10 @@
 
 namespace sweepmap::analysis {
 
-void SetNotes::add(const Cell& cell, const SetInRole& set, std::optional<int> epoch) {
+void SetNotes::add(const Cell& cell, const SetInRole& set, std::optional<Moment> epoch) {
   runs_.insert(cell.run->id);
   for (const std::string& name : cell.aux + Words{cell.train, set.name}) datasets_.insert(name);
-  if (scores_.of(cell, set.name).epochs.empty()) return;
+  if (scores_.of(cell, set.name).moments.empty()) return;
   add_meaning(cell, set.name);
   if (epoch) add_suspicions(cell, set, *epoch);
   if (!set.is_for_scoring) return;
@@ -52,7 +52,7 @@ void SetNotes::add_meaning(const Cell& cell, const std::string& name) {
   }
 }
 
-void SetNotes::add_suspicions(const Cell& cell, const SetInRole& set, int epoch) {
+void SetNotes::add_suspicions(const Cell& cell, const SetInRole& set, Moment epoch) {
   const PartScores* whole = scores_.of(cell, set.name).find(epoch, scores_.part_of(cell, set, {}));
   if (whole == nullptr) return;
   const std::string shown = item_.shown(set.name);

@@ -13,12 +13,12 @@ class SetNotes {
   SetNotes(Sweep& sweep, Scores& scores, const Item& item) : sweep_(sweep), scores_(scores), item_(item) {}
 
   // For a set that is shown, or that chooses the epoch. `epoch` is the one that stands for the run.
-  void add(const Cell& cell, const SetInRole& set, std::optional<int> epoch);
+  void add(const Cell& cell, const SetInRole& set, std::optional<Moment> epoch);
   [[nodiscard]] Words finish() const;
 
  private:
   void add_meaning(const Cell& cell, const std::string& name);
-  void add_suspicions(const Cell& cell, const SetInRole& set, int epoch);
+  void add_suspicions(const Cell& cell, const SetInRole& set, Moment epoch);
   [[nodiscard]] Words suspicions() const;
 
   struct TrainedRange {

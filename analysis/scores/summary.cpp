@@ -19,6 +19,13 @@ Words placed_dimensions(const Item& item) {
   return placed;
 }
 
+bool is_unscored(const Cell& cell, const SetInRole& set, Part part, Moment moment) {
+  const auto scored = cell.run->moments_of_set.find(set.name);
+  if (scored == cell.run->moments_of_set.end()) return false;
+  return !std::ranges::binary_search(scored->second, moment) ||
+         (moment.is_within_epoch() && set.name == cell.train && part != Part::held_out);
+}
+
 class Gatherer {
  public:
   Gatherer(Sweep& sweep, Scores& scores, const Item& item)
@@ -28,18 +35,21 @@ class Gatherer {
     summary_.dimensions = summary_.dimensions + Words{"dataset", "slice", "metric"};
     by_epoch_ = !item.epochs.empty() || has(placed_dimensions(item), "epoch");
     if (by_epoch_) summary_.dimensions.emplace_back("epoch");
+    by_step_ = sweep.counts_steps() && has(placed_dimensions(item), "step");
+    if (by_step_) summary_.dimensions.emplace_back("step");
+    by_time_ = by_epoch_ || by_step_;
     summary_.notes = note_unknown_names(sweep, item);
   }
 
   Summary gather() {
     for (const Cell* cell : cells_) {
       const Choice choice = choose_epoch(sweep_, scores_, *cell, item_);
-      if (choice.epoch && !by_epoch_) add_once(summary_.epoch_reasons, choice.reason);
-      if (choice.set && !by_epoch_) set_notes_.add(*cell, *choice.set, choice.epoch);
-      if (!choice.epoch && !cell->run->epochs.empty()) note_rule_in_vain(*cell);
+      if (choice.moment && !by_time_) add_once(summary_.epoch_reasons, choice.reason);
+      if (choice.set && !by_time_) set_notes_.add(*cell, *choice.set, choice.moment);
+      if (!choice.moment && !cell->run->epochs.empty()) note_rule_in_vain(*cell);
       for (const SetInRole& set : sweep_.sets_of(*cell, item_.datasets)) {
         if (!has(sweep_.dataset_names(), set.name)) continue;
-        set_notes_.add(*cell, set, choice.epoch);
+        set_notes_.add(*cell, set, choice.moment);
         for (const SliceSpec& spec : item_.slices) add_slices(*cell, choice, set, spec);
       }
     }
@@ -66,14 +76,30 @@ class Gatherer {
   // A run that has recorded nothing yet must be missed in the entry of its replicates, so they decide these two.
   Part part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {
     for (const Cell* other : replicates(cell)) {
-      if (other->run->epochs_of_set.contains(set.name)) return scores_.part_of(*other, set, spec);
+      if (other->run->moments_of_set.contains(set.name)) return scores_.part_of(*other, set, spec);
     }
     return spec.part.value_or(set.is_for_scoring && set.name == cell.train ? Part::held_out : Part::all);
   }
-  std::vector<int> epochs_of(const Cell& cell) {
-    if (!item_.epochs.empty()) return item_.epochs;
+  // Each with its step, if the item goes by step.
+  std::map<Moment, std::int64_t> moments_shown(const Cell& cell, const Choice& choice, const SetInRole& set,
+                                               Part part) {
+    if (!by_time_) return {{choice.moment.value_or(-1), 0}};
     const auto count = [](const Cell* other) { return other->run->epochs.size(); };
-    return std::ranges::max(replicates(cell), {}, count)->run->epochs;
+    const Cell& furthest = *std::ranges::max(replicates(cell), {}, count);
+    std::map<Moment, std::int64_t> moments;
+    if (!by_step_) {
+      for (const int epoch : item_.epochs.empty() ? furthest.run->epochs : item_.epochs) moments[epoch] = 0;
+      return moments;
+    }
+    moments = (cell.run->is_done() ? cell : furthest).run->steps;
+    if (moments.empty() && cell.run->is_done())
+      add_once(summary_.notes, "Some runs do not say how many steps they took, and are left out.");
+    const bool is_target = set.name == cell.train && part != Part::held_out;
+    std::erase_if(moments, [&](const auto& at) {
+      return (is_target && at.first.is_within_epoch()) ||
+             (!item_.epochs.empty() && std::ranges::count(item_.epochs, at.first.epoch) == 0);
+    });
+    return moments;
   }
 
   void add_slices(const Cell& cell, const Choice& choice, const SetInRole& set, const SliceSpec& spec) {
@@ -87,8 +113,8 @@ class Gatherer {
     for (const std::string& axis : pooled_) at.erase(axis);
     at["dataset"] = set.name;
     Sample sample{.cell = &cell, .replicate = replicate_of(cell, item_)};
-    if (!by_epoch_) sample.gap = choice.gap;
-    if (choice.epoch) sample.collapse = sign_of_collapse(scores_, cell, *choice.epoch);
+    if (!by_time_) sample.gap = choice.gap;
+    if (choice.moment) sample.collapse = sign_of_collapse(scores_, cell, *choice.moment);
     if (has(item_.metrics, "worst_group_accuracy") && !slices.all().empty() && slices.of(scores_.groups()).empty()) {
       add_once(summary_.notes, std::format("{} has no groups by {}.", set.name, summary_.grouping));
     }
@@ -100,13 +126,15 @@ class Gatherer {
           (part == Part::all && place > 0 ? Words() : Words{slice_name(part, "")}) + slice.headings;
       for (const std::string& metric : item_.metrics) {
         at["metric"] = metric;
-        for (const int epoch : by_epoch_ ? epochs_of(cell) : std::vector{choice.epoch.value_or(-1)}) {
-          if (by_epoch_) at["epoch"] = std::to_string(epoch);
-          const PartScores* found = scores_.of(cell, set.name).find(epoch, part);
-          sample.epoch = std::ranges::count(cell.run->epochs, epoch) > 0 ? std::optional(epoch) : std::nullopt;
+        for (const auto& [moment, step] : moments_shown(cell, choice, set, part)) {
+          if (by_epoch_) at["epoch"] = std::to_string(moment.epoch);
+          if (by_step_) at["step"] = std::to_string(step);
+          const PartScores* found = scores_.of(cell, set.name).find(moment, part);
+          sample.moment = std::ranges::binary_search(cell.run->moments, moment) ? std::optional(moment) : std::nullopt;
+          sample.is_unscored = is_unscored(cell, set, part, moment);
           sample.measured = found == nullptr ? Measured() : found->measure(place, metric);
           sample.worst_group = sample.measured.group < 0 ? "" : slices.all()[sample.measured.group].terms;
-          sample.is_final = by_epoch_ || cell.run->is_done();
+          sample.is_final = by_time_ || cell.run->is_done();
           add_sample(at, sample);
         }
       }
@@ -121,7 +149,7 @@ class Gatherer {
     }
     std::vector<Sample>& samples = summary_.entries[found->second].samples;
     auto twin = std::ranges::find_if(samples, [&](const Sample& other) {
-      return other.cell->run == sample.cell->run && other.epoch == sample.epoch;
+      return other.cell->run == sample.cell->run && other.moment == sample.moment;
     });
     if (twin == samples.end()) twin = samples.insert(twin, sample);
     twin->replicates.push_back(sample.replicate);
@@ -133,7 +161,7 @@ class Gatherer {
   std::vector<const Cell*> cells_;
   SetNotes set_notes_;
   Words pooled_;
-  bool by_epoch_ = false;
+  bool by_epoch_ = false, by_step_ = false, by_time_ = false;
   std::map<std::string, std::vector<const Cell*>> replicates_;
   std::map<Coordinates, std::size_t> place_of_entry_;
   Summary summary_;
@@ -213,7 +241,7 @@ Words note_unknown_names(const Sweep& sweep, const Item& item) {
     }
   }
   for (const std::string& axis : axes) {
-    if (has(sweep.axes() + Words{"dataset", "slice", "metric", "epoch"}, axis)) continue;
+    if (has(sweep.axes() + Words{"dataset", "slice", "metric", "epoch", "step"}, axis)) continue;
     add_once(notes, std::format("These results have no axis {}.", axis));
   }
   for (const std::string& name : item.datasets) {

@@ -16,10 +16,11 @@ struct Sample {
   const Cell* cell = nullptr;
   std::string replicate;  // "seed=3"
   Words replicates;       // That and the others whose cells share the run.
-  std::optional<int> epoch;
+  std::optional<Moment> moment;
   Measured measured;
   bool is_final = false;  // Training on would not change it.
   bool is_counted = false;
+  bool is_unscored = false;  // The set was scored, but not at that moment.
   std::string collapse;
   std::string gap;  // Why its epoch was chosen among fewer.
   std::string worst_group;
@@ -44,7 +45,7 @@ struct Entry {
 };
 
 struct Summary {
-  Words dimensions;                     // The axes that are not averaged over, dataset, slice, metric and maybe epoch.
+  Words dimensions;  // The axes that are not averaged over, dataset, slice, metric and maybe epoch or step.
   std::map<std::string, Words> values;  // Of each dimension, in order.
   std::map<std::string, Words> headings_of_slice;
   std::vector<Entry> entries;

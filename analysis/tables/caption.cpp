@@ -12,15 +12,22 @@ namespace {
 constexpr std::size_t most_groups_named = 4;
 
 std::string epochs_text(const Summary& summary) {
-  std::set<int> epochs;
+  std::set<std::int64_t> epochs;
+  std::set<std::int64_t> steps;
+  bool is_by_step = false;
   for (const Entry& entry : summary.entries) {
     for (const Sample& sample : entry.samples) {
-      if (sample.is_counted && sample.epoch) epochs.insert(*sample.epoch);
+      if (!sample.is_counted || !sample.moment) continue;
+      const Run& run = *sample.cell->run;
+      is_by_step = is_by_step || run.moments.size() > run.epochs.size();
+      epochs.insert(sample.moment->epoch);
+      if (run.steps.contains(*sample.moment)) steps.insert(run.steps.at(*sample.moment));
     }
   }
-  if (summary.epoch_reasons.empty() || epochs.empty()) return "";
-  return std::format(" That is epoch {}{}.", range_text(*epochs.begin(), *epochs.rbegin()),
-                     epochs.size() > 1 ? ", by run" : "");
+  const std::set<std::int64_t>& shown = is_by_step ? steps : epochs;
+  if (summary.epoch_reasons.empty() || shown.empty()) return "";
+  return std::format(" That is {} {}{}.", is_by_step ? "step" : "epoch", range_text(*shown.begin(), *shown.rbegin()),
+                     shown.size() > 1 ? ", by run" : "");
 }
 
 std::string groups_text(const Summary& summary) {

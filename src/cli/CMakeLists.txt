@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 sweepmap_program(sweepmap
   SOURCES audit_text.cpp main.cpp memory_text.cpp options.cpp planning.cpp progress_display.cpp terminal.cpp
+    clean_command.cpp
     doctor_command.cpp
     export_command.cpp
     fetch_command.cpp

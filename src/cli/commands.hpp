@@ -14,6 +14,7 @@ void add_fetch_command(CLI::App& app, int& status);
 void add_doctor_command(CLI::App& app, int& status);
 void add_submit_command(CLI::App& app, int& status);
 void add_status_command(CLI::App& app, int& status);
+void add_clean_command(CLI::App& app, int& status);
 void add_report_command(CLI::App& app, int& status);
 void add_export_command(CLI::App& app, int& status);
 void add_import_command(CLI::App& app, int& status);

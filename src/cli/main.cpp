@@ -33,6 +33,7 @@ int run_command_line(int argc, char** argv) {
   add_doctor_command(app, status);
   add_submit_command(app, status);
   add_status_command(app, status);
+  add_clean_command(app, status);
   add_schema_command(app, status);
   add_report_command(app, status);
   add_export_command(app, status);

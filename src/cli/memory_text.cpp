@@ -8,9 +8,13 @@ namespace sweepmap {
 namespace {
 
 std::string model_of(const Plan& plan, std::size_t run) {
+  if (plan.runs[run].scores_its_stage) run = plan.runs[run].stage.value_or(run);
+  const auto has_run = [&](const PlannedCell& cell) {
+    return cell.run == run || std::ranges::count(cell.candidates, run) > 0;
+  };
   for (const PlannedJob& job : plan.jobs) {
-    if (const auto cell = std::ranges::find(job.cells, run, &PlannedCell::run); cell != job.cells.end()) {
-      return cell->model;
+    for (const auto* cells : {&job.cells, &job.stages}) {
+      if (const auto cell = std::ranges::find_if(*cells, has_run); cell != cells->end()) return cell->model;
     }
   }
   return "";

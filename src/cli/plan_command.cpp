@@ -22,17 +22,20 @@ struct PlanArguments {
   bool time = false;
 };
 
-Json grid_to_json(const Plan& plan, const MemoryForecast& memory) {
+Json grid_to_json(const Plan& plan, const Choices& choices, const MemoryForecast& memory) {
   Json grid = Json::array();
   for (const PlannedJob& job : plan.jobs) {
+    if (job.holds_trials) continue;
     for (const PlannedCell& cell : job.cells) {
+      const std::optional<std::size_t> chosen = run_of(cell, choices);
+      const std::size_t run = chosen.value_or(cell.run);
       grid.push_back({{"job", job.job.name},
                       {"axes", cell.axes},
-                      {"run", plan.runs[cell.run].id},
+                      {"run", chosen ? Json(plan.runs[run].id) : Json()},
                       {"model", cell.model},
-                      {"steps", plan.costs[cell.run].steps},
-                      {"flops", plan.costs[cell.run].flops},
-                      {"memory_bytes", memory_bytes_to_json(memory.runs[cell.run])}});
+                      {"steps", plan.costs[run].steps},
+                      {"flops", plan.costs[run].flops},
+                      {"memory_bytes", memory_bytes_to_json(memory.runs[run])}});
     }
   }
   return grid;
@@ -92,7 +95,7 @@ int plan_command(const PlanArguments& arguments) {
   const SweepOptions& options = arguments.sweep.options;
   Inputs inputs(false);
   const Plan plan = plan_jobs(arguments.sweep, inputs);
-  const std::vector<SurveyedRun> stored = survey(plan, {options.out}, options.verify ? Check::thorough : Check::quick);
+  const std::vector<SurveyedRun> stored = survey(plan, options);
   std::vector<std::string> warnings = describe_shortcomings(stored);
   for (const SurveyedRun& run : stored) {
     for (const fs::path& file : run.damaged) warnings.push_back(file.string() + " is damaged or gone.");
@@ -107,11 +110,11 @@ int plan_command(const PlanArguments& arguments) {
 
   const bool is_complete = inputs.missing.empty();
   const Forecast forecast = make_forecast(plan, stored, options, arguments.time && is_complete);
-  const DiskForecast disk = forecast_disk(plan, stored, {options.out}, options.redo, inputs);
-  const MemoryForecast memory = forecast_memory(plan, stored, options.redo, inputs);
+  const DiskForecast disk = forecast_disk(plan, stored, {options.out}, inputs);
+  const MemoryForecast memory = forecast_memory(plan, stored, inputs);
   const std::size_t slots = count_slots(arguments, forecast.to_train);
   const Audit audit = audit_plan(plan);
-  const Json grid = grid_to_json(plan, memory);
+  const Json grid = grid_to_json(plan, standing_choices(plan, stored), memory);
   if (arguments.json) {
     warnings.insert(warnings.begin(), inputs.warnings.begin(), inputs.warnings.end());
     Json json{{"cells", grid.size()}};

@@ -18,18 +18,25 @@ struct StatusArguments {
 
 std::vector<std::string> line_of(const Json& run) {
   const auto text = [&](const char* key) { return run[key].is_null() ? "" : plain_text(run[key]); };
+  const auto latest = [&](const char* key) {
+    return run["latest"].is_null() ? "" : std::format("{:.3g}", run["latest"][key].get<double>());
+  };
   const double speed = run["examples_per_second"];
   return {text("id"),
           text("state"),
           text("epoch") + "/" + text("epochs"),
           run["dev_accuracy"].is_null() ? "" : std::format("{:.1f}", 100 * run["dev_accuracy"].get<double>()),
+          latest("loss"),
+          latest("lr"),
+          latest("gradient_norm"),
           speed > 0 ? std::format("{:.1f}", speed) : "",
           text("host") + (run["gpu"].is_null() ? "" : " GPU " + text("gpu")),
           plain_text(run["jobs"][0]) + " " + text("name")};
 }
 
 void print_status(const Json& status) {
-  std::vector<std::vector<std::string>> lines{{"run", "state", "epoch", "dev %", "examples/s", "host", "cell"}};
+  std::vector<std::vector<std::string>> lines{
+      {"run", "state", "epoch", "dev %", "loss", "lr", "grad norm", "examples/s", "host", "cell"}};
   for (const Json& run : status["runs"]) lines.push_back(line_of(run));
   print_columns(lines);
   std::cout << '\n';
@@ -38,6 +45,10 @@ void print_status(const Json& status) {
     if (run["error"].is_null()) continue;
     std::cout << std::format("{} failed: {} Its log is {}\n", plain_text(run["id"]), plain_text(run["error"]),
                              plain_text(run["log"]));
+  }
+  if (const Json& unused = status["unused"]; !unused.is_null() && unused["bytes"] > 0) {
+    std::cout << std::format("The folder also holds {} that no job uses, with {}. `sweepmap clean` lists it.\n",
+                             bytes_text(unused["bytes"]), count_of(unused["runs"].get<std::size_t>(), "run"));
   }
   std::cout << std::format("{} done, {} running, {} pending, {} failed. ", status["done"].dump(),
                            status["running"].dump(), status["pending"].dump(), status["failed"].dump());

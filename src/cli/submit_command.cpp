@@ -57,9 +57,10 @@ int submit_command(const SubmitArguments& arguments) {
   const fs::path& out = options.out;
   // What --verify will find damaged is not known yet.
   const auto needs_training = [&](const SurveyedRun& run) {
-    return options.verify || run.needs_training(options.redo);
+    return options.verify ? run.counts() : run.needs_training();
   };
-  site.fit_nodes_to(std::ranges::count_if(survey(plan, {out}, Check::quick), needs_training), options.slots);
+  site.fit_nodes_to(std::ranges::count_if(survey(plan, {.out = out, .redo = options.redo}), needs_training),
+                    options.slots);
   const fs::path file = OutputFolder{out}.batch_script(plan.jobs.front().job.name);
   const fs::path folder = file.parent_path();
   const std::string script = batch_script({site, out, folder, arguments_for_run(arguments.sweep), options.slots});

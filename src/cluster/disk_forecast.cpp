@@ -1,11 +1,13 @@
 #include "cluster/disk_forecast.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <numeric>
 #include <set>
 
 #include "cluster/folder/orders.hpp"
+#include "spec/schedule.hpp"
 
 namespace sweepmap {
 namespace {
@@ -53,7 +55,7 @@ double new_input_bytes(const PlannedRun& run, const OutputFolder& out, Inputs& i
   double bytes = 0;
   for (const auto& [data, dataset] : run.datasets) {
     if (is_new(out.dataset(dataset->key))) bytes += dataset_bytes(*dataset);
-    if (!is_new(out.tokens(tokens_key(run, data)))) continue;
+    if (!is_new(out.tokens(tokens_key(run.spec, data)))) continue;
     // An offset for each row, and an id and a type for each token.
     const double tokens = inputs.mean_tokens(*dataset, *run.model, run.spec.max_length);
     bytes += static_cast<double>(dataset->rows) * (8 + 5 * tokens);
@@ -71,6 +73,11 @@ double index_bytes_of(const PlannedRun& run) {
   const RunSpec& spec = run.spec;
   double bytes =
       bytes_beside_file + std::max(spec.epochs, 1) * static_cast<double>(spec.record.size() + 1) * bytes_beside_array;
+  // The arrays of eval_every, and the three numbers that are recorded of each step.
+  for (int epoch = 1; epoch <= spec.epochs; ++epoch) {
+    bytes += static_cast<double>(scored_steps(spec, epoch).size() * spec.record.size()) * bytes_beside_array +
+             3.0 * sizeof(float) * static_cast<double>(steps_per_epoch(spec));
+  }
   for (const TrainingSet& set : spec.train) {
     const std::size_t rows = run.datasets.at(set.data)->rows;
     if (std::cmp_less(set.rows, rows)) bytes += bytes_beside_file + static_cast<double>(rows * sizeof(std::int32_t));
@@ -86,7 +93,9 @@ double checkpoint_bytes_of(const PlannedRun& run, const Cost& cost, const ModelS
   const double checkpoints = 3 * (3 * trained + cost.logit_bytes / epochs);
   // The weights of the best epoch wait beside them, and those of the best before each of the two.
   const auto dev_sets = std::ranges::count_if(run.options.keep.best_on, [](auto& dev) { return !dev.empty(); });
-  return checkpoints + std::min(epochs - 1, 3 * static_cast<int>(dev_sets)) * model;
+  return checkpoints + std::min(run.spec.eval_every > 0 ? INT_MAX : epochs - 1,
+                                static_cast<int>(3 * dev_sets + std::ssize(run.options.keep.epochs))) *
+                           model;
 }
 
 }  // namespace
@@ -101,18 +110,20 @@ double DiskForecast::peak_bytes(std::size_t slots) const {
                          logit_bytes + weight_bytes + input_bytes + index_bytes);
 }
 
-DiskForecast forecast_disk(const Plan& plan, const std::vector<SurveyedRun>& stored, const OutputFolder& out, bool redo,
+DiskForecast forecast_disk(const Plan& plan, const std::vector<SurveyedRun>& stored, const OutputFolder& out,
                            Inputs& inputs) {
   DiskForecast disk;
   std::set<fs::path> input_files;
   for (std::size_t i = 0; i < plan.runs.size(); ++i) {
-    if (!stored[i].needs_training(redo)) continue;
+    if (!stored[i].needs_training()) continue;
     const PlannedRun& run = plan.runs[i];
     const double left = stored[i].share_left();
     const ModelSize& size = inputs.size_of(*run.model, run.spec.freeze, run.spec.lora);
     const double model = kept_bytes(run, size);
     disk.logit_bytes += std::round(left * plan.costs[i].logit_bytes);
-    disk.weight_bytes += static_cast<double>(run.options.keep.best_on.size() + (run.options.keep.last ? 1 : 0)) * model;
+    disk.weight_bytes += static_cast<double>(run.options.keep.best_on.size() + run.options.keep.epochs.size() +
+                                             (run.options.keep.last ? 1 : 0)) *
+                         model;
     disk.input_bytes += std::round(new_input_bytes(run, out, inputs, input_files));
     disk.index_bytes += index_bytes_of(run);
     disk.checkpoint_bytes.push_back(std::round(checkpoint_bytes_of(run, plan.costs[i], size)));

@@ -51,10 +51,12 @@ Timed time_run(const PlannedRun& run, const Cost& cost, const SweepOptions& opti
 
 Forecast make_forecast(const Plan& plan, const std::vector<SurveyedRun>& stored, const SweepOptions& options,
                        bool time_here) {
-  Forecast forecast{.runs = plan.runs.size()};
+  Forecast forecast;
   std::map<Size, Timed> timings;
   std::map<Size, double> flops_left;
   for (std::size_t i = 0; i < plan.runs.size(); ++i) {
+    if (!stored[i].counts()) continue;
+    forecast.runs += 1;
     const PlannedRun& run = plan.runs[i];
     const Cost& cost = plan.costs[i];
     const RunState& state = stored[i].state;
@@ -64,7 +66,7 @@ Forecast make_forecast(const Plan& plan, const std::vector<SurveyedRun>& stored,
       for (const EpochRecord& epoch : state.epochs) timings[size_of(run)].seconds += epoch.seconds;
       timings[size_of(run)].flops += cost.flops;
     }
-    if (!stored[i].needs_training(options.redo)) continue;
+    if (!stored[i].needs_training()) continue;
 
     const double left = stored[i].share_left();
     forecast.to_train += 1;

@@ -68,7 +68,7 @@ class Estimates {
 
 }  // namespace
 
-MemoryForecast forecast_memory(const Plan& plan, const std::vector<SurveyedRun>& stored, bool redo, Inputs& inputs) {
+MemoryForecast forecast_memory(const Plan& plan, const std::vector<SurveyedRun>& stored, Inputs& inputs) {
   MemoryForecast forecast;
   Estimates estimates(inputs);
   for (std::size_t i = 0; i < plan.runs.size(); ++i) {
@@ -78,7 +78,7 @@ MemoryForecast forecast_memory(const Plan& plan, const std::vector<SurveyedRun>&
       if (!run.model->tokenizer || run.options.device.value_or(device) != device) continue;
       const Compute compute = compute_on(device, run);
       const RunMemory& found = by_device[device] = {i, compute.precision, estimates.of(run, compute)};
-      if (!stored[i].needs_training(redo)) continue;
+      if (!stored[i].needs_training()) continue;
       RunMemory& largest = forecast.largest[device];
       if (found.memory.total() > largest.memory.total()) largest = found;
     }

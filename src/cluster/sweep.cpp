@@ -40,7 +40,7 @@ std::vector<std::size_t> take_stock(const Plan& plan, const std::vector<Surveyed
     for (const fs::path& file : stored[run].damaged) listener.note(keep_damaged(file));
     if (stored[run].differs_from_file)
       write_run_state(OutputFolder{options.out}.run(plan.runs[run].id), stored[run].state);
-    if (stored[run].needs_training(options.redo)) to_train.push_back(run);
+    if (stored[run].may_train) to_train.push_back(run);
   }
   if (!options.redo) std::ranges::for_each(describe_shortcomings(stored), listener.note);
   return to_train;
@@ -51,12 +51,11 @@ std::vector<std::size_t> take_stock(const Plan& plan, const std::vector<Surveyed
 SweepResult run_sweep(const Plan& plan, const SweepOptions& options, World& world, Worker& worker,
                       const SweepListener& listener, const Stopwatch& age) {
   const OutputFolder out{options.out};
-  const Check check = options.verify ? Check::thorough : Check::quick;
   const FolderLock lock(out, options.wait_seconds);
   for (const PlannedRun& run : plan.runs)
     undo_half_replacement(out.run(run.id).path, out.run(run.id).state().filename());
   remove_pending_files(out.run("").path);
-  const std::vector<SurveyedRun> stored = survey(plan, out, check);
+  const std::vector<SurveyedRun> stored = survey(plan, options);
   const std::vector<std::size_t> to_train = take_stock(plan, stored, options, listener);
   store_inputs(plan, to_train, out);
 

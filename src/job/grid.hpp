@@ -8,10 +8,23 @@ namespace sweepmap {
 
 constexpr std::size_t most_cells = 100'000;
 
+// The settings of a stage, or of a candidate of `tune`, for one cell.
+struct Variant {
+  Json axes;  // Of a stage, those that it inherits. Of a candidate, its values; null where the cell has its own.
+  Settings settings;
+  std::string stage;
+};
+
 // One point of the grid.
 struct Cell {
-  Json axes;  // {"seed": 1, ...}
-  Settings settings;
+  Json axes;                    // {"seed": 1, ...}
+  Settings settings;            // With `tune`, the first candidate's.
+  std::vector<Variant> stages;  // Each starts from the one before, and the cell from the last.
+  std::vector<Variant> candidates;
+  std::size_t first_seed = 0;  // The index of the cell that differs from this one only by having the first seed.
+
+  // Its own, and those of its stages and candidates.
+  [[nodiscard]] std::vector<const Settings*> all_settings() const;
 };
 
 // The product of the job's axes; the last varies fastest.

@@ -4,11 +4,13 @@
 
 #include "common/strings.hpp"
 #include "job/bundled.hpp"
+#include "job/stages.hpp"
+#include "job/tune.hpp"
 
 namespace sweepmap {
 namespace {
 
-const std::vector<std::string> sections{"name", "datasets", "run", "sweep", "report"};
+const std::vector<std::string> sections{"name", "datasets", "run", "stages", "sweep", "tune", "report"};
 
 YamlEntry parse_override(const std::string& text) {
   const std::size_t equals = text.find('=');
@@ -98,15 +100,20 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
     if (key == "name") job.name = value.text();
     if (key == "report") job.report = value;
     if (key == "run") job.run = read_assignments(value, names);
+    if (key == "stages") job.stages = read_stages(value, names);
+    if (key == "tune") job.tune = read_tune(value, names);
     if (key != "sweep") continue;
     for (const YamlEntry& axis : value.entries()) job.axes.push_back(read_axis(axis, names));
   }
   check_axes_are_apart(job.axes);
+  check_tune_is_not_swept(job);
   for (const YamlEntry& entry : overrides) {
     if (entry.key == "name") {
       job.name = entry.value.text();
     } else if (entry.key == "report") {
       job.report = entry.value;
+    } else if (entry.key == "tune") {
+      job.tune = read_tune(entry.value, names);
     } else if (!is_about_datasets(entry)) {
       apply_override(job, entry, names);
     }
@@ -123,8 +130,11 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
   for (const auto& [name, path] : names.sources().recipes) {
     for (const Assignment& assignment : job.recipes[name] = read_assignments(Yaml::load(path), names)) {
       if (assignment.setting->key == "recipe") throw InputError("{}: a recipe cannot name another.", assignment.origin);
+      if (assignment.setting->check.names_a_stage())
+        throw InputError("{}: a recipe cannot name a stage. Set {} in the job.", assignment.origin, assignment.key());
     }
   }
+  check_stages(job);
   job.sources = names.sources();
   return job;
 }

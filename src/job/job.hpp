@@ -16,9 +16,11 @@ struct Job {
   fs::path file;
   Sources sources;
   std::map<std::string, DatasetSource> known_datasets;  // Used or not.
-  // Later wins: the recipe, `run`, the axes, the command line.
+  std::map<std::string, Assignments> stages;
+  // Later wins: the recipe, `run`, a candidate of `tune`, the axes, the command line.
   std::map<std::string, Assignments> recipes;
   Assignments run;
+  std::vector<Axis> tune;
   std::vector<Axis> axes;
   Assignments overrides;
   std::optional<Yaml> report;

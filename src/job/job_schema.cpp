@@ -91,6 +91,11 @@ Json job_schema(const Json& report) {
   parts["run"] = schema::described(schema::reference("settings"), "The settings of every run.");
   parts["sweep"] = schema::described(
       sweep_schema(), "Axes, with a cell for each combination. A list sweeps a setting; a map is a named axis.");
+  parts["stages"] =
+      schema::described(schema::map_of(schema::reference("settings")), "Runs that other runs build on, by name.");
+  parts["tune"] = schema::described(sweep_schema(),
+                                    "Candidates, written as axes. Each cell tries them on its first seed, and the best "
+                                    "on dev trains the other seeds.");
   parts["report"] = schema::described(report, "Tables and figures. Default: accuracy by every axis but seed.");
 
   Json job{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "A sweepmap job"}};

@@ -50,6 +50,20 @@ Json nested(const Assignments& assignments) {
   return settings;
 }
 
+Json as_written(const std::vector<Axis>& axes) {
+  Json section = Json::object();
+  for (const Axis& axis : axes) {
+    for (const AxisValue& value : axis.values) {
+      if (axis.is_named) {
+        section[axis.name][std::string(value.label)] = nested(value.assignments);
+      } else {
+        section[axis.name].push_back(value.label);
+      }
+    }
+  }
+  return section;
+}
+
 }  // namespace
 
 std::string resolved_job(const Job& job) {
@@ -60,17 +74,11 @@ std::string resolved_job(const Job& job) {
     run.insert(run.begin(), job.recipes.at(recipe).begin(), job.recipes.at(recipe).end());
   }
 
-  Json sweep = Json::object();
-  for (const Axis& axis : job.axes) {
-    for (const AxisValue& value : axis.values) {
-      if (axis.is_named) {
-        sweep[axis.name][std::string(value.label)] = nested(value.assignments);
-      } else {
-        sweep[axis.name].push_back(value.label);
-      }
-    }
-  }
-  YAML::Node document = to_yaml({{"name", job.name}, {"run", nested(run)}, {"sweep", sweep}});
+  Json sections{{"name", job.name}, {"run", nested(run)}};
+  for (const auto& [name, assignments] : job.stages) sections["stages"][name] = nested(assignments);
+  sections["sweep"] = as_written(job.axes);
+  if (!job.tune.empty()) sections["tune"] = as_written(job.tune);
+  YAML::Node document = to_yaml(sections);
   if (job.report) document["report"] = YAML::Clone(job.report->node());
   return YAML::Dump(document) + "\n";
 }

@@ -7,6 +7,7 @@
 #include "common/words.hpp"
 #include "job/names.hpp"
 #include "job/schema_parts.hpp"
+#include "settings/settings.hpp"
 
 namespace sweepmap {
 namespace {
@@ -51,6 +52,20 @@ struct ItemReader {
     return (*this)(check::Integer{});
   }
 
+  Json operator()(check::Stage) const {
+    if (!value.is_map()) return value.text();
+    Json at;
+    for (const auto& [key, item, at_key] : value.entries({"stage", "epoch"})) {
+      const bool is_word = key == "stage" || item.text() == "best" || item.text() == "last";
+      if (!is_word && item.text().find_first_of("0123456789") == std::string::npos) {
+        item.fail("epoch must be best, last or a number, but is '{}'.", item.text());
+      }
+      at[key] = is_word ? Json(item.text()) : ItemReader{item, names}(check::Integer{1, 10'000});
+    }
+    if (!at.contains("stage")) value.fail("{} lacks the stage. Write {{stage: NAME, epoch: ...}}.", value.name());
+    return at.get<StageEpoch>();
+  }
+
   Json operator()(const check::Number& number) const {
     const Json& bounds = number.bounds;
     const double x = value.number();
@@ -76,6 +91,13 @@ struct ItemSchema {
   Json operator()(const check::Choice& choice) const { return schema::choice(words_of(choice)); }
   Json operator()(const check::ChoiceOrCount& choice) const {
     return schema::any_of({schema::choice(choice.words), (*this)(check::Integer{})});
+  }
+  Json operator()(check::Stage) const {
+    Json at =
+        schema::object({{"stage", schema::text()},
+                        {"epoch", schema::any_of({schema::choice({"best", "last"}), schema::integer(1, 10'000)})}});
+    at["required"] = Json::array({"stage"});
+    return schema::any_of({schema::text(), at});
   }
   Json operator()(check::NameOf) const { return schema::text(); }
   Json operator()(const check::Integer& range) const { return schema::integer(range.least, range.most); }

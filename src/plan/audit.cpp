@@ -105,7 +105,9 @@ DatasetAudit audit_dataset(const std::string& name, LoadedDataset& dataset) {
 Audit audit_plan(const Plan& plan) {
   Auditor auditor;
   for (const PlannedJob& job : plan.jobs) {
-    for (const PlannedCell& cell : job.cells) auditor.add(job, cell, plan.runs[cell.run]);
+    for (const auto* cells : {&job.cells, &job.stages}) {
+      for (const PlannedCell& cell : *cells) auditor.add(job, cell, plan.runs[cell.run]);
+    }
   }
   return auditor.audit;
 }

@@ -26,11 +26,18 @@ Cost estimate_cost(const PlannedRun& run, Inputs& inputs) {
     cost.trained_tokens +=
         spec.epochs * rows_per_epoch(spec, i) * inputs.mean_tokens(dataset, *run.model, spec.max_length);
   }
+  double within = 0;
+  for (int epoch = 1; epoch <= spec.epochs; ++epoch) within += static_cast<double>(scored_steps(spec, epoch).size());
   for (const RecordedSet& set : spec.record) {
     const LoadedDataset& dataset = *run.datasets.at(set.data);
     const auto rows = static_cast<double>(rows_to_predict(spec, set, dataset));
-    cost.scored_tokens += recordings * rows * inputs.mean_tokens(dataset, *run.model, spec.max_length);
-    cost.logit_bytes += recordings * static_cast<double>(dataset.rows * spec.heads[set.head].size() * sizeof(float));
+    const double more = is_scored_within_epochs(spec, set) ? within : 0;
+    const bool is_target = more > 0 && set.data == spec.train.front().data;
+    const auto rows_within = static_cast<double>(is_target ? spec.train.front().rule.hold_out : dataset.rows);
+    cost.scored_tokens +=
+        (recordings * rows + more * rows_within) * inputs.mean_tokens(dataset, *run.model, spec.max_length);
+    cost.logit_bytes +=
+        (recordings + more) * static_cast<double>(dataset.rows * spec.heads[set.head].size() * sizeof(float));
   }
   const ModelSize& size = inputs.size_of(*run.model, spec.freeze, spec.lora);
   cost.flops =

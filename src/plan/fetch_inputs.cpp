@@ -41,9 +41,11 @@ UsedInputs find_used_inputs(const std::vector<Job>& jobs) {
   for (const Job& job : jobs) {
     std::set<std::string> names;
     for (const Cell& cell : expand_grid(job)) {
-      const Roles roles = resolve_roles(cell.settings);
-      for (const auto& some : {roles.trained(), roles.scored()}) names.insert(some.begin(), some.end());
-      add_used(used.models, job.sources.models.at(cell.settings.model), cell.settings.pretrained);
+      for (const Settings* settings : cell.all_settings()) {
+        const Roles roles = resolve_roles(*settings);
+        for (const auto& some : {roles.trained(), roles.scored()}) names.insert(some.begin(), some.end());
+        if (!settings->start_from) add_used(used.models, job.sources.models.at(settings->model), settings->pretrained);
+      }
     }
     for (const std::string& name : names) add_used(used.datasets, job.sources.datasets.at(name));
   }

@@ -9,6 +9,7 @@
 #include "model/adapter.hpp"
 #include "model/weight_files.hpp"
 #include "model/weights.hpp"
+#include "spec/architecture_json.hpp"
 
 namespace sweepmap {
 namespace {
@@ -125,6 +126,19 @@ const LoadedModel& Inputs::with_template(const LoadedModel& model, const std::st
     changed.tokenizer_fingerprint += " " + text;
   }
   return templated_models_.emplace(key, std::move(changed)).first->second;
+}
+
+const LoadedModel& Inputs::as_trained(const LoadedModel& model, ModelConfig config) {
+  const auto [entry, is_new] =
+      trained_models_.try_emplace({&model, json_text(Json::array({config.architecture, config.class_names}))}, model);
+  LoadedModel& trained = entry->second;
+  if (!is_new) return trained;
+  trained.folder.clear();
+  trained.hub_id.clear();
+  trained.weights_fingerprint = "stage";
+  trained.classifier_classes = static_cast<int>(config.class_names.size());
+  trained.config = std::move(config);
+  return trained;
 }
 
 const Rows& Inputs::row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name) {

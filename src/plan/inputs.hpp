@@ -51,6 +51,8 @@ class Inputs {
   const LoadedModel& model(const ModelSource& source, bool pretrained);
   // The same model with another tokenizer. Throws InputError, without a place, for a bad template.
   const LoadedModel& with_template(const LoadedModel& model, const std::string& text);
+  // What `export model` would give of a run of that model. Its files exist only once the run is done.
+  const LoadedModel& as_trained(const LoadedModel& model, ModelConfig config);
   const Rows& row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name);
   // From a sample of the rows; or, if they or the tokenizer are missing, about MNLI's.
   double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
@@ -82,6 +84,7 @@ class Inputs {
   std::map<DatasetSource, LoadedDataset> datasets_;
   std::map<std::tuple<std::string, std::string, fs::path, bool>, LoadedModel> models_;
   std::map<std::pair<const LoadedModel*, std::string>, LoadedModel> templated_models_;
+  std::map<std::pair<const LoadedModel*, std::string>, LoadedModel> trained_models_;
   std::map<std::pair<fs::path, const LoadedDataset*>, Rows> row_lists_;
   std::map<std::tuple<const LoadedDataset*, std::string, int>, RowLengths> row_lengths_;
   std::map<std::tuple<const LoadedModel*, Freeze, Lora>, ModelSize> sizes_;

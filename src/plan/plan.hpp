@@ -16,12 +16,29 @@ struct PlannedCell {
   Json axes;
   Roles roles;
   std::string model;
-  std::size_t run;  // An index into Plan::runs.
+  std::size_t run = 0;                  // An index into Plan::runs. If it is tuned, the first candidate's.
+  std::string stage;                    // Its name, if this is a stage.
+  std::optional<std::size_t> tuning;    // An index into Plan::tunings.
+  std::vector<std::size_t> candidates;  // Then the run of each.
+
+  // "seed=1 remove.by=overlap", "stage first seed=1"
+  [[nodiscard]] std::string name() const;
+};
+
+// The choice that the seeds of one cell share.
+struct Tuning {
+  Json axes;                 // Of the cell with the first seed.
+  std::string dev;           // The set's hash.
+  std::vector<Json> values;  // This and the next two are by candidate.
+  std::vector<std::size_t> trials;
+  std::vector<std::vector<std::size_t>> other_seeds;
 };
 
 struct PlannedJob {
   Job job;
   std::vector<PlannedCell> cells;
+  std::vector<PlannedCell> stages;                 // One for each distinct run.
+  bool holds_trials = false;                       // Of the job before it, for their own results and report.
   std::map<std::string, LoadedDataset*> datasets;  // By name.
   std::map<std::string, std::set<std::string>>
       remarks;  // On its settings, each with the ids of its runs, or none for all.
@@ -31,6 +48,7 @@ struct PlannedJob {
 struct Plan {
   std::vector<PlannedJob> jobs;
   std::vector<PlannedRun> runs;
+  std::vector<Tuning> tunings;
   std::vector<Cost> costs;  // Of each run.
 };
 

@@ -8,6 +8,7 @@
 #include "plan/resolve_heads.hpp"
 #include "plan/resolve_lora.hpp"
 #include "plan/resolve_model.hpp"
+#include "plan/resolve_start.hpp"
 #include "plan/resolve_template.hpp"
 #include "settings/setting_values.hpp"
 #include "spec/schedule.hpp"
@@ -19,6 +20,20 @@ namespace {
 std::int64_t warmup_steps(const RunSpec& spec, double warmup) {
   const auto steps = static_cast<double>(steps_per_epoch(spec) * spec.epochs);
   return static_cast<std::int64_t>(std::ceil(warmup * (warmup < 1 ? steps : 1)));
+}
+
+// An epoch's logits are held in memory and in its checkpoints until it ends.
+void check_eval_every(const Settings& settings, const RunSpec& spec) {
+  constexpr std::size_t most_in_an_epoch = 1000;
+  if (spec.eval_every == 0) return;
+  if (std::ranges::none_of(spec.record, [&](const RecordedSet& set) { return is_scored_within_epochs(spec, set); })) {
+    throw InputError("{}: eval_every is set, but there is no dev or eval set beside the training rows. Name one.",
+                     settings.where("eval_every"));
+  }
+  if (const std::size_t count = scored_steps(spec, 1).size(); count > most_in_an_epoch) {
+    throw InputError("{}: eval_every would score {} times in an epoch, and the limit is {}. Raise it.",
+                     settings.where("eval_every"), count, most_in_an_epoch);
+  }
 }
 
 // What the settings ask to be recorded of the target.
@@ -99,14 +114,17 @@ Roles resolve_roles(const Settings& settings) {
 }
 
 PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sources& sources, Inputs& inputs,
-                       RowResolver& rows) {
+                       RowResolver& rows, const PlannedRun* stage) {
+  const std::optional<StartPoint> start =
+      stage == nullptr ? std::nullopt : std::optional(resolve_start(settings, *stage));
   const ModelSource& source = sources.models.at(settings.model);
+  const LoadedModel& model =
+      stage == nullptr ? inputs.model(source, settings.pretrained.value_or(source.pretrained))
+                       : inputs.as_trained(*stage->model, {stage->spec.model.architecture, stage->spec.heads.front()});
   const Settings effective = effective_settings(settings);
-  PlannedRun run{
-      .spec = {effective},
-      .options = {effective},
-      .model = apply_template(settings, inputs.model(source, settings.pretrained.value_or(source.pretrained)), inputs)};
+  PlannedRun run{.spec = {effective}, .options = {effective}, .model = apply_template(settings, model, inputs)};
   RunSpec& spec = run.spec;
+  spec.start = start;
   if (spec.precision == Precision::bf16 && !run.options.fast_path) {
     throw InputError("{}: fast_path: false computes in fp32, but precision is bf16. Remove one of the two.",
                      settings.where("fast_path"));
@@ -165,6 +183,7 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
                      roles.dev);
   }
   for (const auto& [data, set] : record) spec.record.push_back(set);
+  check_eval_every(settings, spec);
 
   spec.heads = heads.classes();
   spec.model = resolve_model(settings, *run.model, spec.epochs == 0 ? nullptr : &use(roles.train).labels, inputs);

@@ -31,6 +31,7 @@ struct SpecSettings {
   AdamSettings adam;
   Freeze freeze;
   Lora lora;
+  double eval_every = 0;
 };
 
 // Not in the run's id. The trainer finds them in its RunOptions.
@@ -62,10 +63,30 @@ struct RowChange {
   std::string from;  // Empty for the target.
 };
 
+// One epoch of a stage: its last, unless one of the other two says otherwise.
+struct StageEpoch {
+  std::string stage;
+  int epoch = 0;
+  bool is_best = false;
+};
+
+inline void to_json(Json& json, const StageEpoch& at) {
+  json = at.stage;
+  if (at.is_best || at.epoch > 0) json = {{"stage", at.stage}, {"epoch", at.is_best ? Json("best") : Json(at.epoch)}};
+}
+
+inline void from_json(const Json& json, StageEpoch& at) {
+  at = {json.is_string() ? json : json.at("stage")};
+  const Json epoch = json.is_string() ? Json() : json.value("epoch", Json());
+  at.is_best = epoch == "best";
+  if (epoch.is_number()) at.epoch = epoch;
+}
+
 // Its own fields stop at the plan. The id holds what they come to: hashes for names, and counts for fractions.
 struct Settings : SpecSettings, OptionSettings {
   std::string recipe;
   std::string model;
+  std::optional<StageEpoch> start_from;
   std::optional<bool> pretrained;
   std::vector<std::string> classes;
   std::string text_template;

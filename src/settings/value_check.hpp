@@ -38,7 +38,10 @@ struct ChoiceOrCount {
   std::vector<std::string> words;
 };
 
-using Item = std::variant<Boolean, Text, NameOf, Integer, Number, ShareOrSteps, Choice, ChoiceOrCount>;
+// A stage's name, or {stage: NAME, epoch: 2 or best or last}.
+struct Stage {};
+
+using Item = std::variant<Boolean, Text, NameOf, Integer, Number, ShareOrSteps, Choice, ChoiceOrCount, Stage>;
 
 }  // namespace check
 
@@ -57,6 +60,7 @@ struct ValueCheck {
   [[nodiscard]] bool takes_list() const { return shape == Shape::list; }
   // Then a dotted key sets one entry: multitask.weights.snli_train.
   [[nodiscard]] bool takes_map() const { return shape == Shape::by_dataset || shape == Shape::by_model; }
+  [[nodiscard]] bool names_a_stage() const { return std::holds_alternative<check::Stage>(item); }
   [[nodiscard]] bool takes_auto() const {
     const auto* choice = std::get_if<check::Choice>(&item);
     return choice != nullptr && choice->has_auto;

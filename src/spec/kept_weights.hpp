@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,16 +13,18 @@ namespace sweepmap {
 
 struct KeptWeights {
   bool last = false;
-  Words best_on;  // The hashes of dev sets. With "" for none, the best epoch is the last.
+  Words best_on;         // The hashes of dev sets. With "" for none, the best epoch is the last.
+  std::set<int> epochs;  // That other runs start from.
   // For every set that chooses an epoch, by its hash, the label that each class of its head means.
   std::map<std::string, std::vector<int>> dev_sets;
 
   void add(const KeptWeights& other) {
     last = last || other.last;
     for (const std::string& dev : other.best_on) add_once(best_on, dev);
+    epochs.insert(other.epochs.begin(), other.epochs.end());
     dev_sets.insert(other.dev_sets.begin(), other.dev_sets.end());
   }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KeptWeights, last, best_on, dev_sets)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeptWeights, last, best_on, epochs, dev_sets)
 
 }  // namespace sweepmap

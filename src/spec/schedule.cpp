@@ -3,6 +3,7 @@
 #include "spec/schedule.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "common/random.hpp"
@@ -82,6 +83,28 @@ std::vector<Step> steps_of_epoch(const RunSpec& spec, const std::vector<Rows>& t
     }
   }
   return steps;
+}
+
+std::vector<std::int64_t> scored_steps(const RunSpec& spec, int epoch) {
+  std::vector<std::int64_t> steps;
+  if (spec.eval_every == 0 || epoch == 0) return steps;
+  const std::int64_t length = steps_per_epoch(spec);
+  const std::int64_t before = (epoch - 1) * length;
+  if (spec.eval_every >= 1) {
+    const auto every = static_cast<std::int64_t>(std::min(spec.eval_every, 1e15));
+    for (std::int64_t step = (before / every + 1) * every; step < before + length; step += every) steps.push_back(step);
+    return steps;
+  }
+  const double every = std::max(1.0, spec.eval_every * static_cast<double>(length));
+  for (std::int64_t count = 1;; ++count) {
+    const std::int64_t step = std::llround(static_cast<double>(count) * every);
+    if (step >= length) return steps;
+    steps.push_back(before + step);
+  }
+}
+
+bool is_scored_within_epochs(const RunSpec& spec, const RecordedSet& set) {
+  return spec.eval_every > 0 && (set.data != spec.train.front().data || spec.train.front().rule.hold_out > 0);
 }
 
 double learning_rate_at(const RunSpec& spec, std::int64_t step) {

@@ -26,6 +26,11 @@ double rows_per_epoch(const RunSpec& spec, std::size_t set);
 // `trained` has the rows of each set. Epochs count from 1.
 std::vector<Step> steps_of_epoch(const RunSpec& spec, const std::vector<Rows>& trained, int epoch);
 
+// After how many of the run's steps `eval_every` scores within this epoch. Its end is never among them.
+std::vector<std::int64_t> scored_steps(const RunSpec& spec, int epoch);
+// Of the target, only held-out rows are scored then.
+bool is_scored_within_epochs(const RunSpec& spec, const RecordedSet& set);
+
 // As transformers schedules it. Steps count from 0.
 double learning_rate_at(const RunSpec& spec, std::int64_t step);
 

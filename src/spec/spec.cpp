@@ -13,6 +13,7 @@ namespace sweepmap {
 // Every name and its place is part of a run's id.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSpec, architecture, tokenizer, weights, classifier)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedSet, data, head, rows, during)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StartPoint, training, epoch, best_on, step)
 
 namespace {
 
@@ -119,6 +120,7 @@ Json spec_to_json(const RunSpec& spec) {
     json[pointer_to(place)] = entry.empty() ? find_setting(place.key)->field.default_value : entry.mapped();
   }
   if (!values.empty()) json["settings"] = values;
+  if (spec.start) json["start_from"] = *spec.start;
   return json;
 }
 
@@ -131,6 +133,7 @@ RunSpec spec_from_json(const Json& json) {
   }
   RunSpec spec{settings_with(values)};
   spec.model = json.at("model");
+  if (json.contains("start_from")) spec.start = json["start_from"].get<StartPoint>();
   json.at("heads").get_to(spec.heads);
   json.at("record").get_to(spec.record);
   if (spec.epochs == 0) return spec;
@@ -140,5 +143,10 @@ RunSpec spec_from_json(const Json& json) {
 }
 
 std::string run_id(const RunSpec& spec) { return sha256(spec_to_json(spec).dump()).substr(0, 16); }
+
+std::string training_id(RunSpec spec) {
+  spec.record.clear();
+  return run_id(spec);
+}
 
 }  // namespace sweepmap

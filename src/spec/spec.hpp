@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "common/json.hpp"
+#include "common/moment.hpp"
 #include "data/selection.hpp"
 #include "engine/engine.hpp"
 #include "settings/settings.hpp"
@@ -22,6 +24,16 @@ struct ModelSpec {
   std::string tokenizer;      // Fingerprints. No weights means random ones.
   std::string weights;
   std::vector<int> classifier;  // For each class of head 0, its row in the checkpoint's classifier. Empty: a new head.
+};
+
+// The epoch of another run whose weights this one starts from.
+struct StartPoint {
+  std::string training;  // Its training_id.
+  int epoch = 0;         // 0 for the best on the next, a dev set's hash.
+  std::string best_on;
+  std::int64_t step = 0;  // Within that epoch; 0 for its end.
+
+  [[nodiscard]] Moment moment() const { return step > 0 ? Moment(epoch, step) : epoch; }
 };
 
 struct TrainingSet {
@@ -51,6 +63,7 @@ struct RecordedSet {
 
 struct RunSpec : SpecSettings {
   ModelSpec model;
+  std::optional<StartPoint> start;
   std::vector<std::vector<std::string>> heads;  // The classes of each.
   std::vector<TrainingSet> train;               // The target, then the auxiliary sets by hash.
   std::vector<RecordedSet> record;              // By hash.
@@ -72,5 +85,7 @@ Json spec_to_json(const RunSpec& spec);
 RunSpec spec_from_json(const Json& json);
 
 std::string run_id(const RunSpec& spec);
+// The same for runs that differ only in what they record.
+std::string training_id(RunSpec spec);
 
 }  // namespace sweepmap

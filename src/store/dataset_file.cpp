@@ -57,6 +57,12 @@ void store_dataset(const fs::path& path, const Dataset& dataset) {
   write_file(stamp_file_of(path), json_text(stamp_of(path)));
 }
 
+void remove_dataset_if_intact(const fs::path& path) {
+  if (!is_dataset_intact(path).value_or(false)) return;
+  fs::remove(path);
+  fs::remove(stamp_file_of(path));
+}
+
 Dataset load_labels(const fs::path& path) {
   if (!is_dataset_intact(path).value_or(false)) {
     throw InputError("{}: damaged. Run the sweep again to make it anew.", path.string());

@@ -22,4 +22,7 @@ Dataset load_labels(const fs::path& path);
 // For the files of this folder. An import may lack the texts.
 void write_dataset_group(HighFive::Group& group, const Dataset& dataset);
 
+// With its stamp. A file that somebody has changed stays.
+void remove_dataset_if_intact(const fs::path& path);
+
 }  // namespace sweepmap

@@ -85,6 +85,19 @@ void read_predicted_names(const HighFive::DataSet& stored, StoredOutputs& output
   }
 }
 
+int number_in(const std::string& name, const char* what) {
+  const double number = parse_number(name).value_or(-1);
+  if (number < 0 || number > 1e9 || std::to_string(static_cast<int>(number)) != name) {
+    throw std::length_error(std::format("'{}' is not the number of {}", name, what));
+  }
+  return static_cast<int>(number);
+}
+
+std::string place_of(const std::string& run, Moment moment) {
+  return moment.is_within_epoch() ? std::format("runs/{}/steps/{}", run, moment.step)
+                                  : std::format("runs/{}/epochs/{}", run, moment.epoch);
+}
+
 }  // namespace
 
 template <typename Read>
@@ -149,6 +162,20 @@ std::string ResultsReader::job() const {
 }
 
 std::vector<std::string> ResultsReader::cells() const { return *cells_; }
+
+std::vector<std::string> ResultsReader::stages() const {
+  return reading("stages", [&] {
+    return file_->get().exist("stages") ? read_texts(file_->get().getDataSet("stages")) : std::vector<std::string>();
+  });
+}
+
+bool ResultsReader::is_linked() const {
+  return reading("datasets", [&] {
+    const HighFive::Group datasets = file_->get().getGroup("datasets");
+    return datasets.getNumberObjects() > 0 &&
+           datasets.getLinkType(datasets.getObjectName(0)) == HighFive::LinkType::External;
+  });
+}
 
 std::vector<StoredRemark> ResultsReader::remarks() const {
   return reading("remarks", [&] {
@@ -219,22 +246,27 @@ std::optional<StoredRun> ResultsReader::run(const std::string& id) const {
     if (id.empty() || !file_->get().exist(place)) return std::nullopt;
     const HighFive::Group group = file_->get().getGroup(place);
     StoredRun run{text_of(group, "spec"), text_of(group, "status"), text_of(group, "provenance")};
+    run.scored_by = texts_of(group, "scored_by");
     if (group.exist("held_out")) run.split_sets = group.getGroup("held_out").listObjectNames();
     if (!group.exist("epochs")) return run;
     for (const std::string& name : group.getGroup("epochs").listObjectNames()) {
-      const double epoch = parse_number(name).value_or(-1);
-      if (epoch < 0 || epoch > 1e9 || std::to_string(static_cast<int>(epoch)) != name) {
-        throw std::length_error(std::format("'{}' is not the number of an epoch", name));
-      }
-      run.epochs.push_back(static_cast<int>(epoch));
+      const int epoch = run.epochs.emplace_back(number_in(name, "an epoch"));
+      const HighFive::Group stored = group.getGroup("epochs/" + name);
+      if (stored.hasAttribute("steps") && !holds_text(stored.getAttribute("steps")))
+        run.steps[epoch] = stored.getAttribute("steps").read<std::int64_t>();
     }
     std::ranges::sort(run.epochs);
+    for (const std::string& name :
+         group.exist("steps") ? group.getGroup("steps").listObjectNames() : std::vector<std::string>()) {
+      const int step = number_in(name, "a step");
+      run.steps[{group.getGroup("steps/" + name).getAttribute("epoch").read<int>(), step}] = step;
+    }
     return run;
   });
 }
 
-std::vector<std::string> ResultsReader::recorded_sets(const std::string& run, int epoch) const {
-  const std::string place = std::format("runs/{}/epochs/{}", run, epoch);
+std::vector<std::string> ResultsReader::recorded_sets(const std::string& run, Moment moment) const {
+  const std::string place = place_of(run, moment);
   return reading(place, [&] { return file_->get().getGroup(place).listObjectNames(); });
 }
 
@@ -253,9 +285,9 @@ std::optional<Rows> ResultsReader::row_list(const std::string& run, const std::s
   });
 }
 
-void ResultsReader::read_outputs(const std::string& run, int epoch, const std::string& dataset, std::size_t rows,
+void ResultsReader::read_outputs(const std::string& run, Moment moment, const std::string& dataset, std::size_t rows,
                                  StoredOutputs& outputs) const {
-  const std::string place = std::format("runs/{}/epochs/{}/{}", run, epoch, dataset);
+  const std::string place = place_of(run, moment) + "/" + dataset;
   reading(place, [&] {
     const HighFive::Group group = file_->get().getGroup(place);
     const bool has_logits = !group.exist("predicted") || group.exist("logits");

@@ -2,12 +2,14 @@
 // If a sweep replaces the file on NFS, reading goes on in the new one, provided that it has the same cells.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "common/files.hpp"
+#include "common/moment.hpp"
 #include "data/dataset.hpp"
 #include "store/stored_remark.hpp"
 
@@ -17,8 +19,10 @@ class ReopeningFile;
 
 struct StoredRun {
   std::string spec, status, provenance;
-  std::vector<int> epochs;              // Ascending.
-  std::vector<std::string> split_sets;  // Those of which it held rows out.
+  std::vector<int> epochs;               // Ascending.
+  std::map<Moment, std::int64_t> steps;  // Taken by each epoch's end, if the file says, and by each scoring within one.
+  std::vector<std::string> split_sets;   // Those of which it held rows out.
+  std::vector<std::string> scored_by;    // The runs that scored its kept weights on sets that were added later.
 };
 
 // What a run said of one dataset at one epoch: either logits or predictions.
@@ -36,8 +40,12 @@ class ResultsReader {
   ~ResultsReader();
 
   [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] ReopeningFile& source() const { return *file_; }
   [[nodiscard]] std::string job() const;
   [[nodiscard]] std::vector<std::string> cells() const;
+  [[nodiscard]] std::vector<std::string> stages() const;
+  // Whether its logits lie in the output folder around it.
+  [[nodiscard]] bool is_linked() const;
   [[nodiscard]] std::vector<StoredRemark> remarks() const;
   [[nodiscard]] std::vector<std::string> dataset_names() const;
 
@@ -46,12 +54,12 @@ class ResultsReader {
   void add_texts(const std::string& name, Dataset& dataset) const;
 
   [[nodiscard]] std::optional<StoredRun> run(const std::string& id) const;
-  [[nodiscard]] std::vector<std::string> recorded_sets(const std::string& run, int epoch) const;
+  [[nodiscard]] std::vector<std::string> recorded_sets(const std::string& run, Moment moment) const;
   // `kind` is removed, trained or held_out.
   [[nodiscard]] std::optional<Rows> row_list(const std::string& run, const std::string& kind,
                                              const std::string& dataset, std::size_t rows) const;
   // Into `outputs`, whose memory is used again.
-  void read_outputs(const std::string& run, int epoch, const std::string& dataset, std::size_t rows,
+  void read_outputs(const std::string& run, Moment moment, const std::string& dataset, std::size_t rows,
                     StoredOutputs& outputs) const;
 
  private:

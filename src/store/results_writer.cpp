@@ -6,20 +6,41 @@
 #include "common/error.hpp"
 #include "common/ownership.hpp"
 #include "store/hdf5.hpp"
+#include "store/shard.hpp"
 
 namespace sweepmap {
 namespace {
 
 const OutputFolder from_job_folder{".."};
 
-void write_epoch(HighFive::Group& epochs, const IndexedRun& run, const EpochRecord& record) {
-  HighFive::Group group = epochs.createGroup(std::to_string(record.epoch));
+void link_logits(HighFive::Group& group, const IndexedRun& run, const EpochRecord& record, Moment moment) {
+  const std::string shard = from_job_folder.run(run.id).shard(record.epoch);
+  for (const auto& [name, data] : run.recorded) {
+    if (!moment.is_within_epoch() || has(record.sets_within, data))
+      group.createExternalLink(name, shard, "/" + place_in_shard(moment, data));
+  }
+  for (const LaterScores& later : run.later) {
+    if (later.moment != moment || run.recorded.contains(later.name)) continue;
+    group.createExternalLink(later.name, from_job_folder.run(later.run).shard(0), "/" + later.data);
+  }
+}
+
+void write_epoch(HighFive::Group& of_run, const IndexedRun& run, const EpochRecord& record) {
+  const std::string number = std::to_string(record.epoch);
+  HighFive::Group group = of_run.createGroup("epochs/" + number);
   group.createAttribute("steps", record.steps);
   group.createAttribute("lr", record.lr);
   group.createAttribute("seconds", record.seconds);
   if (!record.train_loss.empty()) group.createAttribute("train_loss", record.train_loss);
-  const std::string shard = from_job_folder.run(run.id).shard(record.epoch);
-  for (const auto& [name, data] : run.recorded) group.createExternalLink(name, shard, "/" + data);
+  link_logits(group, run, record, record.epoch);
+  for (const StepRecord& inner : record.within) {
+    HighFive::Group step = of_run.createGroup("steps/" + std::to_string(inner.step));
+    step.createAttribute("epoch", record.epoch);
+    link_logits(step, run, record, {record.epoch, inner.step});
+  }
+  if (record.has_curve)
+    of_run.createExternalLink("curves/" + number, from_job_folder.run(run.id).shard(record.epoch),
+                              std::string("/") + curve_in_shard);
 }
 
 void write_run(HighFive::Group& runs, const IndexedRun& run) {
@@ -36,8 +57,11 @@ void write_run(HighFive::Group& runs, const IndexedRun& run) {
       group.createExternalLink(kind + name, from_job_folder.run(run.id).rows(), "/" + kind + data);
     }
   }
-  HighFive::Group epochs = group.createGroup("epochs");
-  for (const EpochRecord& record : state.epochs) write_epoch(epochs, run, record);
+  Words scored_by;
+  for (const LaterScores& later : run.later) add_once(scored_by, later.run);
+  if (!scored_by.empty()) group.createAttribute("scored_by", scored_by);
+  group.createGroup("epochs");
+  for (const EpochRecord& record : state.epochs) write_epoch(group, run, record);
 }
 
 bool would_drop_results(const fs::path& path, const JobIndex& index) {
@@ -64,6 +88,7 @@ std::optional<fs::path> publish_results(const OutputFolder& out, const JobIndex&
     root.createAttribute("format_version", format_version);
     root.createAttribute("job", index.job);
     root.createDataSet("cells", index.cells);
+    if (!index.stages.empty()) root.createDataSet("stages", index.stages);
     write_remarks(root, index.remarks);
     HighFive::Group datasets = root.createGroup("datasets");
     for (const auto& [name, key] : index.dataset_keys)

@@ -10,17 +10,27 @@
 
 namespace sweepmap {
 
+// A set that another run scored, from one epoch's kept weights.
+struct LaterScores {
+  std::string name, data;
+  Moment moment;
+  std::string run;
+
+  bool operator==(const LaterScores&) const = default;
+};
+
 struct IndexedRun {
   std::string id;
   std::string spec;
   std::map<std::string, std::string> trained, recorded;  // The hash of each dataset, by name.
+  std::vector<LaterScores> later;
   const RunState* state = nullptr;
 };
 
 struct JobIndex {
   std::string name;
   std::string job;
-  std::vector<std::string> cells;
+  std::vector<std::string> cells, stages;
   std::map<std::string, std::string> dataset_keys;  // By name.
   std::vector<IndexedRun> runs;
   std::vector<StoredRemark> remarks;

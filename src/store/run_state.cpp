@@ -7,12 +7,29 @@
 
 namespace sweepmap {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EpochRecord, epoch, steps, lr, seconds, train_loss, shard, accuracy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EpochRecord, epoch, steps, lr, seconds, train_loss, shard, accuracy,
+                                                weights, within, sets_within, has_curve)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, status, error, diverged, provenance, row_lists, rows, epochs,
-                                                keep, saved, dev_accuracy, examples_per_second)
+                                                keep, saved, dev_accuracy, examples_per_second, latest)
 
 void to_json(Json& json, const RunState& state) { to_json<Json>(json, state); }
 void from_json(const Json& json, RunState& state) { from_json<Json>(json, state); }
+
+std::vector<std::pair<Moment, const Scored*>> moments_of(const std::vector<EpochRecord>& epochs) {
+  std::vector<std::pair<Moment, const Scored*>> moments;
+  for (const EpochRecord& record : epochs) {
+    for (const StepRecord& inner : record.within) moments.emplace_back(Moment(record.epoch, inner.step), &inner);
+    moments.emplace_back(record.epoch, &record);
+  }
+  return moments;
+}
+
+std::string weights_at(const std::vector<EpochRecord>& epochs, Moment moment) {
+  for (const auto& [at, scored] : moments_of(epochs)) {
+    if (at == moment) return scored->weights;
+  }
+  return "";
+}
 
 RunState read_run_state(const RunFolder& folder) {
   if (!fs::exists(folder.state())) return {};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/enum_names.hpp"
+#include "common/moment.hpp"
 #include "spec/kept_weights.hpp"
 #include "store/file_stamp.hpp"
 #include "store/layout.hpp"
@@ -21,15 +22,42 @@ inline EnumNames<RunStatus> enum_names(RunStatus) {
   return {{pending, "pending"}, {running, "running"}, {done, "done"}, {failed, "failed"}};
 }
 
-struct EpochRecord {
+// What is known of a run at a moment at which it was scored.
+struct Scored {
+  std::map<std::string, double> accuracy;  // On dev sets, by their hashes.
+  std::string weights;                     // The checksum of its kept weights, if it has had any.
+};
+
+struct StepRecord : Scored {
+  std::int64_t step = 0;
+  std::size_t tasks = 0;  // How many of the epoch's tasks were done by the end of this scoring.
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepRecord, accuracy, weights, step, tasks)
+
+// Of the last step.
+struct StepNews {
+  double loss = 0, lr = 0, gradient_norm = 0;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepNews, loss, lr, gradient_norm)
+
+struct EpochRecord : Scored {
   int epoch = 0;
   std::int64_t steps = 0;          // Since the run began.
   double lr = 0;                   // Of the last step.
   double seconds = 0;              // Training and recording.
   std::vector<double> train_loss;  // The mean over the rows trained on, by head.
   FileStamp shard;
-  std::map<std::string, double> accuracy;  // On dev sets, by their hashes.
+  std::vector<StepRecord> within;
+  Words sets_within;       // The hashes of the sets that those scored.
+  bool has_curve = false;  // Release 0.1.0 stored none.
 };
+
+// In order.
+std::vector<std::pair<Moment, const Scored*>> moments_of(const std::vector<EpochRecord>& epochs);
+// Empty if the run was not scored then, or has kept no weights of it.
+std::string weights_at(const std::vector<EpochRecord>& epochs, Moment moment);
 
 struct RunState {
   RunStatus status = RunStatus::pending;  // Never `running`: no file could know that it still is.
@@ -45,6 +73,7 @@ struct RunState {
 
   std::optional<double> dev_accuracy;
   double examples_per_second = 0;
+  std::optional<StepNews> latest;
 };
 
 void to_json(Json& json, const RunState& state);

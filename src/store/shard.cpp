@@ -4,8 +4,15 @@
 
 namespace sweepmap {
 
-FileStamp write_shard(const fs::path& path, const std::map<std::string, Logits>& logits) {
+std::string place_in_shard(Moment moment, const std::string& data) {
+  return moment.is_within_epoch() ? "steps/" + std::to_string(moment.step) + "/" + data : data;
+}
+
+FileStamp write_shard(const fs::path& path, const std::map<std::string, Logits>& logits,
+                      const std::map<std::string, std::vector<float>>& curve) {
   write_hdf5(path, [&](HighFive::Group& root) {
+    for (const auto& [name, values] : curve)
+      write_rows(root, curve_in_shard + ("/" + name), values.data(), {values.size()});
     for (const auto& [data, set] : logits) {
       const std::size_t classes = set.classes.size();
       auto stored = write_rows(root, data + "/logits", set.values.data(), {set.values.size() / classes, classes});
@@ -17,8 +24,8 @@ FileStamp write_shard(const fs::path& path, const std::map<std::string, Logits>&
   return stamp_of(path);
 }
 
-std::vector<float> read_shard(const fs::path& path, const std::string& data) {
-  const HighFive::DataSet stored = open_hdf5(path).getDataSet(data + "/logits");
+std::vector<float> read_shard(const fs::path& path, const std::string& place) {
+  const HighFive::DataSet stored = open_hdf5(path).getDataSet(place + "/logits");
   std::vector<float> values(stored.getElementCount());
   stored.read_raw(values.data());
   return values;

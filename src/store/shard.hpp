@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/moment.hpp"
 #include "data/dataset.hpp"
 #include "store/file_stamp.hpp"
 
@@ -17,9 +18,14 @@ struct Logits {
   bool during = false;
 };
 
-// One epoch's logits, by dataset.
-FileStamp write_shard(const fs::path& path, const std::map<std::string, Logits>& logits);
-std::vector<float> read_shard(const fs::path& path, const std::string& data);
+// Where in a shard a set's logits are.
+std::string place_in_shard(Moment moment, const std::string& data);
+constexpr const char* curve_in_shard = "curve";
+
+// One epoch's logits, by their places, and its numbers for each step, by name.
+FileStamp write_shard(const fs::path& path, const std::map<std::string, Logits>& logits,
+                      const std::map<std::string, std::vector<float>>& curve);
+std::vector<float> read_shard(const fs::path& path, const std::string& place);
 
 // Lists of rows, by their place in the file: "removed/<dataset>".
 FileStamp write_row_lists(const fs::path& path, const std::map<std::string, Rows>& lists);

@@ -1,9 +1,15 @@
 #include "store/weight_folders.hpp"
 
+#include <algorithm>
+
 #include "common/ownership.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap {
+
+bool holds(const WeightFolders& folders, Moment moment) {
+  return std::ranges::count(folders, moment, &WeightFolders::value_type::second) > 0;
+}
 
 WeightFolders find_weight_folders(const RunFolder& folder, int last_epoch) {
   WeightFolders found;
@@ -15,8 +21,14 @@ WeightFolders find_weight_folders(const RunFolder& folder, int last_epoch) {
     if (name == weights_name::last) found[name] = last_epoch;
     if (!fs::exists(entry.path() / weights_name::epoch)) continue;
     const double number = parse_number(trim(read_file(entry.path() / weights_name::epoch))).value_or(0);
-    const int epoch = number >= 1 && number <= last_epoch ? static_cast<int>(number) : 0;
-    if (epoch > 0 && (name == weights_name::best || name == weights_name::of_epoch(epoch))) found[name] = epoch;
+    if (number < 1 || number > last_epoch) continue;
+    Moment moment = static_cast<int>(number);
+    if (fs::exists(entry.path() / weights_name::step)) {
+      const double step = parse_number(trim(read_file(entry.path() / weights_name::step))).value_or(0);
+      if (step < 1 || step >= 1e15) continue;
+      moment.step = static_cast<std::int64_t>(step);
+    }
+    if (name == weights_name::best || name == weights_name::of(moment)) found[name] = moment;
   }
   return found;
 }
@@ -24,7 +36,8 @@ WeightFolders find_weight_folders(const RunFolder& folder, int last_epoch) {
 bool is_unchanged_weights_file(const fs::path& file) {
   const fs::path list = file.parent_path() / weights_name::checksums;
   const std::string name = file.filename();
-  return fs::exists(list) && (file == list || name == weights_name::epoch || Manifest(list).vouch_for(name));
+  return fs::exists(list) &&
+         (file == list || name == weights_name::epoch || name == weights_name::step || Manifest(list).vouch_for(name));
 }
 
 }  // namespace sweepmap

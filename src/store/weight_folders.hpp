@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "common/moment.hpp"
 #include "store/layout.hpp"
 
 namespace sweepmap {
@@ -14,17 +15,23 @@ constexpr const char* last = "last_weights";
 // Within such a folder.
 constexpr const char* model = "model.safetensors";
 constexpr const char* adapter = "adapter_model.safetensors";  // In its place, if the run has LoRA.
+constexpr const char* aux_heads = "aux_heads.json";
 constexpr const char* checksums = "checksums";
 constexpr const char* epoch = "epoch";
+constexpr const char* step = "step";  // Beside that, if they are from within the epoch.
 
 inline bool holds_tensors(const std::string& file) { return file == model || file == adapter; }
 
 // Where one of the first two names is taken by another epoch.
-inline std::string of_epoch(int number) { return std::format("epoch-{}_weights", number); }
+inline std::string of(Moment moment) {
+  return moment.is_within_epoch() ? std::format("step-{}_weights", moment.step)
+                                  : std::format("epoch-{}_weights", moment.epoch);
+}
 }  // namespace weights_name
 
-// The epoch of each, by the name of its folder.
-using WeightFolders = std::map<std::string, int>;
+// The moment of each, by the name of its folder.
+using WeightFolders = std::map<std::string, Moment>;
+bool holds(const WeightFolders& folders, Moment moment);
 WeightFolders find_weight_folders(const RunFolder& folder, int last_epoch);
 
 // Whether a file in such a folder is as the trainer wrote it.

@@ -43,8 +43,8 @@ void copy_group(const HighFive::Group& from, HighFive::Group& to, int depth) {
 
 }  // namespace
 
-void copy_results_whole(const fs::path& from, const fs::path& to) {
-  ReopeningFile source(from);
+void copy_results_whole(const ResultsReader& from, const fs::path& to) {
+  ReopeningFile& source = from.source();
   source.read(
       [&] { stream_hdf5(to, [&](HighFive::Group& root) { copy_group(source.get().getGroup("/"), root, 0); }); });
 }

@@ -14,7 +14,7 @@ class Group;
 namespace sweepmap {
 
 // With all that the links of `from` lead to. Checksums are kept, and not verified.
-void copy_results_whole(const fs::path& from, const fs::path& to);
+void copy_results_whole(const ResultsReader& from, const fs::path& to);
 
 class WholeResults {
  public:

@@ -1,4 +1,6 @@
-sweepmap_library(order SOURCES dev_rows.cpp order.cpp second_start.cpp shortcoming.cpp PUBLIC sweepmap::spec sweepmap::store)
+sweepmap_library(order
+  SOURCES dev_rows.cpp order.cpp second_start.cpp shortcoming.cpp stage_link.cpp
+  PUBLIC sweepmap::spec sweepmap::store)
 
 sweepmap_program(sweepmap-trainer
   SOURCES checkpoint.cpp engine_setup.cpp epoch.cpp kept_weights.cpp main.cpp provenance.cpp run.cpp run_data.cpp

@@ -13,7 +13,8 @@
 
 namespace sweepmap {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, epoch, task, seconds, loss_sums, loss_rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Position, epoch, task, seconds, loss_sums, loss_rows, within,
+                                                step_losses, gradient_norms)
 
 namespace {
 
@@ -75,11 +76,13 @@ std::vector<fs::path> list_checkpoints(const fs::path& folder) {
   return files;
 }
 
-int epoch_of(const fs::path& checkpoint) {
+Place place_of(const fs::path& checkpoint) {
   const std::string name = checkpoint.filename();
-  int epoch = 0;
-  std::from_chars(name.data(), name.data() + name.size(), epoch);
-  return epoch;
+  const char* end = name.data() + name.size();
+  Place place;
+  const char* dash = std::from_chars(name.data(), end, place.epoch).ptr;
+  if (dash != end) std::from_chars(dash + 1, end, place.task);
+  return place;
 }
 
 std::optional<Position> read_position(const fs::path& checkpoint) {

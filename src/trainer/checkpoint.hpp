@@ -7,16 +7,22 @@
 
 #include "common/files.hpp"
 #include "engine/engine.hpp"
+#include "store/run_state.hpp"
 
 namespace sweepmap {
 
-// An epoch is a list of tasks: its steps, then its scoring batches.
-struct Position {
+// An epoch is a list of tasks: its steps, with any scoring batches of eval_every among them, and then its own.
+struct Place {
   int epoch = 0;
-  std::size_t task = 0;                      // The next.
+  std::size_t task = 0;  // The next.
+};
+
+struct Position : Place {
   double seconds = 0;                        // This and the rest are of the epoch so far.
   std::vector<double> loss_sums, loss_rows;  // By head.
-  std::vector<std::vector<float>> logits;    // By recorded set.
+  std::vector<std::vector<float>> logits;    // By recorded set; then the same for each scoring within the epoch so far.
+  std::vector<StepRecord> within;
+  std::vector<float> step_losses, gradient_norms;
 };
 
 // Keeps the one before it too, in case this one is damaged later.
@@ -26,7 +32,7 @@ void save_checkpoint(const fs::path& folder, const Position& position, const Eng
 std::vector<fs::path> list_checkpoints(const fs::path& folder);
 
 // By its name.
-int epoch_of(const fs::path& checkpoint);
+Place place_of(const fs::path& checkpoint);
 
 // Nothing if the file is damaged. Another's format counts as damage.
 std::optional<Position> read_position(const fs::path& checkpoint);

@@ -23,19 +23,26 @@ double DevRows::accuracy(const std::vector<float>& logits) const {
 
 void DevRows::score_stored(const RunFolder& folder, std::vector<EpochRecord>& epochs) const {
   for (EpochRecord& record : epochs) {
-    if (!record.accuracy.contains(data_))
-      record.accuracy[data_] = accuracy(read_shard(folder.shard(record.epoch), data_));
+    const auto score = [&](Scored& scored, Moment moment) {
+      if (!scored.accuracy.contains(data_))
+        scored.accuracy[data_] = accuracy(read_shard(folder.shard(record.epoch), place_in_shard(moment, data_)));
+    };
+    score(record, record.epoch);
+    if (!has(record.sets_within, data_)) continue;
+    for (StepRecord& inner : record.within) score(inner, {record.epoch, inner.step});
   }
 }
 
-int best_epoch(const std::vector<EpochRecord>& epochs, const std::string& dev, int end) {
-  const EpochRecord* best = nullptr;
-  for (const EpochRecord& record : epochs) {
-    if (record.epoch >= end) break;
-    if (!dev.empty() && !record.accuracy.contains(dev)) return 0;
-    if (best == nullptr || dev.empty() || record.accuracy.at(dev) > best->accuracy.at(dev)) best = &record;
+std::optional<Moment> best_moment(const std::vector<std::pair<Moment, const Scored*>>& moments,
+                                  const std::string& dev) {
+  std::optional<Moment> best;
+  double best_accuracy = -1;
+  for (const auto& [moment, scored] : moments) {
+    if (!dev.empty() && (!scored->accuracy.contains(dev) || scored->accuracy.at(dev) <= best_accuracy)) continue;
+    if (!dev.empty()) best_accuracy = scored->accuracy.at(dev);
+    best = moment;
   }
-  return best == nullptr ? 0 : best->epoch;
+  return best;
 }
 
 }  // namespace sweepmap

@@ -1,4 +1,4 @@
-// Which epoch of a run is the best, as the report selects it by default.
+// Which moment of a run is the best, as the report selects it by default.
 #pragma once
 
 #include "data/dataset.hpp"
@@ -22,8 +22,7 @@ class DevRows {
   std::vector<int> label_of_class_;
 };
 
-// Of the epochs before `end`: the earliest with the best accuracy on that set, or with none the last. 0 if there is
-// none.
-int best_epoch(const std::vector<EpochRecord>& epochs, const std::string& dev, int end);
+// The earliest with the best accuracy on that set; with "", the last. Nothing if none has been scored on it.
+std::optional<Moment> best_moment(const std::vector<std::pair<Moment, const Scored*>>& moments, const std::string& dev);
 
 }  // namespace sweepmap

@@ -22,22 +22,34 @@ class Epoch {
  public:
   Epoch(const Order& order, const RunData& data, Engine& engine, Position& position);
 
-  [[nodiscard]] bool finished() const { return position_.task == steps_.size() + data_.scoring.size(); }
-  // Returns how many rows it trained on. The last task settles itself. Both throw Diverged.
+  [[nodiscard]] bool finished() const { return position_.task == tasks_.size(); }
+  // Returns how many rows it trained on. The last task of each scoring settles itself. Both throw Diverged.
   std::size_t do_task();
   void settle();
 
   // The share of the whole run that is behind.
   [[nodiscard]] double run_done() const;
+  // Whether the last task ended a scoring within the epoch, which is then the last of the position's.
+  [[nodiscard]] bool has_just_scored() const {
+    return !position_.within.empty() && position_.within.back().tasks == position_.task;
+  }
+  // Nothing before the first step has been taken in.
+  [[nodiscard]] std::optional<StepNews> latest() const;
   // Without its shard.
   [[nodiscard]] EpochRecord record() const;
+  [[nodiscard]] std::map<std::string, std::vector<float>> curve() const;
 
  private:
-  std::size_t train(const Step& step);
+  struct Task {
+    std::size_t steps = 0;                // Of this epoch, before it.
+    const ScoringBatch* batch = nullptr;  // Null for a step.
+  };
+
+  std::size_t train(std::size_t index);
   void learn(std::size_t set, std::span<const std::int32_t> rows, TrainingBatch& batch);
   void count_loss(int head, const std::vector<std::int32_t>& labels, const std::vector<float>& logits);
-  void score(const ScoringBatch& batch);
-  void keep(std::size_t set, std::span<const std::int32_t> rows, const std::vector<float>& logits);
+  void score(const Task& task);
+  void keep(std::size_t place, std::span<const std::int32_t> rows, const std::vector<float>& logits);
   [[nodiscard]] std::int64_t steps_before() const { return std::max(position_.epoch - 1, 0) * std::ssize(steps_); }
 
   const Order& order_;
@@ -45,6 +57,8 @@ class Epoch {
   Engine& engine_;
   Position& position_;
   std::vector<Step> steps_;
+  std::vector<Task> tasks_;
+  double step_loss_ = 0, step_rows_ = 0;          // Of the step that is being taken in.
   std::vector<std::function<void()>> unsettled_;  // Each takes in one result.
   std::vector<double> work_before_{0};            // Each task, and then the end.
 };

@@ -13,8 +13,16 @@
 namespace sweepmap {
 namespace {
 
-fs::path candidate_in(const RunFolder& folder, int epoch) {
-  return folder.checkpoints() / std::format("best-{}", epoch);
+fs::path candidate_in(const RunFolder& folder, Moment moment) {
+  return folder.checkpoints() /
+         std::format("best-{}{}", moment.epoch, moment.is_within_epoch() ? std::format("-{}", moment.step) : "");
+}
+
+// With the epoch under way, which has no accuracy of its own yet.
+std::vector<EpochRecord> so_far(std::vector<EpochRecord> epochs, const Position& position) {
+  std::erase_if(epochs, [&](const EpochRecord& record) { return record.epoch >= position.epoch; });
+  epochs.push_back({.epoch = position.epoch, .within = position.within});
+  return epochs;
 }
 
 // The weights come last, so that a list cut short shows.
@@ -39,7 +47,7 @@ void write_aux_heads(const fs::path& folder, const Engine& engine, const RunSpec
     }
     heads.push_back(std::move(entry));
   }
-  if (!heads.empty()) write_file(folder / "aux_heads.json", json_text(heads) + "\n");
+  if (!heads.empty()) write_file(folder / weights_name::aux_heads, json_text(heads) + "\n");
 }
 
 AdapterBase base_of(const Order& order) {
@@ -65,20 +73,26 @@ void write_model(const fs::path& folder, const Engine& engine, const Order& orde
 
 }  // namespace
 
-std::set<int> WeightKeeper::wanted_before(int end, const std::vector<EpochRecord>& epochs) const {
-  std::set<int> wanted;
+std::set<Moment> WeightKeeper::wanted_before(Place place, const std::vector<EpochRecord>& epochs) const {
+  Moment reached(place.epoch, 0);
+  for (const EpochRecord& record : epochs) {
+    for (const StepRecord& inner : record.within) {
+      if (record.epoch == place.epoch && inner.tasks <= place.task) reached.step = inner.step;
+    }
+  }
+  auto past = moments_of(epochs);
+  std::erase_if(past, [&](const auto& scored) { return scored.first > reached; });
+  std::set<Moment> wanted(keep_.epochs.begin(), keep_.epochs.end());
+  for (const auto& [name, moment] : held_) wanted.insert(moment);
   for (const std::string& dev : keep_.best_on) {
-    if (!dev.empty()) wanted.insert(best_epoch(epochs, dev, end));
+    if (const auto best = dev.empty() ? std::nullopt : best_moment(past, dev)) wanted.insert(*best);
   }
-  for (const auto& [name, epoch] : held_) {
-    if (epoch < end) wanted.insert(epoch);
-  }
-  wanted.erase(0);
+  wanted.erase(wanted.upper_bound(reached), wanted.end());
   return wanted;
 }
 
-bool WeightKeeper::has_weights_before(int epoch, const std::vector<EpochRecord>& epochs) const {
-  return std::ranges::all_of(wanted_before(epoch, epochs), [&](int wanted) {
+bool WeightKeeper::has_weights_before(const Position& position, const std::vector<EpochRecord>& epochs) const {
+  return std::ranges::all_of(wanted_before(position, so_far(epochs, position)), [&](Moment wanted) {
     return fs::exists(candidate_in(folder_, wanted) / weights_name::checksums);
   });
 }
@@ -86,33 +100,42 @@ bool WeightKeeper::has_weights_before(int epoch, const std::vector<EpochRecord>&
 WeightFolders WeightKeeper::final_folders(const std::vector<EpochRecord>& epochs) const {
   const int last = order_.spec.epochs;
   WeightFolders folders;
-  const auto add = [&](const std::string& name, int epoch) {
-    folders.emplace(name, epoch);
-    if (std::ranges::count(folders, epoch, &WeightFolders::value_type::second) == 0)
-      folders[weights_name::of_epoch(epoch)] = epoch;
+  const auto add = [&](const std::string& name, Moment moment) {
+    folders.emplace(name, moment);
+    if (!holds(folders, moment)) folders[weights_name::of(moment)] = moment;
   };
   if (keep_.last) add(weights_name::last, last);
-  for (const std::string& dev : keep_.best_on) add(weights_name::best, best_epoch(epochs, dev, last + 1));
-  for (const auto& [name, epoch] : held_) add(name, epoch);
+  for (const std::string& dev : keep_.best_on)
+    add(weights_name::best, best_moment(moments_of(epochs), dev).value_or(last));
+  for (const auto& [name, moment] : held_) add(name, moment);
+  for (const int epoch : keep_.epochs) {
+    if (!holds(folders, epoch)) add(weights_name::of(epoch), epoch);
+  }
   return folders;
+}
+
+void WeightKeeper::update_candidates(const Engine& engine, Moment now, Place place,
+                                     const std::vector<EpochRecord>& epochs) const {
+  std::set<Moment> wanted = wanted_before(place, epochs);
+  fs::remove_all(candidate_in(folder_, now));  // An earlier start may have left one, of other weights.
+  if (wanted.contains(now)) write_model(candidate_in(folder_, now), engine, order_);
+  // Going back to a checkpoint undoes what came after it, and the best before it may then be the best again.
+  for (const fs::path& file : list_checkpoints(folder_.checkpoints()))
+    wanted.merge(wanted_before(place_of(file), epochs));
+  for (const auto& [moment, scored] : moments_of(epochs)) {
+    if (!wanted.contains(moment)) fs::remove_all(candidate_in(folder_, moment));
+  }
+}
+
+void WeightKeeper::keep_within(const Engine& engine, const Position& position,
+                               const std::vector<EpochRecord>& epochs) const {
+  update_candidates(engine, {position.epoch, position.within.back().step}, position, so_far(epochs, position));
 }
 
 void WeightKeeper::keep(const Engine& engine, const std::vector<EpochRecord>& epochs,
                         const MessageCallback& send) const {
   const int epoch = epochs.back().epoch;
-  if (epoch < order_.spec.epochs) {
-    std::set<int> wanted = wanted_before(epoch + 1, epochs);
-    fs::remove_all(
-        candidate_in(folder_, epoch));  // An earlier start may have left one, whose epoch of this number was another.
-    if (wanted.contains(epoch)) write_model(candidate_in(folder_, epoch), engine, order_);
-    // Going back to a checkpoint undoes the epochs after it, and the best before it may then be the best again.
-    for (const fs::path& file : list_checkpoints(folder_.checkpoints()))
-      wanted.merge(wanted_before(epoch_of(file), epochs));
-    for (const EpochRecord& record : epochs) {
-      if (!wanted.contains(record.epoch)) fs::remove_all(candidate_in(folder_, record.epoch));
-    }
-    return;
-  }
+  if (epoch < order_.spec.epochs) return update_candidates(engine, epoch, {epoch + 1, 0}, epochs);
   for (const auto& [name, wanted] : final_folders(epochs)) {
     const PendingFolder fresh(folder_.path / name);
     if (wanted == epoch) {
@@ -123,16 +146,21 @@ void WeightKeeper::keep(const Engine& engine, const std::vector<EpochRecord>& ep
         write_file(fresh.path() / file.path().filename(), MappedFile(file.path()).bytes());
       }
     }
-    if (name != weights_name::last) write_file(fresh.path() / weights_name::epoch, std::format("{}\n", wanted));
+    if (name != weights_name::last) write_file(fresh.path() / weights_name::epoch, std::format("{}\n", wanted.epoch));
+    if (wanted.is_within_epoch()) write_file(fresh.path() / weights_name::step, std::format("{}\n", wanted.step));
     undo_half_replacement(folder_.path / name, order_.spec.lora.rank > 0 ? weights_name::adapter : weights_name::model);
     report_renamed(replace_folder(fresh.path(), folder_.path / name, is_unchanged_weights_file), send);
   }
 }
 
-void remove_checkpoints(const RunFolder& folder, int last_epoch) {
+void remove_checkpoints(const RunFolder& folder) {
   for (const fs::path& file : list_checkpoints(folder.checkpoints())) fs::remove(file);
-  for (int epoch = 1; epoch <= last_epoch; ++epoch) fs::remove_all(candidate_in(folder, epoch));
   std::error_code holds_more;
+  for (const fs::path& entry : std::vector<fs::path>(fs::directory_iterator(folder.checkpoints(), holds_more), {})) {
+    const std::string name = entry.filename();
+    if (name.starts_with("best-") && name.find_first_not_of("0123456789-", 4) == std::string::npos)
+      fs::remove_all(entry);
+  }
   fs::remove(folder.checkpoints(), holds_more);
 }
 

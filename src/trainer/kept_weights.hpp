@@ -6,6 +6,7 @@
 
 #include "engine/engine.hpp"
 #include "store/weight_folders.hpp"
+#include "trainer/checkpoint.hpp"
 #include "trainer/order.hpp"
 
 namespace sweepmap {
@@ -16,13 +17,17 @@ class WeightKeeper {
   WeightKeeper(const Order& order, RunFolder folder, KeptWeights keep, WeightFolders held)
       : order_(order), folder_(std::move(folder)), keep_(std::move(keep)), held_(std::move(held)) {}
 
-  // Whether the run can go on in that epoch, and still end with all that is wanted.
-  [[nodiscard]] bool has_weights_before(int epoch, const std::vector<EpochRecord>& epochs) const;
+  // `epochs` are those that the run has ended.
+  // Whether the run can go on from there, and still end with all that is wanted.
+  [[nodiscard]] bool has_weights_before(const Position& position, const std::vector<EpochRecord>& epochs) const;
+  // After each scoring within an epoch.
+  void keep_within(const Engine& engine, const Position& position, const std::vector<EpochRecord>& epochs) const;
   // After each epoch, the last of `epochs`, and before the state lists it.
   void keep(const Engine& engine, const std::vector<EpochRecord>& epochs, const MessageCallback& send) const;
 
  private:
-  [[nodiscard]] std::set<int> wanted_before(int end, const std::vector<EpochRecord>& epochs) const;
+  [[nodiscard]] std::set<Moment> wanted_before(Place place, const std::vector<EpochRecord>& epochs) const;
+  void update_candidates(const Engine& engine, Moment now, Place place, const std::vector<EpochRecord>& epochs) const;
   [[nodiscard]] WeightFolders final_folders(const std::vector<EpochRecord>& epochs) const;
 
   const Order& order_;
@@ -32,7 +37,7 @@ class WeightKeeper {
 };
 
 // With the weights that wait among them, and nothing else.
-void remove_checkpoints(const RunFolder& folder, int last_epoch);
+void remove_checkpoints(const RunFolder& folder);
 
 // That somebody's file stood in the way, and where it is now.
 void report_renamed(const std::vector<fs::path>& files, const MessageCallback& send);

@@ -25,6 +25,8 @@ struct Order {
   RunSpec spec;
   fs::path out;
   fs::path model;
+  std::string stage;          // The id of the run that spec.start is of. The trainer finds the model there.
+  fs::path adapter;           // Set by the trainer in place of that, if it is to score a stage that has LoRA.
   std::string hub_id;         // If `model` is a snapshot in the hub's cache. An adapter names its base by it.
   std::string text_template;  // The job's, if it has one, for the tokenizer that is kept with the weights.
   std::map<std::string, DatasetKeys> datasets;  // By Dataset::sha256.
@@ -43,9 +45,10 @@ struct Progress {
   int epoch = 0;
   double done = 0;  // The share of the run.
   double examples_per_second = 0;
+  std::optional<StepNews> latest;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, epoch, done, examples_per_second)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Progress, epoch, done, examples_per_second, latest)
 
 // For the user.
 struct Note {

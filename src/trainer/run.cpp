@@ -3,12 +3,15 @@
 #include "common/clock.hpp"
 #include "common/ownership.hpp"
 #include "common/signals.hpp"
+#include "model/weights.hpp"
 #include "store/shard.hpp"
+#include "store/staleness.hpp"
 #include "trainer/engine_setup.hpp"
 #include "trainer/epoch.hpp"
 #include "trainer/kept_weights.hpp"
 #include "trainer/provenance.hpp"
 #include "trainer/shortcoming.hpp"
+#include "trainer/stage_link.hpp"
 #include "trainer/start_weights.hpp"
 
 namespace sweepmap {
@@ -53,9 +56,24 @@ class Run {
     if (state_.provenance.empty() || position->epoch - order_.spec.first_epoch() > std::ssize(state_.epochs)) {
       return "follows a file that is damaged";
     }
-    return weights_.has_weights_before(position->epoch, state_.epochs)
-               ? ""
-               : "follows an epoch whose weights are now to be kept";
+    const auto start_of = [](const Json& provenance) {
+      return provenance.value("start_from", Json::object()).value("weights", "");
+    };
+    if (start_of(state_.provenance) != start_of(order_.provenance))
+      return "rests on weights that its stage no longer has";
+    return weights_.has_weights_before(*position, state_.epochs) ? ""
+                                                                 : "follows an epoch whose weights are now to be kept";
+  }
+
+  // On the dev sets that they lack: another job may have joined since a checkpoint was written.
+  void score_within(Position& position) const {
+    const std::vector<RecordedSet>& record = order_.spec.record;
+    for (std::size_t place = record.size(); place < (1 + position.within.size()) * record.size(); ++place) {
+      const std::string& data = record[place % record.size()].data;
+      std::map<std::string, double>& accuracy = position.within[place / record.size() - 1].accuracy;
+      if (position.logits[place].empty() || accuracy.contains(data) || !data_.dev_sets.contains(data)) continue;
+      accuracy[data] = data_.dev_sets.at(data).accuracy(position.logits[place]);
+    }
   }
 
   // Takes the latest checkpoint that will do.
@@ -63,6 +81,7 @@ class Run {
     for (const auto& [data, dev] : data_.dev_sets) dev.score_stored(folder_, state_.epochs);
     for (const fs::path& checkpoint : list_checkpoints(folder_.checkpoints())) {
       std::optional<Position> position = read_position(checkpoint);
+      if (position) score_within(*position);
       const std::string obstacle = obstacle_at(position);
       if (obstacle.empty()) {
         restore_engine(checkpoint, engine_);
@@ -99,7 +118,7 @@ class Run {
 
   // False if it was stopped first.
   bool work_through(Epoch& epoch) {
-    send_(Progress{position_.epoch, epoch.run_done(), state_.examples_per_second});
+    send_(Progress{position_.epoch, epoch.run_done(), state_.examples_per_second, state_.latest});
     while (!epoch.finished()) {
       if (since_checkpoint_.seconds() >= order_.checkpoint_seconds) save(epoch);
       if (stop_signal() != 0) {
@@ -109,13 +128,18 @@ class Run {
       const Stopwatch task;
       const std::size_t rows = epoch.do_task();
       has_unsaved_work_ = true;
+      if (const std::optional<StepNews> latest = epoch.latest()) state_.latest = latest;
+      if (epoch.has_just_scored()) {
+        score_within(position_);
+        weights_.keep_within(engine_, position_, state_.epochs);
+      }
       position_.seconds += task.seconds();
       if (rows > 0) {
         state_.examples_per_second =
             (trained_rows_ += static_cast<double>(rows)) / (training_seconds_ += task.seconds());
       }
       if (since_progress_.every(progress_seconds)) {
-        send_(Progress{position_.epoch, epoch.run_done(), state_.examples_per_second});
+        send_(Progress{position_.epoch, epoch.run_done(), state_.examples_per_second, state_.latest});
       }
     }
     return true;
@@ -135,17 +159,22 @@ class Run {
     const RunSpec& spec = order_.spec;
     EpochRecord& record = state_.epochs.emplace_back(epoch.record());
     std::map<std::string, Logits> logits;
-    for (std::size_t i = 0; i < spec.record.size(); ++i) {
-      const RecordedSet& set = spec.record[i];
-      logits[set.data] = {std::move(position_.logits[i]), spec.heads[set.head], set.head, set.during};
+    for (std::size_t place = 0; place < position_.logits.size(); ++place) {
+      const RecordedSet& set = spec.record[place % spec.record.size()];
+      const std::size_t scoring = place / spec.record.size();
+      const Moment moment = scoring == 0 ? record.epoch : Moment(record.epoch, record.within[scoring - 1].step);
+      if (position_.logits[place].empty()) continue;
+      logits[place_in_shard(moment, set.data)] = {std::move(position_.logits[place]), spec.heads[set.head], set.head,
+                                                  set.during && scoring == 0};
     }
     for (const auto& [data, dev] : data_.dev_sets) record.accuracy[data] = dev.accuracy(logits.at(data).values);
     if (!order_.options.dev.empty()) state_.dev_accuracy = record.accuracy.at(order_.options.dev);
-    record.shard = write_shard(folder_.shard(position_.epoch), logits);
+    record.shard = write_shard(folder_.shard(position_.epoch), logits, epoch.curve());
     weights_.keep(engine_, state_.epochs, send_);
     if (position_.epoch == spec.epochs) {
       state_.status = RunStatus::done;
       state_.saved = 1;
+      note_kept_weights(folder_, state_);
     }
     commit();
   }
@@ -172,8 +201,12 @@ RunState take_over(const RunFolder& folder, const MessageCallback& send) {
   return state;
 }
 
-Outcome train_in(const RunFolder& folder, RunState state, const WeightFolders& held, const Order& order,
+Outcome train_in(const RunFolder& folder, RunState state, const WeightFolders& held, Order order,
                  const MessageCallback& send) {
+  link_to_stage(order);
+  // From here on, a stage's weights are a model's folder like any other.
+  if (order.spec.start && order.adapter.empty())
+    order.spec.model.weights = Weights(order.model, order.spec.model.architecture).fingerprint();
   state.keep.add(order.options.keep);
   Outcome outcome;
   try {
@@ -181,7 +214,7 @@ Outcome train_in(const RunFolder& folder, RunState state, const WeightFolders& h
   } catch (const Diverged& error) {
     outcome = {Outcome::Kind::diverged, error.what()};
   }
-  if (outcome.kind != Outcome::Kind::stopped) remove_checkpoints(folder, order.spec.epochs);
+  if (outcome.kind != Outcome::Kind::stopped) remove_checkpoints(folder);
   return outcome;
 }
 
@@ -222,8 +255,11 @@ Outcome execute(const Order& order, const MessageCallback& send) {
   const WeightFolders held = find_weight_folders(folder, order.spec.epochs);
   if (state.status != RunStatus::done) return train_in(folder, state, held, order, send);
   // The trainer before may have died between its last file and its last word.
-  remove_checkpoints(folder, order.spec.epochs);
-  if (!shortcoming(folder, state, order.options).empty()) return train_again(state, held, order, send);
+  remove_checkpoints(folder);
+  const bool is_out_of_date =
+      order.spec.start && is_stale(state, read_run_state(OutputFolder{order.out}.run(order.stage)));
+  if (is_out_of_date || !shortcoming(folder, state, order.options).empty())
+    return train_again(state, held, order, send);
   send(state);
   return {Outcome::Kind::done};
 }

@@ -60,7 +60,9 @@ RunData::RunData(const Order& order, const KeptWeights& keep) : order_(order) {
     const RecordedSet& set = order.spec.record[i];
     const bool whole = set.rows == RecordedRows::all && !set.during;
     const Rows every = all_rows(rows(set.data));
-    add_scoring(i, whole ? every : rows_to_score(set, every, target, labels_.at(set.data)));
+    add_scoring(i, whole ? every : rows_to_score(set, every, target, labels_.at(set.data)), scoring);
+    if (!is_scored_within_epochs(order.spec, set)) continue;
+    add_scoring(i, set.data == order.spec.train.front().data ? target.held_out : every, scoring_within);
   }
 
   for (const auto& [data, label_of_class] : keep.dev_sets) {
@@ -70,16 +72,16 @@ RunData::RunData(const Order& order, const KeptWeights& keep) : order_(order) {
 }
 
 // Rows of like length go together. That changes no result, as no row sees another.
-void RunData::add_scoring(std::size_t set, Rows rows) {
+void RunData::add_scoring(std::size_t set, Rows rows, std::vector<ScoringBatch>& batches) const {
   const TokenFile& file = tokens_.at(order_.spec.record[set].data);
   std::ranges::stable_sort(rows, {}, [&](std::int32_t row) { return file.length(row); });
   std::size_t tokens = scoring_tokens;
   for (const std::int32_t row : rows) {
     if (tokens + file.length(row) > scoring_tokens) {
-      scoring.push_back({set, {}});
+      batches.push_back({set, {}});
       tokens = 0;
     }
-    scoring.back().rows.push_back(row);
+    batches.back().rows.push_back(row);
     tokens += file.length(row);
   }
 }

@@ -26,13 +26,14 @@ class RunData {
   [[nodiscard]] PackedTokens pack(const std::string& data, std::span<const std::int32_t> rows) const;
   // Of a training set's rows, as classes of its head.
   [[nodiscard]] std::vector<std::int32_t> classes(std::size_t set, std::span<const std::int32_t> rows) const;
-  std::vector<Rows> trained;                // Of each training set.
-  std::map<std::string, Rows> row_lists;    // As rows.h5 holds them.
-  std::vector<ScoringBatch> scoring;        // What is predicted after each epoch.
-  std::map<std::string, DevRows> dev_sets;  // By hash.
+  std::vector<Rows> trained;                 // Of each training set.
+  std::map<std::string, Rows> row_lists;     // As rows.h5 holds them.
+  std::vector<ScoringBatch> scoring;         // What is predicted after each epoch.
+  std::vector<ScoringBatch> scoring_within;  // And for eval_every.
+  std::map<std::string, DevRows> dev_sets;   // By hash.
 
  private:
-  void add_scoring(std::size_t set, Rows rows);
+  void add_scoring(std::size_t set, Rows rows, std::vector<ScoringBatch>& batches) const;
 
   const Order& order_;
   std::map<std::string, TokenFile> tokens_;

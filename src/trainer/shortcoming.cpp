@@ -10,13 +10,15 @@ namespace sweepmap {
 namespace {
 
 bool lacks_weights(const RunFolder& folder, const RunState& state, const KeptWeights& keep) {
-  if (state.epochs.empty() || (!keep.last && keep.best_on.empty())) return false;
+  if (state.epochs.empty() || (!keep.last && keep.best_on.empty() && keep.epochs.empty())) return false;
   const int last = state.epochs.back().epoch;
   const WeightFolders held = find_weight_folders(folder, last);
-  const auto lacks = [&](const std::string& dev) {
-    return std::ranges::count(held, best_epoch(state.epochs, dev, last + 1), &WeightFolders::value_type::second) == 0;
+  const auto lacks = [&](Moment moment) { return !holds(held, moment); };
+  const auto lacks_best = [&](const std::string& dev) {
+    return lacks(best_moment(moments_of(state.epochs), dev).value_or(0));
   };
-  return (keep.last && lacks("")) || std::ranges::any_of(keep.best_on, lacks);
+  return (keep.last && lacks(last)) || std::ranges::any_of(keep.best_on, lacks_best) ||
+         std::ranges::any_of(keep.epochs, lacks);
 }
 
 }  // namespace

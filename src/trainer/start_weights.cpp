@@ -4,7 +4,9 @@
 #include <optional>
 
 #include "common/error.hpp"
+#include "model/adapter_tensors.hpp"
 #include "model/weights.hpp"
+#include "store/weight_folders.hpp"
 
 namespace sweepmap {
 namespace {
@@ -27,11 +29,23 @@ void set_start_weights(Engine& engine, const Order& order, StartWeights which) {
   if (!model.weights.empty() && weights.emplace(order.model, model.architecture).fingerprint() != model.weights) {
     throw InputError("{}: the weights have changed since the sweep began. Start it again.", order.model.string());
   }
+  std::optional<AdapterTensors> adapter;
+  if (!order.adapter.empty()) adapter.emplace(order.adapter / weights_name::adapter);
+  // Only a run that scores its stage as it was trained has several heads and no epochs.
+  const bool takes_all_heads = order.spec.epochs == 0 && order.spec.heads.size() > 1;
+  const Json aux_heads = takes_all_heads
+                             ? Json::parse(read_file((adapter ? order.adapter : order.model) / weights_name::aux_heads))
+                             : Json();
   const std::string target_head = "heads.0.";
   for (const ParameterSpec& parameter : engine.parameters()) {
     const std::string& name = parameter.name;
     if (which == StartWeights::frozen && parameter.trains) continue;
-    if (name.starts_with(target_head) && !model.classifier.empty()) {
+    if (takes_all_heads && parameter.group > 1) {
+      engine.write(name,
+                   aux_heads.at(parameter.group - 2).at(name.substr(name.rfind('.') + 1)).get<std::vector<float>>());
+    } else if (adapter && parameter.trains) {
+      engine.write(name, adapter->take(parameter.stored_name, parameter.shape));
+    } else if (name.starts_with(target_head) && !model.classifier.empty()) {
       engine.write(name, in_order_of(model.classifier, weights->read("classifier." + name.substr(target_head.size()))));
     } else if (weights && weights->contains(name)) {
       engine.write(name, weights->read(name));

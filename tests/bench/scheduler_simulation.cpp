@@ -1,6 +1,6 @@
 // usage: scheduler_simulation SLOTS FILE
 // Plays the real scheduler on simulated time and prints when it ends. Each line of the file is a run: the cost that the
-// scheduler is told, and the seconds that it really takes.
+// scheduler is told, the seconds that it really takes, and the line of the run that it starts from, or -1.
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -10,14 +10,15 @@
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
-  std::vector<double> costs;
+  std::vector<sweepmap::Scheduler::Task> tasks;
   std::vector<double> seconds;
   std::ifstream file(argv[2]);
-  for (double cost = 0, time = 0; file >> cost >> time;) {
-    costs.push_back(cost);
+  for (double cost = 0, time = 0, stage = 0; file >> cost >> time >> stage;) {
+    tasks.push_back({cost});
+    if (stage >= 0) tasks.back().after = {static_cast<std::size_t>(stage)};
     seconds.push_back(time);
   }
-  sweepmap::Scheduler scheduler(costs, std::vector<std::string>(std::stoul(argv[1]), "host"));
+  sweepmap::Scheduler scheduler(tasks, std::vector<std::string>(std::stoul(argv[1]), "host"));
   std::multimap<double, std::size_t> slot_free_at;
   double now = 0;
   while (!scheduler.all_over()) {

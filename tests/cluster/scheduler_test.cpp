@@ -19,10 +19,23 @@ struct History {
   double end = 0;
 };
 
+std::vector<Scheduler::Task> unrelated(const std::vector<double>& costs) {
+  std::vector<Scheduler::Task> tasks;
+  tasks.reserve(costs.size());
+  for (const double cost : costs) tasks.push_back({cost});
+  return tasks;
+}
+
+std::vector<std::size_t> runs_assigned(Scheduler& scheduler) {
+  std::vector<std::size_t> runs;
+  for (const auto& assignment : scheduler.assign()) runs.push_back(assignment.run);
+  return runs;
+}
+
 // A run takes its cost in time, unless it fails, which it does at once.
 History play(const std::vector<double>& costs, const std::vector<std::string>& hosts,
              const std::function<bool(std::size_t slot, std::size_t run)>& fails) {
-  Scheduler scheduler(costs, hosts);
+  Scheduler scheduler(unrelated(costs), hosts);
   History history{.slots_tried = std::vector<std::vector<std::size_t>>(costs.size())};
   std::multimap<double, std::pair<Scheduler::Assignment, bool>> events;
   while (!scheduler.all_over()) {
@@ -48,11 +61,30 @@ History play(const std::vector<double>& costs, const std::vector<std::string>& h
 }
 
 TEST(Scheduler, GivesTheLongestRunFirstAndEqualOnesInOrder) {
-  Scheduler scheduler({1, 5, 3, 5}, {"a", "a", "a"});
-  std::vector<std::size_t> runs;
-  for (const auto& assignment : scheduler.assign()) runs.push_back(assignment.run);
-  EXPECT_THAT(runs, testing::ElementsAre(1, 3, 2));
+  Scheduler scheduler(unrelated({1, 5, 3, 5}), {"a", "a", "a"});
+  EXPECT_THAT(runs_assigned(scheduler), testing::ElementsAre(1, 3, 2));
   EXPECT_TRUE(scheduler.assign().empty());
+}
+
+TEST(Scheduler, GivesTheHeadOfTheLongestChainFirstAndTheRestWhenItIsFinished) {
+  Scheduler scheduler({{4}, {1}, {2, {1}}, {2, {2}}, {3, {1}}}, {"a"});
+  std::vector<std::size_t> order;
+  for (; !scheduler.all_over(); scheduler.finish(0)) order.push_back(runs_assigned(scheduler).at(0));
+  EXPECT_THAT(order, testing::ElementsAre(1, 0, 2, 4, 3));
+}
+
+TEST(Scheduler, NeverStartsWhatFollowsAFailureOrIsNotAdmitted) {
+  Scheduler scheduler(
+      {{1}, {1, {0}}, {.cost = 9, .is_held = true, .chosen_by = {4}}, {.cost = 9, .is_held = true}, {1}},
+      {"a", "a", "a"});
+  EXPECT_THAT(runs_assigned(scheduler), testing::ElementsAre(4, 0));
+  scheduler.finish(1, false);
+  scheduler.finish(0);
+  scheduler.admit(2);
+  scheduler.admit(2);
+  EXPECT_THAT(runs_assigned(scheduler), testing::ElementsAre(2));
+  scheduler.finish(0);
+  EXPECT_TRUE(scheduler.all_over());
 }
 
 TEST(Scheduler, EndsWhenTheForecastSays) {
@@ -75,7 +107,7 @@ TEST(Scheduler, ALoneSlotTriesThreeTimesAndIsNeverRetired) {
 }
 
 TEST(Scheduler, SavedWorkEarnsMoreAttempts) {
-  Scheduler scheduler({1}, {"a"});
+  Scheduler scheduler(unrelated({1}), {"a"});
   for (int attempt = 0; attempt < 10; ++attempt) {
     ASSERT_EQ(scheduler.assign().size(), 1);
     EXPECT_FALSE(scheduler.fail(0, true).gave_up);

@@ -1,7 +1,7 @@
 """Kills a trainer, a rank or the launcher at random moments until a sweep ends, and compares its logits with an
 unbroken sweep's. Meanwhile h5py reads results.h5 again and again.
 
-    ./dev exec env PYTHONPATH=tests python tests/cluster/soak.py --kills 200
+    ./dev exec env PYTHONPATH=tests python tests/cluster/soak.py --kills 200 [--graph]
 """
 
 import argparse
@@ -17,15 +17,22 @@ from pathlib import Path
 from support.sweeps import assert_same_logits, descendants, logits_of, run, running, write_job
 
 OPTIONS = ["--checkpoint-every", "0.05s", "--wait", "1m"]
+GRAPH = {
+    "start_from": {"stage": "second", "epoch": "best"},
+    "sections": {
+        "stages": {"first": {"epochs": 3}, "second": {"epochs": 3, "start_from": {"stage": "first", "epoch": 2}}},
+        "tune": {"optimizer.lr": [1e-6, 3e-3, 1e-4]},
+    },
+}
 
 
 class Soak:
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, graph):
         self.folder = folder
         self.draw = random.Random(seed)
         self.counts = collections.Counter()
         self.kills = 0
-        self.job = write_job(folder, {"seed": [1, 2, 3]}, epochs=6, record_train="during")
+        self.job = write_job(folder, {"seed": [1, 2, 3]}, epochs=6, record_train="during", **GRAPH if graph else {})
         run(self.job, folder / "unbroken", ranks=2)
         self.expected = logits_of(folder / "unbroken")
 
@@ -65,13 +72,14 @@ class Soak:
                 status = sweep.returncode
                 assert status == 0 or self.kills > kills_before, sweep.errors()
                 assert "damaged" not in sweep.errors(), sweep.errors()
+        # The logits go by the ids of their runs, so this compares the choices too.
         assert_same_logits(logits_of(out), self.expected)
         self.counts["sweeps"] += 1
 
 
-def soak(folder, kills, seed):
+def soak(folder, kills, seed, graph=False):
     """Returns how often each thing happened."""
-    state = Soak(folder, seed)
+    state = Soak(folder, seed, graph)
     while state.kills < kills:
         state.one_sweep(kills)
     return state.counts
@@ -81,6 +89,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--graph", action="store_true", help="a job with two stages and tune")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        print(dict(soak(Path(scratch), arguments.kills, arguments.seed)))
+        print(dict(soak(Path(scratch), arguments.kills, arguments.seed, arguments.graph)))

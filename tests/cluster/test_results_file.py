@@ -43,7 +43,7 @@ def test_datasets_hold_the_rows_in_file_order(folder):
         treated = file["runs"][cells(file)[1]["run"]]
         assert list(treated["removed/toy_dev"]) == sorted(highest)
         assert list(treated["trained/toy_dev"]) == sorted(set(range(len(rows))) - set(highest))
-        assert set(file["runs"][cells(file)[0]["run"]]) == {"epochs"}
+        assert set(file["runs"][cells(file)[0]["run"]]) == {"epochs", "curves"}
 
 
 def test_every_epoch_has_every_recorded_row(folder):

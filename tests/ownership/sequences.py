@@ -138,7 +138,9 @@ class Sequence:
             state, run = json.loads(path.read_text()), path.parent
             for epoch in [record["epoch"] for record in state["epochs"]] * (state["status"] == "done"):
                 with h5py.File(run / f"epoch-{epoch}.h5", locking=False) as shard:
-                    logits[run.name, epoch] = [shard[data]["logits"][:].tobytes() for data in shard]
+                    logits[run.name, epoch] = [
+                        array[:].tobytes() for group in shard.values() for array in group.values()
+                    ]
             for weights in run.glob("*_weights") if state["status"] == "done" else []:
                 epoch = len(state["epochs"]) if weights.name == "last_weights" else int((weights / "epoch").read_text())
                 models[run.name, epoch] = (weights / "model.safetensors").read_bytes()

@@ -30,6 +30,9 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
   const std::vector<Texts> changes{
       {},
       {"recipe=tu2020"},
+      {"start_from=first"},
+      {"start_from={stage: first, epoch: 1}"},
+      {"start_from={stage: first, epoch: best}"},
       {model},
       {"model=" + checkpoint("other", names, 1)},
       {model, "pretrained=false", "seed=9"},
@@ -40,6 +43,8 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
       {"aux=toy_aux_paraphrase", "train=toy_aux_nli"},
       {"dev=none"},
       {"eval=toy_challenge"},
+      {"eval_every=5"},
+      {"eval_every=0.5"},
       {"record_train=during"},
       {"record_train=none"},
       {"seed=2"},
@@ -98,7 +103,7 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
   std::set<std::string> ids;
   std::set<std::string> tried;
   for (const Texts& change : changes) {
-    const PlannedRun run = plan_file(job_of(busy_run), change).runs.front();
+    const PlannedRun run = plan_file(job_of(busy_run) + "\nstages: {first: {}}", change).runs.back();
     EXPECT_TRUE(ids.insert(run.id).second) << join(change);
     EXPECT_EQ(run_id(spec_from_json(Json::parse(spec_to_json(run.spec).dump()))), run.id) << join(change);
     for (const std::string& setting : change) tried.emplace(split(setting, '=').front());

@@ -25,9 +25,9 @@ NO_DRAWING = {"SWEEPMAP_PYTHON": "no-such-python"}
 ONE_HOST = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,sm", "UCX_MEM_EVENTS": "no"}
 
 
-def write_job(folder, sweep=None, name="job", report=(), **run):
+def write_job(folder, sweep=None, name="job", report=(), sections=None, **run):
     path = Path(folder) / f"{name}.yaml"
-    job = {"name": name, "run": SMALL_RUN | run, "sweep": sweep or {"seed": [1]}, "report": report}
+    job = {"name": name, "run": SMALL_RUN | run, "sweep": sweep or {"seed": [1]}, "report": report} | (sections or {})
     path.write_text(json.dumps(job, indent=1, default=str))
     return path
 

@@ -22,9 +22,8 @@ bool are_tokens_whole(const fs::path& path) {
 
 }  // namespace
 
-std::string tokens_key(const PlannedRun& run, const std::string& data) {
-  return sha256(std::format("{} {} {} {}", data, run.spec.model.tokenizer, run.spec.max_length, engine_revision))
-      .substr(0, 16);
+std::string tokens_key(const RunSpec& spec, const std::string& data) {
+  return sha256(std::format("{} {} {} {}", data, spec.model.tokenizer, spec.max_length, engine_revision)).substr(0, 16);
 }
 
 void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out) {
@@ -45,7 +44,7 @@ void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const 
       }
     }
     for (const auto& [data, dataset] : run.datasets) {
-      const std::string key = tokens_key(run, data);
+      const std::string key = tokens_key(run.spec, data);
       if (!seen.insert(key).second || are_tokens_whole(out.tokens(key))) continue;
       write_token_file(out.tokens(key), tokenise(dataset->data, *run.model->tokenizer, run.spec.max_length));
     }
@@ -56,17 +55,19 @@ std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double
   std::vector<Order> orders;
   const std::string mpi = World::library_version();
   for (const PlannedRun& run : plan.runs) {
-    Order& order = orders.emplace_back(Order{.id = run.id,
-                                             .spec = run.spec,
-                                             .out = fs::absolute(out.path),
-                                             .model = fs::absolute(run.model->folder),
-                                             .hub_id = run.model->hub_id,
-                                             .text_template = run.model->text_template,
-                                             .options = run.options,
-                                             .checkpoint_seconds = checkpoint_seconds,
-                                             .provenance = {{"mpi", mpi}}});
+    Order& order =
+        orders.emplace_back(Order{.id = run.id,
+                                  .spec = run.spec,
+                                  .out = fs::absolute(out.path),
+                                  .model = run.model->folder.empty() ? fs::path() : fs::absolute(run.model->folder),
+                                  .stage = run.stage ? plan.runs[*run.stage].id : "",
+                                  .hub_id = run.model->hub_id,
+                                  .text_template = run.model->text_template,
+                                  .options = run.options,
+                                  .checkpoint_seconds = checkpoint_seconds,
+                                  .provenance = {{"mpi", mpi}}});
     for (const auto& [data, dataset] : run.datasets) {
-      order.datasets[data] = {dataset->key, tokens_key(run, data)};
+      order.datasets[data] = {dataset->key, tokens_key(run.spec, data)};
       order.provenance["data"].push_back(data);
     }
   }

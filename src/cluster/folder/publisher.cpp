@@ -5,59 +5,25 @@
 
 #include "cluster/folder/folder_lock.hpp"
 #include "common/clock.hpp"
-#include "trainer/shortcoming.hpp"
 
 namespace sweepmap {
-namespace {
-
-Json cell_to_json(const PlannedCell& cell, const std::string& run) {
-  const Roles& roles = cell.roles;
-  return {{"axes", cell.axes},
-          {"run", run},
-          {"roles", {{"train", roles.train}, {"dev", roles.dev}, {"eval", roles.eval}, {"aux", roles.aux}}}};
-}
-
-// Gives the run's datasets the names that this cell knows them by.
-void name_datasets(IndexedRun& indexed, const RunSpec& spec, const Roles& roles, const PlannedJob& job) {
-  const auto hash = [&](const std::string& name) -> const std::string& { return job.datasets.at(name)->data.sha256; };
-  for (const auto& names : {roles.trained(), roles.scored()}) {
-    for (const std::string& name : names) {
-      if (std::ranges::count(spec.train, hash(name), &TrainingSet::data) > 0) indexed.trained[name] = hash(name);
-      if (std::ranges::count(spec.record, hash(name), &RecordedSet::data) > 0) indexed.recorded[name] = hash(name);
-    }
-  }
-}
-
-}  // namespace
 
 Publisher::Publisher(const Plan& plan, OutputFolder out, const std::vector<SurveyedRun>& stored)
-    : plan_(plan), out_(std::move(out)), running_(stored.size()) {
+    : plan_(plan), out_(std::move(out)), holder_(describe_holder(out_).value_or("")), running_(stored.size()) {
   for (const SurveyedRun& run : stored) stored_.push_back(run.state);
   shown_ = stored_;
+  choices_ = choose(plan, [&](std::size_t run) { return &stored_[run]; });
   for (const PlannedJob& job : plan.jobs) add_job(job);
   publish();
   thread_ = std::jthread([this](const std::stop_token& stop) { keep_publishing(stop); });
 }
 
 void Publisher::add_job(const PlannedJob& planned) {
-  PublishedJob& job = jobs_.emplace_back(&planned);
-  job.index = {.name = planned.job.name, .job = resolved_job(planned.job)};
-  job.status = {.name = planned.job.name, .sweep = describe_holder(out_).value_or("")};
-  for (const auto& [name, dataset] : planned.datasets) job.index.dataset_keys[name] = dataset->key;
-  for (const PlannedCell& cell : planned.cells) {
-    const PlannedRun& run = plan_.runs[cell.run];
-    job.index.cells.push_back(json_text(cell_to_json(cell, run.id)));
-    const auto [place, is_new] = job.place_of_run.emplace(cell.run, job.index.runs.size());
-    if (is_new) {
-      job.index.runs.push_back({.id = run.id, .spec = json_text(spec_to_json(run.spec)), .state = &shown_[cell.run]});
-      job.status.runs.push_back({run.id, describe_axes(cell.axes), run.spec.epochs});
-    }
-    name_datasets(job.index.runs[place->second], run.spec, cell.roles, planned);
-  }
-  remove_pending_files(out_.results(job.index.name).parent_path());
-  note_kept(keep_earlier_results(out_, job.index),
+  const JobIndex& index = jobs_.emplace_back(&planned, index_job(plan_, planned, choices_, shown_)).indexed.index;
+  remove_pending_files(out_.results(index.name).parent_path());
+  note_kept(keep_earlier_results(out_, index),
             "the earlier results.h5 has runs that the job has lost, or is not this sweep's");
-  note_kept(keep_foreign_status(out_, job.index.name), "status.json is damaged, or not sweepmap's");
+  note_kept(keep_foreign_status(out_, index.name), "status.json is damaged, or not sweepmap's");
 }
 
 void Publisher::note_kept(const std::optional<fs::path>& copy, std::string_view reason) {
@@ -68,22 +34,6 @@ void Publisher::note_kept(const std::optional<fs::path>& copy, std::string_view 
 std::vector<std::string> Publisher::take_notes() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(notes_, {});
-}
-
-std::vector<StoredRemark> Publisher::remarks_on(const PublishedJob& job) const {
-  std::vector<StoredRemark> remarks;
-  for (const auto& [name, dataset] : job.planned->datasets) {
-    for (const Remark& remark : dataset->remarks) remarks.push_back({remark.text, name});
-  }
-  auto on_runs = job.planned->remarks;
-  for (const auto& [run, place] : job.place_of_run) {
-    if (stored_[run].status != RunStatus::done) continue;
-    const std::string difference = difference_from_job(stored_[run], plan_.runs[run].options);
-    if (!difference.empty())
-      on_runs["Some runs were " + difference + ". `sweepmap run --redo` trains them again."].insert(plan_.runs[run].id);
-  }
-  for (const auto& [text, runs] : on_runs) remarks.push_back({.text = text, .runs = {runs.begin(), runs.end()}});
-  return remarks;
 }
 
 void Publisher::set_state(std::size_t run, RunState state) {
@@ -118,31 +68,35 @@ void Publisher::take_news() {
     changed.insert(run);
   }
   for (const auto& [run, running] : news.running) {
-    if (running_[run] != running.has_value()) changed.insert(run);
-    running_[run] = running.has_value();
+    if (running_[run].has_value() != running.has_value()) changed.insert(run);
+    running_[run] = running;
   }
   for (const std::size_t run : changed) {
     shown_[run] = stored_[run];
     if (running_[run] && stored_[run].status != RunStatus::done) shown_[run].status = RunStatus::running;
   }
+  seconds_left_ = news.seconds_left;
+  const Choices before = std::exchange(choices_, choose(plan_, [&](std::size_t run) { return &stored_[run]; }));
+  const bool has_new_scores =
+      std::ranges::any_of(changed, [&](std::size_t run) { return plan_.runs[run].scores_its_stage; });
   for (PublishedJob& job : jobs_) {
-    job.status.seconds_left = news.seconds_left;
-    for (const std::size_t run : changed) job.results_are_stale |= job.place_of_run.contains(run);
-    for (const auto& [run, running] : news.running) {
-      if (job.place_of_run.contains(run)) job.status.runs[job.place_of_run.at(run)].running = running;
-    }
+    if (choices_ != before || has_new_scores) job = {job.planned, index_job(plan_, *job.planned, choices_, shown_)};
+    for (const std::size_t run : changed) job.results_are_stale |= job.indexed.entry_of_run.contains(run);
   }
 }
 
 void Publisher::publish() {
   take_news();
-  for (PublishedJob& job : jobs_) {
-    if (job.results_are_stale) {
-      job.index.remarks = remarks_on(job);
-      note_kept(publish_results(out_, job.index), "results.h5 has been changed");
+  for (auto& [planned, indexed, results_are_stale] : jobs_) {
+    if (results_are_stale) {
+      indexed.index.remarks = remarks_on(plan_, *planned, indexed, choices_, stored_);
+      note_kept(publish_results(out_, indexed.index), "results.h5 has been changed");
     }
-    job.results_are_stale = false;
-    write_job_status(out_, job.status);
+    results_are_stale = false;
+    for (const auto& [run, place] : indexed.entry_of_run) indexed.entries[place].running = running_[run];
+    write_job_status(out_,
+                     {indexed.index.name, holder_, indexed.entries, seconds_left_,
+                      reserved_runs(plan_, *planned, choices_, stored_) + runs_named_as_models(plan_, *planned, out_)});
   }
 }
 

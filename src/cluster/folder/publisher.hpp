@@ -8,9 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "cluster/folder/job_index.hpp"
 #include "cluster/folder/survey.hpp"
-#include "cluster/folder/sweep_status.hpp"
-#include "store/results_writer.hpp"
 
 namespace sweepmap {
 
@@ -40,14 +39,11 @@ class Publisher {
 
   struct PublishedJob {
     const PlannedJob* planned = nullptr;
-    JobIndex index;
-    JobStatus status;
-    std::map<std::size_t, std::size_t> place_of_run;  // In both of the above.
+    IndexedJob indexed;
     bool results_are_stale = true;
   };
 
   void add_job(const PlannedJob& planned);
-  [[nodiscard]] std::vector<StoredRemark> remarks_on(const PublishedJob& job) const;
   void note_kept(const std::optional<fs::path>& copy, std::string_view reason);
   void take_news();
   void publish();
@@ -55,8 +51,11 @@ class Publisher {
 
   const Plan& plan_;
   OutputFolder out_;
+  std::string holder_;
   std::vector<RunState> stored_, shown_;  // They differ in that a run may be shown as running.
-  std::vector<bool> running_;
+  std::vector<std::optional<Running>> running_;
+  std::optional<double> seconds_left_;
+  Choices choices_;
   std::vector<PublishedJob> jobs_;
 
   std::mutex mutex_;  // Guards the next three.

@@ -4,16 +4,18 @@
 
 #include "cluster/slurm/allocation.hpp"
 #include "common/strings.hpp"
+#include "store/staleness.hpp"
 #include "trainer/dev_rows.hpp"
 #include "trainer/shortcoming.hpp"
+#include "trainer/stage_link.hpp"
 
 namespace sweepmap {
 
 namespace {
 
-// Which weights are the best depends on the job's dev set, and another job may have trained the run.
-void score_dev_sets(const PlannedRun& run, const RunFolder& folder, RunState& state) {
-  for (const std::string& dev : run.options.keep.best_on) {
+// Which weights and which trial are the best depends on the job's dev set, and another job may have trained the run.
+void score_dev_sets(const PlannedRun& run, const RunFolder& folder, const Words& dev_sets, RunState& state) {
+  for (const std::string& dev : dev_sets) {
     if (dev.empty() || state.epochs.empty() || state.epochs.front().accuracy.contains(dev)) continue;
     LoadedDataset& dataset = *run.datasets.at(dev);
     const auto trained = std::ranges::find(run.spec.train, dev, &TrainingSet::data);
@@ -22,33 +24,99 @@ void score_dev_sets(const PlannedRun& run, const RunFolder& folder, RunState& st
   }
 }
 
-}  // namespace
-
-bool SurveyedRun::needs_training(bool redo) const {
-  if (state.status == RunStatus::done) return redo && !shortcoming.empty() && !is_from_this_job;
-  return redo || !state.diverged;
-}
-
-std::vector<SurveyedRun> survey(const Plan& plan, const OutputFolder& out, Check check) {
+std::vector<SurveyedRun> read_runs(const Plan& plan, const OutputFolder& out, Check check) {
+  std::vector<Words> dev_sets;
+  dev_sets.reserve(plan.runs.size());
+  std::vector<bool> is_stage(plan.runs.size());
+  for (const PlannedRun& run : plan.runs) {
+    dev_sets.push_back(run.options.keep.best_on);
+    if (run.stage) is_stage[*run.stage] = true;
+  }
+  for (const Tuning& tuning : plan.tunings) {
+    for (const std::size_t trial : tuning.trials) add_once(dev_sets[trial], tuning.dev);
+  }
   std::vector<SurveyedRun> stored;
-  for (const PlannedRun& planned : plan.runs) {
+  for (std::size_t i = 0; i < plan.runs.size(); ++i) {
+    const PlannedRun& planned = plan.runs[i];
     const RunFolder folder = out.run(planned.id);
     SurveyedRun& run = stored.emplace_back(read_run_state(folder));
     const Json as_read = run.state;
     run.damaged = drop_damaged(folder, run.state, check);
-    if (run.state.status == RunStatus::done) score_dev_sets(planned, folder, run.state);
+    if (run.state.status == RunStatus::done) {
+      score_dev_sets(planned, folder, dev_sets[i], run.state);
+      if (is_stage[i]) note_kept_weights(folder, run.state);
+      run.shortcoming = shortcoming(folder, run.state, planned.options);
+    }
     run.differs_from_file = Json(run.state) != as_read;
-    if (run.state.status == RunStatus::done) run.shortcoming = shortcoming(folder, run.state, planned.options);
-    const Json job = run.state.provenance.value("slurm_job_id", Json());
-    run.is_from_this_job = job.is_string() && is_earlier_start(job);
   }
   return stored;
+}
+
+// A crash may not happen again, so such a run is tried at every start; a NaN would.
+bool asks_for_training(const SurveyedRun& run, bool redo) {
+  if (run.state.status != RunStatus::done) return redo || !run.state.diverged;
+  // A submission's --redo would never end if it took up a run that falls back at each of its starts.
+  const Json job = run.state.provenance.value("slurm_job_id", Json());
+  return redo && !run.shortcoming.empty() && !(job.is_string() && is_earlier_start(job));
+}
+
+}  // namespace
+
+std::vector<SurveyedRun> survey(const Plan& plan, const SweepOptions& options) {
+  const OutputFolder out{options.out};
+  std::vector<SurveyedRun> stored = read_runs(plan, out, options.verify ? Check::thorough : Check::quick);
+  const std::vector<bool> stale =
+      find_stale_runs(plan, [&](std::size_t run) -> const RunState& { return stored[run].state; });
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    const PlannedRun& run = plan.runs[i];
+    if (run.reused_spec && stored[i].state.status != RunStatus::done) {
+      throw InputError("{}: changed while the job was being planned. Run the job again.",
+                       out.run(run.id).path.string());
+    }
+    if (run.scores_its_stage) {
+      stored[i].shortcoming.clear();
+      stored[i].may_train =
+          asks_for_training(stored[i], false) || is_stale(stored[i].state, stored[run.stage.value_or(0)].state);
+      continue;
+    }
+    if (stale[i]) stored[i].shortcoming = stale_shortcoming;
+    if (run.reused_spec) continue;
+    // Its trainer will see whether the stage's weights came out the same.
+    stored[i].may_train =
+        asks_for_training(stored[i], options.redo) || (options.redo && run.stage && stored[*run.stage].may_train);
+  }
+  const std::vector<Need> needs = find_needs(plan, standing_choices(plan, stored));
+  for (std::size_t i = stored.size(); i-- > 0;) {
+    stored[i].need = needs[i];
+    stored[i].may_train = stored[i].may_train && needs[i] != Need::none;
+    const PlannedRun& run = plan.runs[i];
+    if (!stored[i].may_train || !run.stage || !run.spec.start) continue;
+    SurveyedRun& stage = stored[*run.stage];
+    if (stage.may_train || stage.state.status != RunStatus::done || plan.runs[*run.stage].reused_spec) continue;
+    stage.may_train = stage.lacks_weights_for_others =
+        !find_start_weights(*run.spec.start, out.run(plan.runs[*run.stage].id), stage.state);
+  }
+  return stored;
+}
+
+Choices standing_choices(const Plan& plan, const std::vector<SurveyedRun>& stored) {
+  return choose(plan, [&](std::size_t run) { return stored[run].may_train ? nullptr : &stored[run].state; });
+}
+
+std::vector<bool> find_stale_runs(const Plan& plan, const std::function<const RunState&(std::size_t run)>& state_of) {
+  std::vector<bool> stale(plan.runs.size());
+  for (std::size_t run = 0; run < stale.size(); ++run) {
+    const std::optional<std::size_t> stage = plan.runs[run].stage;
+    if (stage && state_of(run).status == RunStatus::done)
+      stale[run] = stale[*stage] || is_stale(state_of(run), state_of(*stage));
+  }
+  return stale;
 }
 
 std::vector<std::string> describe_shortcomings(const std::vector<SurveyedRun>& stored) {
   std::map<std::string, std::size_t> counts;
   for (const SurveyedRun& run : stored) {
-    if (!run.shortcoming.empty()) ++counts[run.shortcoming];
+    if (!run.shortcoming.empty() && run.counts() && !run.may_train) ++counts[run.shortcoming];
   }
   std::vector<std::string> messages;
   messages.reserve(counts.size());
@@ -56,18 +124,36 @@ std::vector<std::string> describe_shortcomings(const std::vector<SurveyedRun>& s
     messages.push_back(
         std::format("{}: {}, and kept. Add --redo to train again.", count_of(count, "finished run"), reason));
   }
+  if (const auto count = std::ranges::count(stored, true, &SurveyedRun::lacks_weights_for_others); count > 0) {
+    messages.push_back(std::format("{}: kept no weights for the runs that start from there, and will be trained again.",
+                                   count_of(count, "finished stage")));
+  }
   return messages;
+}
+
+std::string name_of_scoring(const std::string& scored, const PlannedRun& run) {
+  return std::string(trim(std::format("{} scoring {}", scored, run.spec.start.value_or(StartPoint{}).moment().name())));
 }
 
 std::vector<std::string> run_names(const Plan& plan) {
   std::vector<std::string> names(plan.runs.size());
+  const bool has_several_jobs = std::ranges::count(plan.jobs, false, &PlannedJob::holds_trials) > 1;
   for (const PlannedJob& job : plan.jobs) {
-    for (const PlannedCell& cell : job.cells) {
-      std::string& name = names[cell.run];
-      if (!name.empty()) continue;
-      name = describe_axes(cell.axes);
-      if (plan.jobs.size() > 1 || name.empty()) name = trim(job.job.name + " " + name);
+    const auto offer = [&](std::size_t run, const std::string& name) {
+      if (names[run].empty())
+        names[run] = has_several_jobs || name.empty() ? trim(job.job.name + " " + name) : trim(name);
+    };
+    for (const auto* cells : {&job.cells, &job.stages}) {
+      for (const PlannedCell& cell : *cells) {
+        if (!cell.tuning) offer(cell.run, cell.name());
+        for (std::size_t i = 0; cell.tuning && i < cell.candidates.size(); ++i) {
+          offer(cell.candidates[i], cell.name() + " " + describe_axes(plan.tunings[*cell.tuning].values[i]));
+        }
+      }
     }
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (plan.runs[i].scores_its_stage) names[i] = name_of_scoring(names[plan.runs[i].stage.value_or(0)], plan.runs[i]);
   }
   return names;
 }

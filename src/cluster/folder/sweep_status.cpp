@@ -6,24 +6,19 @@
 #include <set>
 
 #include "cluster/folder/folder_lock.hpp"
+#include "cluster/folder/leftovers.hpp"
 #include "common/error.hpp"
 #include "common/ownership.hpp"
+#include "common/strings.hpp"
+#include "store/staleness.hpp"
 
 namespace sweepmap {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Running, host, gpu, progress)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunEntry, id, name, epochs, running)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunEntry, id, name, epochs, running, stage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobStatus, name, sweep, runs, seconds_left)
 
 namespace {
-
-std::optional<JobStatus> read_job_status(const fs::path& file) {
-  try {
-    return Json::parse(read_file(file)).get<JobStatus>();
-  } catch (const Json::exception&) {
-    return std::nullopt;
-  }
-}
 
 bool is_job_folder(const fs::path& folder) {
   const OutputFolder above{folder};
@@ -37,16 +32,19 @@ std::vector<std::string> find_jobs(const fs::path& folder, OutputFolder& out) {
     return {fs::canonical(folder).filename()};
   }
   out.path = folder;
-  std::vector<std::string> jobs;
-  std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(folder, absent)) {
-    if (is_job_folder(entry.path())) jobs.push_back(entry.path().filename());
+  return jobs_in(out);
+}
+
+// Null if that cannot be told.
+Json describe_unused(const OutputFolder& out) {
+  try {
+    const std::vector<Leftover> leftovers = find_leftovers(out);
+    std::uintmax_t bytes = 0;
+    for (const Leftover& leftover : leftovers) bytes += leftover.bytes;
+    return {{"runs", std::ranges::count(leftovers, Leftover::Kind::run, &Leftover::kind)}, {"bytes", bytes}};
+  } catch (const std::exception&) {
+    return nullptr;
   }
-  if (jobs.empty()) {
-    throw InputError("{}: no sweep has started here. Give the folder that was `run`'s --out.", folder.string());
-  }
-  std::ranges::sort(jobs);
-  return jobs;
 }
 
 Json describe_run(const OutputFolder& out, const RunEntry& entry, const std::optional<Running>& running) {
@@ -60,6 +58,7 @@ Json describe_run(const OutputFolder& out, const RunEntry& entry, const std::opt
            {"saved", state.saved},
            {"dev_accuracy", state.dev_accuracy},
            {"examples_per_second", state.examples_per_second},
+           {"latest", state.latest},
            {"host", state.provenance.value("host", Json())},
            {"gpu", state.provenance.value("gpu", Json())},
            {"error", nullptr},
@@ -71,6 +70,7 @@ Json describe_run(const OutputFolder& out, const RunEntry& entry, const std::opt
       run["epoch"] = running->progress.epoch;
       run["examples_per_second"] = running->progress.examples_per_second;
     }
+    if (running->progress.latest) run["latest"] = *running->progress.latest;
     run["host"] = running->host;
     run["gpu"] = running->gpu.empty() ? Json() : Json(running->gpu);
   } else if (state.status == RunStatus::failed) {
@@ -81,13 +81,39 @@ Json describe_run(const OutputFolder& out, const RunEntry& entry, const std::opt
 
 }  // namespace
 
+std::vector<std::string> jobs_in(const OutputFolder& out) {
+  std::vector<std::string> jobs;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(out.path, absent)) {
+    if (is_job_folder(entry.path())) jobs.push_back(entry.path().filename());
+  }
+  if (jobs.empty()) {
+    throw InputError("{}: no sweep has started here. Give the folder that was `run`'s --out.", out.path.string());
+  }
+  std::ranges::sort(jobs);
+  return jobs;
+}
+
+std::optional<JobStatus> read_job_status(const OutputFolder& out, const std::string& job) {
+  if (!fs::exists(out.status(job))) return std::nullopt;
+  try {
+    const Json json = Json::parse(read_file(out.status(job)));
+    auto status = json.get<JobStatus>();
+    status.reserved = json.value("reserved", Words());
+    return status;
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
 std::optional<fs::path> keep_foreign_status(const OutputFolder& out, const std::string& job) {
-  if (!fs::exists(out.status(job)) || read_job_status(out.status(job))) return std::nullopt;
+  if (!fs::exists(out.status(job)) || read_job_status(out, job)) return std::nullopt;
   return keep_copy(out.status(job));
 }
 
 void write_job_status(const OutputFolder& out, const JobStatus& status) {
   Json json = status;
+  json["reserved"] = status.reserved;
   json["format_version"] = format_version;
   write_file(out.status(status.name), json_text(json) + "\n");
 }
@@ -96,11 +122,15 @@ Json read_sweep_status(const fs::path& folder) {
   OutputFolder out;
   const std::vector<std::string> jobs = find_jobs(folder, out);
   const std::optional<std::string> holder = describe_holder(out);
-  Json status{{"holder", holder}, {"seconds_left", nullptr}, {"notes", Json::array()}, {"runs", Json::array()}};
+  Json status{{"holder", holder},
+              {"seconds_left", nullptr},
+              {"notes", Json::array()},
+              {"unused", nullptr},
+              {"runs", Json::array()}};
   std::map<std::string, std::size_t> place_of_run;
   for (const std::string& name : jobs) {
     const bool has_started = fs::exists(out.status(name));
-    const std::optional<JobStatus> found = has_started ? read_job_status(out.status(name)) : std::nullopt;
+    const std::optional<JobStatus> found = read_job_status(out, name);
     if (!found) {
       status["notes"].push_back(has_started
                                     ? out.status(name).string() + " is damaged. Run the job to make it anew."
@@ -110,12 +140,22 @@ Json read_sweep_status(const fs::path& folder) {
     const JobStatus& job = *found;
     const bool is_live = holder == job.sweep;
     if (is_live) status["seconds_left"] = job.seconds_left;
+    std::map<std::string, std::string> stages;
+    for (const RunEntry& entry : job.runs) stages[entry.id] = entry.stage;
     for (const RunEntry& entry : job.runs) {
       const auto [place, is_new] = place_of_run.emplace(entry.id, place_of_run.size());
       Json& run = status["runs"][place->second];
       if (is_new || is_live) run.update(describe_run(out, entry, is_live ? entry.running : std::nullopt));
+      Words chain{entry.id};
+      while (!stages[chain.back()].empty() && !has(chain, stages[chain.back()])) chain.push_back(stages[chain.back()]);
+      run["stale"] = run.value("stale", false) || is_stale_in(out, chain);
       run["jobs"].push_back(job.name);
     }
+  }
+  if (!holder && status["notes"].empty()) status["unused"] = describe_unused(out);
+  if (const auto stale = std::ranges::count_if(status["runs"], [](const Json& run) { return run["stale"] == true; })) {
+    status["notes"].push_back(
+        std::format("{}: {}. Run the job with --redo.", count_of(stale, "finished run"), stale_shortcoming));
   }
   for (const RunStatus state : {RunStatus::done, RunStatus::running, RunStatus::pending, RunStatus::failed}) {
     status[Json(state).get<std::string>()] =

@@ -21,6 +21,7 @@ struct RunEntry {
   std::string name;
   int epochs = 0;
   std::optional<Running> running;
+  std::string stage;  // The id of the run that it starts from, if any.
 };
 
 struct JobStatus {
@@ -28,7 +29,14 @@ struct JobStatus {
   std::string sweep;  // Its coordinator, as describe_holder names it.
   std::vector<RunEntry> runs;
   std::optional<double> seconds_left;  // Of the whole sweep.
+  Words reserved;                      // The ids of other runs that `clean` must leave.
 };
+
+// Those that have begun or been submitted. Throws InputError if there are none.
+std::vector<std::string> jobs_in(const OutputFolder& out);
+
+// Nothing if it is missing or damaged.
+std::optional<JobStatus> read_job_status(const OutputFolder& out, const std::string& job);
 
 // Returns the copy that it kept, if something other than a status stands in its place.
 std::optional<fs::path> keep_foreign_status(const OutputFolder& out, const std::string& job);

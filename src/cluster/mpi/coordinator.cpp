@@ -4,6 +4,7 @@
 
 #include "cluster/folder/orders.hpp"
 #include "cluster/mpi/protocol.hpp"
+#include "cluster/mpi/tasks.hpp"
 #include "cluster/scheduling/pace.hpp"
 #include "cluster/scheduling/scheduler.hpp"
 #include "common/error.hpp"
@@ -24,7 +25,7 @@ Pace starting_pace(const ActiveSweep& sweep) {
   std::vector<double> costs;
   std::vector<double> done;
   for (const std::size_t run : sweep.to_train) {
-    costs.push_back(sweep.plan.costs[run].flops);
+    costs.push_back(sweep.stored[run].counts() ? sweep.plan.costs[run].flops : 0);
     done.push_back(sweep.stored[run].share_saved());
   }
   return {costs, done};
@@ -46,8 +47,14 @@ class Coordinator {
         pace_(starting_pace(sweep)),
         resources_(world.size()),
         silence_(world.size()) {
-    for (const SurveyedRun& run : sweep.stored)
+    for (const SurveyedRun& run : sweep.stored) {
       standings_.push_back({run.state.status, run.state.saved, run.state.error});
+      needs_.push_back(run.need);
+    }
+    for (const Tuning& tuning : sweep.plan.tunings) {
+      for (const std::size_t run : tuning.trials)
+        trials_[run] = sweep.stored[run].may_train ? RunState{} : sweep.stored[run].state;
+    }
     for (const std::size_t run : sweep.to_train) {
       standings_[run].saved = sweep.stored[run].share_saved();
       standings_[run].status = RunStatus::pending;
@@ -70,9 +77,9 @@ class Coordinator {
       publisher_.set_running(run_on(slot), std::nullopt);
     }
     result_.progress = progress();
-    if (result_.progress.done + result_.progress.failed == standings_.size()) result_.stopped_because.clear();
+    if (result_.progress.done + result_.progress.failed == result_.progress.runs) result_.stopped_because.clear();
     for (std::size_t run = 0; run < standings_.size(); ++run) {
-      if (standings_[run].status != RunStatus::failed) continue;
+      if (standings_[run].status != RunStatus::failed || needs_[run] != Need::certain) continue;
       result_.failures.push_back(std::format("{}: {} Its log is {}", names_[run], standings_[run].error,
                                              OutputFolder{sweep_.options.out}.run(orders_[run].id).log().string()));
     }
@@ -121,13 +128,11 @@ class Coordinator {
     check_for_gpus();
     std::vector<std::string> hosts(slots_.size());
     std::ranges::transform(slots_, hosts.begin(), &Slot::host);
-    std::vector<double> costs(sweep_.to_train.size());
-    std::ranges::transform(sweep_.to_train, costs.begin(),
-                           [&](std::size_t run) { return sweep_.plan.costs[run].flops * (1 - standings_[run].saved); });
-    scheduler_.emplace(costs, hosts);
-    sweep_.listener.note(std::format("training {} of {} on {} with {} each", costs.size(),
-                                     count_of(standings_.size(), "run"), count_of(slots_.size(), "slot"),
-                                     count_of(slots_.front().threads, "thread")));
+    scheduler_.emplace(tasks_of(sweep_), hosts);
+    sweep_.listener.note(std::format(
+        "training {} of {} on {} with {} each", std::ranges::count_if(sweep_.stored, &SurveyedRun::needs_training),
+        count_of(count_runs(), "run"), count_of(slots_.size(), "slot"), count_of(slots_.front().threads, "thread")));
+    settle_waiting_runs();
     dispatch();
   }
 
@@ -187,7 +192,7 @@ class Coordinator {
 
   void hear(std::size_t slot, const RunState& state) {
     standings_[run_on(slot)] = {state.status, state.saved};
-    publisher_.set_state(run_on(slot), state);
+    take_state(run_on(slot), state);
   }
 
   void hear(std::size_t slot, const Saved& saved) { standings_[run_on(slot)].saved = saved.share; }
@@ -207,7 +212,7 @@ class Coordinator {
       result_.stopped_because = full_disk_message(outcome.cause);  // It matters more than why the stop began.
     }
     if (outcome.kind == Outcome::Kind::done || outcome.kind == Outcome::Kind::diverged) {
-      scheduler_->finish(slot);
+      scheduler_->finish(slot, outcome.kind == Outcome::Kind::done);
       if (outcome.kind == Outcome::Kind::diverged) mark_failed(run, outcome.cause, true);
     } else if (!is_stopping()) {
       const std::string cause = outcome.cause.empty() ? "the trainer was told to stop" : outcome.cause;
@@ -216,7 +221,31 @@ class Coordinator {
       sweep_.listener.note(std::format("{}: not saved: {}", names_[run], outcome.cause));
     }
     pace_.end(attempt.task, standings_[run].status == RunStatus::pending ? standings_[run].saved : 1);
+    if (trials_.contains(run) || standings_[run].status == RunStatus::failed) settle_waiting_runs();
     dispatch();
+  }
+
+  void take_state(std::size_t run, const RunState& state) {
+    if (trials_.contains(run)) trials_[run] = state;
+    publisher_.set_state(run, state);
+  }
+
+  // Admits what `tune` has chosen, and fails what starts from a stage that has failed.
+  void settle_waiting_runs() {
+    const Plan& plan = sweep_.plan;
+    needs_ = find_needs(plan, choose(plan, [&](std::size_t run) { return &trials_.at(run); }));
+    for (std::size_t task = 0; task < sweep_.to_train.size(); ++task) {
+      const std::size_t run = sweep_.to_train[task];
+      pace_.set_cost(task, needs_[run] >= Need::presumed ? plan.costs[run].flops : 0);
+      if (needs_[run] != Need::certain || standings_[run].status != RunStatus::pending) continue;
+      const std::optional<std::size_t> stage = plan.runs[run].stage;
+      if (stage && standings_[*stage].status == RunStatus::failed) {
+        mark_failed(run, std::format("the run that it starts from, {}, failed.", names_[*stage]), false);
+        pace_.end(task, 1);
+      } else {
+        scheduler_->admit(task);
+      }
+    }
   }
 
   void retry(std::size_t slot, std::size_t run, const std::string& cause, bool saved_new_work) {
@@ -238,7 +267,7 @@ class Coordinator {
     state.status = RunStatus::failed;
     state.error = cause;
     state.diverged = diverged;
-    publisher_.set_state(run, state);
+    take_state(run, state);
     try {
       write_run_state(orders_[run].folder(), state);
     } catch (const std::system_error& error) {
@@ -247,11 +276,18 @@ class Coordinator {
     }
   }
 
+  [[nodiscard]] std::size_t count_runs() const {
+    return std::ranges::count_if(needs_, [](Need need) { return need >= Need::presumed; });
+  }
+
   SweepProgress progress() {
     const auto count = [&](RunStatus status) -> std::size_t {
-      return std::ranges::count(standings_, status, &Standing::status);
+      std::size_t runs = 0;
+      for (std::size_t run = 0; run < needs_.size(); ++run)
+        runs += needs_[run] == Need::certain && standings_[run].status == status;
+      return runs;
     };
-    const SweepProgress progress{.runs = standings_.size(),
+    const SweepProgress progress{.runs = count_runs(),
                                  .done = count(RunStatus::done),
                                  .running = attempts_.size(),
                                  .failed = count(RunStatus::failed),
@@ -265,9 +301,11 @@ class Coordinator {
   World& world_;
   Worker& worker_;
   Publisher& publisher_;
-  std::vector<Order> orders_;  // This and the next two are by the plan's runs.
+  std::vector<Order> orders_;  // This and the next three are by the plan's runs.
   std::vector<std::string> names_;
   std::vector<Standing> standings_;
+  std::vector<Need> needs_;
+  std::map<std::size_t, RunState> trials_;  // By run.
   Pace pace_;
   int hellos_ = 0;
   std::vector<Resources> resources_;  // This and the next are by rank.

@@ -43,7 +43,7 @@ std::optional<double> Pace::seconds_left(std::size_t slots) const {
     const double seconds = (1 - done_[run]) * costs_[run] * working_seconds_ / timed_cost_;
     if (attempts_.contains(run)) {
       running.push_back(seconds);
-    } else if (done_[run] < 1) {
+    } else if (done_[run] < 1 && costs_[run] > 0) {
       waiting.push_back(seconds + starting_seconds_ / starts_);
     }
   }

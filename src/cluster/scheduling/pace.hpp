@@ -14,6 +14,8 @@ class Pace {
   // Of each run: its whole cost, and the share of it that is done.
   Pace(std::vector<double> costs, std::vector<double> done);
 
+  // 0 for a run that is not expected to be trained.
+  void set_cost(std::size_t run, double cost) { costs_[run] = cost; }
   void start(std::size_t run);
   void advance(std::size_t run, double done);
   // `done` is 1 for a run that will not be trained any further.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <compare>
-#include <numeric>
 #include <utility>
 
 namespace sweepmap {
@@ -22,11 +21,42 @@ struct RetryRanking {
 
 }  // namespace
 
-Scheduler::Scheduler(const std::vector<double>& costs, const std::vector<std::string>& hosts)
-    : fresh_(costs.size()), failed_on_(costs.size()) {
+Scheduler::Scheduler(const std::vector<Task>& tasks, const std::vector<std::string>& hosts)
+    : runs_(tasks.size()), failed_on_(tasks.size()) {
   for (const std::string& host : hosts) slots_.push_back({.host = host});
-  std::iota(fresh_.rbegin(), fresh_.rend(), 0);
-  std::ranges::stable_sort(fresh_, {}, [&](std::size_t run) { return costs[run]; });
+  std::vector<std::size_t> unmeasured(tasks.size());  // How many of those that wait for a run have no chain yet.
+  for (std::size_t run = 0; run < tasks.size(); ++run) {
+    runs_[run].awaited = tasks[run].after.size();
+    runs_[run].is_held = tasks[run].is_held;
+    for (const std::size_t earlier : tasks[run].after) runs_[earlier].followers.push_back(run);
+    for (const auto* list : {&tasks[run].after, &tasks[run].chosen_by}) {
+      for (const std::size_t earlier : *list) ++unmeasured[earlier];
+    }
+  }
+  std::vector<std::size_t> next;
+  for (std::size_t run = 0; run < tasks.size(); ++run) {
+    if (unmeasured[run] == 0) next.push_back(run);
+  }
+  while (!next.empty()) {
+    const std::size_t run = next.back();
+    next.pop_back();
+    runs_[run].chain += tasks[run].cost;
+    for (const auto* list : {&tasks[run].after, &tasks[run].chosen_by}) {
+      for (const std::size_t earlier : *list) {
+        runs_[earlier].chain = std::max(runs_[earlier].chain, runs_[run].chain);
+        if (--unmeasured[earlier] == 0) next.push_back(earlier);
+      }
+    }
+  }
+  for (std::size_t run = 0; run < tasks.size(); ++run) make_ready_if_free(run);
+}
+
+void Scheduler::make_ready_if_free(std::size_t run) {
+  if (runs_[run].awaited == 0 && !runs_[run].is_held) ready_.emplace(-runs_[run].chain, run);
+}
+
+void Scheduler::admit(std::size_t run) {
+  if (std::exchange(runs_[run].is_held, false)) make_ready_if_free(run);
 }
 
 // Nothing if the best slot is busy: it is worth waiting for.
@@ -66,10 +96,9 @@ std::vector<Scheduler::Assignment> Scheduler::assign() {
       retries_.push_back(run);
     }
   }
-  for (std::size_t slot = 0; slot < slots_.size() && !fresh_.empty(); ++slot) {
+  for (std::size_t slot = 0; slot < slots_.size() && !ready_.empty(); ++slot) {
     if (slots_[slot].run || slots_[slot].retired) continue;
-    give(slot, fresh_.back());
-    fresh_.pop_back();
+    give(slot, ready_.extract(ready_.begin()).value().second);
   }
   return assignments;
 }
@@ -79,8 +108,11 @@ std::size_t Scheduler::release(SlotState& slot) {
   return std::exchange(slot.run, std::nullopt).value();
 }
 
-void Scheduler::finish(std::size_t slot) {
-  release(slots_[slot]);
+void Scheduler::finish(std::size_t slot, bool succeeded) {
+  const std::size_t run = release(slots_[slot]);
+  for (const std::size_t follower : runs_[run].followers) {
+    if (succeeded && --runs_[follower].awaited == 0) make_ready_if_free(follower);
+  }
   slots_[slot].failures.clear();
   slots_[slot].has_worked = true;
 }

@@ -6,6 +6,7 @@
 #include "exchange/export/exporter.hpp"
 #include "job/bundled.hpp"
 #include "job/catalog.hpp"
+#include "store/staleness.hpp"
 #include "store/whole_results.hpp"
 
 namespace sweepmap::exchange {
@@ -17,17 +18,31 @@ void read_everything(analysis::Sweep& sweep) {
   StoredOutputs outputs;
   for (const auto& [id, run] : sweep.runs()) {
     for (const std::string& name : sweep.dataset_names()) sweep.parts(run, name);
-    for (const auto& [name, epochs] : run.epochs_of_set) {
-      for (const int epoch : epochs) sweep.file().read_outputs(id, epoch, name, sweep.examples(name).size(), outputs);
+    for (const auto& [name, moments] : run.moments_of_set) {
+      for (const Moment moment : moments)
+        sweep.file().read_outputs(id, moment, name, sweep.examples(name).size(), outputs);
     }
+  }
+}
+
+// Away from its folder, a copy can tell only what the file says.
+void require_staleness_in_file(const Exporter& exporter) {
+  for (const auto& [id, run] : exporter.sweep.runs()) {
+    const auto says_so = [&](const StoredRemark& remark) {
+      return remark.text == remark_on_shortcoming(run.staleness) && has(remark.runs, run.id);
+    };
+    if (run.staleness.empty() || std::ranges::any_of(exporter.sweep.remarks(), says_so)) continue;
+    throw InputError("{}: run {} was {}. Run the job again first.", exporter.request.results.string(), id,
+                     run.staleness);
   }
 }
 
 void export_results(const Exporter& exporter) {
   const ExportRequest& request = exporter.request;
   require_free_file(request.out, request.force);
+  require_staleness_in_file(exporter);
   read_everything(exporter.sweep);
-  copy_results_whole(request.results, request.out);
+  copy_results_whole(exporter.sweep.file(), request.out);
   std::size_t unfinished = 0;
   for (const auto& [id, run] : exporter.sweep.runs()) unfinished += run.is_done() ? 0 : 1;
   if (unfinished > 0)

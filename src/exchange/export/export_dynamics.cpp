@@ -52,8 +52,10 @@ void write_dynamics(const Exporter& exporter, const Target& target) {
   const PendingFolder folder(target.path);
   Words classes;
   int number = 0;
-  for (const int epoch : cell.run->epochs_of_set.at(set.name)) {
-    if (epoch > target.epoch) break;
+  for (const Moment moment : cell.run->moments_of_set.at(set.name)) {
+    if (moment > target.moment) break;
+    if (moment.is_within_epoch()) continue;
+    const int epoch = moment.epoch;
     const analysis::Predictions& predictions = reader.read(cell, epoch, set.name);
     if (classes.empty()) classes = stored.classes;
     if (classes != stored.classes) throw InputError("{}: its classes change at epoch {}.", set.name, epoch);

@@ -10,12 +10,11 @@
 namespace sweepmap::exchange {
 namespace {
 
-// By epoch.
-std::map<int, fs::path> kept_weights(const fs::path& results, const analysis::Run& run) {
-  std::map<int, fs::path> kept;
+std::map<Moment, fs::path> kept_weights(const fs::path& results, const analysis::Run& run) {
+  std::map<Moment, fs::path> kept;
   if (!is_plain_name(run.id) || !run.is_done()) return kept;
   const RunFolder folder = OutputFolder{fs::canonical(results).parent_path().parent_path()}.run(run.id);
-  for (const auto& [name, epoch] : find_weight_folders(folder, run.epochs.back())) kept[epoch] = folder.path / name;
+  for (const auto& [name, moment] : find_weight_folders(folder, run.epochs.back())) kept[moment] = folder.path / name;
   return kept;
 }
 
@@ -49,22 +48,23 @@ void copy_checked(const fs::path& from, const fs::path& to) {
 }
 
 fs::path weights_of(const Exporter& exporter, const Target& target) {
-  const std::map<int, fs::path> kept = kept_weights(exporter.request.results, *target.cell->run);
+  const std::map<Moment, fs::path> kept = kept_weights(exporter.request.results, *target.cell->run);
   const std::string run = name_of_run(exporter, *target.cell);
   if (kept.empty()) {
     throw InputError("{} has no weights. {}", run, why_no_weights(exporter.request.results, *target.cell->run));
   }
-  if (kept.contains(target.epoch)) return kept.at(target.epoch);
+  if (kept.contains(target.moment)) return kept.at(target.moment);
   Words options;
   options.reserve(kept.size());
-  for (const auto& [epoch, folder] : kept) {
-    options.push_back(std::format("--epoch {} ({})", epoch, folder.filename().string()));
+  for (const auto& [moment, folder] : kept) {
+    options.push_back(std::format("--epoch {} ({})", moment.is_within_epoch() ? "best" : std::to_string(moment.epoch),
+                                  folder.filename().string()));
   }
   const bool is_selected = exporter.request.epoch.empty() || exporter.request.epoch == "best";
   throw InputError(
-      "{} kept no weights of epoch {}{}. Ask for {}. For the best on this job's dev set, run it with keep_weights: "
+      "{} kept no weights of {}{}. Ask for {}. For the best on this job's dev set, run it with keep_weights: "
       "best and --redo.",
-      run, target.epoch, is_selected ? ", which the report selects" : "", join(options, " or "));
+      run, target.moment.name(), is_selected ? ", which the report selects" : "", join(options, " or "));
 }
 
 bool holds_adapter(const fs::path& weights) { return fs::exists(weights / weights_name::adapter); }
@@ -94,7 +94,8 @@ void export_model(const Exporter& exporter) {
       what = "merged weights";
     }
     folder.commit();
-    exporter.written << std::format("{}: the {} after epoch {} of {}\n", target.path.string(), what, target.epoch, run);
+    exporter.written << std::format("{}: the {} after {} of {}\n", target.path.string(), what, target.moment.name(),
+                                    run);
   }
 }
 

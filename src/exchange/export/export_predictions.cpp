@@ -65,7 +65,7 @@ struct PredictedRow {
 std::vector<PredictedRow> predicted_rows(analysis::Sweep& sweep, analysis::PredictionReader& reader,
                                          const Target& target, const analysis::SetInRole& set) {
   using analysis::Part;
-  const std::vector<std::int32_t>& labels = reader.read(*target.cell, target.epoch, set.name).label;
+  const std::vector<std::int32_t>& labels = reader.read(*target.cell, target.moment, set.name).label;
   const StoredOutputs& stored = reader.stored();
   const std::vector<Part> parts = sweep.parts(*target.cell->run, set.name);
   const Part wanted = analysis::part_in_play(parts, set);
@@ -137,8 +137,8 @@ void export_predictions(const Exporter& exporter) {
                        target.path.string());
     }
     const std::string what =
-        std::format("{} at epoch {} of {}", set.name, target.epoch, name_of_run(exporter, *target.cell));
-    if (!std::ranges::binary_search(target.cell->run->epochs_of_set.at(set.name), target.epoch)) {
+        std::format("{} at {} of {}", set.name, target.moment.name(), name_of_run(exporter, *target.cell));
+    if (!std::ranges::binary_search(target.cell->run->moments_of_set.at(set.name), target.moment)) {
       throw InputError("{}: not recorded. Give another --epoch.", what);
     }
     const std::vector<PredictedRow> rows = predicted_rows(exporter.sweep, reader, target, set);

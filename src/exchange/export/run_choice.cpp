@@ -53,7 +53,7 @@ void add_condition(const Exporter& exporter, const std::string& text, std::map<s
   where[axis].push_back(value);
 }
 
-std::vector<int> epochs_of(const Exporter& exporter, const Cell& cell, Epochs how) {
+std::vector<Moment> moments_asked_for(const Exporter& exporter, const Cell& cell, Epochs how) {
   const std::vector<int>& stored = cell.run->epochs;
   const std::string& wanted = exporter.request.epoch;
   if (stored.empty()) {
@@ -63,10 +63,11 @@ std::vector<int> epochs_of(const Exporter& exporter, const Cell& cell, Epochs ho
   if (wanted == "last") return {stored.back()};
   if (wanted.empty() && exporter.request.out.find("{epoch}") == std::string::npos) require_finished(exporter, cell);
   if (how == Epochs::all_at_once && wanted.empty()) return {stored.back()};
-  if (wanted.empty() && exporter.request.out.find("{epoch}") != std::string::npos) return stored;
+  if (wanted.empty() && exporter.request.out.find("{epoch}") != std::string::npos)
+    return {stored.begin(), stored.end()};
   if (wanted.empty() || wanted == "best") {
     const auto choice = analysis::choose_epoch(exporter.sweep, exporter.scores, cell, exporter.declaration.defaults);
-    if (choice.epoch) return {*choice.epoch};
+    if (choice.moment) return {*choice.moment};
     throw InputError("{}: the report selects no epoch of it. Give --epoch.", name_of_run(exporter, cell));
   }
   const std::optional<int> epoch = parse_epoch(wanted);
@@ -127,8 +128,10 @@ analysis::Item narrowed(const Exporter& exporter, analysis::Item item) {
 std::vector<Target> choose_targets(const Exporter& exporter, Epochs epochs) {
   std::vector<Target> targets;
   for (const Cell* cell : cells_with_own_paths(exporter, epochs)) {
-    for (const int epoch : epochs_of(exporter, *cell, epochs)) {
-      targets.push_back({cell, epoch, path_of(exporter, *cell, std::to_string(epoch))});
+    if (!cell->run->staleness.empty())
+      exporter.notes << std::format("warning: {} was {}.\n", name_of_run(exporter, *cell), cell->run->staleness);
+    for (const Moment moment : moments_asked_for(exporter, *cell, epochs)) {
+      targets.push_back({cell, moment, path_of(exporter, *cell, std::to_string(moment.epoch))});
       require_not_input(targets.back().path, exporter.request.results);
     }
   }
@@ -141,12 +144,12 @@ analysis::SetInRole choose_set(const Exporter& exporter, const Cell& cell, const
     std::vector<analysis::SetInRole> sets =
         wanted.empty() ? analysis::sets_in_role(cell, reference) : exporter.sweep.sets_of(cell, {reference});
     if (sets.empty() && has(cell.aux, reference)) sets.push_back({reference, false});
-    std::erase_if(sets, [&](const auto& set) { return !cell.run->epochs_of_set.contains(set.name); });
+    std::erase_if(sets, [&](const auto& set) { return !cell.run->moments_of_set.contains(set.name); });
     if (sets.size() == 1) return sets.front();
     if (!sets.empty()) break;
   }
   throw InputError("{} recorded [{}]. Choose one with --dataset.", name_of_run(exporter, cell),
-                   join(keys_of(cell.run->epochs_of_set)));
+                   join(keys_of(cell.run->moments_of_set)));
 }
 
 void require_finished(const Exporter& exporter, const Cell& cell) {

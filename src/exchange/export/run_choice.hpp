@@ -7,7 +7,7 @@ namespace sweepmap::exchange {
 
 struct Target {
   const analysis::Cell* cell = nullptr;
-  int epoch = 0;
+  Moment moment;
   fs::path path;
 };
 

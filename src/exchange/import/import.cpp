@@ -208,12 +208,12 @@ void note_suspect_runs(const fs::path& results, Words& notes) {
   const analysis::Declaration declaration = analysis::declaration_of(sweep, std::nullopt);
   analysis::Scores scores(sweep, declaration);
   for (const analysis::Cell& cell : sweep.cells()) {
-    const std::optional<int> epoch = analysis::choose_epoch(sweep, scores, cell, declaration.defaults).epoch;
+    const std::optional<Moment> moment = analysis::choose_epoch(sweep, scores, cell, declaration.defaults).moment;
     const std::string axes = analysis::describe(cell.axes, sweep.axes());
-    if (!epoch) continue;
-    Words signs{analysis::sign_of_collapse(scores, cell, *epoch)};
+    if (!moment) continue;
+    Words signs{analysis::sign_of_collapse(scores, cell, *moment)};
     for (const analysis::SetInRole& set : sweep.sets_of(cell, {}))
-      add_once(signs, analysis::sign_of_mistake(scores, cell, *epoch, set));
+      add_once(signs, analysis::sign_of_mistake(scores, cell, *moment, set));
     for (const std::string& sign : signs) {
       if (!sign.empty()) notes.push_back((axes.empty() ? "the run" : axes) + " " + sign + ".");
     }

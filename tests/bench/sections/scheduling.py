@@ -5,6 +5,7 @@ import json
 import random
 import subprocess
 from collections.abc import Iterator
+from time import perf_counter
 from typing import Any
 
 from harness import ROOT, CannotRun, Comparison, Options, run_json
@@ -41,6 +42,53 @@ def longest_first(seconds: list[float], slots: int) -> float:
     return max(free_at)
 
 
+def random_graph(seconds: list[float], size: int = 5000) -> list[tuple[float, int]]:
+    """Each run's time, and the run that it starts from or -1. Chains are up to four long."""
+    draw = random.Random(1)
+    graph: list[tuple[float, int]] = []
+    while len(graph) < size:
+        stage = -1
+        for _ in range(draw.randint(0, 3)):
+            graph.append((draw.choice(seconds), stage))
+            stage = len(graph) - 1
+        graph += [(draw.choice(seconds), stage) for _ in range(draw.randint(1, 8))]
+    return graph[:size]
+
+
+def graph_of_runs(options: Options, seconds: list[float]) -> Iterator[Comparison]:
+    graph = random_graph(seconds)
+    draw = random.Random(2)
+    file = options.scratch / "graph.txt"
+    file.write_text("".join(f"{taken * draw.uniform(0.8, 1.2)} {taken} {stage}\n" for taken, stage in graph))
+    ends: list[float] = []
+    for taken, stage in graph:
+        ends.append(taken + (ends[stage] if stage >= 0 else 0))
+    for slots in SLOTS[:-1]:
+        hours = float(run_json(["scheduler_simulation", slots, file], threads=1)) / 3600
+        bound = max(sum(taken for taken, _ in graph) / slots, *ends) / 3600
+        yield Comparison(
+            f"A graph of {len(graph)} runs on {slots} slots",
+            "simulated hours",
+            hours,
+            bound,
+            "lower bound",
+            at_most=1.1,
+        )
+
+    job = options.scratch / "graph.yaml"
+    methods = {f"m{i}": {"start_from": "second", "optimizer.lr": 1e-5 * (1 + i)} for i in range(8)}
+    stages = {"first": {}, "second": {"start_from": "first"}}
+    settings = {"model": "toy", "train": "toy_train", "dev": "toy_dev"}
+    job.write_text(
+        json.dumps({"run": settings, "stages": stages, "sweep": {"method": methods, "seed": list(range(500))}})
+    )
+    start = perf_counter()
+    runs = run_json(["sweepmap", "plan", job, "--json", f"--out={options.scratch}"], threads=1)["runs"]
+    yield Comparison(
+        f"Planning a graph of {runs} runs", "seconds", perf_counter() - start, 10, "ten seconds", at_most=1
+    )
+
+
 def run(options: Options) -> Iterator[Comparison]:
     runs = papers_runs(options)
     exact = [
@@ -52,7 +100,7 @@ def run(options: Options) -> Iterator[Comparison]:
 
     def ours(seconds: list[float], slots: int) -> float:
         file = options.scratch / "runs.txt"
-        file.write_text("".join(f"{run['flops']} {time}\n" for run, time in zip(runs, seconds, strict=True)))
+        file.write_text("".join(f"{run['flops']} {time} -1\n" for run, time in zip(runs, seconds, strict=True)))
         return float(run_json(["scheduler_simulation", slots, file], threads=1))
 
     for slots in SLOTS:
@@ -69,3 +117,4 @@ def run(options: Options) -> Iterator[Comparison]:
         longest_first(noisy, worst) / 3600,
         "longest first, times known",
     )
+    yield from graph_of_runs(options, exact)

@@ -1,0 +1,158 @@
+#include "cluster/folder/leftovers.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cluster/folder/orders.hpp"
+#include "cluster/folder/sweep_status.hpp"
+#include "common/strings.hpp"
+#include "store/dataset_file.hpp"
+#include "store/results_contents.hpp"
+#include "store/staleness.hpp"
+#include "store/weight_folders.hpp"
+
+namespace sweepmap {
+namespace {
+
+using Kind = Leftover::Kind;
+
+struct InUse {
+  std::set<std::string> runs;
+  std::set<std::string> keys;  // Of datasets and their tokens.
+};
+
+bool is_key(std::string_view name) { return is_hex(name, 16); }
+
+void add_job(const OutputFolder& out, const std::string& job, InUse& used) {
+  const std::optional<JobStatus> status = read_job_status(out, job);
+  const std::optional<ResultsContents> contents = read_contents(out.results(job));
+  if (!status || !contents) {
+    throw InputError(
+        "{}: cannot tell which runs this job uses, as it has not begun, or its results.h5 or status.json is damaged. "
+        "Run the job, or move its folder away.",
+        (out.path / job).string());
+  }
+  for (const RunEntry& entry : status->runs) used.runs.insert(entry.id);
+  used.runs.insert(status->reserved.begin(), status->reserved.end());
+  // Any path into a run's folder.
+  for (const std::string_view part : split(contents->job, '/')) {
+    if (is_key(part)) used.runs.emplace(part);
+  }
+  for (const auto& [id, json] : contents->specs) {
+    used.runs.insert(id);
+    const RunSpec spec = spec_from_json(json);
+    for (const auto& [key, data] : contents->hashes) used.keys.insert({key, tokens_key(spec, data)});
+  }
+}
+
+InUse find_in_use(const OutputFolder& out) {
+  InUse used;
+  for (const std::string& job : jobs_in(out)) add_job(out, job, used);
+  // An adapter's base, and what shows whether a run is stale, lie in the very run that it started from.
+  for (std::string id : std::vector(used.runs.begin(), used.runs.end())) {
+    while (is_key(id = stage_of(read_run_state(out.run(id)))) && used.runs.insert(id).second) {
+    }
+  }
+  return used;
+}
+
+// In order. Links are not followed.
+std::vector<fs::path> files_under(const fs::path& path) {
+  if (!fs::is_directory(fs::symlink_status(path))) return {path};
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+    if (!fs::is_directory(entry.symlink_status())) files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+Leftover measured(Kind kind, const fs::path& path) {
+  Leftover leftover{kind, path};
+  for (const fs::path& file : files_under(path))
+    leftover.bytes += fs::is_regular_file(fs::symlink_status(file)) ? fs::file_size(file) : 0;
+  return leftover;
+}
+
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::error_code absent;
+  std::vector<fs::path> entries(fs::directory_iterator(folder, absent), {});
+  std::erase_if(entries, [](const fs::path& entry) { return fs::is_symlink(entry) || !is_key(entry.stem().string()); });
+  std::ranges::sort(entries);
+  return entries;
+}
+
+// The state comes last, so that a removal cut short can be taken up again.
+std::vector<fs::path> own_files(const RunFolder& folder) {
+  std::vector<fs::path> files;
+  std::vector<fs::path> lists;
+  for (const fs::path& file : files_under(folder.path)) {
+    const fs::path parent = file.parent_path();
+    const bool is_among_weights = parent.parent_path() == folder.checkpoints() ||
+                                  (parent.parent_path() == folder.path && parent.string().ends_with("_weights"));
+    if ((parent == folder.checkpoints() && file.extension() == ".checkpoint") ||
+        (is_among_weights && is_unchanged_weights_file(file))) {
+      (file.filename() == weights_name::checksums ? lists : files).push_back(file);
+    }
+  }
+  RunState state = read_run_state(folder);
+  for (EpochRecord& record : state.epochs) {
+    if (is_intact(folder.shard(record.epoch), record.shard, Check::quick)) files.push_back(folder.shard(record.epoch));
+  }
+  if (!state.row_lists.empty() && is_intact(folder.rows(), state.rows, Check::quick)) files.push_back(folder.rows());
+  files.insert(files.end(), lists.begin(), lists.end());
+  files.insert(files.end(), {folder.log(), folder.state()});
+  return files;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders are.
+void remove_empty_folders(const fs::path& folder) {
+  if (!fs::is_directory(fs::symlink_status(folder))) return;
+  for (const fs::path& entry : std::vector<fs::path>(fs::directory_iterator(folder), {})) remove_empty_folders(entry);
+  if (fs::is_empty(folder)) fs::remove(folder);
+}
+
+}  // namespace
+
+std::vector<Leftover> find_leftovers(const OutputFolder& out) {
+  const InUse used = find_in_use(out);
+  std::vector<Leftover> leftovers;
+  for (const fs::path& path : entries_of(out.run("").path)) {
+    const RunFolder folder{path};
+    if (!used.runs.contains(path.filename())) {
+      if (fs::exists(folder.state()) || fs::exists(folder.log())) leftovers.push_back(measured(Kind::run, path));
+    } else if (fs::exists(folder.checkpoints()) && read_run_state(folder).status == RunStatus::done) {
+      leftovers.push_back(measured(Kind::checkpoints, folder.checkpoints()));
+    }
+  }
+  for (const fs::path& path : entries_of(out.redo("").path)) {
+    if (!used.runs.contains(path.filename())) leftovers.push_back(measured(Kind::run, path));
+  }
+  for (const fs::path& path : entries_of(out.dataset("").parent_path())) {
+    const std::string key = path.stem();
+    if (used.keys.contains(key)) continue;
+    if (path == out.dataset(key)) leftovers.push_back(measured(Kind::dataset, path));
+    if (path == out.tokens(key) || path == out.overlaps(key)) leftovers.push_back(measured(Kind::cache, path));
+  }
+  return leftovers;
+}
+
+std::vector<fs::path> remove_leftover(const Leftover& leftover) {
+  const fs::path& path = leftover.path;
+  if (leftover.kind == Kind::cache) {
+    fs::remove(path);
+  } else if (leftover.kind == Kind::dataset) {
+    remove_dataset_if_intact(path);
+  } else {
+    const RunFolder folder{leftover.kind == Kind::run ? path : path.parent_path()};
+    remove_pending_files(folder.checkpoints());
+    if (leftover.kind == Kind::run) remove_pending_files(path);
+    for (const fs::path& file : own_files(folder)) {
+      if (file.string().starts_with(path.string() + "/")) fs::remove(file);
+    }
+    remove_empty_folders(path);
+  }
+  return fs::exists(path) ? files_under(path) : std::vector<fs::path>();
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,32 @@
+#include "cluster/mpi/tasks.hpp"
+
+#include <map>
+
+namespace sweepmap {
+
+std::vector<Scheduler::Task> tasks_of(const ActiveSweep& sweep) {
+  std::map<std::size_t, std::size_t> task_of_run;
+  std::vector<Scheduler::Task> tasks;
+  for (const std::size_t run : sweep.to_train) {
+    task_of_run[run] = tasks.size();
+    Scheduler::Task& task = tasks.emplace_back(sweep.plan.costs[run].flops * sweep.stored[run].share_left());
+    const std::optional<std::size_t> stage = sweep.plan.runs[run].stage;
+    if (stage && task_of_run.contains(*stage)) task.after = {task_of_run[*stage]};
+    // It stays held if its stage has failed for good, or if nothing is left to settle its choice.
+    task.is_held = sweep.stored[run].need != Need::certain ||
+                   (stage && task.after.empty() && sweep.stored[*stage].state.status != RunStatus::done);
+  }
+  for (const Tuning& tuning : sweep.plan.tunings) {
+    for (const std::vector<std::size_t>& runs : tuning.other_seeds) {
+      for (const std::size_t run : runs) {
+        if (!task_of_run.contains(run) || sweep.stored[run].need == Need::certain) continue;
+        for (const std::size_t trial : tuning.trials) {
+          if (task_of_run.contains(trial)) tasks[task_of_run[run]].chosen_by.push_back(task_of_run[trial]);
+        }
+      }
+    }
+  }
+  return tasks;
+}
+
+}  // namespace sweepmap
