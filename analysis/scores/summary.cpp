@@ -19,11 +19,16 @@ Words placed_dimensions(const Item& item) {
   return placed;
 }
 
+// Such rows are scored only at an epoch's end.
+bool are_training_rows(const Cell& cell, const SetInRole& set, Part part) {
+  return set.name == cell.train && part != Part::held_out;
+}
+
 bool is_unscored(const Cell& cell, const SetInRole& set, Part part, Moment moment) {
   const auto scored = cell.run->moments_of_set.find(set.name);
   if (scored == cell.run->moments_of_set.end()) return false;
   return !std::ranges::binary_search(scored->second, moment) ||
-         (moment.is_within_epoch() && set.name == cell.train && part != Part::held_out);
+         (moment.is_within_epoch() && are_training_rows(cell, set, part));
 }
 
 class Gatherer {
@@ -94,9 +99,8 @@ class Gatherer {
     moments = (cell.run->is_done() ? cell : furthest).run->steps;
     if (moments.empty() && cell.run->is_done())
       add_once(summary_.notes, "Some runs do not say how many steps they took, and are left out.");
-    const bool is_target = set.name == cell.train && part != Part::held_out;
     std::erase_if(moments, [&](const auto& at) {
-      return (is_target && at.first.is_within_epoch()) ||
+      return (at.first.is_within_epoch() && are_training_rows(cell, set, part)) ||
              (!item_.epochs.empty() && std::ranges::count(item_.epochs, at.first.epoch) == 0);
     });
     return moments;

@@ -9,12 +9,9 @@ namespace {
 
 std::string model_of(const Plan& plan, std::size_t run) {
   if (plan.runs[run].scores_its_stage) run = plan.runs[run].stage.value_or(run);
-  const auto has_run = [&](const PlannedCell& cell) {
-    return cell.run == run || std::ranges::count(cell.candidates, run) > 0;
-  };
   for (const PlannedJob& job : plan.jobs) {
-    for (const auto* cells : {&job.cells, &job.stages}) {
-      if (const auto cell = std::ranges::find_if(*cells, has_run); cell != cells->end()) return cell->model;
+    for (const PlannedCell& cell : job.cells_and_stages()) {
+      if (cell.run == run || std::ranges::count(cell.candidates, run) > 0) return cell.model;
     }
   }
   return "";

@@ -105,9 +105,7 @@ DatasetAudit audit_dataset(const std::string& name, LoadedDataset& dataset) {
 Audit audit_plan(const Plan& plan) {
   Auditor auditor;
   for (const PlannedJob& job : plan.jobs) {
-    for (const auto* cells : {&job.cells, &job.stages}) {
-      for (const PlannedCell& cell : *cells) auditor.add(job, cell, plan.runs[cell.run]);
-    }
+    for (const PlannedCell& cell : job.cells_and_stages()) auditor.add(job, cell, plan.runs[cell.run]);
   }
   return auditor.audit;
 }

@@ -179,6 +179,12 @@ std::string PlannedCell::name() const {
   return stage.empty() ? describe_axes(axes) : std::string(trim("stage " + stage + " " + describe_axes(axes)));
 }
 
+std::vector<std::reference_wrapper<const PlannedCell>> PlannedJob::cells_and_stages() const {
+  std::vector<std::reference_wrapper<const PlannedCell>> all(cells.begin(), cells.end());
+  all.insert(all.end(), stages.begin(), stages.end());
+  return all;
+}
+
 Plan make_plan(std::vector<Job> jobs, Inputs& inputs) {
   std::vector<std::vector<Cell>> grids;
   std::ranges::transform(jobs, std::back_inserter(grids), expand_grid);

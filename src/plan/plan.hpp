@@ -1,6 +1,7 @@
 // From jobs to the distinct runs that they need. Every mistake shows here, before anything trains.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -42,6 +43,8 @@ struct PlannedJob {
   std::map<std::string, LoadedDataset*> datasets;  // By name.
   std::map<std::string, std::set<std::string>>
       remarks;  // On its settings, each with the ids of its runs, or none for all.
+
+  [[nodiscard]] std::vector<std::reference_wrapper<const PlannedCell>> cells_and_stages() const;
 };
 
 // Points into the Inputs that it was made from.

@@ -58,10 +58,8 @@ std::optional<PlannedJob> add_tunings(Plan& plan, PlannedJob& job, const std::ve
 void mark_conditional_runs(Plan& plan) {
   for (PlannedRun& run : plan.runs) run.is_conditional = true;
   for (const PlannedJob& job : plan.jobs) {
-    for (const auto* cells : {&job.cells, &job.stages}) {
-      for (const PlannedCell& cell : *cells) {
-        if (!cell.tuning) plan.runs[cell.run].is_conditional = false;
-      }
+    for (const PlannedCell& cell : job.cells_and_stages()) {
+      if (!cell.tuning) plan.runs[cell.run].is_conditional = false;
     }
   }
 }

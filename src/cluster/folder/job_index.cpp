@@ -50,36 +50,34 @@ IndexedJob index_job(const Plan& plan, const PlannedJob& job, const Choices& cho
   JobIndex& index = indexed.index;
   for (const auto& [name, dataset] : job.datasets) index.dataset_keys[name] = dataset->key;
   std::map<std::string, std::size_t> place_of_id;
-  for (const auto* cells : {&job.cells, &job.stages}) {
-    for (const PlannedCell& cell : *cells) {
-      const std::optional<std::size_t> chosen = run_of(cell, choices);
-      const PlannedRun& run = plan.runs[chosen.value_or(cell.run)];
-      const std::string id = chosen ? run.id : untuned_id(plan, cell);
-      Json json = cell_to_json(cell, id);
-      if (chosen && cell.tuning) json["tuned"] = plan.tunings[*cell.tuning].values[choices[*cell.tuning].value_or(0)];
-      const std::string stage = run.stage ? plan.runs[*run.stage].id : "";
-      if (run.stage) json["start_from"] = stage;
-      (cell.stage.empty() ? index.cells : index.stages).push_back(json_text(json));
-      const auto [place, is_new] = place_of_id.emplace(id, index.runs.size());
-      if (is_new) {
-        index.runs.push_back({.id = id,
-                              .spec = json_text(run.reused_spec ? *run.reused_spec : spec_to_json(run.spec)),
-                              .state = chosen ? &states[*chosen] : &not_started});
-        // The first seed of an open choice will be one of the trials, which have a status of their own.
-        const bool is_trial = !chosen && cell.tuning && plan.tunings[*cell.tuning].trials.front() == cell.run;
-        if (chosen) indexed.entry_of_run[*chosen] = indexed.entries.size();
-        if (!is_trial)
-          indexed.entries.push_back({.id = id, .name = cell.name(), .epochs = run.spec.epochs, .stage = stage});
-      }
-      name_datasets(index.runs[place->second], run.spec, cell.roles, job);
-      if (!chosen) continue;
-      for (const std::size_t later : run.scored_later) {
-        const PlannedRun& scoring = plan.runs[later];
-        if (indexed.entry_of_run.emplace(later, indexed.entries.size()).second)
-          indexed.entries.push_back({scoring.id, name_of_scoring(cell.name(), scoring)});
-        if (states[later].status == RunStatus::done && !is_stale(states[later], states[*chosen]))
-          link_scores(index.runs[place->second], scoring, cell.roles, job);
-      }
+  for (const PlannedCell& cell : job.cells_and_stages()) {
+    const std::optional<std::size_t> chosen = run_of(cell, choices);
+    const PlannedRun& run = plan.runs[chosen.value_or(cell.run)];
+    const std::string id = chosen ? run.id : untuned_id(plan, cell);
+    Json json = cell_to_json(cell, id);
+    if (chosen && cell.tuning) json["tuned"] = plan.tunings[*cell.tuning].values[choices[*cell.tuning].value_or(0)];
+    const std::string stage = run.stage ? plan.runs[*run.stage].id : "";
+    if (run.stage) json["start_from"] = stage;
+    (cell.stage.empty() ? index.cells : index.stages).push_back(json_text(json));
+    const auto [place, is_new] = place_of_id.emplace(id, index.runs.size());
+    if (is_new) {
+      index.runs.push_back({.id = id,
+                            .spec = json_text(run.reused_spec ? *run.reused_spec : spec_to_json(run.spec)),
+                            .state = chosen ? &states[*chosen] : &not_started});
+      // The first seed of an open choice will be one of the trials, which have a status of their own.
+      const bool is_trial = !chosen && cell.tuning && plan.tunings[*cell.tuning].trials.front() == cell.run;
+      if (chosen) indexed.entry_of_run[*chosen] = indexed.entries.size();
+      if (!is_trial)
+        indexed.entries.push_back({.id = id, .name = cell.name(), .epochs = run.spec.epochs, .stage = stage});
+    }
+    name_datasets(index.runs[place->second], run.spec, cell.roles, job);
+    if (!chosen) continue;
+    for (const std::size_t later : run.scored_later) {
+      const PlannedRun& scoring = plan.runs[later];
+      if (indexed.entry_of_run.emplace(later, indexed.entries.size()).second)
+        indexed.entries.push_back({scoring.id, name_of_scoring(cell.name(), scoring)});
+      if (states[later].status == RunStatus::done && !is_stale(states[later], states[*chosen]))
+        link_scores(index.runs[place->second], scoring, cell.roles, job);
     }
   }
   return indexed;
@@ -88,16 +86,14 @@ IndexedJob index_job(const Plan& plan, const PlannedJob& job, const Choices& cho
 Words reserved_runs(const Plan& plan, const PlannedJob& job, const Choices& choices,
                     const std::vector<RunState>& states) {
   std::set<std::string> ids;
-  for (const auto* cells : {&job.cells, &job.stages}) {
-    for (const PlannedCell& cell : *cells) {
-      const std::optional<std::size_t> chosen = run_of(cell, choices);
-      for (const std::size_t index : chosen ? std::vector{*chosen} : cell.candidates) {
-        const PlannedRun& run = plan.runs[index];
-        if (states[index].status != RunStatus::done) ids.insert(run.forerunners.begin(), run.forerunners.end());
-        if (chosen) continue;
-        ids.insert(run.id);
-        for (const std::size_t later : run.scored_later) ids.insert(plan.runs[later].id);
-      }
+  for (const PlannedCell& cell : job.cells_and_stages()) {
+    const std::optional<std::size_t> chosen = run_of(cell, choices);
+    for (const std::size_t index : chosen ? std::vector{*chosen} : cell.candidates) {
+      const PlannedRun& run = plan.runs[index];
+      if (states[index].status != RunStatus::done) ids.insert(run.forerunners.begin(), run.forerunners.end());
+      if (chosen) continue;
+      ids.insert(run.id);
+      for (const std::size_t later : run.scored_later) ids.insert(plan.runs[later].id);
     }
   }
   return {ids.begin(), ids.end()};
@@ -105,9 +101,7 @@ Words reserved_runs(const Plan& plan, const PlannedJob& job, const Choices& choi
 
 Words runs_named_as_models(const Plan& plan, const PlannedJob& job, const OutputFolder& out) {
   std::set<fs::path> folders;
-  for (const auto* cells : {&job.cells, &job.stages}) {
-    for (const PlannedCell& cell : *cells) folders.insert(plan.runs[cell.run].model->folder);
-  }
+  for (const PlannedCell& cell : job.cells_and_stages()) folders.insert(plan.runs[cell.run].model->folder);
   Words ids;
   for (const fs::path& folder : folders) {
     std::error_code absent;

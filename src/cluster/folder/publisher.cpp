@@ -19,7 +19,10 @@ Publisher::Publisher(const Plan& plan, OutputFolder out, const std::vector<Surve
 }
 
 void Publisher::add_job(const PlannedJob& planned) {
-  const JobIndex& index = jobs_.emplace_back(&planned, index_job(plan_, planned, choices_, shown_)).indexed.index;
+  const JobIndex& index = jobs_
+                              .emplace_back(&planned, runs_named_as_models(plan_, planned, out_),
+                                            index_job(plan_, planned, choices_, shown_))
+                              .indexed.index;
   remove_pending_files(out_.results(index.name).parent_path());
   note_kept(keep_earlier_results(out_, index),
             "the earlier results.h5 has runs that the job has lost, or is not this sweep's");
@@ -80,23 +83,25 @@ void Publisher::take_news() {
   const bool has_new_scores =
       std::ranges::any_of(changed, [&](std::size_t run) { return plan_.runs[run].scores_its_stage; });
   for (PublishedJob& job : jobs_) {
-    if (choices_ != before || has_new_scores) job = {job.planned, index_job(plan_, *job.planned, choices_, shown_)};
+    if (choices_ != before || has_new_scores) {
+      job.indexed = index_job(plan_, *job.planned, choices_, shown_);
+      job.results_are_stale = true;
+    }
     for (const std::size_t run : changed) job.results_are_stale |= job.indexed.entry_of_run.contains(run);
   }
 }
 
 void Publisher::publish() {
   take_news();
-  for (auto& [planned, indexed, results_are_stale] : jobs_) {
+  for (auto& [planned, named_as_models, indexed, results_are_stale] : jobs_) {
     if (results_are_stale) {
       indexed.index.remarks = remarks_on(plan_, *planned, indexed, choices_, stored_);
       note_kept(publish_results(out_, indexed.index), "results.h5 has been changed");
     }
     results_are_stale = false;
     for (const auto& [run, place] : indexed.entry_of_run) indexed.entries[place].running = running_[run];
-    write_job_status(out_,
-                     {indexed.index.name, holder_, indexed.entries, seconds_left_,
-                      reserved_runs(plan_, *planned, choices_, stored_) + runs_named_as_models(plan_, *planned, out_)});
+    write_job_status(out_, {indexed.index.name, holder_, indexed.entries, seconds_left_,
+                            reserved_runs(plan_, *planned, choices_, stored_) + named_as_models});
   }
 }
 

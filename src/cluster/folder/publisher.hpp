@@ -39,6 +39,7 @@ class Publisher {
 
   struct PublishedJob {
     const PlannedJob* planned = nullptr;
+    Words named_as_models;
     IndexedJob indexed;
     bool results_are_stale = true;
   };

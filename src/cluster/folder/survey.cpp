@@ -143,12 +143,10 @@ std::vector<std::string> run_names(const Plan& plan) {
       if (names[run].empty())
         names[run] = has_several_jobs || name.empty() ? trim(job.job.name + " " + name) : trim(name);
     };
-    for (const auto* cells : {&job.cells, &job.stages}) {
-      for (const PlannedCell& cell : *cells) {
-        if (!cell.tuning) offer(cell.run, cell.name());
-        for (std::size_t i = 0; cell.tuning && i < cell.candidates.size(); ++i) {
-          offer(cell.candidates[i], cell.name() + " " + describe_axes(plan.tunings[*cell.tuning].values[i]));
-        }
+    for (const PlannedCell& cell : job.cells_and_stages()) {
+      if (!cell.tuning) offer(cell.run, cell.name());
+      for (std::size_t i = 0; cell.tuning && i < cell.candidates.size(); ++i) {
+        offer(cell.candidates[i], cell.name() + " " + describe_axes(plan.tunings[*cell.tuning].values[i]));
       }
     }
   }
