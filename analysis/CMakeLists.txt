@@ -6,9 +6,8 @@ configure_file(embedded.hpp.in generated/analysis/embedded.hpp @ONLY)
 
 sweepmap_library(analysis
   SOURCES
-    request/declaration.cpp request/report_check.cpp request/report_keys.cpp request/slice_spec.cpp
-    results/examples.cpp results/heuristics.cpp results/predictions.cpp results/softmax.cpp results/sweep.cpp
-    results/trained_rows.cpp
+    request/declaration.cpp request/report_check.cpp request/report_keys.cpp
+    results/predictions.cpp results/softmax.cpp results/sweep.cpp results/trained_rows.cpp
     scores/comparison.cpp scores/remarks.cpp scores/scores.cpp scores/selection.cpp scores/slices.cpp
     scores/set_notes.cpp scores/statistics.cpp scores/summary.cpp
     dynamics/conditions.cpp dynamics/correlation.cpp dynamics/data_map.cpp dynamics/dynamics.cpp

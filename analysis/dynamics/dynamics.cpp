@@ -4,13 +4,13 @@
 
 namespace sweepmap::analysis {
 
-Part part_in_play(const std::vector<Part>& parts, const SetInRole& set) {
-  return set.is_for_scoring && std::ranges::count(parts, Part::held_out) > 0 ? Part::held_out : Part::all;
+RowPart part_in_play(const std::vector<RowPart>& parts, const SetInRole& set) {
+  return set.is_for_scoring && std::ranges::count(parts, RowPart::held_out) > 0 ? RowPart::held_out : RowPart::all;
 }
 
 Rows rows_in_play(Sweep& sweep, const Run& run, const SetInRole& set) {
-  const std::vector<Part> parts = sweep.parts(run, set.name);
-  const Part wanted = part_in_play(parts, set);
+  const std::vector<RowPart> parts = sweep.parts(run, set.name);
+  const RowPart wanted = part_in_play(parts, set);
   const std::vector<std::int32_t>& gold = sweep.examples(set.name).gold();
   Rows rows;
   for (std::int32_t row = 0; row < std::ssize(gold); ++row) {

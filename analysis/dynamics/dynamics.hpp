@@ -23,7 +23,7 @@ struct RowDynamics {
 using DynamicsVisitor = std::function<void(int epoch, const std::vector<RowDynamics>&, const Predictions&)>;
 
 // The rows that stand for a set in a run: those trained on, or for scoring those held out.
-Part part_in_play(const std::vector<Part>& parts, const SetInRole& set);
+RowPart part_in_play(const std::vector<RowPart>& parts, const SetInRole& set);
 // The labelled ones among them.
 Rows rows_in_play(Sweep& sweep, const Run& run, const SetInRole& set);
 

@@ -196,7 +196,7 @@ class Reader {
   }
 
   [[nodiscard]] EpochRule epoch_rule(const Yaml& value) const {
-    if (!value.is_map()) return {.is_last = value.choice(choices_of("select")) == "last"};
+    if (!value.is_map()) return {.is_last = value.choice(choices_of("select")) == "last", .is_the_runs_own = true};
     EpochRule rule;
     for (const auto& [key, field, at_key] : value.entries({"dataset", "slice", "metric"})) {
       if (key == "dataset") rule.dataset = dataset(field);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/request/slice_spec.hpp"
+#include "data/slice_spec.hpp"
 
 namespace sweepmap {
 class Yaml;
@@ -24,6 +24,7 @@ struct EpochRule {
   std::string dataset = "dev";
   SliceSpec slice;
   std::string metric = "accuracy";
+  bool is_the_runs_own = false;  // Then its select_by is the metric.
 };
 
 struct Published {
@@ -43,7 +44,7 @@ struct Item {
   std::vector<SliceSpec> slices{SliceSpec()};
   std::vector<std::string> metrics{"accuracy"};
   std::vector<int> epochs;
-  EpochRule select;
+  EpochRule select{.is_the_runs_own = true};
   std::vector<std::string> over{"seed"};
 
   // Where they stand.

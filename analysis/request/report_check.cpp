@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "analysis/request/declaration.hpp"
-#include "analysis/results/examples.hpp"
 #include "common/strings.hpp"
+#include "data/features.hpp"
 
 namespace sweepmap::analysis {
 namespace {
 
 // Numbers may fall into bins, so any value of them passes.
 bool has_term(const Dataset& data, const Term& term) {
-  if (!has(features_of(data), term.feature)) return false;
+  if (!has_feature(data, term.feature)) return false;
   const auto column = data.columns.find(term.feature);
   const Words* values = term.feature == "label"        ? &data.labels.names
                         : column == data.columns.end() ? nullptr
@@ -37,20 +37,22 @@ void check_slice(const SliceSpec& spec, const Words& references, const ReportedJ
     for (const std::string& feature : features_of(*data)) add_once(features, feature);
   }
   if (names.empty()) return;
-  const auto unknown = std::ranges::find_if(spec.terms, [&](const Term& term) { return !has(features, term.feature); });
+  const auto unknown = std::ranges::find_if(spec.terms, [&](const Term& term) {
+    return std::ranges::none_of(names, [&](auto& name) { return has_feature(*job.datasets.at(name), term.feature); });
+  });
   if (unknown == spec.terms.end()) {
     throw InputError("{}: no row of {} is in the slice {}. Check its values, or name another dataset.", spec.origin,
                      join(names, " or "), terms_text(spec));
   }
-  const std::string hint = did_you_mean(unknown->feature, features);
   throw InputError("{}: there is no column or feature '{}' in {}{}", spec.origin, unknown->feature, join(names, " or "),
-                   hint.empty() ? ", only " + join(features) + ". A column of free text is not kept." : hint);
+                   hint_for_feature(unknown->feature, features));
 }
 
 }  // namespace
 
 void check_report(const Yaml& report, const ReportedJob& job) {
-  const Declaration declaration = read_declaration(report, Vocabulary{job.axes, job.dataset_names});
+  Declaration declaration = read_declaration(report, Vocabulary{job.axes, job.dataset_names});
+  if (declaration.groups.origin.empty() && job.groups) declaration.groups = *job.groups;
   const Words all = keys_of(job.datasets);
   const bool scores_any = job.sets_in_role.contains("dev") || job.sets_in_role.contains("eval");
   check_slice(declaration.groups, all, job);

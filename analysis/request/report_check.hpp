@@ -5,6 +5,7 @@
 
 #include "common/words.hpp"
 #include "data/dataset.hpp"
+#include "data/slice_spec.hpp"
 #include "job/yaml.hpp"
 
 namespace sweepmap::analysis {
@@ -14,6 +15,7 @@ struct ReportedJob {
   Words dataset_names;                             // Also of those that --set has replaced.
   std::map<std::string, const Dataset*> datasets;  // Those in use. Null for one that cannot be read whole.
   std::map<std::string, Words> sets_in_role;       // In any cell.
+  std::optional<SliceSpec> groups;                 // Of the first cell that has any.
 };
 
 // Throws InputError, with file and line. A slice, colour or measure is refused if none of its entry's sets has it.

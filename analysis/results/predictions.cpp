@@ -7,40 +7,6 @@
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
-namespace {
-
-bool has_same_names(const LabelSet& labels, const Words& classes) {
-  return labels.names.size() == classes.size() &&
-         std::ranges::all_of(classes, [&](const std::string& name) { return labels.index_of(name) >= 0; });
-}
-
-}  // namespace
-
-std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data) {
-  std::vector<int> labels;
-  for (const std::string& name : names) {
-    int label = data.index_of(name);
-    const LabelSet known = infer_label_set({name});
-    if (label < 0 && known.task == data.task && data.task != "other" && data.names.size() == 2 &&
-        data.positive_index() >= 0) {
-      const bool is_positive = known.positive_index() == 0;
-      const bool is_third_way = label_key(name) == "neutral" && !is_positive_against_rest(data);
-      label = is_positive ? data.positive_index() : is_third_way ? no_label : 1 - data.positive_index();
-    } else if (label < 0 && !data.names.empty()) {
-      return std::nullopt;
-    }
-    labels.push_back(label);
-  }
-  return labels;
-}
-
-LabelSet head_labels(const Words& classes, const std::vector<const LabelSet*>& teachers) {
-  for (const LabelSet* labels : teachers) {
-    if (has_same_names(*labels, classes)) return {classes, labels->task, labels->positive};
-  }
-  return infer_label_set(classes);
-}
-
 LabelSet PredictionReader::head_of(const Cell& cell, const std::string& dataset) {
   Words teachers = outputs_.head == 0 ? Words{cell.train} : cell.aux;
   if (outputs_.head != 0 && has(cell.aux, dataset)) teachers.insert(teachers.begin(), dataset);

@@ -8,7 +8,6 @@
 
 namespace sweepmap::analysis {
 
-constexpr std::int32_t no_label = -1;  // A class that the dataset lacks, so always wrong.
 constexpr std::int32_t not_recorded = -2;
 
 struct Predictions {
@@ -17,12 +16,6 @@ struct Predictions {
   std::vector<double> probability;
   std::vector<double> loss;
 };
-
-// The label that each name means. A list of predictions need not use every class, so each is matched by itself.
-std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data);
-
-// Only the names of a head's classes are stored. Its task and positive label are those of the set that it learnt.
-LabelSet head_labels(const Words& classes, const std::vector<const LabelSet*>& teachers);
 
 class PredictionReader {
  public:

@@ -44,9 +44,13 @@ Cell Sweep::read_cell(const std::string& text, std::map<std::string, Run>& runs,
               .train = join(names_in(roles, "train")),
               .dev = join(names_in(roles, "dev")),
               .eval = names_in(roles, "eval"),
-              .aux = names_in(roles, "aux")};
-    if (const auto stage = stages_.find(stored.value("start_from", "")); stage != stages_.end())
-      cell.stage = &stage->second;
+              .aux = names_in(roles, "aux"),
+              .added = roles.value("added", ""),
+              .groups = parse_groups(stored.value("groups", "")),
+              .selects_by_group = stored.value("select_by", "") == "worst_group_accuracy"};
+    for (const auto& [key, id] : stored.value("builds_on", StageIds())) {
+      if (stages_.contains(id)) cell.stages[key] = &stages_.at(id);
+    }
     for (const auto& [axis, value] : stored.at("axes").items()) {
       add_once(axes, axis);
       cell.axes[axis] = plain_text(value);
@@ -60,16 +64,18 @@ Cell Sweep::read_cell(const std::string& text, std::map<std::string, Run>& runs,
 
 // Another job may have trained a run again since this file was written.
 void Sweep::find_stale_runs() {
-  const OutputFolder out{fs::canonical(file_.path()).parent_path().parent_path()};
-  for (const Cell& cell : cells_) {
-    Run& run = runs_.at(cell.run->id);
-    if (!run.staleness.empty()) continue;
-    Words chain;
-    for (const Cell* link = &cell; link != nullptr; link = link->stage) chain.push_back(link->run->id);
-    if (is_stale_in(out, chain)) {
+  StaleRuns stale({fs::canonical(file_.path()).parent_path().parent_path()});
+  const auto add = [&](const Cell& cell) {
+    for (const auto& [key, stage] : cell.stages) stale.stages[cell.run->id][key] = stage->run->id;
+    for (const std::string& id : cell.run->scored_by) stale.stages[id]["start_from"] = cell.run->id;
+  };
+  for (const auto& [id, stage] : stages_) add(stage);
+  std::ranges::for_each(cells_, add);
+  for (auto& [id, run] : runs_) {
+    if (stale.contains(id)) {
       run.staleness = stale_shortcoming;
     } else if (std::ranges::any_of(run.scored_by,
-                                   [&](const std::string& id) { return is_stale_in(out, {id, run.id}); })) {
+                                   [&](const std::string& scoring) { return stale.contains(scoring); })) {
       run.staleness = "trained again after its added sets were scored, which the job's next run mends";
     }
     if (!run.staleness.empty()) run.irregularity += (run.irregularity.empty() ? "" : " and ") + run.staleness;
@@ -166,18 +172,18 @@ bool Sweep::is_same_set(const std::string& name, const std::string& other) {
   return !one.sha256().empty() && one.sha256() == examples(other).sha256() && one.size() == examples(other).size();
 }
 
-std::vector<Part> Sweep::parts(const Run& run, const std::string& dataset) {
+std::vector<RowPart> Sweep::parts(const Run& run, const std::string& dataset) {
   const std::size_t rows = examples(dataset).size();
   // Release 0.1.0 listed the rows only under the name by which the set was trained on.
   const auto split =
       std::ranges::find_if(run.split_sets, [&](const std::string& name) { return is_same_set(name, dataset); });
   const std::string& listed = split == run.split_sets.end() ? dataset : *split;
-  std::vector<Part> parts;
+  std::vector<RowPart> parts;
   for (const auto& [kind, part] :
-       {std::pair{"trained", Part::all}, {"removed", Part::removed}, {"held_out", Part::held_out}}) {
+       {std::pair{"trained", RowPart::all}, {"removed", RowPart::removed}, {"held_out", RowPart::held_out}}) {
     const std::optional<Rows> list = file_.row_list(run.id, kind, listed, rows);
     if (!list) continue;
-    parts.resize(rows, part == Part::all ? Part::unused : Part::all);
+    parts.resize(rows, part == RowPart::all ? RowPart::unused : RowPart::all);
     for (const std::int32_t row : *list) parts[row] = part;
   }
   return parts;

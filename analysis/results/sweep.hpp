@@ -38,7 +38,10 @@ struct Cell {
   const Run* run = nullptr;
   std::string train, dev;  // Either may be empty.
   Words eval, aux;
-  const Cell* stage = nullptr;  // That it starts from.
+  std::string added;  // The set of which rows join the target's, if any.
+  std::optional<SliceSpec> groups;
+  bool selects_by_group = false;
+  std::map<std::string, const Cell*> stages;  // That it builds on, by the key of the setting that names each.
 };
 
 // A dataset as one cell knows it.
@@ -67,7 +70,7 @@ class Sweep {
   // which ROLE:NAME still reaches.
   [[nodiscard]] std::vector<SetInRole> sets_of(const Cell& cell, const Words& references) const;
   // The part of each row; empty if all rows are in `all`.
-  std::vector<Part> parts(const Run& run, const std::string& dataset);
+  std::vector<RowPart> parts(const Run& run, const std::string& dataset);
   // Whether two names lead to the same texts and labels.
   bool is_same_set(const std::string& name, const std::string& other);
 

@@ -9,6 +9,28 @@
 
 namespace sweepmap::analysis {
 
+namespace {
+
+std::vector<const Cell*> with_stages(const Cell& cell) {
+  std::vector<const Cell*> all{&cell};
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (const auto& [key, stage] : all[i]->stages) {
+      if (std::ranges::count(all, stage) == 0) all.push_back(stage);
+    }
+  }
+  return all;
+}
+
+Rows trained_rows(const std::vector<RowPart>& parts, std::size_t count) {
+  Rows rows;
+  for (std::int32_t row = 0; std::cmp_less(row, count); ++row) {
+    if (parts.empty() || parts[row] == RowPart::all) rows.push_back(row);
+  }
+  return rows;
+}
+
+}  // namespace
+
 const TrainedRows::Twins& TrainedRows::twins(const std::string& scored, const std::string& trained) {
   const auto [entry, is_new] = twins_.try_emplace({scored, trained});
   Twins& found = entry->second;
@@ -33,30 +55,32 @@ const TrainedRows::Twins& TrainedRows::twins(const std::string& scored, const st
   return found;
 }
 
-TrainedRows::Count TrainedRows::count(const Cell& cell, const std::string& dataset, Part part) {
+TrainedRows::Count TrainedRows::count(const Cell& cell, const std::string& dataset, RowPart part) {
   const auto [entry, is_new] = counts_.try_emplace({cell.run, dataset, part});
   Count& count = entry->second;
   if (!is_new) return count;
   const std::vector<std::int32_t>& gold = sweep_.examples(dataset).gold();
   std::vector<bool> is_trained(gold.size());
   const Rows* first_rows = nullptr;
-  std::vector<std::pair<const Run*, std::string>> trained;
-  for (const Cell* link = &cell; link != nullptr; link = link->stage) {
-    for (const std::string& name : link->aux + Words{link->train}) trained.emplace_back(link->run, name);
-  }
-  for (const auto& [run, name] : trained) {
-    if (!has(sweep_.dataset_names(), name) || twins(dataset, name).of_trained.empty()) continue;
+  const auto mark = [&](const std::string& name, const auto& was_trained_on) {
+    if (!has(sweep_.dataset_names(), name) || twins(dataset, name).of_trained.empty()) return;
     const auto& [of_scored, of_trained] = twins(dataset, name);
     first_rows = &of_scored;
-    const std::vector<Part> parts = sweep_.parts(*run, name);
-    for (std::size_t row = 0; row < of_trained.size(); ++row) {
-      if (of_trained[row] >= 0 && (parts.empty() || parts[row] == Part::all)) is_trained[of_trained[row]] = true;
+    for (const std::int32_t row : was_trained_on(of_trained.size())) {
+      if (of_trained[row] >= 0) is_trained[of_trained[row]] = true;
     }
+  };
+  for (const Cell* link : with_stages(cell)) {
+    for (const std::string& name : link->aux + Words{link->train})
+      mark(name, [&](std::size_t rows) { return trained_rows(sweep_.parts(*link->run, name), rows); });
+    mark(link->added, [&](std::size_t rows) {
+      return sweep_.file().row_list(link->run->id, "added", link->added, rows).value_or(Rows());
+    });
   }
   if (first_rows == nullptr) return count;
-  const std::vector<Part> parts = sweep_.parts(*cell.run, dataset);
+  const std::vector<RowPart> parts = sweep_.parts(*cell.run, dataset);
   for (std::size_t row = 0; row < gold.size(); ++row) {
-    if (gold[row] == unlabelled || (parts.empty() ? Part::all : parts[row]) != part) continue;
+    if (gold[row] == unlabelled || (parts.empty() ? RowPart::all : parts[row]) != part) continue;
     ++count.scored;
     count.trained += is_trained[(*first_rows)[row]] ? 1 : 0;
   }

@@ -14,7 +14,7 @@ class TrainedRows {
     std::size_t trained = 0, scored = 0;
   };
   // Of the labelled rows in that part of the set. `scored` is 0 where the sets have no text in common.
-  Count count(const Cell& cell, const std::string& dataset, Part part);
+  Count count(const Cell& cell, const std::string& dataset, RowPart part);
 
  private:
   // For each row of either set, the first row of the scored one that has its texts, or -1.
@@ -26,7 +26,7 @@ class TrainedRows {
 
   Sweep& sweep_;
   std::map<std::pair<std::string, std::string>, Twins> twins_;
-  std::map<std::tuple<const Run*, std::string, Part>, Count> counts_;
+  std::map<std::tuple<const Run*, std::string, RowPart>, Count> counts_;
 };
 
 }  // namespace sweepmap::analysis

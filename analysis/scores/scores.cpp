@@ -13,7 +13,7 @@ namespace {
 // How often the rows of each atom and part got each prediction.
 class Tally {
  public:
-  Tally(const Slices& slices, std::size_t labels, const std::vector<Part>& parts, const Predictions& predictions)
+  Tally(const Slices& slices, std::size_t labels, const std::vector<RowPart>& parts, const Predictions& predictions)
       : slices_(slices),
         labels_(labels),
         atoms_(slices.label_of_atom().size()),
@@ -22,7 +22,7 @@ class Tally {
     const std::vector<std::int32_t>& atom_of_row = slices.atom_of_row();
     for (std::size_t row = 0; row < atom_of_row.size(); ++row) {
       if (atom_of_row[row] < 0) continue;
-      const std::size_t place = place_of(parts.empty() ? Part::all : parts[row], atom_of_row[row]);
+      const std::size_t place = place_of(parts.empty() ? RowPart::all : parts[row], atom_of_row[row]);
       const std::int32_t predicted = predictions.label[row];
       ++counts_[index(place, predicted)];
       if (!predictions.loss.empty() && predicted != not_recorded) losses_[place] += predictions.loss[row];
@@ -35,7 +35,7 @@ class Tally {
     double loss = 0;
   };
 
-  [[nodiscard]] Confusion sum(const Slice& slice, Part part) const {
+  [[nodiscard]] Confusion sum(const Slice& slice, RowPart part) const {
     const std::vector<double> zeros(labels_);
     Confusion sum{zeros, zeros, zeros};
     for (const std::int32_t atom : slice.atoms) {
@@ -55,7 +55,7 @@ class Tally {
   }
 
   // Among the rows of the slice. An atom in no group has -1.
-  [[nodiscard]] Measured worst_group(const Slice& slice, Part part, const std::vector<int>& group_of_atom) const {
+  [[nodiscard]] Measured worst_group(const Slice& slice, RowPart part, const std::vector<int>& group_of_atom) const {
     struct Count {
       std::int32_t right = 0, rows = 0;
     };
@@ -78,7 +78,7 @@ class Tally {
   }
 
   // [gold][predicted], of the whole part.
-  [[nodiscard]] std::vector<std::vector<double>> matrix(Part part) const {
+  [[nodiscard]] std::vector<std::vector<double>> matrix(RowPart part) const {
     std::vector counts(labels_, std::vector<double>(labels_));
     for (std::size_t atom = 0; atom < atoms_; ++atom) {
       for (std::int32_t label = 0; std::cmp_less(label, labels_); ++label) {
@@ -89,7 +89,7 @@ class Tally {
   }
 
  private:
-  [[nodiscard]] std::size_t place_of(Part part, std::size_t atom) const {
+  [[nodiscard]] std::size_t place_of(RowPart part, std::size_t atom) const {
     return static_cast<std::size_t>(part) * atoms_ + atom;
   }
   [[nodiscard]] std::size_t index(std::size_t place, std::int32_t predicted) const {
@@ -174,7 +174,7 @@ std::optional<Relabelling> find_better_order(const std::vector<std::vector<doubl
   return gain > std::max(least_telling_gain, 6 * chance_error) ? std::optional(order) : std::nullopt;
 }
 
-PartScores score_part(const Tally& tally, Part part, const Slices& slices, const SliceSpec& groups,
+PartScores score_part(const Tally& tally, RowPart part, const Slices& slices, const std::vector<SliceSpec>& groupings,
                       const LabelSet& labels) {
   PartScores scores;
   const Tally::Confusion whole = tally.sum(slices.all().front(), part);
@@ -184,21 +184,24 @@ PartScores score_part(const Tally& tally, Part part, const Slices& slices, const
     scores.better_order = find_better_order(tally.matrix(part), whole, scores.chance_error);
   scores.slices.reserve(slices.all().size());
   for (const Slice& slice : slices.all()) scores.slices.push_back(score(tally.sum(slice, part), labels));
-  std::vector group_of_atom(slices.label_of_atom().size(), -1);
-  for (const std::size_t place : slices.of(groups)) {
-    for (const std::int32_t atom : slices.all()[place].atoms) group_of_atom[atom] = static_cast<int>(place);
-  }
-  for (const Slice& slice : slices.all()) {
-    scores.worst_groups.push_back(tally.worst_group(slice, part, group_of_atom));
-    scores.worst_groups.back().unrecorded = scores.slices[scores.worst_groups.size() - 1].unrecorded;
+  for (const SliceSpec& groups : groupings) {
+    std::vector group_of_atom(slices.label_of_atom().size(), -1);
+    for (const std::size_t place : slices.of(groups)) {
+      for (const std::int32_t atom : slices.all()[place].atoms) group_of_atom[atom] = static_cast<int>(place);
+    }
+    std::vector<Measured>& worst = scores.worst_groups.emplace_back();
+    for (const Slice& slice : slices.all()) {
+      worst.push_back(tally.worst_group(slice, part, group_of_atom));
+      worst.back().unrecorded = scores.slices[worst.size() - 1].unrecorded;
+    }
   }
   return scores;
 }
 
 }  // namespace
 
-Measured PartScores::measure(std::size_t slice, const std::string& metric) const {
-  if (metric == "worst_group_accuracy") return worst_groups[slice];
+Measured PartScores::measure(std::size_t slice, const std::string& metric, std::size_t grouping) const {
+  if (metric == "worst_group_accuracy") return worst_groups[grouping][slice];
   const SliceScore& score = slices[slice];
   const double value = metric == "accuracy" ? score.accuracy
                        : metric == "loss"   ? score.loss
@@ -207,7 +210,7 @@ Measured PartScores::measure(std::size_t slice, const std::string& metric) const
   return {value, score.rows, score.unrecorded};
 }
 
-const PartScores* SetScores::find(Moment moment, Part part) const {
+const PartScores* SetScores::find(Moment moment, RowPart part) const {
   const auto found = moments.find(moment);
   if (found == moments.end()) return nullptr;
   const PartScores& scores = found->second.at(static_cast<std::size_t>(part));
@@ -215,13 +218,26 @@ const PartScores* SetScores::find(Moment moment, Part part) const {
 }
 
 Scores::Scores(Sweep& sweep, const Declaration& declaration)
-    : sweep_(sweep), groups_(declaration.groups), specs_(declaration.defaults.slices) {
-  specs_.push_back(groups_);
+    : sweep_(sweep), groupings_{declaration.groups}, specs_(declaration.defaults.slices) {
+  const auto grouped = std::ranges::find_if(sweep.cells(), [](const Cell& cell) { return cell.groups.has_value(); });
+  if (declaration.groups.origin.empty() && grouped != sweep.cells().end())
+    groupings_ = {grouped->groups.value_or(declaration.groups)};
+  for (const Cell& cell : sweep.cells()) {
+    if (cell.selects_by_group) grouping_of(cell);
+  }
+  specs_.insert(specs_.end(), groupings_.begin(), groupings_.end());
   specs_.push_back(declaration.defaults.select.slice);
   for (const Item& item : declaration.items) {
     specs_.insert(specs_.end(), item.slices.begin(), item.slices.end());
     specs_.push_back(item.select.slice);
   }
+}
+
+std::size_t Scores::grouping_of(const Cell& cell) {
+  const SliceSpec groups = cell.groups.value_or(Declaration().groups);
+  const auto place = std::ranges::find(groupings_, groups.terms, &SliceSpec::terms) - groupings_.begin();
+  if (place == std::ssize(groupings_)) groupings_.push_back(groups);
+  return place;
 }
 
 const Slices& Scores::slices(const std::string& dataset) {
@@ -234,8 +250,8 @@ const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
   if (!is_new || !cell.run->moments_of_set.contains(dataset) || slices(dataset).all().empty()) return scores;
 
   const LabelSet& labels = sweep_.examples(dataset).labels();
-  const std::vector<Part> parts = sweep_.parts(*cell.run, dataset);
-  scores.has_held_out_rows = std::ranges::count(parts, Part::held_out) > 0;
+  const std::vector<RowPart> parts = sweep_.parts(*cell.run, dataset);
+  scores.has_held_out_rows = std::ranges::count(parts, RowPart::held_out) > 0;
   PredictionReader reader(sweep_, PredictionReader::Loss::wanted);
   for (const Moment moment : cell.run->moments_of_set.at(dataset)) {
     const Tally tally(slices(dataset), labels.names.size(), parts, reader.read(cell, moment, dataset));
@@ -245,18 +261,20 @@ const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
     scores.is_matched_by_number = reader.is_matched_by_number();
     scores.is_during = reader.stored().is_during;
     for (std::size_t part = 0; part < (parts.empty() ? 1 : scored_parts); ++part) {
-      scores.moments[moment].at(part) = score_part(tally, static_cast<Part>(part), slices(dataset), groups_, labels);
+      scores.moments[moment].at(part) =
+          score_part(tally, static_cast<RowPart>(part), slices(dataset), groupings_, labels);
     }
   }
   return scores;
 }
 
-Part Scores::part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {
-  return spec.part.value_or(set.is_for_scoring && of(cell, set.name).has_held_out_rows ? Part::held_out : Part::all);
+RowPart Scores::part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {
+  return spec.part.value_or(set.is_for_scoring && of(cell, set.name).has_held_out_rows ? RowPart::held_out
+                                                                                       : RowPart::all);
 }
 
 bool Scores::wants_removed_rows() const {
-  return std::ranges::any_of(specs_, [](const SliceSpec& spec) { return spec.part == Part::removed; });
+  return std::ranges::any_of(specs_, [](const SliceSpec& spec) { return spec.part == RowPart::removed; });
 }
 
 }  // namespace sweepmap::analysis

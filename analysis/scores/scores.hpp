@@ -34,14 +34,14 @@ struct Relabelling {
 };
 
 struct PartScores {
-  std::vector<SliceScore> slices;      // Empty if no row is in this part.
-  std::vector<Measured> worst_groups;  // Within each slice.
+  std::vector<SliceScore> slices;                   // Empty if no row is in this part.
+  std::vector<std::vector<Measured>> worst_groups;  // By grouping, within each slice.
   bool predicts_one_class = false;
   // Mean recall less that of guessing, and its standard error if the run did guess.
   double lead_over_chance = NAN, chance_error = NAN;
   std::optional<Relabelling> better_order;  // If there is one that fits far better.
 
-  [[nodiscard]] Measured measure(std::size_t slice, const std::string& metric) const;
+  [[nodiscard]] Measured measure(std::size_t slice, const std::string& metric, std::size_t grouping = 0) const;
 };
 
 struct SetScores {
@@ -52,7 +52,7 @@ struct SetScores {
   bool is_during = false;
 
   // Null if the run has no such moment or rows.
-  [[nodiscard]] const PartScores* find(Moment moment, Part part) const;
+  [[nodiscard]] const PartScores* find(Moment moment, RowPart part) const;
 };
 
 class Scores {
@@ -63,16 +63,17 @@ class Scores {
   // Empty if the run did not record the dataset.
   const SetScores& of(const Cell& cell, const std::string& dataset);
   // The part that a slice means: its own, else the held-out rows of a set that is there to be scored.
-  Part part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec);
+  RowPart part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec);
   [[nodiscard]] bool wants_removed_rows() const;
-  [[nodiscard]] const SliceSpec& groups() const { return groups_; }
+  // Grouping 0 is the report's. Each cell that chooses its epoch by groups has one too.
+  [[nodiscard]] const SliceSpec& groups(std::size_t grouping = 0) const { return groupings_[grouping]; }
+  std::size_t grouping_of(const Cell& cell);
   TrainedRows& trained_rows() { return trained_rows_; }
 
  private:
   Sweep& sweep_;
   TrainedRows trained_rows_{sweep_};
-  SliceSpec groups_;
-  std::vector<SliceSpec> specs_;
+  std::vector<SliceSpec> groupings_, specs_;
   std::map<std::string, Slices> slices_;
   std::map<std::pair<const Run*, std::string>, SetScores> scores_;
 };

@@ -16,7 +16,7 @@ constexpr double far_below_chance = 0.15;
 std::vector<int> epochs_that_lack_rows(Scores& scores, const Cell& cell, const SetInRole& set) {
   const SetScores& by_epoch = scores.of(cell, set.name);
   if (by_epoch.moments.empty()) return {};
-  const Part part = scores.part_of(cell, set, {});
+  const RowPart part = scores.part_of(cell, set, {});
   const auto rows_at = [&](int epoch) {
     const PartScores* found = by_epoch.find(epoch, part);
     return found == nullptr ? 0 : found->slices.front().rows;
@@ -46,7 +46,10 @@ bool is_far_below_chance(const PartScores& scores) {
 }
 
 Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& item) {
-  const EpochRule& rule = item.select;
+  EpochRule rule = item.select;
+  const bool by_own_groups = rule.is_the_runs_own && cell.selects_by_group;
+  if (by_own_groups) rule.metric = "worst_group_accuracy";
+  const std::size_t grouping = by_own_groups ? scores.grouping_of(cell) : 0;
   if (cell.run->epochs.empty()) return {};
   // By role only: an evaluation set may be called dev, as GLUE's files are.
   const std::vector<SetInRole> sets =
@@ -59,7 +62,7 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   const SetScores& by_epoch = scores.of(cell, set.name);
   if (by_epoch.moments.empty() || scores.slices(set.name).of(rule.slice).empty()) return {};
   const std::size_t slice = scores.slices(set.name).of(rule.slice).front();
-  const Part part = scores.part_of(cell, set, rule.slice);
+  const RowPart part = scores.part_of(cell, set, rule.slice);
 
   Choice choice{.gap = gap_in(scores, cell, set), .set = set};
   // A score on fewer rows is not comparable with the others.
@@ -70,7 +73,7 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
     if (moment.is_within_epoch() ? found == nullptr || found->slices.front().unrecorded > 0
                                  : std::ranges::binary_search(partial, moment.epoch))
       continue;
-    const Measured measured = found == nullptr ? Measured() : found->measure(slice, rule.metric);
+    const Measured measured = found == nullptr ? Measured() : found->measure(slice, rule.metric, grouping);
     const bool is_better = is_share(rule.metric) ? measured.value > best.value : measured.value < best.value;
     if (std::isnan(measured.value) || (choice.moment && !is_better)) continue;
     best = measured;
@@ -81,7 +84,7 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   choice.reason = std::format("the {} with the best {} on {}",
                               cell.run->moments.size() > cell.run->epochs.size() ? "step" : "epoch", rule.metric,
                               item.shown(set.name));
-  if (rule.metric == "worst_group_accuracy") choice.reason += ", over groups by " + terms_text(scores.groups());
+  if (rule.metric == "worst_group_accuracy") choice.reason += ", over groups by " + terms_text(scores.groups(grouping));
   if (rows != "all") choice.reason += std::format(" ({}, n = {})", rows, best.rows);
   if (set.name != cell.dev && has(cell.eval, set.name)) {
     choice.reason += ", an EVALUATION set, whose scores are therefore optimistic";

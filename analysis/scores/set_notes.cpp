@@ -11,7 +11,7 @@ namespace sweepmap::analysis {
 
 void SetNotes::add(const Cell& cell, const SetInRole& set, std::optional<Moment> epoch) {
   runs_.insert(cell.run->id);
-  for (const std::string& name : cell.aux + Words{cell.train, set.name}) datasets_.insert(name);
+  for (const std::string& name : cell.aux + Words{cell.train, cell.added, set.name}) datasets_.insert(name);
   if (scores_.of(cell, set.name).moments.empty()) return;
   add_meaning(cell, set.name);
   if (epoch) add_suspicions(cell, set, *epoch);

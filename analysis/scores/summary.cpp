@@ -20,11 +20,11 @@ Words placed_dimensions(const Item& item) {
 }
 
 // Such rows are scored only at an epoch's end.
-bool are_training_rows(const Cell& cell, const SetInRole& set, Part part) {
-  return set.name == cell.train && part != Part::held_out;
+bool are_training_rows(const Cell& cell, const SetInRole& set, RowPart part) {
+  return set.name == cell.train && part != RowPart::held_out;
 }
 
-bool is_unscored(const Cell& cell, const SetInRole& set, Part part, Moment moment) {
+bool is_unscored(const Cell& cell, const SetInRole& set, RowPart part, Moment moment) {
   const auto scored = cell.run->moments_of_set.find(set.name);
   if (scored == cell.run->moments_of_set.end()) return false;
   return !std::ranges::binary_search(scored->second, moment) ||
@@ -79,15 +79,15 @@ class Gatherer {
   }
 
   // A run that has recorded nothing yet must be missed in the entry of its replicates, so they decide these two.
-  Part part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {
+  RowPart part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {
     for (const Cell* other : replicates(cell)) {
       if (other->run->moments_of_set.contains(set.name)) return scores_.part_of(*other, set, spec);
     }
-    return spec.part.value_or(set.is_for_scoring && set.name == cell.train ? Part::held_out : Part::all);
+    return spec.part.value_or(set.is_for_scoring && set.name == cell.train ? RowPart::held_out : RowPart::all);
   }
   // Each with its step, if the item goes by step.
   std::map<Moment, std::int64_t> moments_shown(const Cell& cell, const Choice& choice, const SetInRole& set,
-                                               Part part) {
+                                               RowPart part) {
     if (!by_time_) return {{choice.moment.value_or(-1), 0}};
     const auto count = [](const Cell* other) { return other->run->epochs.size(); };
     const Cell& furthest = *std::ranges::max(replicates(cell), {}, count);
@@ -112,7 +112,7 @@ class Gatherer {
       add_once(summary_.notes, slices.all().empty() ? std::format("{} has no labels, so no scores.", set.name)
                                                     : std::format("{} has no slice {}.", set.name, terms_text(spec)));
     }
-    const Part part = part_of(cell, set, spec);
+    const RowPart part = part_of(cell, set, spec);
     Coordinates at = cell.axes;
     for (const std::string& axis : pooled_) at.erase(axis);
     at["dataset"] = set.name;
@@ -127,7 +127,7 @@ class Gatherer {
       const Slice& slice = slices.all()[place];
       at["slice"] = slice_name(part, slice.terms);
       summary_.headings_of_slice[at["slice"]] =
-          (part == Part::all && place > 0 ? Words() : Words{slice_name(part, "")}) + slice.headings;
+          (part == RowPart::all && place > 0 ? Words() : Words{slice_name(part, "")}) + slice.headings;
       for (const std::string& metric : item_.metrics) {
         at["metric"] = metric;
         for (const auto& [moment, step] : moments_shown(cell, choice, set, part)) {

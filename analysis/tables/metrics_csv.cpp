@@ -11,7 +11,7 @@
 namespace sweepmap::analysis {
 namespace {
 
-void add_lines(std::string& text, const std::string& start, const std::string& end, const Slices& slices, Part part,
+void add_lines(std::string& text, const std::string& start, const std::string& end, const Slices& slices, RowPart part,
                const PartScores& scores) {
   for (std::size_t slice = 0; slice < slices.all().size(); ++slice) {
     const std::string name = csv_field(slice_name(part, slices.all()[slice].terms));
@@ -44,9 +44,9 @@ void write_metrics_csv(const fs::path& path, Sweep& sweep, Scores& scores, const
       for (const auto& [dataset, moments] : cell.run->moments_of_set) {
         const std::string start =
             std::format("{},{},{:d},{}", key, moment.epoch, moment == selected, csv_field(dataset));
-        for (const Part part : {Part::all, Part::held_out, Part::removed}) {
+        for (const RowPart part : {RowPart::all, RowPart::held_out, RowPart::removed}) {
           const PartScores* found = scores.of(cell, dataset).find(moment, part);
-          if (found == nullptr || (part == Part::removed && !scores.wants_removed_rows())) continue;
+          if (found == nullptr || (part == RowPart::removed && !scores.wants_removed_rows())) continue;
           add_lines(text, start, end, scores.slices(dataset), part, *found);
         }
       }

@@ -38,7 +38,10 @@ double column_bytes(const std::vector<std::string>& texts) {
   return bytes_beside_array + static_cast<double>(bytes);
 }
 
-double column_bytes(const std::vector<double>& numbers) { return static_cast<double>(numbers.size() * sizeof(double)); }
+template <typename Number>
+double column_bytes(const std::vector<Number>& numbers) {
+  return static_cast<double>(numbers.size() * sizeof(Number));
+}
 
 double dataset_bytes(const LoadedDataset& dataset) {
   const Dataset& data = dataset.data;
@@ -57,9 +60,10 @@ double new_input_bytes(const PlannedRun& run, const OutputFolder& out, Inputs& i
     if (is_new(out.dataset(dataset->key))) bytes += dataset_bytes(*dataset);
     if (!is_new(out.tokens(tokens_key(run.spec, data)))) continue;
     // An offset for each row, and an id and a type for each token.
-    const double tokens = inputs.mean_tokens(*dataset, *run.model, run.spec.max_length);
+    const double tokens = inputs.mean_tokens(*dataset, *run.model, run.spec);
     bytes += static_cast<double>(dataset->rows) * (8 + 5 * tokens);
   }
+  for (const auto& [key, values] : run.values) bytes += is_new(out.values(key)) ? column_bytes(values->numbers) : 0;
   for (const TrainingSet& set : run.spec.train) {
     const LoadedDataset& dataset = *run.datasets.at(set.data);
     if (uses_overlap(set.rule) && is_new(out.overlaps(dataset.key))) {
@@ -80,7 +84,10 @@ double index_bytes_of(const PlannedRun& run) {
   }
   for (const TrainingSet& set : spec.train) {
     const std::size_t rows = run.datasets.at(set.data)->rows;
-    if (std::cmp_less(set.rows, rows)) bytes += bytes_beside_file + static_cast<double>(rows * sizeof(std::int32_t));
+    const bool is_target = &set == &spec.train.front();
+    const int lists = (std::cmp_less(set.rows, rows) || (is_target && spec.epoch_rows > 0) ? 1 : 0) +
+                      (is_target && spec.balance == Balance::resample ? spec.epochs : 0);
+    bytes += lists * (bytes_beside_file + static_cast<double>(rows * sizeof(std::int32_t)));
   }
   return bytes;
 }

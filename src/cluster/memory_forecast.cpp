@@ -19,13 +19,13 @@ Compute compute_on(Device device, const PlannedRun& run) {
 int longest_row(const PlannedRun& run, const auto& sets, Inputs& inputs) {
   int longest = 1;
   for (const auto& set : sets) {
-    longest = std::max(longest, inputs.longest_row(*run.datasets.at(set.data), *run.model, run.spec.max_length));
+    longest = std::max(longest, inputs.longest_row(*run.datasets.at(set.data), *run.model, run.spec));
   }
   return longest;
 }
 
 BatchShape trained_batch(const PlannedRun& run, Inputs& inputs) {
-  std::int64_t rows = 0;
+  auto rows = static_cast<std::int64_t>(run.spec.epoch_rows);
   for (const TrainingSet& set : run.spec.train) rows = std::max(rows, static_cast<std::int64_t>(set.rows));
   rows = std::min<std::int64_t>(rows, run.spec.batch_size);
   if (run.options.micro_batch > 0) rows = std::min<std::int64_t>(rows, run.options.micro_batch);

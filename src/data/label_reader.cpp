@@ -12,7 +12,7 @@
 namespace sweepmap {
 namespace {
 
-constexpr std::string_view no_label = "-";
+constexpr std::string_view no_label_name = "-";
 constexpr int minus_one = -2;  // In place of an index: unlabelled, if all the rows bear that out.
 
 bool is_number(const std::string& name) { return parse_number(name).has_value(); }
@@ -34,7 +34,7 @@ LabelReader::LabelReader(const DatasetSource& source, std::string column, bool h
 }
 
 int LabelReader::index_of_name(const std::string& name) {
-  if (name == no_label) return unlabelled;
+  if (name == no_label_name) return unlabelled;
   if (const int index = seen_.index_of(name); index >= 0) return index;
   seen_.names.push_back(name);
   return static_cast<int>(seen_.names.size()) - 1;
@@ -57,7 +57,7 @@ int LabelReader::index_of_new_spelling(std::string_view field, const TableReader
   for (const auto& [written, meaning] : source_.labels) {
     if (label_key(plain_spelling(written)) == label_key(name)) return index_of_name(meaning);
   }
-  if (name.empty() || name == no_label) return unlabelled;
+  if (name.empty() || name == no_label_name) return unlabelled;
   // -100 is the label that PyTorch's losses ignore.
   if (!has_class_names_ && name == "-100") return unlabelled;
   if (!has_class_names_ && name == "-1") return source_.is_bundled ? unlabelled : minus_one;

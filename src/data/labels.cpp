@@ -36,6 +36,11 @@ const KnownLabel* find_known(std::string_view name) {
   return found == known_labels.end() ? nullptr : found;
 }
 
+bool has_same_names(const LabelSet& labels, const Words& classes) {
+  return labels.names.size() == classes.size() &&
+         std::ranges::all_of(classes, [&](const std::string& name) { return labels.index_of(name) >= 0; });
+}
+
 }  // namespace
 
 int LabelSet::index_of(std::string_view name) const {
@@ -102,6 +107,47 @@ std::optional<std::vector<int>> match_classes(const LabelSet& head, const LabelS
   std::vector labels(head.names.size(), 1 - data.positive_index());
   labels[head.positive_index()] = data.positive_index();
   return labels;
+}
+
+std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data) {
+  std::vector<int> labels;
+  for (const std::string& name : names) {
+    int label = data.index_of(name);
+    const LabelSet known = infer_label_set({name});
+    if (label < 0 && known.task == data.task && data.task != "other" && data.names.size() == 2 &&
+        data.positive_index() >= 0) {
+      const bool is_positive = known.positive_index() == 0;
+      const bool is_third_way = label_key(name) == "neutral" && !is_positive_against_rest(data);
+      label = is_positive ? data.positive_index() : is_third_way ? no_label : 1 - data.positive_index();
+    } else if (label < 0 && !data.names.empty()) {
+      return std::nullopt;
+    }
+    labels.push_back(label);
+  }
+  return labels;
+}
+
+LabelSet head_labels(const Words& classes, const std::vector<const LabelSet*>& teachers) {
+  for (const LabelSet* labels : teachers) {
+    if (has_same_names(*labels, classes)) return {classes, labels->task, labels->positive};
+  }
+  return infer_label_set(classes);
+}
+
+std::optional<ClassesOfLabel> spread_over(const LabelSet& head, const LabelSet& labels) {
+  auto meanings = match_by_name(head, labels);
+  if (!meanings) meanings = match_classes(head, labels);
+  const auto reverse = meanings ? std::nullopt : match_classes(labels, head);
+  if (!meanings && !reverse) return std::nullopt;
+  ClassesOfLabel classes(labels.names.size());
+  for (int label = 0; label < std::ssize(classes); ++label) {
+    for (int index = 0; index < std::ssize(head.names); ++index) {
+      if (meanings ? (*meanings)[index] == label : reverse && (*reverse)[label] == index)
+        classes[label].push_back(index);
+    }
+    if (classes[label].empty()) return std::nullopt;
+  }
+  return classes;
 }
 
 bool meet_only_by_numbers(const LabelSet& head, const LabelSet& data) {

@@ -6,7 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "common/words.hpp"
+
 namespace sweepmap {
+
+constexpr int no_label = -1;  // Of a class that the dataset lacks, so always wrong.
 
 struct LabelSet {
   std::vector<std::string> names;
@@ -38,6 +42,18 @@ bool is_positive_against_rest(const LabelSet& data);
 // For each of the head's classes, the label of `data` that predicting it means (-1: none, so always wrong).
 // Nothing if the head cannot score that data.
 std::optional<std::vector<int>> match_classes(const LabelSet& head, const LabelSet& data);
+
+// The label that each name means. A list of predictions need not use every class, so each is matched by itself.
+std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data);
+
+// Only the names of a head's classes are stored. Its task and positive label are those of the set that it learnt.
+LabelSet head_labels(const Words& classes, const std::vector<const LabelSet*>& teachers);
+
+using ClassesOfLabel = std::vector<std::vector<int>>;
+
+// The classes of the head that each label stands for: "not entailment" stands for two of three. Nothing if one has
+// none.
+std::optional<ClassesOfLabel> spread_over(const LabelSet& head, const LabelSet& labels);
 
 // Whether only numbers say which class is which label. One of two files may use them the other way round.
 bool meet_only_by_numbers(const LabelSet& head, const LabelSet& data);

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "common/random.hpp"
-
 namespace sweepmap {
 namespace {
 
@@ -22,13 +20,36 @@ Rows first_of(Rows rows, std::size_t count) {
   return rows;
 }
 
+}  // namespace
+
 Rows without(const Rows& rows, const Rows& others) {
   Rows rest;
   std::ranges::set_difference(rows, others, std::back_inserter(rest));
   return rest;
 }
 
-}  // namespace
+Rows draw_rows(Rows pool, std::size_t count, RandomKey key) {
+  return first_of(in_random_order(std::move(pool), key), count);
+}
+
+Rows draw_by_class(Rows pool, const std::vector<std::int32_t>& class_of_row, std::vector<std::size_t> wanted,
+                   RandomKey key) {
+  Rows drawn;
+  for (const std::int32_t row : in_random_order(std::move(pool), key)) {
+    if (std::size_t& left = wanted[class_of_row[row]]; left > 0) {
+      --left;
+      drawn.push_back(row);
+    }
+  }
+  std::ranges::sort(drawn);
+  return drawn;
+}
+
+std::vector<std::size_t> count_by_class(const Rows& rows, const std::vector<std::int32_t>& class_of_row) {
+  std::vector<std::size_t> counts(std::ranges::max(class_of_row) + 1);
+  for (const std::int32_t row : rows) ++counts[class_of_row[row]];
+  return counts;
+}
 
 std::size_t rows_in_fraction(double fraction, std::size_t rows) {
   return static_cast<std::size_t>(std::floor(fraction * static_cast<double>(rows) * (1 + 1e-14)));
@@ -47,11 +68,11 @@ const std::vector<Overlap>& RowSelector::overlaps() {
 Selection RowSelector::before_removal(const RowRule& rule) const {
   Selection selection{.trained = dataset_.labelled_rows()};
   if (rule.hold_out > 0) {
-    selection.held_out = first_of(in_random_order(selection.trained, {rule.hold_out_seed, "hold out"}), rule.hold_out);
+    selection.held_out = draw_rows(selection.trained, rule.hold_out, {rule.hold_out_seed, "hold out"});
     selection.trained = without(selection.trained, selection.held_out);
   }
   if (rule.subsample) {
-    selection.trained = first_of(in_random_order(selection.trained, {rule.seed, "subsample"}), *rule.subsample);
+    selection.trained = draw_rows(selection.trained, *rule.subsample, {rule.seed, "subsample"});
   }
   return selection;
 }
@@ -80,17 +101,9 @@ Rows RowSelector::rank(Rows pool, const RowRule& rule) {
     case RemoveBy::random:
       break;
   }
-  pool = in_random_order(std::move(pool), {rule.seed, "remove"});
-  if (removal.count_by_label.empty()) return pool;
-  Rows matched;
-  std::vector<std::size_t> wanted = removal.count_by_label;
-  for (const std::int32_t row : pool) {
-    if (std::size_t& left = wanted[dataset_.label[row]]; left > 0) {
-      --left;
-      matched.push_back(row);
-    }
-  }
-  return matched;
+  const RandomKey key(rule.seed, "remove");
+  if (removal.count_by_label.empty()) return in_random_order(std::move(pool), key);
+  return draw_by_class(std::move(pool), dataset_.label, removal.count_by_label, key);
 }
 
 Rows RowSelector::candidates(const RowRule& rule) { return rank(before_removal(rule).trained, rule); }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/random.hpp"
 #include "data/dataset.hpp"
 #include "data/overlap.hpp"
 
@@ -33,6 +34,14 @@ struct RowRule {
 struct Selection {
   Rows trained, removed, held_out;
 };
+
+// These three take and give rows in ascending order.
+Rows without(const Rows& rows, const Rows& others);
+Rows draw_rows(Rows pool, std::size_t count, RandomKey key);
+// As many of each class as `wanted` says.
+Rows draw_by_class(Rows pool, const std::vector<std::int32_t>& class_of_row, std::vector<std::size_t> wanted,
+                   RandomKey key);
+std::vector<std::size_t> count_by_class(const Rows& rows, const std::vector<std::int32_t>& class_of_row);
 
 // floor(fraction x rows) as in decimal arithmetic: 29% of 100 is 29.
 std::size_t rows_in_fraction(double fraction, std::size_t rows);

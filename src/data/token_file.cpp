@@ -17,10 +17,15 @@ std::span<const T> take(std::string_view& bytes, std::size_t count) {
 
 }  // namespace
 
-TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, int max_length) {
+Encoding encode_row(const Dataset& dataset, std::size_t row, const Tokenizer& tokenizer, int max_length, Input input) {
+  return tokenizer.encode((input == Input::text_b ? dataset.text_b : dataset.text_a)[row],
+                          input == Input::both ? dataset.second_text(row) : std::nullopt, max_length);
+}
+
+TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, int max_length, Input input) {
   TokenisedDataset tokens;
   for (std::size_t row = 0; row < dataset.size(); ++row) {
-    const Encoding encoding = tokenizer.encode(dataset.text_a[row], dataset.second_text(row), max_length);
+    const Encoding encoding = encode_row(dataset, row, tokenizer, max_length, input);
     if (encoding.input_ids.empty()) {
       throw InputError(
           "the row with id '{}' has no text, and the model's tokenizer adds no token of its own. Remove the row.",
@@ -34,10 +39,10 @@ TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, in
   return tokens;
 }
 
-std::size_t count_truncated_rows(const Dataset& dataset, const Tokenizer& tokenizer, int max_length) {
+std::size_t count_truncated_rows(const Dataset& dataset, const Tokenizer& tokenizer, int max_length, Input input) {
   std::size_t count = 0;
   for (std::size_t row = 0; row < dataset.size(); ++row) {
-    count += tokenizer.encode(dataset.text_a[row], dataset.second_text(row), max_length).truncated;
+    count += encode_row(dataset, row, tokenizer, max_length, input).truncated;
   }
   return count;
 }

@@ -11,6 +11,12 @@
 namespace sweepmap {
 
 class Tokenizer;
+struct Encoding;
+
+// Which texts of a row the model reads. One of a pair is read as a single sentence.
+enum class Input { both, text_a, text_b };
+
+Encoding encode_row(const Dataset& dataset, std::size_t row, const Tokenizer& tokenizer, int max_length, Input input);
 
 struct TokenisedDataset {
   std::vector<std::int64_t> offsets{0};
@@ -18,8 +24,10 @@ struct TokenisedDataset {
   std::vector<std::uint8_t> token_type_ids;
 };
 
-TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, int max_length);
-std::size_t count_truncated_rows(const Dataset& dataset, const Tokenizer& tokenizer, int max_length);
+TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, int max_length,
+                          Input input = Input::both);
+std::size_t count_truncated_rows(const Dataset& dataset, const Tokenizer& tokenizer, int max_length,
+                                 Input input = Input::both);
 void write_token_file(const fs::path& path, const TokenisedDataset& tokens);
 
 class TokenFile {

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 #include <stdexcept>
+#include <utility>
 
 #include "engine/backends/backend.hpp"
 #include "engine/backends/cpu/kernels/kernels.hpp"
@@ -52,6 +53,14 @@ EngineSettings checked(const EngineSettings& settings) {
   require(compute.device == Device::cpu || compute.path != EnginePath::packed, "the packed path needs the CPU");
   require(compute.precision == Precision::fp32 || compute.path == EnginePath::bucketed, "bf16 needs the bucketed path");
   return settings;
+}
+
+Future<std::vector<float>> joined(std::vector<Future<std::vector<float>>> parts) {
+  return Future<std::vector<float>>([parts = std::move(parts)] {
+    std::vector<float> results;
+    for (const auto& part : parts) std::ranges::copy(part.get(), std::back_inserter(results));
+    return results;
+  });
 }
 
 std::unique_ptr<engine::Queue> entered_queue(const Compute& compute) {
@@ -122,11 +131,7 @@ struct Engine::State {
       while (last < tokens.sequences() && tokens.offsets[last] - tokens.offsets[first] < most) ++last;
       parts.push_back(compute(PackedBatch(settings.architecture, tokens, first, last)));
     }
-    return Future<std::vector<float>>([parts = std::move(parts)] {
-      std::vector<float> results;
-      for (const auto& part : parts) std::ranges::copy(part.get(), std::back_inserter(results));
-      return results;
-    });
+    return joined(std::move(parts));
   }
 
   EngineSettings settings;
@@ -186,19 +191,42 @@ void Engine::randomize_all() {
   for (const ParameterSpec& parameter : parameters()) randomize(parameter.name);
 }
 
-Future<std::vector<float>> Engine::accumulate(const TrainingBatch& batch) {
+Future<std::vector<float>> Engine::accumulate(const TrainingBatch& batch) { return accumulate(std::span(&batch, 1)); }
+
+Future<std::vector<float>> Engine::accumulate(std::span<const TrainingBatch> parts) {
   const EngineSettings& settings = state_->settings;
   state_->begin_work();
-  state_->check_head(batch.head);
-  engine::check_tokens(settings.architecture, batch.tokens);
-  const std::vector<float> rows =
-      engine::make_row_table(batch, settings.head_classes[batch.head], settings.objective.groups);
-  if (rows.empty()) return Future(std::vector<float>());
+  require(!parts.empty(), "a batch needs a part");
+  const int head = parts.front().head;
+  state_->check_head(head);
+  const int classes = settings.head_classes[head];
+  std::vector<float> table;
+  for (const TrainingBatch& part : parts) {
+    require(part.head == head, "the parts of a batch must have one head");
+    require(parts.size() == 1 || part.tokens.sequences() > 0, "each part of a batch needs a row");
+    engine::check_tokens(settings.architecture, part.tokens);
+    std::ranges::copy(engine::make_row_table(part, classes, settings.objective.groups), std::back_inserter(table));
+  }
+  if (table.empty()) return Future(std::vector<float>());
 
   state_->parameters.prepare_for_training();
-  state_->optimizer->expect_words(batch.tokens.input_ids);
-  state_->has_gradient[0] = state_->has_gradient[1 + batch.head] = true;
-  return state_->backend->train(PackedBatch(settings.architecture, batch, settings.seed), batch.head, rows);
+  state_->has_gradient[0] = state_->has_gradient[1 + head] = true;
+  const auto packed = [&](const TrainingBatch& part) {
+    return PackedBatch(settings.architecture, part, settings.seed);
+  };
+  std::vector<Future<std::vector<float>>> logits;
+  if (parts.size() > 1 && state_->criterion.needs_whole_batch(head) && !parts.front().rows.groups.empty()) {
+    for (const TrainingBatch& part : parts) logits.push_back(state_->backend->predict(packed(part), head));
+    state_->criterion.fix_weights(joined(std::exchange(logits, {})).get(), table, classes);
+  }
+  std::span<const float> rest = table;
+  for (const TrainingBatch& part : parts) {
+    const std::size_t size = part.labels.size() * engine::row_table_width(classes);
+    state_->optimizer->expect_words(part.tokens.input_ids);
+    logits.push_back(state_->backend->train(packed(part), head, rest.first(size)));
+    rest = rest.subspan(size);
+  }
+  return joined(std::move(logits));
 }
 
 Future<double> Engine::step(double learning_rate) {

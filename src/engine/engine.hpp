@@ -84,6 +84,9 @@ class Engine {
 
   // Adds the batch's gradients to the step's. Returns its logits, [row, class], as trained on (with dropout).
   Future<std::vector<float>> accumulate(const TrainingBatch& batch);
+  // The same for one batch in parts, which bounds the memory. Group DRO then takes a forward pass more, and waits for
+  // it.
+  Future<std::vector<float>> accumulate(std::span<const TrainingBatch> parts);
   // Clips, updates and clears the gradients. As in PyTorch, a head that had no batch in this step is left alone.
   // Returns the gradients' norm before clipping.
   Future<double> step(double learning_rate);

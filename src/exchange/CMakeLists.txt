@@ -3,9 +3,8 @@ sweepmap_library(exchange
     destination.cpp path_pattern.cpp
     export/export.cpp export/export_adapter.cpp export/export_dynamics.cpp export/export_model.cpp
     export/export_predictions.cpp export/export_region.cpp export/run_choice.cpp
-    import/evidence.cpp import/import.cpp import/import_grid.cpp import/matching.cpp import/npy.cpp
-    import/output_file.cpp import/output_records.cpp import/row_matching.cpp
+    import/import.cpp import/import_grid.cpp
   PUBLIC sweepmap::common
-  PRIVATE sweepmap::analysis sweepmap::hub sweepmap::model sweepmap::store sweepmap::version)
+  PRIVATE sweepmap::analysis sweepmap::hub sweepmap::model sweepmap::outputs sweepmap::version)
 set_target_properties(sweepmap_exchange PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 target_compile_options(sweepmap_exchange PRIVATE -O1)  # JSON is slow to optimise further, for little.

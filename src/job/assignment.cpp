@@ -43,6 +43,10 @@ void add(Assignments& assignments, const std::string& key, const YamlEntry& entr
 
 }  // namespace
 
+std::string Assignment::stage() const {
+  return setting->check.may_name_a_stage() && !value.is_null() ? value.get<SourceSetting>().at.stage : "";
+}
+
 bool Assignment::covers(const Assignment& other) const {
   return setting->subject() == other.setting->subject() && (entry.empty() || entry == other.entry);
 }

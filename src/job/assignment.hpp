@@ -19,6 +19,8 @@ struct Assignment {
 
   // "optimizer.lr", "multitask.weights.snli_train"
   [[nodiscard]] std::string key() const { return entry.empty() ? setting->key : setting->key + "." + entry; }
+  // The stage that it names, or "".
+  [[nodiscard]] std::string stage() const;
   // Whether it decides all that `other` does.
   [[nodiscard]] bool covers(const Assignment& other) const;
   [[nodiscard]] bool overlaps(const Assignment& other) const { return covers(other) || other.covers(*this); }

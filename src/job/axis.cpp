@@ -10,7 +10,10 @@ namespace sweepmap {
 namespace {
 
 Json label_of(const std::string& axis, const Assignments& assignments) {
-  if (!is_setting_group(axis)) return assignments.front().value;
+  if (!is_setting_group(axis)) {
+    const Json& value = assignments.front().value;
+    return assignments.front().setting->check.may_name_a_stage() && value.contains("file") ? value["file"] : value;
+  }
   Json label = Json::object();
   for (const Assignment& assignment : assignments) label[assignment.key().substr(axis.size() + 1)] = assignment.value;
   return label;

@@ -173,6 +173,7 @@ Catalog load_catalog(const fs::path& data_folder) {
   }
   for (const fs::path& file : yaml_files(configs / "models")) catalog.models[file.stem()] = read_model(file);
   for (const fs::path& file : yaml_files(configs / "recipes")) catalog.recipes[file.stem()] = file;
+  for (const fs::path& file : yaml_files(configs / "methods")) catalog.methods[file.stem()] = file;
   return catalog;
 }
 

@@ -1,4 +1,4 @@
-// The datasets, models and recipes that have names: those in configs/, and a job's own datasets.
+// The datasets, models, recipes and methods that have names: those in configs/, and a job's own datasets.
 #pragma once
 
 #include <map>
@@ -24,7 +24,7 @@ struct Catalog {
   fs::path data_folder;  // Empty if none was given.
   std::map<std::string, DatasetSource> datasets;
   std::map<std::string, ModelSource> models;
-  std::map<std::string, fs::path> recipes;
+  std::map<std::string, fs::path> recipes, methods;
 
   // Adds a dataset, or changes what `declaration` says of a known one. A single value is its path.
   void declare_dataset(const std::string& name, const Yaml& declaration);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "job/settings_builder.hpp"
-#include "job/stages.hpp"
+#include "job/layers.hpp"
+#include "settings/setting_values.hpp"
 
 namespace sweepmap {
 namespace {
@@ -23,21 +23,11 @@ std::size_t count_cells(const Job& job) {
   return static_cast<std::size_t>(count_points(job.axes));
 }
 
-// Some of a cell's settings, and the axis and value that they are, if any.
-struct Layer {
-  const Assignments* assignments;
-  const Axis* axis = nullptr;
-  const Json* label = nullptr;
-};
-
-// Of which the later wins.
-using Layers = std::vector<Layer>;
-
-Layers point_of(const std::vector<Axis>& axes, std::size_t index) {
+Layers point_of(const std::vector<Axis>& axes, std::size_t index, Layer::Kind kind) {
   Layers layers(axes.size());
   for (std::size_t i = axes.size(); i-- > 0; index /= axes[i].values.size()) {
     const AxisValue& value = axes[i].values[index % axes[i].values.size()];
-    layers[i] = {&value.assignments, &axes[i], &value.label};
+    layers[i] = {&value.assignments, &axes[i], &value.label, kind};
   }
   return layers;
 }
@@ -45,100 +35,85 @@ Layers point_of(const std::vector<Axis>& axes, std::size_t index) {
 Json labels_of(const std::vector<Axis>& axes, const Layers& layers) {
   Json labels = Json::object();
   for (const Axis& axis : axes) {
-    if (const auto layer = std::ranges::find(layers, &axis, &Layer::axis); layer != layers.end())
-      labels[axis.name] = *layer->label;
+    for (const Layer& layer : layers) {
+      if (layer.axis == &axis && layer.label != nullptr) labels[axis.name] = *layer.label;
+    }
   }
   return labels;
 }
 
-const Assignment* find_in(const Assignments& assignments, std::string_view key) {
-  const auto found =
-      std::find_if(assignments.rbegin(), assignments.rend(), [&](auto& each) { return each.setting->key == key; });
-  return found == assignments.rend() ? nullptr : &*found;
+std::string stage_named_in(const Layers& layers, std::string_view key) {
+  const Layer* layer = deciding_layer(layers, key);
+  return layer == nullptr || layer->is_inherited ? "" : layer->find(key)->stage();
 }
 
-// These removals need no amount: they take all of their candidates.
-bool names_its_rows(const Assignment& assignment) {
-  const std::string& key = assignment.setting->key;
-  if (key != "remove.by") return key == "remove.rows" && !assignment.value.is_null();
-  const auto by = assignment.value.get<RemoveBy>();
-  return by == RemoveBy::minority || by == RemoveBy::file;
-}
-
-// A stage's `own` settings are its last layer, and it inherits nothing that names a stage.
-Settings combine(const Job& job, Layers layers, const Assignments* own, const std::string& model_of_stage) {
-  Json recipe;
+// A run has the model of the stage that it starts from, so what the stage does not inherit may name no other.
+void refuse_other_model(const Layers& layers, const Layers& inherited, const Variant& stage) {
   for (const Layer& layer : layers) {
-    if (const Assignment* assignment = find_in(*layer.assignments, "recipe")) recipe = assignment->value;
+    const Assignment* model = layer.find("model");
+    if (model == nullptr || model->value == stage.settings.model ||
+        std::ranges::count(inherited, layer.assignments, &Layer::assignments) > 0)
+      continue;
+    throw InputError(
+        "{}: model is {}, but start_from takes that of stage '{}', which is {}. Give the stage the model, or sweep "
+        "model "
+        "on an axis of its own.",
+        model->origin, plain_text(model->value), stage.stage, stage.settings.model);
   }
-  if (!recipe.is_null()) layers.insert(layers.begin(), {&job.recipes.at(recipe)});
+}
 
-  SettingsBuilder builder(job.file);
-  bool is_varied = false;  // Past the recipe and `run`.
-  bool has_zero_from_run = false;
-  bool has_later_removal = false;
-  for (const Layer& layer : layers) {
-    for (const Assignment& assignment : *layer.assignments) {
-      if (own != nullptr && layer.assignments != own && assignment.setting->check.names_a_stage()) continue;
-      builder.apply(assignment);
-      if (assignment.setting->subject() == "remove.fraction") has_zero_from_run = !is_varied && assignment.value == 0;
-      has_later_removal |= is_varied && names_its_rows(assignment);
+// Works out a cell's runs, and adds each stage that they need to `stages` once.
+class StageFinder {
+ public:
+  StageFinder(const Job& job, const Layers& of_cell, std::vector<Variant>& stages)
+      : job_(job),
+        drops_loss_(!stage_named_in(of_cell, "objective.bias").empty() ||
+                    !stage_named_in(of_cell, "objective.teacher").empty()),
+        stages_(stages) {}
+
+  // NOLINTNEXTLINE(misc-no-recursion): stages build on each other in no circle.
+  Variant run_of(const Layers& layers) {
+    Variant run{labels_of(job_.axes, layers)};
+    const auto inherited = [&](std::string_view key) { return inherited_from(layers, *deciding_layer(layers, key)); };
+    std::string model;
+    if (const std::string start = stage_named_in(layers, "start_from"); !start.empty()) {
+      const std::size_t stage = run.links["start_from"] = add_stage(start, inherited("start_from"));
+      refuse_other_model(layers, inherited("start_from"), stages_[stage]);
+      model = stages_[stage].settings.model;
     }
-    is_varied |= layer.assignments == &job.run;
+    run.settings = combine(job_, layers, drops_loss_, model);
+    for (const auto& [key, at] : stages_read(run.settings)) run.links[key] = add_stage(at.stage, inherited(key));
+    return run;
   }
-  if (!model_of_stage.empty()) builder.apply({find_setting("model"), model_of_stage, job.file});
-  Settings settings = std::move(builder).finish(job.sources);
-  if (!model_of_stage.empty()) settings.classes.clear();  // They named those of the stage's own checkpoint.
-  // A 0 under `run` says that the baseline removes nothing. It must not turn such a treatment into the baseline.
-  if (has_zero_from_run && has_later_removal && settings.remove_by != RemoveBy::overlap &&
-      settings.remove_by != RemoveBy::random) {
-    settings.remove.amount.reset();
+
+ private:
+  // NOLINTNEXTLINE(misc-no-recursion)
+  std::size_t add_stage(const std::string& name, Layers layers) {
+    layers.push_back({.assignments = &job_.stages.at(name), .kind = Layer::Kind::stage});
+    std::vector<const Assignments*> key;
+    std::ranges::transform(layers, std::back_inserter(key), &Layer::assignments);
+    if (const auto known = places_.find(key); known != places_.end()) return known->second;
+    Variant stage = run_of(layers);
+    stage.stage = name;
+    stages_.push_back(std::move(stage));
+    return places_[key] = stages_.size() - 1;
   }
-  return settings;
-}
 
-// A run has the model of the stage that it starts from.
-void refuse_other_model(const Assignments& asking, const Variant& stage) {
-  const Assignment* model = find_in(asking, "model");
-  if (model == nullptr || model->value == stage.settings.model) return;
-  throw InputError(
-      "{}: model is {}, but start_from takes that of stage '{}', which is {}. Give the stage the model, or sweep model "
-      "on an axis of its own.",
-      model->origin, plain_text(model->value), stage.stage, stage.settings.model);
-}
+  const Job& job_;
+  bool drops_loss_;
+  std::vector<Variant>& stages_;
+  std::map<std::vector<const Assignments*>, std::size_t> places_;
+};
 
-std::vector<Variant> stages_under(const Job& job, Layers layers) {
-  const auto asks = [](const Layer& layer) { return find_in(*layer.assignments, "start_from") != nullptr; };
-  const auto asking = std::find_if(layers.rbegin(), layers.rend(), asks);
-  if (asking == layers.rend()) return {};
-  // From the cell down.
-  std::vector<const Assignments*> chain{asking->assignments};
-  Words names;
-  while (const Assignment* start = find_in(*chain.back(), "start_from")) {
-    if (start->value.is_null()) break;
-    chain.push_back(&job.stages.at(names.emplace_back(stage_named_by(*start))));
-  }
-  const bool is_axis = asking->axis != nullptr;
-  if (is_axis) layers.erase(std::next(asking).base());
-
-  std::vector<Variant> stages;
-  for (std::size_t i = names.size(); i-- > 0;) {
-    layers.push_back({chain[i + 1]});
-    const std::string model = stages.empty() ? "" : stages.back().settings.model;
-    stages.emplace_back(labels_of(job.axes, layers), combine(job, layers, chain[i + 1], model), names[i]);
-    layers.pop_back();
-    if (i > 0 || is_axis) refuse_other_model(*chain[i], stages.back());
-  }
-  return stages;
-}
-
-// Its values lie between `run` and the axes.
-Variant candidate_for(const Job& job, Layers layers, std::size_t index, const std::string& model_of_stage) {
-  const Layers tuned = point_of(job.tune, index);
+// Its values lie between the axes and all that comes before them.
+Variant candidate_for(const Job& job, Layers layers, std::size_t index, StageFinder& finder) {
+  const Layers tuned = point_of(job.tune, index, Layer::Kind::tune);
+  const auto axes = std::ranges::find_if(
+      layers, [&](const Layer& layer) { return layer.kind == Layer::Kind::job && layer.assignments != &job.run; });
   Json labels = labels_of(job.tune, tuned);
   for (const Layer& layer : tuned) {
     const auto is_overridden = [&](const Assignment& assignment) {
-      return std::any_of(layers.begin() + 1, layers.end(), [&](const Layer& later) {
+      return std::any_of(axes, layers.end(), [&](const Layer& later) {
         return std::ranges::any_of(*later.assignments,
                                    [&](const Assignment& other) { return other.covers(assignment); });
       });
@@ -146,8 +121,10 @@ Variant candidate_for(const Job& job, Layers layers, std::size_t index, const st
     const Assignments& assignments = *layer.assignments;
     if (!assignments.empty() && std::ranges::all_of(assignments, is_overridden)) labels[layer.axis->name] = nullptr;
   }
-  layers.insert(layers.begin() + 1, tuned.begin(), tuned.end());
-  return {labels, combine(job, layers, nullptr, model_of_stage)};
+  layers.insert(axes, tuned.begin(), tuned.end());
+  Variant candidate = finder.run_of(layers);
+  candidate.axes = labels;
+  return candidate;
 }
 
 std::size_t with_first_seed(const std::vector<Axis>& axes, std::size_t index) {
@@ -159,19 +136,20 @@ std::size_t with_first_seed(const std::vector<Axis>& axes, std::size_t index) {
 }
 
 Cell cell_at(const Job& job, std::size_t index) {
-  Layers layers = point_of(job.axes, index);
+  Layers layers = point_of(job.axes, index, Layer::Kind::job);
   const auto command_line =
       std::ranges::stable_partition(layers, [](auto& layer) { return !layer.axis->from_command_line; });
   layers.insert(command_line.begin(), {&job.overrides});
   layers.insert(layers.begin(), {&job.run});
+  layers = with_method(job, layers);
 
-  Cell cell{.axes = labels_of(job.axes, layers),
-            .stages = stages_under(job, layers),
-            .first_seed = with_first_seed(job.axes, index)};
-  const std::string model = cell.stages.empty() ? "" : cell.stages.back().settings.model;
+  Cell cell{.axes = labels_of(job.axes, layers), .first_seed = with_first_seed(job.axes, index)};
+  StageFinder finder(job, layers, cell.stages);
   const auto candidates = job.tune.empty() ? 0 : static_cast<std::size_t>(count_points(job.tune));
-  for (std::size_t i = 0; i < candidates; ++i) cell.candidates.push_back(candidate_for(job, layers, i, model));
-  cell.settings = candidates == 0 ? combine(job, layers, nullptr, model) : cell.candidates.front().settings;
+  for (std::size_t i = 0; i < candidates; ++i) cell.candidates.push_back(candidate_for(job, layers, i, finder));
+  Variant own = candidates == 0 ? finder.run_of(layers) : cell.candidates.front();
+  cell.settings = std::move(own.settings);
+  cell.links = std::move(own.links);
   return cell;
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/strings.hpp"
 #include "job/bundled.hpp"
+#include "job/methods.hpp"
 #include "job/stages.hpp"
 #include "job/tune.hpp"
 
@@ -57,6 +58,7 @@ void replace_axis(Job& job, Axis axis, bool add_if_new) {
   axis.from_command_line = true;
   if (old != job.axes.end()) {
     *old = std::move(axis);
+    job.is_narrowed = true;
   } else if (add_if_new) {
     job.axes.push_back(std::move(axis));
   }
@@ -72,10 +74,13 @@ void apply_override(Job& job, YamlEntry entry, Names& names) {
     return !item.is_map() && !item.is_list() && !item.is_none() &&
            std::ranges::count(axis->values, Json(item.text()), &AxisValue::label) > 0;
   };
+  const auto is_option = [](const YamlEntry& option) { return option.value.is_map(); };
+  job.is_narrowed |= axis != job.axes.end();
   if (axis != job.axes.end() && axis->is_named && !entry.value.is_map() &&
       (!is_setting || std::ranges::any_of(entry.value.items(), names_an_option))) {
     *axis = narrow_axis(*axis, entry.value);
-  } else if (axis != job.axes.end() && !is_setting) {
+  } else if (axis != job.axes.end() && (!is_setting || (axis->is_named && entry.value.is_map() &&
+                                                        std::ranges::all_of(entry.value.entries(), is_option)))) {
     *axis = read_axis(entry, names);
     axis->from_command_line = true;
   } else if (is_axis || is_several_values(entry)) {
@@ -96,6 +101,7 @@ void apply_override(Job& job, YamlEntry entry, Names& names) {
 Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const std::vector<YamlEntry>& overrides,
              Names& names) {
   Job job{.file = file};
+  names.own_stages = {.names = stage_names_in(entries)};
   for (const auto& [key, value, at_key] : entries) {
     if (key == "name") job.name = value.text();
     if (key == "report") job.report = value;
@@ -127,14 +133,15 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
     throw InputError("{}: '{}' cannot name the folder of a job's results. Give the job another name, with no slash.",
                      file.string(), job.name);
   }
+  read_methods(job, names);
   for (const auto& [name, path] : names.sources().recipes) {
-    for (const Assignment& assignment : job.recipes[name] = read_assignments(Yaml::load(path), names)) {
+    refuse_method(job.recipes[name] = read_assignments(Yaml::load(path), names), "a recipe");
+    for (const Assignment& assignment : job.recipes[name]) {
       if (assignment.setting->key == "recipe") throw InputError("{}: a recipe cannot name another.", assignment.origin);
-      if (assignment.setting->check.names_a_stage())
+      if (!assignment.stage().empty())
         throw InputError("{}: a recipe cannot name a stage. Set {} in the job.", assignment.origin, assignment.key());
     }
   }
-  check_stages(job);
   job.sources = names.sources();
   return job;
 }
@@ -162,6 +169,7 @@ Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::strin
   read_job(path, entries, changes, names);
   names.start_second_reading();
   Job job = read_job(path, entries, changes, names);
+  check_stages(job);
   job.known_datasets = std::move(catalog.datasets);
   return job;
 }

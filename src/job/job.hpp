@@ -11,18 +11,24 @@
 
 namespace sweepmap {
 
+struct Method {
+  Assignments run, defaults;
+};
+
 struct Job {
   std::string name;
   fs::path file;
   Sources sources;
   std::map<std::string, DatasetSource> known_datasets;  // Used or not.
   std::map<std::string, Assignments> stages;
-  // Later wins: the recipe, `run`, a candidate of `tune`, the axes, the command line.
+  // Later wins: a method's defaults, the recipe, `run`, the method, a candidate of `tune`, the axes, the command line.
+  std::map<std::string, Method> methods;
   std::map<std::string, Assignments> recipes;
   Assignments run;
   std::vector<Axis> tune;
   std::vector<Axis> axes;
   Assignments overrides;
+  bool is_narrowed = false;  // The command line has changed an axis of the file.
   std::optional<Yaml> report;
 };
 

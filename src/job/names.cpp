@@ -48,9 +48,22 @@ std::string Names::PathNamer::name(const fs::path& path, bool is_folder) {
   throw InputError("{}: no name tells it from the job's other files. Rename it.", path.string());
 }
 
+std::pair<std::string, fs::path> Names::PathNamer::find(const Yaml& reference, std::string_view noun,
+                                                        const std::map<std::string, fs::path>& bundled) {
+  if (const auto known = bundled.find(reference.text()); known != bundled.end()) {
+    taken.insert(known->first);
+    return *known;
+  }
+  if (!fs::is_regular_file(reference.path())) {
+    reference.fail("unknown {} '{}'. Give a file's path, or one of {}.", noun, reference.text(),
+                   join(keys_of(bundled)));
+  }
+  return {name(reference.path(), false), reference.path()};
+}
+
 void Names::start_reading(bool knows_every_path) {
   sources_ = {};
-  for (PathNamer* namer : {&datasets_, &models_, &row_lists_, &recipes_}) namer->is_complete = knows_every_path;
+  for (PathNamer* namer : {&datasets_, &models_, &files_, &recipes_, &methods_}) namer->is_complete = knows_every_path;
 }
 
 std::string Names::dataset(const Yaml& reference) {
@@ -121,20 +134,24 @@ std::string Names::model_as_key(const Yaml& reference) {
                  hint.empty() ? ". Write one of " + join(choices) + "." : hint);
 }
 
-std::string Names::row_list(const Yaml& reference) {
-  return sources_.row_lists.emplace(row_lists_.name(reference.path(), false), reference.path()).first->first;
+std::string Names::file(const Yaml& reference) {
+  return sources_.files.emplace(files_.name(reference.path(), false), reference.path()).first->first;
 }
 
 std::string Names::recipe(const Yaml& reference) {
-  if (const auto known = catalog_.recipes.find(reference.text()); known != catalog_.recipes.end()) {
-    recipes_.taken.insert(known->first);
-    return sources_.recipes.insert(*known).first->first;
-  }
-  if (!fs::is_regular_file(reference.path())) {
-    reference.fail("unknown recipe '{}'. Give a file's path, or one of {}.", reference.text(),
-                   join(keys_of(catalog_.recipes)));
-  }
-  return sources_.recipes.emplace(recipes_.name(reference.path(), false), reference.path()).first->first;
+  return sources_.recipes.insert(recipes_.find(reference, "recipe", catalog_.recipes)).first->first;
+}
+
+std::string Names::method(const Yaml& reference) {
+  return sources_.methods.insert(methods_.find(reference, "method", catalog_.methods)).first->first;
+}
+
+std::string Names::stage(const Yaml& reference) const {
+  return (has(own_stages.names, reference.text()) ? own_stages.prefix : "") + reference.text();
+}
+
+bool Names::is_file(const Yaml& reference) const {
+  return !has(own_stages.names, reference.text()) && looks_like_path(reference);
 }
 
 }  // namespace sweepmap

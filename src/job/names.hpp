@@ -1,4 +1,4 @@
-// Gives a name to every dataset, model and row list that a job mentions, so that no path travels further.
+// Gives a name to every dataset, model and file that a job mentions, so that no path travels further.
 #pragma once
 
 #include <map>
@@ -13,8 +13,8 @@ namespace sweepmap {
 struct Sources {
   std::map<std::string, DatasetSource> datasets;
   std::map<std::string, ModelSource> models;
-  std::map<std::string, fs::path> row_lists;
-  std::map<std::string, fs::path> recipes;
+  std::map<std::string, fs::path> files;  // Lists of rows, and logits.
+  std::map<std::string, fs::path> recipes, methods;
 };
 
 // A path is named by its stem, with as many folders before it as tell it from the others. That depends on all of
@@ -27,8 +27,18 @@ class Names {
   std::string model(const Yaml& reference);
   // `default`, or a model that is given a value of its own. Refuses one that is most likely misspelt.
   std::string model_as_key(const Yaml& reference);
-  std::string row_list(const Yaml& reference);
+  std::string file(const Yaml& reference);
   std::string recipe(const Yaml& reference);
+  std::string method(const Yaml& reference);
+  [[nodiscard]] std::string stage(const Yaml& reference) const;
+  // Of a reference that may also be a stage's name.
+  [[nodiscard]] bool is_file(const Yaml& reference) const;
+
+  // Those that the file being read declares.
+  struct OwnStages {
+    std::string prefix;
+    Words names;
+  } own_stages;
 
   [[nodiscard]] const Sources& sources() const { return sources_; }
   void start_first_reading() { start_reading(false); }
@@ -42,6 +52,9 @@ class Names {
     bool is_complete = true;  // If not, a path is its own name, so that no two are taken for one.
 
     std::string name(const fs::path& path, bool is_folder);
+    // One of `bundled`, or a file.
+    std::pair<std::string, fs::path> find(const Yaml& reference, std::string_view noun,
+                                          const std::map<std::string, fs::path>& bundled);
   };
 
   void start_reading(bool knows_every_path);
@@ -50,7 +63,7 @@ class Names {
   Catalog catalog_;
   Sources sources_;
   std::map<std::string, ModelSource> chosen_models_;  // As written, of all readings.
-  PathNamer datasets_, models_, row_lists_, recipes_;
+  PathNamer datasets_, models_, files_, recipes_, methods_;
 };
 
 }  // namespace sweepmap

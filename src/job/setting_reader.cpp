@@ -14,6 +14,8 @@ namespace {
 
 Words words_of(const check::Choice& choice) { return choice.has_auto ? Words{"auto"} + choice.words : choice.words; }
 
+const Words ways_to_match{"id", "row", "order"};
+
 struct ItemReader {
   const Yaml& value;
   Names& names;
@@ -26,14 +28,18 @@ struct ItemReader {
     switch (kind) {
       case check::NameOf::recipe:
         return names.recipe(value);
+      case check::NameOf::method:
+        return names.method(value);
+      case check::NameOf::stage:
+        return names.stage(value);
       case check::NameOf::model:
         return names.model(value);
       case check::NameOf::dataset:
         return names.dataset(value);
-      case check::NameOf::row_list:
+      case check::NameOf::file:
         break;
     }
-    return names.row_list(value);
+    return names.file(value);
   }
 
   Json operator()(const check::Integer& range) const {
@@ -52,18 +58,35 @@ struct ItemReader {
     return (*this)(check::Integer{});
   }
 
+  Json operator()(check::Epoch) const {
+    if (value.text() == "best" || value.text() == "last") return value.text();
+    if (value.text().find_first_of("0123456789") == std::string::npos)
+      value.fail("epoch must be best, last or a number, but is '{}'.", value.text());
+    return (*this)(check::Integer{1, 10'000});
+  }
+
   Json operator()(check::Stage) const {
-    if (!value.is_map()) return value.text();
+    if (!value.is_map()) return names.stage(value);
     Json at;
-    for (const auto& [key, item, at_key] : value.entries({"stage", "epoch"})) {
-      const bool is_word = key == "stage" || item.text() == "best" || item.text() == "last";
-      if (!is_word && item.text().find_first_of("0123456789") == std::string::npos) {
-        item.fail("epoch must be best, last or a number, but is '{}'.", item.text());
-      }
-      at[key] = is_word ? Json(item.text()) : ItemReader{item, names}(check::Integer{1, 10'000});
-    }
+    for (const auto& [key, item, at_key] : value.entries({"stage", "epoch"}))
+      at[key] = key == "stage" ? Json(names.stage(item)) : ItemReader{item, names}(check::Epoch{});
     if (!at.contains("stage")) value.fail("{} lacks the stage. Write {{stage: NAME, epoch: ...}}.", value.name());
     return at.get<StageEpoch>();
+  }
+
+  Json operator()(check::Source) const {
+    if (!value.is_map() && has(names_of<OverlapModel>(), value.text())) return value.text();
+    if (!value.is_map())
+      return names.is_file(value) ? Json(SourceSetting{.file = names.file(value)}) : (*this)(check::Stage{});
+    const std::vector<YamlEntry> entries = value.entries({"stage", "epoch", "file", "classes", "match"});
+    if (std::ranges::count(entries, "file", &YamlEntry::key) == 0) return (*this)(check::Stage{});
+    SourceSetting source;
+    for (const auto& [key, item, at_key] : value.entries({"file", "classes", "match"})) {
+      if (key == "file") source.file = names.file(item);
+      if (key == "classes") source.classes = item.texts();
+      if (key == "match") source.match = item.choice(ways_to_match);
+    }
+    return source;
   }
 
   Json operator()(const check::Number& number) const {
@@ -92,12 +115,20 @@ struct ItemSchema {
   Json operator()(const check::ChoiceOrCount& choice) const {
     return schema::any_of({schema::choice(choice.words), (*this)(check::Integer{})});
   }
+  Json operator()(check::Epoch) const {
+    return schema::any_of({schema::choice({"best", "last"}), schema::integer(1, 10'000)});
+  }
   Json operator()(check::Stage) const {
-    Json at =
-        schema::object({{"stage", schema::text()},
-                        {"epoch", schema::any_of({schema::choice({"best", "last"}), schema::integer(1, 10'000)})}});
+    Json at = schema::object({{"stage", schema::text()}, {"epoch", (*this)(check::Epoch{})}});
     at["required"] = Json::array({"stage"});
     return schema::any_of({schema::text(), at});
+  }
+  Json operator()(check::Source) const {
+    Json file = schema::object({{"file", schema::text()},
+                                {"classes", schema::list_of(schema::text())},
+                                {"match", schema::choice(ways_to_match)}});
+    file["required"] = Json::array({"file"});
+    return schema::any_of({(*this)(check::Stage{}), file});
   }
   Json operator()(check::NameOf) const { return schema::text(); }
   Json operator()(const check::Integer& range) const { return schema::integer(range.least, range.most); }

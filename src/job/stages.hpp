@@ -7,8 +7,11 @@ namespace sweepmap {
 
 std::map<std::string, Assignments> read_stages(const Yaml& section, Names& names);
 
-// Empty unless the assignment names one.
-std::string stage_named_by(const Assignment& assignment);
+// Those that the sections of a job or a method declare.
+Words stage_names_in(const std::vector<YamlEntry>& entries);
+
+// For settings that are read after the methods, or are part of one.
+void refuse_method(const Assignments& assignments, std::string_view owner);
 
 // Refuses a name that no stage has, and stages that build on each other in a circle.
 void check_stages(const Job& job);

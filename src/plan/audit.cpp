@@ -33,9 +33,7 @@ std::size_t count_shared_pairs(const Dataset& trained, const Dataset& scored) {
 class Auditor {
  public:
   void add(const PlannedJob& job, const PlannedCell& cell, const PlannedRun& run) {
-    for (const auto& names : {cell.roles.trained(), cell.roles.scored()}) {
-      for (const std::string& name : names) add_dataset(name, *job.datasets.at(name), cell.model, run);
-    }
+    for (const std::string& name : cell.roles.all()) add_dataset(name, *job.datasets.at(name), cell.model, run);
     for (const std::string& name : cell.roles.trained()) {
       LoadedDataset& dataset = *job.datasets.at(name);
       if (dataset.missing) continue;
@@ -57,11 +55,14 @@ class Auditor {
     if (dataset.missing) return;
     const auto [place, is_first] = places_.try_emplace({name, &dataset}, audit.datasets.size());
     if (is_first) audit.datasets.push_back(audit_dataset(name, dataset));
-    if (!run.model->tokenizer) return;
+    const Input input = run.spec.input;
+    if (!run.model->tokenizer || !run.datasets.contains(dataset.data.sha256)) return;
     const int length = run.spec.max_length;
-    const auto [count, is_uncounted] = truncated_.try_emplace({&dataset, run.spec.model.tokenizer, length});
-    if (is_uncounted) count->second = count_truncated_rows(dataset.data, *run.model->tokenizer, length);
-    audit.datasets[place->second].truncated[std::format("{} at {}", model, length)] = count->second;
+    const auto [count, is_uncounted] = truncated_.try_emplace({&dataset, run.spec.model.tokenizer, length, input});
+    if (is_uncounted) count->second = count_truncated_rows(dataset.data, *run.model->tokenizer, length, input);
+    audit.datasets[place->second]
+        .truncated[std::format("{} at {}{}", model, length, input == Input::both ? "" : " of " + name_of(input))] =
+        count->second;
   }
 
   // Where the seed decides which rows there are to remove from, the first seed stands for all.
@@ -84,7 +85,7 @@ class Auditor {
 
   std::set<std::string> seen_;
   std::map<std::pair<std::string, const LoadedDataset*>, std::size_t> places_;
-  std::map<std::tuple<const LoadedDataset*, std::string, int>, std::size_t> truncated_;
+  std::map<std::tuple<const LoadedDataset*, std::string, int, Input>, std::size_t> truncated_;
   std::map<std::tuple<const LoadedDataset*, std::size_t, std::size_t>, std::vector<double>> ranked_;
 };
 

@@ -8,7 +8,7 @@ namespace sweepmap {
 namespace {
 
 std::size_t rows_to_predict(const RunSpec& spec, const RecordedSet& set, const LoadedDataset& dataset) {
-  if (set.rows == RecordedRows::all && !set.during) return dataset.rows;
+  if (set.is_whole()) return dataset.rows;
   const TrainingSet& target = spec.train.front();
   if (set.rows == RecordedRows::held_out) return target.rule.hold_out;
   const std::size_t unlabelled_rows = dataset.rows - dataset.labelled_rows;
@@ -23,8 +23,7 @@ Cost estimate_cost(const PlannedRun& run, Inputs& inputs) {
   Cost cost{.steps = steps_per_epoch(spec) * spec.epochs};
   for (std::size_t i = 0; i < spec.train.size(); ++i) {
     const LoadedDataset& dataset = *run.datasets.at(spec.train[i].data);
-    cost.trained_tokens +=
-        spec.epochs * rows_per_epoch(spec, i) * inputs.mean_tokens(dataset, *run.model, spec.max_length);
+    cost.trained_tokens += spec.epochs * rows_per_epoch(spec, i) * inputs.mean_tokens(dataset, *run.model, spec);
   }
   double within = 0;
   for (int epoch = 1; epoch <= spec.epochs; ++epoch) within += static_cast<double>(scored_steps(spec, epoch).size());
@@ -34,8 +33,8 @@ Cost estimate_cost(const PlannedRun& run, Inputs& inputs) {
     const double more = is_scored_within_epochs(spec, set) ? within : 0;
     const bool is_target = more > 0 && set.data == spec.train.front().data;
     const auto rows_within = static_cast<double>(is_target ? spec.train.front().rule.hold_out : dataset.rows);
-    cost.scored_tokens +=
-        (recordings * rows + more * rows_within) * inputs.mean_tokens(dataset, *run.model, spec.max_length);
+    cost.scored_tokens += ((set.rows == RecordedRows::all_at_last ? 1 : recordings) * rows + more * rows_within) *
+                          inputs.mean_tokens(dataset, *run.model, spec);
     cost.logit_bytes +=
         (recordings + more) * static_cast<double>(dataset.rows * spec.heads[set.head].size() * sizeof(float));
   }

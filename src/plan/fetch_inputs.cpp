@@ -42,8 +42,7 @@ UsedInputs find_used_inputs(const std::vector<Job>& jobs) {
     std::set<std::string> names;
     for (const Cell& cell : expand_grid(job)) {
       for (const Settings* settings : cell.all_settings()) {
-        const Roles roles = resolve_roles(*settings);
-        for (const auto& some : {roles.trained(), roles.scored()}) names.insert(some.begin(), some.end());
+        for (const std::string& name : resolve_roles(*settings).all()) names.insert(name);
         if (!settings->start_from) add_used(used.models, job.sources.models.at(settings->model), settings->pretrained);
       }
     }

@@ -157,22 +157,24 @@ const ModelSize& Inputs::size_of(const LoadedModel& model, const Freeze& freeze,
   return size->second;
 }
 
-double Inputs::mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length) {
-  return row_lengths(dataset, model, max_length).mean;
+double Inputs::mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings) {
+  return row_lengths(dataset, model, settings).mean;
 }
 
-int Inputs::longest_row(const LoadedDataset& dataset, const LoadedModel& model, int max_length) {
-  return row_lengths(dataset, model, max_length).longest;
+int Inputs::longest_row(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings) {
+  return row_lengths(dataset, model, settings).longest;
 }
 
-Inputs::RowLengths Inputs::row_lengths(const LoadedDataset& dataset, const LoadedModel& model, int max_length) {
+Inputs::RowLengths Inputs::row_lengths(const LoadedDataset& dataset, const LoadedModel& model,
+                                       const SpecSettings& settings) {
+  const int max_length = settings.max_length;
   if (dataset.missing || !model.tokenizer) return {std::min<double>(max_length, 40), max_length};
-  const auto [entry, is_new] = row_lengths_.try_emplace({&dataset, model.tokenizer_fingerprint, max_length});
+  const auto [entry, is_new] =
+      row_lengths_.try_emplace({&dataset, model.tokenizer_fingerprint, max_length, settings.input});
   const std::size_t sample = std::min<std::size_t>(dataset.rows, 2000);
   for (std::size_t i = 0; is_new && i < sample; ++i) {
     const std::size_t row = i * dataset.rows / sample;
-    const Encoding encoding =
-        model.tokenizer->encode(dataset.data.text_a[row], dataset.data.second_text(row), max_length);
+    const Encoding encoding = encode_row(dataset.data, row, *model.tokenizer, max_length, settings.input);
     RowLengths& lengths = entry->second;
     lengths.mean += static_cast<double>(encoding.input_ids.size()) / static_cast<double>(sample);
     lengths.longest = std::max(lengths.longest, static_cast<int>(encoding.input_ids.size()));

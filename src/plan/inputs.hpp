@@ -11,10 +11,12 @@
 #include <vector>
 
 #include "common/remark.hpp"
+#include "data/features.hpp"
 #include "data/selection.hpp"
 #include "job/catalog.hpp"
 #include "model/config.hpp"
 #include "plan/model_size.hpp"
+#include "settings/settings.hpp"
 #include "text/tokenizer.hpp"
 
 namespace sweepmap {
@@ -22,6 +24,7 @@ namespace sweepmap {
 struct LoadedDataset {
   Dataset data;
   RowSelector selector{data};
+  Features features{data};
   bool missing = false;
   bool lacks_side_file = false;
   std::string key;  // Names its file in the output folder.
@@ -55,9 +58,9 @@ class Inputs {
   const LoadedModel& as_trained(const LoadedModel& model, ModelConfig config);
   const Rows& row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name);
   // From a sample of the rows; or, if they or the tokenizer are missing, about MNLI's.
-  double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
+  double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings);
   // Of the same sample; or, if something is missing, `max_length`.
-  int longest_row(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
+  int longest_row(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings);
   const ModelSize& size_of(const LoadedModel& model, const Freeze& freeze, const Lora& lora);
 
   // Each is said once.
@@ -76,7 +79,7 @@ class Inputs {
     int longest = 0;
   };
 
-  RowLengths row_lengths(const LoadedDataset& dataset, const LoadedModel& model, int max_length);
+  RowLengths row_lengths(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings);
   void load(LoadedModel& model, const ModelSource& source, bool pretrained);
 
   bool download_weights_;
@@ -86,7 +89,7 @@ class Inputs {
   std::map<std::pair<const LoadedModel*, std::string>, LoadedModel> templated_models_;
   std::map<std::pair<const LoadedModel*, std::string>, LoadedModel> trained_models_;
   std::map<std::pair<fs::path, const LoadedDataset*>, Rows> row_lists_;
-  std::map<std::tuple<const LoadedDataset*, std::string, int>, RowLengths> row_lengths_;
+  std::map<std::tuple<const LoadedDataset*, std::string, int, Input>, RowLengths> row_lengths_;
   std::map<std::tuple<const LoadedModel*, Freeze, Lora>, ModelSize> sizes_;
 };
 

@@ -5,6 +5,9 @@
 
 #include "common/strings.hpp"
 #include "job/grid.hpp"
+#include "plan/idle_settings.hpp"
+#include "plan/leaks.hpp"
+#include "plan/resolve_reading.hpp"
 #include "plan/resolve_start.hpp"
 #include "plan/tuning.hpp"
 
@@ -42,6 +45,7 @@ void check_multitask_names(const Settings& settings, const PlannedJob& job, cons
 // Neither setting is in a run's id, so cells that differ only in them would show one run's numbers twice.
 void share_run(PlannedRun& run, const PlannedRun& twin, const Settings& settings) {
   run.options.keep.add(twin.options.keep);
+  run.values.insert(twin.values.begin(), twin.values.end());
   if (run.options.dev.empty()) run.options.dev = twin.options.dev;
   if (run.options.device == twin.options.device && run.options.fast_path == twin.options.fast_path) return;
   const char* key = run.options.device == twin.options.device ? "fast_path" : "device";
@@ -49,50 +53,37 @@ void share_run(PlannedRun& run, const PlannedRun& twin, const Settings& settings
                    settings.where(key), key);
 }
 
-void remark_on_idle_axes(const PlannedJob& job, Inputs& inputs) {
-  std::size_t stride = job.cells.size();
-  for (const Axis& axis : job.job.axes) {
-    const std::size_t size = axis.values.size();
-    stride /= size;
-    bool has_effect = size == 1;
-    for (std::size_t i = 0; i < job.cells.size() && !has_effect; ++i) {
-      const PlannedCell& first = job.cells[i - i / stride % size * stride];
-      has_effect = job.cells[i].run != first.run || job.cells[i].roles.dev != first.roles.dev;
-    }
-    if (!has_effect)
-      inputs.remark(axis.origin, std::format("every value of axis '{}' gives the same runs.", axis.name));
-  }
-}
-
-void remark_on_idle_row_list(const std::vector<Cell>& cells, Inputs& inputs) {
-  const auto has_list = [](const Cell& cell) { return !cell.settings.remove_rows.empty(); };
-  const auto uses_list = [&](const Cell& cell) {
-    return has_list(cell) && cell.settings.remove_by.value_or(RemoveBy::file) == RemoveBy::file;
-  };
-  const auto cell = std::ranges::find_if(cells, has_list);
-  if (cell == cells.end() || std::ranges::any_of(cells, uses_list)) return;
-  inputs.remark(cell->settings.where("remove.rows"),
-                std::format("remove.rows is not used, as remove.by is {}. Make that file.",
-                            name_of(cell->settings.remove_by.value())));
-}
-
 // All data is read first, so that a mistake in it costs no download.
 PlannedJob with_datasets(Job given, const std::vector<Cell>& grid, Inputs& inputs) {
   PlannedJob job{std::move(given)};
+  refuse_idle_settings(job.job, grid, inputs);
   for (const Cell& cell : grid) {
     for (const Settings* settings : cell.all_settings()) {
-      const Roles roles = resolve_roles(*settings);
-      for (const auto& names : {roles.trained(), roles.scored()}) {
-        for (const std::string& name : names) job.datasets[name] = &inputs.dataset(job.job.sources.datasets.at(name));
-      }
+      for (const std::string& name : resolve_roles(*settings).all())
+        job.datasets[name] = &inputs.dataset(job.job.sources.datasets.at(name));
     }
   }
   return job;
 }
 
+// With what the runs above them need recorded.
+std::vector<Variant> stages_to_train(const Cell& cell, const Sources& sources, Inputs& inputs) {
+  std::vector<Variant> stages = cell.stages;
+  const auto ask = [&](const Settings& reader, const StageLinks& links) {
+    for (const auto& [key, stage] : links) {
+      if (key != "start_from") record_for_reader(stages[stage].settings, reader, key, sources, inputs);
+    }
+  };
+  ask(cell.settings, cell.links);
+  for (const auto* variants : {&cell.stages, &cell.candidates}) {
+    for (const Variant& variant : *variants) ask(variant.settings, variant.links);
+  }
+  return stages;
+}
+
 class Planner {
  public:
-  Planner(Plan& plan, Inputs& inputs) : plan_(plan), inputs_(inputs), rows_(inputs) {}
+  Planner(Plan& plan, Inputs& inputs) : plan_(plan), inputs_(inputs), rows_(inputs), methods_(inputs) {}
 
   void add_cells(PlannedJob& job, const std::vector<Cell>& grid) {
     // Sets that are left out count too, so that narrowing an axis makes no new mistake.
@@ -103,17 +94,20 @@ class Planner {
         trained_.insert(settings->aux.begin(), settings->aux.end());
       }
     }
+    // The stages come first, so that a cell finds the one that trains as it does.
     std::set<std::size_t> known_stages;
-    for (const Cell& cell : grid) {
-      std::optional<std::size_t> stage;
-      for (const Variant& variant : cell.stages) {
-        PlannedCell planned = add_stage(job, variant, stage);
-        stage = planned.run;
-        if (known_stages.insert(planned.run).second) job.stages.push_back(std::move(planned));
+    std::vector<std::vector<PlannedCell>> stages(grid.size());
+    for (std::size_t i = 0; i < grid.size(); ++i) {
+      for (const Variant& variant : stages_to_train(grid[i], job.job.sources, inputs_)) {
+        const PlannedCell& stage = stages[i].emplace_back(add_stage(job, variant, stages[i]));
+        if (known_stages.insert(stage.run).second) job.stages.push_back(stage);
       }
-      PlannedCell planned = add_run(job, cell.axes, cell.settings, stage);
+    }
+    for (std::size_t i = 0; i < grid.size(); ++i) {
+      const Cell& cell = grid[i];
+      PlannedCell planned = add_run(job, cell.axes, cell.settings, cell.links, stages[i]);
       for (const Variant& candidate : cell.candidates) {
-        const PlannedCell other = add_run(job, cell.axes, candidate.settings, stage);
+        const PlannedCell other = add_run(job, cell.axes, candidate.settings, candidate.links, stages[i]);
         if (other.roles != planned.roles || other.model != planned.model) {
           throw InputError(
               "{}: the candidates of tune differ in their model or in the sets that they train on or score. Put that "
@@ -130,10 +124,11 @@ class Planner {
   }
 
  private:
-  PlannedCell add_stage(PlannedJob& job, const Variant& variant, std::optional<std::size_t> earlier) {
+  PlannedCell add_stage(PlannedJob& job, const Variant& variant, const std::vector<PlannedCell>& earlier) {
     try {
-      PlannedCell cell = add_run(job, variant.axes, variant.settings, earlier);
+      PlannedCell cell = add_run(job, variant.axes, variant.settings, variant.links, earlier);
       cell.stage = variant.stage;
+      if (variant.settings.is_read) read_stages_.emplace(training_id(plan_.runs[cell.run].spec), cell.run);
       return cell;
     } catch (const InputError& error) {
       throw InputError(
@@ -143,16 +138,28 @@ class Planner {
     }
   }
 
-  PlannedCell add_run(PlannedJob& job, const Json& axes, const Settings& settings, std::optional<std::size_t> stage) {
+  // A stage that is read may record more than the job asks for. That is no reason to train it twice.
+  [[nodiscard]] const PlannedRun* stage_that_covers(const RunSpec& spec) const {
+    const auto found = read_stages_.empty() ? read_stages_.end() : read_stages_.find(training_id(spec));
+    if (found == read_stages_.end()) return nullptr;
+    const PlannedRun& stage = plan_.runs[found->second];
+    const auto is_covered = [&](const RecordedSet& wanted) {
+      return std::ranges::any_of(stage.spec.record, [&](const RecordedSet& set) { return set.covers(wanted); });
+    };
+    return std::ranges::all_of(spec.record, is_covered) ? &stage : nullptr;
+  }
+
+  PlannedCell add_run(PlannedJob& job, const Json& axes, const Settings& settings, const StageLinks& links,
+                      const std::vector<PlannedCell>& stages) {
     PlannedCell cell{axes, resolve_roles(settings), settings.model};
     check_multitask_names(settings, job, trained_);
-    const Sources& sources = job.job.sources;
-    PlannedRun run = resolve_run(settings, cell.roles, sources, inputs_, rows_, stage ? &plan_.runs[*stage] : nullptr);
-    run.stage = stage;
-    for (const PlannedRun* link = &run; link->stage; link = &plan_.runs[*link->stage]) {
-      remark_on_seen_rows(settings, cell.roles, run, plan_.runs[*link->stage], sources, inputs_);
-      if (link->spec.start) remark_on_choice_of_start(settings, cell.roles, *link->spec.start, sources, inputs_);
-    }
+    RunContext context{job.job.sources, inputs_, rows_, methods_};
+    for (const auto& [key, stage] : links) context.stages[key] = {&plan_.runs[stages[stage].run], stages[stage].dev};
+    PlannedRun run = resolve_run(settings, cell.roles, context);
+    for (const auto& [key, stage] : links) run.stages[key] = stages[stage].run;
+    check_for_leaks(settings, cell.roles, run, plan_.runs, job.job.sources, inputs_);
+    cell.dev = run.options.dev;
+    if (const PlannedRun* stage = stage_that_covers(run.spec)) run.id = stage->id;
     for (const std::string& text : inputs_.take_remarks()) job.remarks[text].insert(run.id);
     const auto [entry, is_new] = index_of_id_.emplace(run.id, plan_.runs.size());
     cell.run = entry->second;
@@ -160,7 +167,8 @@ class Planner {
       share_run(plan_.runs[cell.run], run, settings);
       return cell;
     }
-    if (stage && run.spec.start) plan_.runs[*stage].options.keep.add(weights_for(*run.spec.start, plan_.runs[*stage]));
+    if (const auto stage = run.start(); stage && run.spec.start)
+      plan_.runs[*stage].options.keep.add(weights_for(*run.spec.start, plan_.runs[*stage]));
     plan_.costs.push_back(estimate_cost(run, inputs_));
     plan_.runs.push_back(std::move(run));
     return cell;
@@ -169,6 +177,8 @@ class Planner {
   Plan& plan_;
   Inputs& inputs_;
   RowResolver rows_;
+  MethodInputs methods_;
+  std::map<std::string, std::size_t> read_stages_;  // By training_id.
   std::map<std::string, std::size_t> index_of_id_;
   std::set<std::string> trained_;  // By the job at hand.
 };

@@ -21,6 +21,7 @@ struct PlannedCell {
   std::string stage;                    // Its name, if this is a stage.
   std::optional<std::size_t> tuning;    // An index into Plan::tunings.
   std::vector<std::size_t> candidates;  // Then the run of each.
+  std::string dev;                      // Its dev key, or "".
 
   // "seed=1 remove.by=overlap", "stage first seed=1"
   [[nodiscard]] std::string name() const;
@@ -29,7 +30,7 @@ struct PlannedCell {
 // The choice that the seeds of one cell share.
 struct Tuning {
   Json axes;                 // Of the cell with the first seed.
-  std::string dev;           // The set's hash.
+  std::string dev;           // A dev key.
   std::vector<Json> values;  // This and the next two are by candidate.
   std::vector<std::size_t> trials;
   std::vector<std::vector<std::size_t>> other_seeds;

@@ -9,14 +9,14 @@ namespace {
 
 std::string describe(const LabelSet& labels) { return std::format("{}; task {}", join(labels.names), labels.task); }
 
+}  // namespace
+
 std::string matched_by_numbers(const std::string& owner, const std::string& name, const LabelSet& labels) {
   return std::format(
       "{} and {} are matched only by their labels' numbers ({}), which one file may use the other way round, as RTE "
       "and WNLI do. Declare both under datasets, with labels: {{0: NAME, 1: NAME}}.",
       owner, name, join(labels.names));
 }
-
-}  // namespace
 
 const LoadedDataset& Heads::dataset(const std::string& name) const {
   return inputs_.dataset(sources_.datasets.at(name));

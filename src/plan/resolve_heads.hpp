@@ -11,6 +11,9 @@
 
 namespace sweepmap {
 
+// The remark on two sets that `meet_only_by_numbers`.
+std::string matched_by_numbers(const std::string& owner, const std::string& name, const LabelSet& labels);
+
 // Which head trains on each set and which scores each. Head 0 is the target's.
 class Heads {
  public:

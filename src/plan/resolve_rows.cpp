@@ -12,14 +12,6 @@ bool applies(const RowChange& change, const Settings& settings, const std::strin
   return (change.from.empty() ? settings.train : change.from) == name;
 }
 
-// A share that comes to no rows would pass for a treatment or a split, and be none.
-std::size_t rows_in(const Amount& amount, std::size_t rows, const std::string& where) {
-  const std::size_t count = amount.fraction ? rows_in_fraction(*amount.fraction, rows) : amount.count;
-  if (count > 0 || amount.fraction.value_or(0) == 0) return count;
-  throw InputError("{}: {:g}% of {} is no row. Ask for a larger fraction, for a count, or for 0.", where,
-                   100 * *amount.fraction, count_of(rows, "row"));
-}
-
 RemoveBy removal_kind(const Settings& settings) {
   return settings.remove_by.value_or(settings.remove_rows.empty() ? RemoveBy::overlap : RemoveBy::file);
 }
@@ -47,6 +39,13 @@ std::string hash_rows(const Rows& rows) {
 }
 
 }  // namespace
+
+std::size_t rows_in(const Amount& amount, std::size_t rows, const std::string& where) {
+  const std::size_t count = amount.of(rows);
+  if (count > 0 || amount.fraction.value_or(0) == 0) return count;
+  throw InputError("{}: {:g}% of {} is no row. Ask for a larger fraction, for a count, or for 0.", where,
+                   100 * *amount.fraction, count_of(rows, "row"));
+}
 
 const Rows& RowResolver::candidates(LoadedDataset& dataset, const RowRule& rule, const std::string& list) {
   const std::string key =
@@ -77,7 +76,7 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
   check_removal_is_possible(settings, removal.by, dataset, name);
   if (removal.by == RemoveBy::random) return;
 
-  const fs::path list = removal.by == RemoveBy::file ? sources.row_lists.at(settings.remove_rows) : "";
+  const fs::path list = removal.by == RemoveBy::file ? sources.files.at(settings.remove_rows) : "";
   if (!list.empty()) removal.listed = inputs_.row_list(list, dataset, name);
   Rows chosen;
   if (dataset.missing || (!list.empty() && !fs::exists(list))) {
@@ -96,7 +95,7 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
     const LabelSet& labels = dataset.data.labels;
     set.ranking =
         labels.positive + (removal.by == RemoveBy::minority && labels.task == "paraphrase" ? ", both ways" : "");
-    if (!list.empty() || settings.remove_control == RemoveControl::same_labels) {
+    if (!list.empty() || settings.remove_control == Control::same_labels) {
       chosen.assign(ranked.begin(), ranked.begin() + static_cast<std::ptrdiff_t>(removal.count));
     }
     if (!list.empty()) {
@@ -105,10 +104,10 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
     }
   }
 
-  if (settings.remove_control == RemoveControl::none) return;
+  if (settings.remove_control == Control::none) return;
   removal = {.by = RemoveBy::random, .count = removal.count};
   set.ranking.clear();
-  if (settings.remove_control == RemoveControl::same_labels) {
+  if (settings.remove_control == Control::same_labels) {
     removal.count_by_label.resize(std::max<std::size_t>(dataset.data.labels.names.size(), 1));
     for (const std::int32_t row : chosen) ++removal.count_by_label[dataset.data.label[row]];
   }
@@ -118,7 +117,8 @@ TrainingSet RowResolver::resolve(const Settings& settings, const Sources& source
   const LoadedDataset& dataset = inputs_.dataset(sources.datasets.at(name));
   TrainingSet set{.data = dataset.data.sha256, .rule = {.seed = settings.seed}, .rows = dataset.labelled_rows};
   const auto leave = [&](std::size_t asked, std::size_t left, const std::string& key) {
-    if (asked > set.rows || left == 0) {
+    const bool has_added_rows = name == settings.train && settings.add.adds_rows();
+    if (asked > set.rows || (left == 0 && !has_added_rows)) {
       throw InputError("{}: asks for {} of the {} that {} has, {}.", settings.where(key), asked,
                        count_of(set.rows, "row"), name,
                        asked > set.rows ? "which is too many" : "which leaves none to train on");
@@ -136,7 +136,13 @@ TrainingSet RowResolver::resolve(const Settings& settings, const Sources& source
     leave(set.rule.hold_out, set.rows - set.rule.hold_out, "hold_out.fraction");
   }
   if (settings.subsample.amount && applies(settings.subsample, settings, name)) {
-    const std::size_t count = rows_in(*settings.subsample.amount, set.rows, settings.where("subsample.fraction"));
+    std::size_t count = rows_in(*settings.subsample.amount, set.rows, settings.where("subsample.fraction"));
+    const std::size_t most = std::max<std::size_t>(rows_in_fraction(settings.subsample_cap, set.rows), 1);
+    if (settings.subsample_cap < 1 && count > most) {
+      inputs_.remark(settings.where("subsample.cap"),
+                     std::format("subsample.cap leaves {} of {} in place of {}.", count_of(most, "row"), name, count));
+      count = most;
+    }
     if (count != set.rows) set.rule.subsample = count;
     leave(count, count, "subsample.fraction");
   }

@@ -10,6 +10,9 @@
 
 namespace sweepmap {
 
+// Throws InputError for a share that comes to no rows, which would pass for a treatment or a split, and be none.
+std::size_t rows_in(const Amount& amount, std::size_t rows, const std::string& where);
+
 // Turns the settings that change a training set's rows into counts, and checks that there are that many.
 class RowResolver {
  public:

@@ -1,12 +1,12 @@
 #include "plan/resolve_run.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 
 #include "common/strings.hpp"
 #include "plan/resolve_heads.hpp"
 #include "plan/resolve_lora.hpp"
+#include "plan/resolve_method.hpp"
 #include "plan/resolve_model.hpp"
 #include "plan/resolve_start.hpp"
 #include "plan/resolve_template.hpp"
@@ -15,12 +15,6 @@
 
 namespace sweepmap {
 namespace {
-
-// Rounded as transformers does.
-std::int64_t warmup_steps(const RunSpec& spec, double warmup) {
-  const auto steps = static_cast<double>(steps_per_epoch(spec) * spec.epochs);
-  return static_cast<std::int64_t>(std::ceil(warmup * (warmup < 1 ? steps : 1)));
-}
 
 // An epoch's logits are held in memory and in its checkpoints until it ends.
 void check_eval_every(const Settings& settings, const RunSpec& spec) {
@@ -39,29 +33,65 @@ void check_eval_every(const Settings& settings, const RunSpec& spec) {
 // What the settings ask to be recorded of the target.
 std::optional<RecordedSet> record_of_target(const TrainingSet& target, const Settings& settings, bool is_scored) {
   const bool has_held_out_rows = target.rule.hold_out > 0;
-  if (is_scored && !has_held_out_rows) return RecordedSet{.data = target.data};
+  using enum Settings::EveryRow;
+  if (settings.records_every_row == at_last_epoch && !is_scored)
+    return RecordedSet{.data = target.data, .rows = RecordedRows::all_at_last};
+  if (settings.records_every_row != never || (is_scored && !has_held_out_rows)) return RecordedSet{.data = target.data};
   if (settings.record_train != RecordTrain::none) {
     return RecordedSet{.data = target.data,
                        .rows = target.rule.subsample ? RecordedRows::sampled : RecordedRows::all,
-                       .during = settings.record_train == RecordTrain::during};
+                       // Resampling leaves some rows out of each epoch.
+                       .during = settings.record_train == RecordTrain::during && settings.balance != Balance::resample};
   }
   if (has_held_out_rows) return RecordedSet{.data = target.data, .rows = RecordedRows::held_out};
   return std::nullopt;
 }
 
-// Of the head that scores a recorded set.
-std::vector<int> labels_of_classes(const PlannedRun& run, const Dataset& scored) {
-  const int index = std::ranges::find(run.spec.record, scored.sha256, &RecordedSet::data)->head;
+// What chooses the epoch, and so which weights are kept.
+void resolve_dev(PlannedRun& run, const Settings& settings, const Roles& roles, const RunContext& context) {
+  RunOptions& options = run.options;
+  if (!roles.dev.empty()) {
+    LoadedDataset& dev = context.inputs.dataset(context.sources.datasets.at(roles.dev));
+    options.dev = dev.data.sha256;
+    if (roles.select_by == SelectBy::worst_group_accuracy)
+      options.dev = dev_key(options.dev, run.use(context.methods.groups(settings, dev, roles.dev)));
+    const int head = std::ranges::find(run.spec.record, dev.data.sha256, &RecordedSet::data)->head;
+    options.keep.dev_sets[options.dev] =
+        match_classes(labels_of_head(run, head), dev.data.labels).value_or(std::vector<int>());
+  }
+  const KeepWeights keep = options.keep_weights;
+  if (keep == KeepWeights::best || keep == KeepWeights::both) options.keep.best_on = {options.dev};
+  options.keep.last = keep == KeepWeights::last || keep == KeepWeights::both;
+}
+
+// Also where only the report uses them.
+void check_groups(const Settings& settings, const PlannedRun& run) {
+  for (const Term& term : groups_of(settings).terms) {
+    Words features;
+    const bool is_found = std::ranges::any_of(run.datasets, [&](const auto& entry) {
+      const LoadedDataset& dataset = *entry.second;
+      for (const std::string& feature : features_of(dataset.data)) add_once(features, feature);
+      return dataset.missing || dataset.lacks_side_file || has_feature(dataset.data, term.feature);
+    });
+    if (is_found) continue;
+    throw InputError("{}: no set of the run has a column or feature '{}'{}", settings.where("groups"), term.feature,
+                     hint_for_feature(term.feature, features));
+  }
+}
+
+}  // namespace
+
+LabelSet labels_of_head(const PlannedRun& run, int index) {
   // A head that was not trained here has only its names to say what it is for.
   LabelSet head = infer_label_set(run.spec.heads[index]);
   for (const TrainingSet& trained : run.spec.train | std::views::reverse) {
     const LabelSet& own = run.datasets.at(trained.data)->data.labels;
     if (trained.head == index && own.names == head.names) head = own;
   }
-  return match_classes(head, scored.labels).value_or(std::vector<int>());
+  return head;
 }
 
-}  // namespace
+std::vector<std::string> Roles::all() const { return trained() + (added.empty() ? Words() : Words{added}) + scored(); }
 
 std::vector<std::string> Roles::trained() const {
   std::vector<std::string> names = aux;
@@ -78,7 +108,7 @@ std::vector<std::string> Roles::scored() const {
 Roles resolve_roles(const Settings& settings) {
   if (settings.model.empty())
     throw InputError("{}: no model. Add one under run, as in model: minilm.", settings.where(""));
-  Roles roles;
+  Roles roles{.groups = settings.groups, .select_by = settings.select_by};
   for (const auto& names : {settings.dev, settings.eval}) {
     for (const std::string& name : names) {
       if (!settings.dev.empty() && name == settings.dev.front()) {
@@ -98,6 +128,7 @@ Roles resolve_roles(const Settings& settings) {
   if (settings.train.empty())
     throw InputError("{}: no training set. Add one under run, with train.", settings.where(""));
   roles.train = settings.train;
+  if (settings.add.adds_rows()) roles.added = settings.add.dataset;
   std::ranges::copy_if(settings.aux, std::back_inserter(roles.aux), [&](auto& name) {
     return settings.multitask != Multitask::none && !has(settings.leave_out, name);
   });
@@ -113,10 +144,12 @@ Roles resolve_roles(const Settings& settings) {
   return roles;
 }
 
-PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sources& sources, Inputs& inputs,
-                       RowResolver& rows, const PlannedRun* stage) {
+PlannedRun resolve_run(const Settings& settings, const Roles& roles, const RunContext& context) {
+  const Sources& sources = context.sources;
+  Inputs& inputs = context.inputs;
+  const PlannedRun* stage = context.stages.contains("start_from") ? context.stages.at("start_from").run : nullptr;
   const std::optional<StartPoint> start =
-      stage == nullptr ? std::nullopt : std::optional(resolve_start(settings, *stage));
+      stage == nullptr ? std::nullopt : std::optional(resolve_start(settings, context.stages.at("start_from")));
   const ModelSource& source = sources.models.at(settings.model);
   const LoadedModel& model =
       stage == nullptr ? inputs.model(source, settings.pretrained.value_or(source.pretrained))
@@ -151,12 +184,15 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
       throw InputError("{}: two of {} hold the same rows. Train on each once.", settings.where("aux"), join(trained));
     }
     for (const std::string& name : trained) {
-      TrainingSet& set = spec.train.emplace_back(rows.resolve(settings, sources, name));
+      TrainingSet& set = spec.train.emplace_back(context.rows.resolve(settings, sources, name));
       if (trained.size() > 1 && settings.weights.contains(name)) set.weight = settings.weights.at(name);
     }
     remark_on_joined_texts(settings, *run.model, use(roles.train), inputs);
     heads.assign(trained, spec.train);
     spec.warmup_steps = warmup_steps(spec, settings.warmup);
+    if (!roles.added.empty())
+      require_room_for_texts(settings, *run.model, roles.added, inputs.dataset(sources.datasets.at(roles.added)).data);
+    resolve_method(run, effective, roles, context);
     if (spec.warmup_steps > steps_per_epoch(spec) * spec.epochs) {
       inputs.remark(settings.where("optimizer.warmup"),
                     std::format("a warm-up of {} steps is longer than the run, which never reaches optimizer.lr.",
@@ -188,13 +224,8 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sourc
   spec.heads = heads.classes();
   spec.model = resolve_model(settings, *run.model, spec.epochs == 0 ? nullptr : &use(roles.train).labels, inputs);
   if (spec.epochs > 0) spec.lora = resolve_lora(settings, *run.model);
-  if (!roles.dev.empty()) {
-    run.options.dev = use(roles.dev).sha256;
-    run.options.keep.dev_sets[run.options.dev] = labels_of_classes(run, use(roles.dev));
-  }
-  const KeepWeights keep = run.options.keep_weights;
-  if (keep == KeepWeights::best || keep == KeepWeights::both) run.options.keep.best_on = {run.options.dev};
-  run.options.keep.last = keep == KeepWeights::last || keep == KeepWeights::both;
+  check_groups(settings, run);
+  resolve_dev(run, settings, roles, context);
   run.id = run_id(spec);
   return run;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "plan/method_inputs.hpp"
 #include "plan/resolve_rows.hpp"
 
 namespace sweepmap {
@@ -14,7 +15,11 @@ struct Roles {
   std::string dev;    // Empty if the last epoch is to be taken.
   std::vector<std::string> eval;
   std::vector<std::string> aux;
+  std::string added;  // Its rows join the target's.
+  std::string groups;
+  SelectBy select_by = SelectBy::accuracy;
 
+  [[nodiscard]] std::vector<std::string> all() const;
   [[nodiscard]] std::vector<std::string> trained() const;
   [[nodiscard]] std::vector<std::string> scored() const;
   bool operator==(const Roles&) const = default;
@@ -25,9 +30,11 @@ struct PlannedRun {
   RunSpec spec;
   RunOptions options;
   const LoadedModel* model = nullptr;
-  std::map<std::string, LoadedDataset*> datasets;  // By Dataset::sha256.
-  std::optional<std::size_t> stage;                // The run that it starts from, which comes earlier in the plan.
-  bool is_conditional = false;                     // It is trained only if `tune` chooses it.
+  std::map<std::string, LoadedDataset*> datasets;                  // By Dataset::sha256.
+  std::map<std::string, std::shared_ptr<const RowValues>> values;  // By their keys.
+  // The runs that it builds on, by the key of the setting that names each. They come earlier in the plan.
+  std::map<std::string, std::size_t> stages;
+  bool is_conditional = false;  // It is trained only if `tune` chooses it.
 
   // If a finished run that trained alike stands for it, it has that run's id, and this is that run's spec. Its own spec
   // records only what both do, and the other sets are scored by runs that start from its kept weights.
@@ -36,12 +43,37 @@ struct PlannedRun {
   bool scores_its_stage = false;  // It is one of those.
   // If such a run is there but will not do: its id, and those of the runs that scored its weights.
   std::vector<std::string> forerunners;
+
+  // The run that it starts from.
+  [[nodiscard]] std::optional<std::size_t> start() const {
+    return stages.contains("start_from") ? std::optional(stages.at("start_from")) : std::nullopt;
+  }
+  // Returns their key.
+  const std::string& use(const KeyedValues& keyed) {
+    if (keyed.values) values.emplace(keyed.key, keyed.values);
+    return keyed.key;
+  }
+};
+
+struct PlannedStage {
+  const PlannedRun* run;
+  std::string dev;  // Its own dev key, which a run that it shares need not have.
+};
+
+struct RunContext {
+  const Sources& sources;
+  Inputs& inputs;
+  RowResolver& rows;
+  MethodInputs& methods;
+  std::map<std::string, PlannedStage> stages;  // By the key of the setting that names each.
 };
 
 Roles resolve_roles(const Settings& settings);
 
-// Throws InputError if the settings make no run. `stage` is the run that their start_from names, if any.
-PlannedRun resolve_run(const Settings& settings, const Roles& roles, const Sources& sources, Inputs& inputs,
-                       RowResolver& rows, const PlannedRun* stage = nullptr);
+// With the task and the positive label of the set that it learns.
+LabelSet labels_of_head(const PlannedRun& run, int index);
+
+// Throws InputError if the settings make no run.
+PlannedRun resolve_run(const Settings& settings, const Roles& roles, const RunContext& context);
 
 }  // namespace sweepmap

@@ -24,7 +24,11 @@ const LoadedModel* apply_template(const Settings& settings, const LoadedModel& m
 
 void require_room_for_texts(const Settings& settings, const LoadedModel& model, const std::string& name,
                             const Dataset& dataset) {
-  const bool has_pairs = !dataset.text_b.empty();
+  if (settings.input == Input::text_b && dataset.text_b.empty() && !dataset.text_a.empty()) {
+    throw InputError("{}: input is text_b, but {} has single sentences. Leave that set out of these runs.",
+                     settings.where("input"), name);
+  }
+  const bool has_pairs = !dataset.text_b.empty() && settings.input == Input::both;
   if (has_pairs && !settings.text_template.empty() && !parse_template(settings.text_template).has_text_b) {
     throw InputError("{}: template lacks {{text_b}}, but {} has pairs. Add it, or give the dataset text_b: none.",
                      settings.where("template"), name);
@@ -44,7 +48,7 @@ void require_room_for_texts(const Settings& settings, const LoadedModel& model, 
 void remark_on_joined_texts(const Settings& settings, const LoadedModel& model, const Dataset& dataset,
                             Inputs& inputs) {
   if (!model.tokenizer || !model.tokenizer->takes_template() || !settings.text_template.empty() ||
-      dataset.text_b.empty())
+      dataset.text_b.empty() || settings.input != Input::both)
     return;
   const auto are_texts = [](const LayoutItem& a, const LayoutItem& b) {
     return a.kind != LayoutItem::Kind::token && b.kind != LayoutItem::Kind::token;

@@ -38,7 +38,7 @@ std::optional<PlannedJob> add_tunings(Plan& plan, PlannedJob& job, const std::ve
       throw InputError("{}: tune chooses on the dev set, and there is none. Name one with dev.",
                        job.job.tune.front().origin);
     }
-    if (is_first) plan.tunings.push_back({cell.axes, job.datasets.at(cell.roles.dev)->data.sha256});
+    if (is_first) plan.tunings.push_back({cell.axes, cell.dev});
     cell.tuning = is_first ? plan.tunings.size() - 1 : job.cells[grid[i].first_seed].tuning;
     Tuning& tuning = plan.tunings[cell.tuning.value_or(0)];
     tuning.other_seeds.resize(candidates.size());

@@ -3,6 +3,7 @@
 
 #include "common/enum_names.hpp"
 #include "data/selection.hpp"
+#include "data/token_file.hpp"
 #include "engine/compute.hpp"
 #include "engine/graph/freeze.hpp"
 
@@ -36,16 +37,74 @@ inline EnumNames<Multitask> enum_names(Multitask) {
   return {{proportional, "proportional"}, {in_turn, "in_turn"}, {paired, "paired"}, {none, "none"}};
 }
 
-enum class RemoveControl { none, random, same_labels };
+enum class Control { none, random, same_labels };
 
-inline EnumNames<RemoveControl> enum_names(RemoveControl) {
-  using enum RemoveControl;
+inline EnumNames<Control> enum_names(Control) {
+  using enum Control;
   return {{none, "none"}, {random, "random"}, {same_labels, "same_labels"}};
 }
 
 inline EnumNames<RemoveBy> enum_names(RemoveBy) {
   using enum RemoveBy;
   return {{overlap, "overlap"}, {minority, "minority"}, {file, "file"}, {random, "random"}, {none, "none"}};
+}
+
+inline EnumNames<Input> enum_names(Input) {
+  using enum Input;
+  return {{both, "both"}, {text_a, "text_a"}, {text_b, "text_b"}};
+}
+
+enum class SelectBy { accuracy, worst_group_accuracy };
+
+inline EnumNames<SelectBy> enum_names(SelectBy) {
+  using enum SelectBy;
+  return {{accuracy, "accuracy"}, {worst_group_accuracy, "worst_group_accuracy"}};
+}
+
+enum class LossKind {
+  cross_entropy,
+  product_of_experts,
+  reweight,
+  debiased_focal,
+  confidence_regularization,
+  distill,
+  group_dro
+};
+
+inline EnumNames<LossKind> enum_names(LossKind) {
+  using enum LossKind;
+  return {{cross_entropy, "cross_entropy"},
+          {product_of_experts, "product_of_experts"},
+          {reweight, "reweight"},
+          {debiased_focal, "debiased_focal"},
+          {confidence_regularization, "confidence_regularization"},
+          {distill, "distill"},
+          {group_dro, "group_dro"}};
+}
+
+enum class OverlapModel { overlap, balanced_overlap };
+
+inline EnumNames<OverlapModel> enum_names(OverlapModel) {
+  using enum OverlapModel;
+  return {{overlap, "overlap"}, {balanced_overlap, "balanced_overlap"}};
+}
+
+enum class PickRows { none, wrong, forgettable, ambiguous, hard, easy, random };
+
+inline EnumNames<PickRows> enum_names(PickRows) {
+  using enum PickRows;
+  return {{none, "none"}, {wrong, "wrong"},  {forgettable, "forgettable"}, {ambiguous, "ambiguous"}, {hard, "hard"},
+          {easy, "easy"}, {random, "random"}};
+}
+
+// The other rules take all the rows that fit.
+inline bool takes_amount(PickRows rows) { return rows >= PickRows::ambiguous; }
+
+enum class Balance { none, resample, subsample, weight };
+
+inline EnumNames<Balance> enum_names(Balance) {
+  using enum Balance;
+  return {{none, "none"}, {resample, "resample"}, {subsample, "subsample"}, {weight, "weight"}};
 }
 
 // A number stands for Extent::layers.

@@ -39,8 +39,10 @@ struct Setting {
   SettingField field;
   ValueCheck check;
   std::string help;  // It names the default only if the field starts empty: "Default: the model's."
-  // When a field of the spec or the options has an effect, if not always. At other times a run gets its default.
+  // When it has an effect, if not always. At other times a run gets its default.
   bool (*only_if)(const Settings&) = nullptr;
+  // What it takes to have one. If that is said, a job is refused in which it never has.
+  const char* needs = nullptr;
 
   // What it sets. A fraction and a count of the same rows are one thing, so the later replaces the earlier.
   [[nodiscard]] std::string subject() const;

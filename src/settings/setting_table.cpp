@@ -11,6 +11,118 @@ bool trains(const Settings& settings) { return settings.epochs > 0; }
 bool adapts(const Settings& settings) { return trains(settings) && settings.lora.rank > 0; }
 bool decays_weights(const Settings& settings) { return trains(settings) && settings.adam.weight_decay > 0; }
 
+bool has_bias(const Settings& settings) { return trains(settings) && settings.objective.uses_bias(); }
+bool has_teacher(const Settings& settings) { return trains(settings) && settings.objective.uses_teacher(); }
+bool has_strength(const Settings& settings) { return trains(settings) && settings.objective.default_strength(); }
+bool anneals(const Settings& settings) { return trains(settings) && settings.objective.can_anneal(); }
+bool balances(const Settings& settings) { return trains(settings) && settings.balance != Balance::none; }
+bool adds(const Settings& settings) { return trains(settings) && !settings.add.dataset.empty(); }
+
+template <PickSettings Settings::* Pick>
+bool picks(const Settings& settings) {
+  return trains(settings) && (settings.*Pick).rows != PickRows::none;
+}
+
+template <PickSettings Settings::* Pick>
+bool ranks(const Settings& settings) {
+  return trains(settings) && takes_amount((settings.*Pick).rows);
+}
+
+ValueCheck share_of_rows() {
+  return check::or_none(check::Number{{{"minimum", 0}, {"maximum", 1}}, "from 0 to 1, as 0.064 or 6.4%"});
+}
+
+// `keep` and `repeat` pick their rows alike.
+template <PickSettings Settings::* Pick>
+void add_pick(std::vector<Setting>& table, const std::string& verb) {
+  using namespace check;
+  const char* needs_rows = "rows beside it, as in {stage: first, rows: wrong}";
+  const char* needs_ranking =
+      "rows that are ambiguous, hard, easy or random. All that are wrong or forgettable are taken";
+  const SettingField amount(Pick, &PickSettings::amount);
+  table.insert(table.end(), {{verb + ".rows",
+                              {Pick, &PickSettings::rows},
+                              choice<PickRows>(),
+                              "Which rows of the target to " + verb + ".",
+                              trains},
+                             {verb + ".stage",
+                              {Pick, &PickSettings::stage},
+                              or_none(NameOf::stage),
+                              "The stage whose logits pick them.",
+                              picks<Pick>,
+                              needs_rows},
+                             {verb + ".epoch",
+                              {Pick, &PickSettings::epoch},
+                              one(Epoch{}),
+                              "The stage's epoch at which they are judged.",
+                              picks<Pick>,
+                              needs_rows},
+                             {verb + ".fraction", amount, share_of_rows(),
+                              "The share of rows that a region has. Default: a third.", ranks<Pick>, needs_ranking},
+                             {verb + ".count", amount, or_none(Integer{0}), "The number of rows that a region has.",
+                              ranks<Pick>, needs_ranking},
+                             {verb + ".control",
+                              {Pick, &PickSettings::control},
+                              choice<Control>(),
+                              "Take as many random rows instead; same_labels: also as many of each label.",
+                              picks<Pick>,
+                              needs_rows}});
+}
+
+void add_method_settings(std::vector<Setting>& table) {
+  using namespace check;
+  using S = Settings;
+  const auto objective = [](auto member) { return SettingField(&S::objective, member); };
+  const auto add = [](auto member) { return SettingField(&S::add, member); };
+  const ValueCheck random = one(Choice{{"none", "random"}});
+  table.insert(
+      table.end(),
+      {{"method", &S::method, or_none(NameOf::method),
+        "A robustness method by name, such as jtt, or a YAML file that defines one."},
+       {"input", &S::input, choice<Input>(), "Which texts of a pair the model reads."},
+       {"groups", &S::groups, or_none(Text{}), "Features whose values make the groups, as in label & negation_word."},
+       {"select_by", &S::select_by, choice<SelectBy>(),
+        "What chooses, on the dev set, the epoch and the candidate of tune."},
+       {"objective.loss", objective(&ObjectiveSettings::loss), choice<LossKind>(), "The loss on the target's rows.",
+        trains},
+       {"objective.bias", &S::bias, or_none(Source{}), "The bias model: a stage, overlap, balanced_overlap or a file.",
+        has_bias, "an objective.loss of product_of_experts, reweight, debiased_focal or confidence_regularization"},
+       {"objective.teacher", &S::teacher, or_none(Source{}), "The teacher: a stage or a file.", has_teacher,
+        "an objective.loss of distill or confidence_regularization"},
+       {"objective.strength", objective(&ObjectiveSettings::strength),
+        or_none(Number{{{"minimum", 0}, {"maximum", 1000}}, "from 0 to 1000"}),
+        "Default: 1 for product_of_experts and reweight, 2 for debiased_focal, 0.01 for group_dro.", has_strength,
+        "an objective.loss of product_of_experts, reweight, debiased_focal or group_dro"},
+       {"objective.anneal", objective(&ObjectiveSettings::anneal),
+        one(Number{{{"minimum", 0}, {"maximum", 1}}, "from 0 to 1, as 0.8"}),
+        "The power to which the bias is raised at the last step; 1 for no annealing.", anneals,
+        "an objective.loss of product_of_experts, reweight or confidence_regularization"},
+       {"objective.label_smoothing", objective(&ObjectiveSettings::label_smoothing),
+        one(Number{{{"minimum", 0}, {"exclusiveMaximum", 1}}, "at least 0 and under 1"}),
+        "The share of each target that is spread evenly over the classes.", trains},
+       {"objective.weights", &S::weights_column, or_none(Text{}),
+        "A column of the training set that weighs each row's loss.", trains},
+       {"balance", &S::balance, choice<Balance>(), "How the groups are given equal weight.", trains},
+       {"balance_control", &S::balance_control, random, "random: balance random groups of the same sizes instead.",
+        balances, "balance"},
+       {"add.dataset", add(&AddSettings::dataset), or_none(NameOf::dataset), "A set whose rows join the target's.",
+        trains},
+       {"add.fraction", add(&AddSettings::amount), share_of_rows(), "The share of its rows to add. Default: all.", adds,
+        "add.dataset"},
+       {"add.count", add(&AddSettings::amount), or_none(Integer{0}), "The number of its rows to add.", adds,
+        "add.dataset"},
+       {"add.control", add(&AddSettings::control), random, "random: repeat as many of the target's own rows instead.",
+        adds, "add.dataset"},
+       {"repeat.times",
+        {&S::repeat, &PickSettings::times},
+        one(Integer{1, 1000}),
+        "How often an epoch has each of those rows, in all.",
+        picks<&S::repeat>,
+        "repeat.rows"}});
+  add_pick<&S::keep>(table, "keep");
+  add_pick<&S::repeat>(table, "repeat");
+}
+
 std::vector<Setting> make_table() {
   using namespace check;
   using S = Settings;
@@ -24,11 +136,11 @@ std::vector<Setting> make_table() {
   const Number under_one{{{"minimum", 0}, {"exclusiveMaximum", 1}}, "at least 0 and under 1"};
   const Integer seed{0, 1'000'000'000'000'000};
   const ValueCheck boolean = one(Boolean{});
-  const ValueCheck fraction = or_none(Number{{{"minimum", 0}, {"maximum", 1}}, "from 0 to 1, as 0.064 or 6.4%"});
+  const ValueCheck fraction = share_of_rows();
   const ValueCheck count = or_none(Integer{0});
   const ValueCheck dataset = or_none(NameOf::dataset);
   const ValueCheck datasets = list_of(NameOf::dataset);
-  return {
+  std::vector<Setting> table{
       {"recipe", &S::recipe, or_none(NameOf::recipe),
        "Defaults from a named recipe, such as tu2020, or from a YAML file of settings."},
       {"model", &S::model, one(NameOf::model), "A name such as bert-base, a hub id (owner/name@revision) or a folder."},
@@ -102,17 +214,22 @@ std::vector<Setting> make_table() {
       {"hold_out.seed", &S::hold_out_seed, or_none(seed), "Fixes the split for all seeds. Default: the run's seed."},
       {"subsample.fraction", amount(&S::subsample), fraction, "The share of rows to keep, drawn at random."},
       {"subsample.count", amount(&S::subsample), count, "The number of rows to keep, drawn at random."},
+      {"subsample.cap", &S::subsample_cap,
+       one(Number{{{"exclusiveMinimum", 0}, {"maximum", 1}}, "above 0 and at most 1"}),
+       "Under 1, the largest share of the rows that the subsample may come to."},
       {"subsample.from", from(&S::subsample), dataset, "The auxiliary set to subsample, in place of the target."},
       {"remove.by", &S::remove_by, choice<RemoveBy>(),
        "Which rows go first. Default: file if remove.rows is set, else overlap."},
       {"remove.fraction", amount(&S::remove), fraction, "The share of rows to remove, as 0.064 or 6.4%."},
       {"remove.count", amount(&S::remove), count, "The number of rows to remove."},
       {"remove.from", from(&S::remove), dataset, "The auxiliary set to remove from, in place of the target."},
-      {"remove.rows", &S::remove_rows, or_none(NameOf::row_list),
+      {"remove.rows", &S::remove_rows, or_none(NameOf::file),
        "A file with a row number per line, or a table with a column row or id."},
-      {"remove.control", &S::remove_control, choice<RemoveControl>(),
+      {"remove.control", &S::remove_control, choice<Control>(),
        "Remove as many random rows instead; same_labels: also as many of each label."},
   };
+  add_method_settings(table);
+  return table;
 }
 
 }  // namespace
@@ -148,6 +265,8 @@ std::string hint_for_setting(const std::string& key) {
                                                        {"lora.target_modules", "lora.targets"},
                                                        {"num_train_epochs", "epochs"},
                                                        {"warmup_ratio", "optimizer.warmup"},
+                                                       {"label_smoothing_factor", "objective.label_smoothing"},
+                                                       {"balance.control", "balance_control"},
                                                        {"bf16", "precision"},
                                                        {"fp16", "precision"},
                                                        {"use_cpu", "device"},

@@ -27,6 +27,19 @@ Settings effective_settings(const Settings& settings) {
   return effective;
 }
 
+std::map<std::string, StageEpoch> stages_read(const Settings& settings) {
+  std::map<std::string, StageEpoch> stages;
+  if (settings.epochs == 0) return stages;
+  if (settings.bias && settings.objective.uses_bias()) stages["objective.bias"] = settings.bias->at;
+  if (settings.teacher && settings.objective.uses_teacher()) stages["objective.teacher"] = settings.teacher->at;
+  if (settings.keeps() && settings.keep.reads_stage())
+    stages["keep.stage"] = {settings.keep.stage, settings.keep.epoch};
+  if (settings.repeats() && settings.repeat.reads_stage())
+    stages["repeat.stage"] = {settings.repeat.stage, settings.repeat.epoch};
+  std::erase_if(stages, [](const auto& entry) { return entry.second.stage.empty(); });
+  return stages;
+}
+
 SettingValues changed_values(const SpecSettings& settings) { return changed_in({settings}, SettingField::Part::spec); }
 
 SettingValues changed_values(const OptionSettings& settings) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
-#include "settings/choices.hpp"
+#include "settings/method_settings.hpp"
 
 namespace sweepmap {
 
@@ -32,6 +32,10 @@ struct SpecSettings {
   Freeze freeze;
   Lora lora;
   double eval_every = 0;
+  Input input = Input::both;
+  ObjectiveSettings objective;
+  Balance balance = Balance::none;
+  Control balance_control = Control::none;
 };
 
 // Not in the run's id. The trainer finds them in its RunOptions.
@@ -42,49 +46,18 @@ struct OptionSettings {
   KeepWeights keep_weights = KeepWeights::none;
 };
 
-// A number of rows, given outright or as a fraction.
-struct Amount {
-  std::optional<double> fraction;
-  std::size_t count = 0;
-};
-
-// A count is a whole number in JSON, and a fraction never is: all rows are 1.0.
-inline void to_json(Json& json, const Amount& amount) {
-  json = amount.fraction ? Json(*amount.fraction) : Json(amount.count);
-}
-
-inline void from_json(const Json& json, Amount& amount) {
-  amount = json.is_number_float() ? Amount{.fraction = json.get<double>()} : Amount{.count = json.get<std::size_t>()};
-}
-
 // A change to the rows of one training set.
 struct RowChange {
   std::optional<Amount> amount;
   std::string from;  // Empty for the target.
+
+  bool operator==(const RowChange&) const = default;
 };
-
-// One epoch of a stage: its last, unless one of the other two says otherwise.
-struct StageEpoch {
-  std::string stage;
-  int epoch = 0;
-  bool is_best = false;
-};
-
-inline void to_json(Json& json, const StageEpoch& at) {
-  json = at.stage;
-  if (at.is_best || at.epoch > 0) json = {{"stage", at.stage}, {"epoch", at.is_best ? Json("best") : Json(at.epoch)}};
-}
-
-inline void from_json(const Json& json, StageEpoch& at) {
-  at = {json.is_string() ? json : json.at("stage")};
-  const Json epoch = json.is_string() ? Json() : json.value("epoch", Json());
-  at.is_best = epoch == "best";
-  if (epoch.is_number()) at.epoch = epoch;
-}
 
 // Its own fields stop at the plan. The id holds what they come to: hashes for names, and counts for fractions.
 struct Settings : SpecSettings, OptionSettings {
   std::string recipe;
+  std::string method;
   std::string model;
   std::optional<StageEpoch> start_from;
   std::optional<bool> pretrained;
@@ -96,6 +69,8 @@ struct Settings : SpecSettings, OptionSettings {
   std::string train;
   std::vector<std::string> dev;  // The first selects the epoch.
   std::vector<std::string> eval;
+  std::string groups;
+  SelectBy select_by = SelectBy::accuracy;
   RecordTrain record_train = RecordTrain::after_epoch;
 
   std::vector<std::string> aux;
@@ -105,15 +80,32 @@ struct Settings : SpecSettings, OptionSettings {
 
   RowChange hold_out, subsample, remove;
   std::optional<std::uint64_t> hold_out_seed;
+  double subsample_cap = 1;
   std::optional<RemoveBy> remove_by;
   std::string remove_rows;
-  RemoveControl remove_control = RemoveControl::none;
+  Control remove_control = Control::none;
+
+  std::optional<SourceSetting> bias, teacher;
+  std::string weights_column;
+  PickSettings keep, repeat;
+  AddSettings add;
+
+  // No job sets these two. They are of a stage whose logits are read, which may need more rows than it trains on.
+  bool is_read = false;
+  enum class EveryRow { never, at_last_epoch, always } records_every_row = EveryRow::never;
 
   // Where each key was set, and under "" the job's file.
   std::map<std::string, std::string> origins;
 
   [[nodiscard]] const std::string& where(const std::string& key) const {
     return origins.at(origins.contains(key) ? key : "");
+  }
+  [[nodiscard]] bool keeps() const {
+    return epochs > 0 && keep.rows != PickRows::none && !(takes_amount(keep.rows) && keep.amount == Amount{1.0});
+  }
+  [[nodiscard]] bool repeats() const {
+    return epochs > 0 && repeat.rows != PickRows::none && repeat.times > 1 &&
+           !(takes_amount(repeat.rows) && repeat.amount && repeat.amount->is_zero());
   }
 };
 

@@ -13,7 +13,7 @@ namespace check {
 
 struct Boolean {};
 struct Text {};
-enum class NameOf { recipe, model, dataset, row_list };
+enum class NameOf { recipe, method, model, dataset, file, stage };
 
 struct Integer {
   std::int64_t least = 0;
@@ -38,10 +38,17 @@ struct ChoiceOrCount {
   std::vector<std::string> words;
 };
 
+// A number, best or last.
+struct Epoch {};
+
 // A stage's name, or {stage: NAME, epoch: 2 or best or last}.
 struct Stage {};
 
-using Item = std::variant<Boolean, Text, NameOf, Integer, Number, ShareOrSteps, Choice, ChoiceOrCount, Stage>;
+// The same, or an overlap model, a file, or {file: PATH, classes: [...], match: id}.
+struct Source {};
+
+using Item =
+    std::variant<Boolean, Text, NameOf, Integer, Number, ShareOrSteps, Choice, ChoiceOrCount, Epoch, Stage, Source>;
 
 }  // namespace check
 
@@ -60,7 +67,11 @@ struct ValueCheck {
   [[nodiscard]] bool takes_list() const { return shape == Shape::list; }
   // Then a dotted key sets one entry: multitask.weights.snli_train.
   [[nodiscard]] bool takes_map() const { return shape == Shape::by_dataset || shape == Shape::by_model; }
-  [[nodiscard]] bool names_a_stage() const { return std::holds_alternative<check::Stage>(item); }
+  [[nodiscard]] bool may_name_a_stage() const {
+    const auto* name = std::get_if<check::NameOf>(&item);
+    return name != nullptr ? *name == check::NameOf::stage
+                           : std::holds_alternative<check::Stage>(item) || std::holds_alternative<check::Source>(item);
+  }
   [[nodiscard]] bool takes_auto() const {
     const auto* choice = std::get_if<check::Choice>(&item);
     return choice != nullptr && choice->has_auto;

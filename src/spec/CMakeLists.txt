@@ -1,3 +1,3 @@
 sweepmap_library(spec
-  SOURCES schedule.cpp spec.cpp
+  SOURCES method_spec.cpp schedule.cpp spec.cpp
   PUBLIC sweepmap::graph sweepmap::settings nlohmann_json::nlohmann_json)

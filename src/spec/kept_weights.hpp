@@ -11,11 +11,19 @@
 
 namespace sweepmap {
 
+// A dev key says what chooses an epoch: a set's hash for its accuracy, and for that of its worst group also the key of
+// the groups' RowValues.
+inline std::string dev_key(const std::string& data, const std::string& groups) { return data + "/" + groups; }
+inline std::string data_of_dev(const std::string& key) { return key.substr(0, key.find('/')); }
+inline std::string groups_of_dev(const std::string& key) {
+  return key.find('/') == std::string::npos ? "" : key.substr(key.find('/') + 1);
+}
+
 struct KeptWeights {
   bool last = false;
-  Words best_on;         // The hashes of dev sets. With "" for none, the best epoch is the last.
+  Words best_on;         // Dev keys. With "" for none, the best epoch is the last.
   std::set<int> epochs;  // That other runs start from.
-  // For every set that chooses an epoch, by its hash, the label that each class of its head means.
+  // For every set that chooses an epoch, by its dev key, the label that each class of its head means.
   std::map<std::string, std::vector<int>> dev_sets;
 
   void add(const KeptWeights& other) {

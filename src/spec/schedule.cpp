@@ -23,9 +23,13 @@ std::vector<Stream> streams_of(const RunSpec& spec) {
   return streams;
 }
 
+std::size_t rows_in_pass(const RunSpec& spec, std::size_t set) {
+  return set == 0 && spec.epoch_rows > 0 ? spec.epoch_rows : spec.train[set].rows;
+}
+
 std::size_t batches_in(const RunSpec& spec, const Stream& stream) {
   std::size_t batches = 0;
-  for (const std::size_t set : stream) batches += (spec.train[set].rows + spec.batch_size - 1) / spec.batch_size;
+  for (const std::size_t set : stream) batches += (rows_in_pass(spec, set) + spec.batch_size - 1) / spec.batch_size;
   return batches;
 }
 
@@ -54,6 +58,16 @@ std::vector<Batch> deal(const RunSpec& spec, const std::vector<Rows>& trained, c
 
 }  // namespace
 
+std::int64_t warmup_steps(const RunSpec& spec, double warmup) {
+  const auto steps = static_cast<double>(steps_per_epoch(spec) * spec.epochs);
+  return static_cast<std::int64_t>(std::ceil(warmup * (warmup < 1 ? steps : 1)));
+}
+
+void fit_schedule(RunSpec& spec, std::size_t epoch_rows) {
+  spec.epoch_rows = epoch_rows;
+  if (spec.method.warmup > 0) spec.warmup_steps = warmup_steps(spec, spec.method.warmup);
+}
+
 std::int64_t steps_per_epoch(const RunSpec& spec) {
   if (spec.epochs == 0) return 0;
   const std::vector<Stream> streams = streams_of(spec);
@@ -64,7 +78,7 @@ std::int64_t steps_per_epoch(const RunSpec& spec) {
 double rows_per_epoch(const RunSpec& spec, std::size_t set) {
   const std::vector<Stream> streams = streams_of(spec);
   const Stream& own = *std::ranges::find_if(streams, [&](auto& stream) { return std::ranges::count(stream, set) > 0; });
-  return static_cast<double>(spec.train[set].rows * batches_in(spec, streams.front())) /
+  return static_cast<double>(rows_in_pass(spec, set) * batches_in(spec, streams.front())) /
          static_cast<double>(batches_in(spec, own));
 }
 

@@ -19,11 +19,17 @@ struct Batch {
 // The batches whose losses are added for one update.
 using Step = std::vector<Batch>;
 
+// Rounded as transformers does. `warmup` is a share of all steps, or their number.
+std::int64_t warmup_steps(const RunSpec& spec, double warmup);
+// Sets how many of the target's rows the method makes an epoch of, and the warm-up that follows. Where a stage's errors
+// decide that, a plan can only estimate it.
+void fit_schedule(RunSpec& spec, std::size_t epoch_rows);
+
 std::int64_t steps_per_epoch(const RunSpec& spec);
 // How many of the set's rows an epoch trains on, on average.
 double rows_per_epoch(const RunSpec& spec, std::size_t set);
 
-// `trained` has the rows of each set. Epochs count from 1.
+// `trained` has the rows of each set; the target's are those of this epoch. Epochs count from 1.
 std::vector<Step> steps_of_epoch(const RunSpec& spec, const std::vector<Rows>& trained, int epoch);
 
 // After how many of the run's steps `eval_every` scores within this epoch. Its end is never among them.

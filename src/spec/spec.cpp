@@ -110,7 +110,7 @@ Json spec_to_json(const RunSpec& spec) {
   values["model"] = spec.model;
   values["record"] = spec.record;
   values["heads"] = spec.heads;
-  values["optimizer.warmup_steps"] = spec.warmup_steps;
+  values["optimizer.warmup_steps"] = spec.method.warmup > 0 ? 0 : spec.warmup_steps;
   for (const TrainingSet& set : spec.train) values["train"].push_back(set_to_json(set));
 
   Json json;
@@ -121,6 +121,7 @@ Json spec_to_json(const RunSpec& spec) {
   }
   if (!values.empty()) json["settings"] = values;
   if (spec.start) json["start_from"] = *spec.start;
+  if (const Json method = spec.method; !method.empty()) json["method"] = method;
   return json;
 }
 
@@ -137,9 +138,27 @@ RunSpec spec_from_json(const Json& json) {
   json.at("heads").get_to(spec.heads);
   json.at("record").get_to(spec.record);
   if (spec.epochs == 0) return spec;
+  spec.method = json.value("method", MethodSpec());
   spec.warmup_steps = json.at("optimizer").at("warmup_steps");
   for (const Json& set : json.at("train")) spec.train.push_back(set_from_json(set, spec.seed));
   return spec;
+}
+
+std::string chooser_of_epoch(const RunSpec& spec, const std::string& key) {
+  const MethodSpec& method = spec.method;
+  if (key == "start_from") return spec.start ? spec.start->best_on : "";
+  const std::map<std::string, Source> sources{{"objective.bias", method.bias.value_or(Source())},
+                                              {"objective.teacher", method.teacher.value_or(Source())},
+                                              {"keep.stage", method.keep.value_or(Pick()).source},
+                                              {"repeat.stage", method.repeat.value_or(Pick()).source}};
+  return sources.at(key).stage.value_or(StageReading()).best_on;
+}
+
+Words keys_of_values(const MethodSpec& method) {
+  Words keys{method.weights, method.groups, method.bias ? method.bias->key : "",
+             method.teacher ? method.teacher->key : ""};
+  std::erase(keys, "");
+  return keys;
 }
 
 std::string run_id(const RunSpec& spec) { return sha256(spec_to_json(spec).dump()).substr(0, 16); }

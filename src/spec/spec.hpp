@@ -12,6 +12,7 @@
 #include "engine/engine.hpp"
 #include "settings/settings.hpp"
 #include "spec/kept_weights.hpp"
+#include "spec/method_spec.hpp"
 
 namespace sweepmap {
 
@@ -29,7 +30,7 @@ struct ModelSpec {
 // The epoch of another run whose weights this one starts from.
 struct StartPoint {
   std::string training;  // Its training_id.
-  int epoch = 0;         // 0 for the best on the next, a dev set's hash.
+  int epoch = 0;         // 0 for the best by the next, a dev key.
   std::string best_on;
   std::int64_t step = 0;  // Within that epoch; 0 for its end.
 
@@ -43,15 +44,15 @@ struct TrainingSet {
   double weight = 1;
   RowRule rule;
   std::string ranking;   // What else decides the rows that the rule removes: the positive label, or a list's hash.
-  std::size_t rows = 0;  // Left to train on.
+  std::size_t rows = 0;  // That the rule leaves.
 };
 
-// `sampled` is all rows but those that a subsample left out.
-enum class RecordedRows { all, sampled, held_out };
+// `sampled` is all rows but those that a subsample left out. `all_at_last` is none until the last epoch.
+enum class RecordedRows { all, sampled, held_out, all_at_last };
 
 inline EnumNames<RecordedRows> enum_names(RecordedRows) {
   using enum RecordedRows;
-  return {{all, "all"}, {sampled, "sampled"}, {held_out, "held_out"}};
+  return {{all, "all"}, {sampled, "sampled"}, {held_out, "held_out"}, {all_at_last, "all_at_last"}};
 }
 
 struct RecordedSet {
@@ -59,6 +60,16 @@ struct RecordedSet {
   int head = 0;
   RecordedRows rows = RecordedRows::all;
   bool during = false;  // Trained rows are recorded as they are trained on.
+
+  [[nodiscard]] bool is_whole() const {
+    return (rows == RecordedRows::all && !during) || rows == RecordedRows::all_at_last;
+  }
+  // Held-out rows are among those of any record of every epoch, and are always scored after it.
+  [[nodiscard]] bool covers(const RecordedSet& wanted) const {
+    if (data != wanted.data || head != wanted.head) return false;
+    return (wanted.rows == RecordedRows::held_out && rows != RecordedRows::all_at_last) ||
+           (rows == wanted.rows && during == wanted.during);
+  }
 };
 
 struct RunSpec : SpecSettings {
@@ -67,7 +78,10 @@ struct RunSpec : SpecSettings {
   std::vector<std::vector<std::string>> heads;  // The classes of each.
   std::vector<TrainingSet> train;               // The target, then the auxiliary sets by hash.
   std::vector<RecordedSet> record;              // By hash.
-  std::int64_t warmup_steps = 0;
+  std::int64_t warmup_steps = 0;                // In the id unless the method has the warm-up.
+  MethodSpec method;
+  // Of the target in one epoch, if the method changes that: see `fit_schedule`. It is no part of the id.
+  std::size_t epoch_rows = 0;
 
   // A run that only evaluates is stored as epoch 0.
   [[nodiscard]] int first_epoch() const { return epochs == 0 ? 0 : 1; }
@@ -76,13 +90,18 @@ struct RunSpec : SpecSettings {
 // What a job says of a run that is no part of its id.
 struct RunOptions : OptionSettings {
   KeptWeights keep;  // What keep_weights comes to, in all the cells that share the run.
-  std::string dev;   // The hash of the set whose accuracy is shown as the run goes; may be empty.
+  std::string dev;   // The dev key of the accuracy that is shown as the run goes; may be empty.
 };
 
 // A setting newer than release 0.1.0 is left out at its default, so that no old id changes.
 // The rows of a list are left out too: `ranking` stands for them.
 Json spec_to_json(const RunSpec& spec);
 RunSpec spec_from_json(const Json& json);
+
+// The dev key by which the epoch is chosen of the stage that the setting names, or "".
+std::string chooser_of_epoch(const RunSpec& spec, const std::string& key);
+// Of all the RowValues that it reads.
+Words keys_of_values(const MethodSpec& method);
 
 std::string run_id(const RunSpec& spec);
 // The same for runs that differ only in what they record.

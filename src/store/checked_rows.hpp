@@ -18,6 +18,7 @@ struct Checksummed {
 template <typename T>
 HighFive::DataSet write_rows(HighFive::Group& group, const std::string& name, const T* values,
                              const std::vector<std::size_t>& shape) {
+  if (shape[0] == 0) return group.createDataSet<T>(name, HighFive::DataSpace(shape));
   // Chunks are of one size, as the last takes its full room however few rows it holds.
   constexpr std::size_t most_rows = 1 << 16;
   const std::size_t chunks = (shape[0] + most_rows - 1) / most_rows;

@@ -30,6 +30,7 @@ struct OutputFolder {
   [[nodiscard]] fs::path dataset(const std::string& key) const { return path / "datasets" / (key + ".h5"); }
   [[nodiscard]] fs::path tokens(const std::string& key) const { return path / "datasets" / (key + ".tokens"); }
   [[nodiscard]] fs::path overlaps(const std::string& key) const { return path / "datasets" / (key + ".overlaps"); }
+  [[nodiscard]] fs::path values(const std::string& key) const { return path / "datasets" / (key + ".values"); }
   [[nodiscard]] fs::path results(const std::string& job) const { return path / job / "results.h5"; }
   [[nodiscard]] fs::path report(const std::string& job) const { return path / job / "report"; }
   [[nodiscard]] fs::path status(const std::string& job) const { return path / job / "status.json"; }

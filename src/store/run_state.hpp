@@ -24,7 +24,7 @@ inline EnumNames<RunStatus> enum_names(RunStatus) {
 
 // What is known of a run at a moment at which it was scored.
 struct Scored {
-  std::map<std::string, double> accuracy;  // On dev sets, by their hashes.
+  std::map<std::string, double> accuracy;  // By dev key.
   std::string weights;                     // The checksum of its kept weights, if it has had any.
 };
 
@@ -50,8 +50,9 @@ struct EpochRecord : Scored {
   std::vector<double> train_loss;  // The mean over the rows trained on, by head.
   FileStamp shard;
   std::vector<StepRecord> within;
-  Words sets_within;       // The hashes of the sets that those scored.
-  bool has_curve = false;  // Release 0.1.0 stored none.
+  Words sets_within;                          // The hashes of the sets that those scored.
+  bool has_curve = false;                     // Release 0.1.0 stored neither a curve nor the next.
+  std::map<std::string, std::string> logits;  // The checksum of each set's, by its hash.
 };
 
 // In order.

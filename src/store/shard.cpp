@@ -1,5 +1,7 @@
 #include "store/shard.hpp"
 
+#include "common/bytes.hpp"
+#include "common/hash.hpp"
 #include "store/checked_rows.hpp"
 
 namespace sweepmap {
@@ -30,6 +32,8 @@ std::vector<float> read_shard(const fs::path& path, const std::string& place) {
   stored.read_raw(values.data());
   return values;
 }
+
+std::string checksum_of_logits(const std::vector<float>& logits) { return sha256(bytes_of(logits)).substr(0, 16); }
 
 FileStamp write_row_lists(const fs::path& path, const std::map<std::string, Rows>& lists) {
   write_hdf5(path, [&](HighFive::Group& root) {

@@ -26,6 +26,7 @@ constexpr const char* curve_in_shard = "curve";
 FileStamp write_shard(const fs::path& path, const std::map<std::string, Logits>& logits,
                       const std::map<std::string, std::vector<float>>& curve);
 std::vector<float> read_shard(const fs::path& path, const std::string& place);
+std::string checksum_of_logits(const std::vector<float>& logits);
 
 // Lists of rows, by their place in the file: "removed/<dataset>".
 FileStamp write_row_lists(const fs::path& path, const std::map<std::string, Rows>& lists);

@@ -1,21 +1,38 @@
-// Whether a run still rests on the weights that it read. Its provenance has their checksum, and the state of the run
-// that it read them from has the checksum of those that it kept.
+// Whether a run still rests on the weights and logits that it read. Its provenance has their checksums, and so has the
+// state of the run that it read them from.
 #pragma once
 
 #include "store/run_state.hpp"
 
 namespace sweepmap {
 
-// The id of the run that it started from, or "".
-std::string stage_of(const RunState& state);
+// The ids of the stages that a run builds on, by the key of the setting that names each.
+using StageIds = std::map<std::string, std::string>;
 
-// Whether the stage has been trained again, to other weights.
-bool is_stale(const RunState& state, const RunState& stage);
+// As it found them when it trained.
+StageIds stages_of(const RunState& state);
 
-// The same for a finished run of the folder, anywhere along `chain`: its id, its stage's, and so on down.
-bool is_stale_in(const OutputFolder& out, const Words& chain);
+// Whether two starts of a run read the same weights and logits.
+bool rests_on_the_same(const Json& provenance, const Json& other);
 
-constexpr const char* stale_shortcoming = "started from a stage that has since been trained again";
+// Whether the stage that the setting names has been trained again, to other numbers.
+bool is_stale(const RunState& state, const std::string& key, const RunState& stage);
+
+// The same for finished runs of a folder, anywhere under them.
+class StaleRuns {
+ public:
+  explicit StaleRuns(OutputFolder out) : out_(std::move(out)) {}
+
+  bool contains(const std::string& id);
+
+  std::map<std::string, StageIds> stages;  // By run, as the job has them.
+
+ private:
+  OutputFolder out_;
+  std::map<std::string, bool> known_;
+};
+
+constexpr const char* stale_shortcoming = "built on a stage that has since been trained again";
 
 // What a job's results say of runs that --redo would replace.
 std::string remark_on_shortcoming(const std::string& shortcoming);

@@ -4,5 +4,5 @@ sweepmap_library(order
 
 sweepmap_program(sweepmap-trainer
   SOURCES checkpoint.cpp engine_setup.cpp epoch.cpp kept_weights.cpp main.cpp provenance.cpp run.cpp run_data.cpp
-          start_weights.cpp timing.cpp
-  LINK sweepmap::order sweepmap::engine sweepmap::model sweepmap::text sweepmap::version)
+          stage_logits.cpp start_weights.cpp target.cpp timing.cpp
+  LINK sweepmap::order sweepmap::engine sweepmap::methods sweepmap::model sweepmap::text sweepmap::version)

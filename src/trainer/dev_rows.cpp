@@ -7,28 +7,39 @@
 
 namespace sweepmap {
 
-DevRows::DevRows(const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class)
-    : data_(dataset.sha256),
+DevRows::DevRows(std::string key, const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class,
+                 std::vector<std::int32_t> groups)
+    : key_(std::move(key)),
       labels_(dataset.label),
+      groups_(std::move(groups)),
       rows_(held_out.empty() ? dataset.labelled_rows() : held_out),
       label_of_class_(std::move(label_of_class)) {}
 
 double DevRows::accuracy(const std::vector<float>& logits) const {
-  const auto right = std::ranges::count_if(rows_, [&](std::int32_t row) {
+  struct Count {
+    double right = 0, rows = 0;
+  };
+  std::map<std::int32_t, Count> counts;
+  for (const std::int32_t row : rows_) {
     const auto own = std::span(logits).subspan(row * label_of_class_.size(), label_of_class_.size());
-    return label_of_class_[std::ranges::max_element(own) - own.begin()] == labels_[row];
-  });
-  return static_cast<double>(right) / static_cast<double>(rows_.size());
+    Count& count = counts[groups_.empty() ? 0 : groups_[row]];
+    count.right += label_of_class_[std::ranges::max_element(own) - own.begin()] == labels_[row] ? 1 : 0;
+    count.rows += 1;
+  }
+  double worst = 1;
+  for (const auto& [group, count] : counts) worst = std::min(worst, count.right / count.rows);
+  return worst;
 }
 
 void DevRows::score_stored(const RunFolder& folder, std::vector<EpochRecord>& epochs) const {
+  const std::string data = data_of_dev(key_);
   for (EpochRecord& record : epochs) {
     const auto score = [&](Scored& scored, Moment moment) {
-      if (!scored.accuracy.contains(data_))
-        scored.accuracy[data_] = accuracy(read_shard(folder.shard(record.epoch), place_in_shard(moment, data_)));
+      if (!scored.accuracy.contains(key_))
+        scored.accuracy[key_] = accuracy(read_shard(folder.shard(record.epoch), place_in_shard(moment, data)));
     };
     score(record, record.epoch);
-    if (!has(record.sets_within, data_)) continue;
+    if (!has(record.sets_within, data)) continue;
     for (StepRecord& inner : record.within) score(inner, {record.epoch, inner.step});
   }
 }

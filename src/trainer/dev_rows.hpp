@@ -8,21 +8,23 @@ namespace sweepmap {
 
 class DevRows {
  public:
-  // Held-out rows stand for a set that has any.
-  DevRows(const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class);
+  // Held-out rows stand for a set that has any. `groups` has that of each row, if the dev key names groups.
+  DevRows(std::string key, const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class,
+          std::vector<std::int32_t> groups);
 
+  // Of the worst group, if there are groups.
   [[nodiscard]] double accuracy(const std::vector<float>& logits) const;
   // From their shards, for the epochs that were trained without this set in mind.
   void score_stored(const RunFolder& folder, std::vector<EpochRecord>& epochs) const;
 
  private:
-  std::string data_;
-  std::vector<std::int32_t> labels_;
+  std::string key_;
+  std::vector<std::int32_t> labels_, groups_;
   Rows rows_;
   std::vector<int> label_of_class_;
 };
 
-// The earliest with the best accuracy on that set; with "", the last. Nothing if none has been scored on it.
+// The earliest with the best accuracy by that dev key; with "", the last. Nothing if none has been scored on it.
 std::optional<Moment> best_moment(const std::vector<std::pair<Moment, const Scored*>>& moments, const std::string& dev);
 
 }  // namespace sweepmap

@@ -6,7 +6,18 @@
 
 namespace sweepmap {
 
-EngineSettings set_up_engine(const Order& order, const MessageCallback& send) {
+namespace {
+
+// The other losses are cross-entropy to the engine: see methods/row_loss.hpp.
+Objective objective_of(const RunSpec& spec, int groups) {
+  if (spec.epochs > 0 && spec.objective.loss == LossKind::group_dro)
+    return {Loss::group_dro, spec.objective.strength_in_use(), groups};
+  return {spec.method.add && spec.method.add->has_partial_labels() ? Loss::partial_labels : Loss::cross_entropy};
+}
+
+}  // namespace
+
+EngineSettings set_up_engine(const Order& order, int groups, const MessageCallback& send) {
   const RunSpec& spec = order.spec;
   const auto [compute, warning] = choose_compute(
       {order.options.device, spec.precision, order.options.fast_path, spec.deterministic}, probe_machine());
@@ -14,6 +25,7 @@ EngineSettings set_up_engine(const Order& order, const MessageCallback& send) {
   EngineSettings settings{.architecture = spec.model.architecture,
                           .frozen = frozen_parameters(spec.model.architecture, spec.freeze),
                           .lora = spec.lora,
+                          .objective = objective_of(spec, groups),
                           .adam = spec.adam,
                           .seed = spec.seed,
                           .threads = order.threads,

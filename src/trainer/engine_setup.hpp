@@ -6,6 +6,6 @@
 namespace sweepmap {
 
 // For the order on this machine. A path that must prove itself has done so when this returns.
-EngineSettings set_up_engine(const Order& order, const MessageCallback& send);
+EngineSettings set_up_engine(const Order& order, int groups, const MessageCallback& send);
 
 }  // namespace sweepmap

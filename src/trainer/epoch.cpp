@@ -8,11 +8,10 @@
 namespace sweepmap {
 namespace {
 
-double cross_entropy(std::span<const float> logits, int label) {
-  const double highest = std::ranges::max(logits);
-  double sum = 0;
-  for (const float logit : logits) sum += std::exp(logit - highest);
-  return std::log(sum) + highest - logits[label];
+double cross_entropy(std::span<const float> logits, std::span<const int> classes) {
+  std::vector<double> own;
+  for (const int index : classes) own.push_back(logits[index]);
+  return log_sum_exp(std::vector<double>(logits.begin(), logits.end())) - log_sum_exp(own);
 }
 
 bool are_finite(const std::vector<float>& values) {
@@ -40,21 +39,24 @@ Position start_of_epoch(int epoch, const RunSpec& spec, const RunData& data) {
 Epoch::Epoch(const Order& order, const RunData& data, Engine& engine, Position& position)
     : order_(order), data_(data), engine_(engine), position_(position) {
   const RunSpec& spec = order.spec;
-  if (position.epoch > 0) steps_ = steps_of_epoch(spec, data.trained, position.epoch);
+  if (position.epoch > 0) steps_ = steps_of_epoch(spec, data.rows_of_epoch(position.epoch), position.epoch);
   const auto add_task = [&](Task task, std::size_t work) {
     tasks_.push_back(task);
     work_before_.push_back(work_before_.back() + static_cast<double>(work));
   };
   const auto add_scoring = [&](std::size_t steps, const std::vector<ScoringBatch>& batches) {
-    for (const ScoringBatch& batch : batches)
-      add_task({steps, &batch}, data.tokens(spec.record[batch.set].data, batch.rows));
+    for (const ScoringBatch& batch : batches) {
+      const bool waits = steps == steps_.size() && position.epoch < spec.epochs &&
+                         spec.record[batch.set].rows == RecordedRows::all_at_last;
+      if (!waits) add_task({steps, &batch}, data.tokens(batch));
+    }
   };
   const std::vector<std::int64_t> scored = scored_steps(spec, position.epoch);
   for (std::size_t index = 0; index < steps_.size(); ++index) {
     if (std::ranges::binary_search(scored, steps_before() + static_cast<std::int64_t>(index)))
       add_scoring(index, data.scoring_within);
     std::size_t tokens = 0;
-    for (const Batch& batch : steps_[index]) tokens += data.tokens(spec.train[batch.set].data, batch.rows);
+    for (const Batch& batch : steps_[index]) tokens += data.tokens(batch);
     add_task({index}, 3 * tokens);  // The backward pass is twice the forward.
   }
   add_scoring(steps_.size(), data.scoring);
@@ -86,39 +88,35 @@ void Epoch::settle() {
 
 std::size_t Epoch::train(std::size_t index) {
   const RunSpec& spec = order_.spec;
-  TrainingBatch part{.step = steps_before() + static_cast<std::int64_t>(index)};
-  for (const auto& [set, rows] : steps_[index]) {
-    part.head = spec.train[set].head;
-    part.loss_scale = static_cast<float>(spec.train[set].weight / static_cast<double>(rows.size()));
-    const std::size_t most = order_.options.micro_batch > 0 ? order_.options.micro_batch : rows.size();
-    for (std::size_t first = 0; first < rows.size(); first += most) {
-      learn(set, std::span(rows).subspan(first, std::min(most, rows.size() - first)), part);
-    }
+  const std::int64_t step = steps_before() + static_cast<std::int64_t>(index);
+  std::int64_t rows = 0;
+  for (const Batch& batch : steps_[index]) {
+    learn(batch, step, rows);
+    rows += std::ssize(batch.rows);
   }
-  unsettled_.emplace_back([this, norm = engine_.step(learning_rate_at(spec, part.step))] {
+  unsettled_.emplace_back([this, norm = engine_.step(learning_rate_at(spec, step))] {
     if (!std::isfinite(norm.get())) diverge("the gradient", position_.epoch);
     position_.step_losses.push_back(static_cast<float>(std::exchange(step_loss_, 0) / std::exchange(step_rows_, 0)));
     position_.gradient_norms.push_back(static_cast<float>(norm.get()));
   });
-  return part.first_row;
+  return rows;
 }
 
-void Epoch::learn(std::size_t set, std::span<const std::int32_t> rows, TrainingBatch& batch) {
+void Epoch::learn(const Batch& batch, std::int64_t step, std::int64_t first_row) {
   const RunSpec& spec = order_.spec;
-  batch.tokens = data_.pack(spec.train[set].data, rows);
-  batch.labels = data_.classes(set, rows);
-  unsettled_.emplace_back([this, &spec, set, rows, labels = batch.labels, future = engine_.accumulate(batch)] {
+  unsettled_.emplace_back([this, &spec, &batch, future = engine_.accumulate(data_.parts(batch, step, first_row))] {
     const std::vector<float> logits = future.get();
-    count_loss(spec.train[set].head, labels, logits);
+    count_loss(batch, logits);
     for (std::size_t i = 0; i < spec.record.size(); ++i) {
-      if (spec.record[i].during && spec.record[i].data == spec.train[set].data) keep(i, rows, logits);
+      if (spec.record[i].during && spec.record[i].data == spec.train[batch.set].data) keep(i, batch.rows, logits);
     }
   });
-  batch.first_row += std::ssize(rows);
 }
 
-void Epoch::count_loss(int head, const std::vector<std::int32_t>& labels, const std::vector<float>& logits) {
+void Epoch::count_loss(const Batch& batch, const std::vector<float>& logits) {
   if (!are_finite(logits)) diverge("the loss", position_.epoch);
+  const int head = order_.spec.train[batch.set].head;
+  const std::vector<std::span<const int>> labels = data_.classes(batch);
   const std::size_t classes = logits.size() / labels.size();
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const double loss = cross_entropy(std::span(logits).subspan(i * classes, classes), labels[i]);
@@ -140,7 +138,7 @@ void Epoch::score(const Task& task) {
       position_.logits.push_back(is_scored_within_epochs(spec, each) ? unrecorded(spec, each, data_)
                                                                      : std::vector<float>());
   }
-  unsettled_.emplace_back([this, &batch, place, future = engine_.predict(data_.pack(set.data, batch.rows), set.head)] {
+  unsettled_.emplace_back([this, &batch, place, future = engine_.predict(data_.pack(batch), set.head)] {
     const std::vector<float> logits = future.get();
     if (!are_finite(logits)) diverge("a logit", position_.epoch);
     keep(place, batch.rows, logits);
@@ -150,6 +148,7 @@ void Epoch::score(const Task& task) {
 void Epoch::keep(std::size_t place, std::span<const std::int32_t> rows, const std::vector<float>& logits) {
   const std::size_t classes = logits.size() / rows.size();
   for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] * classes >= position_.logits[place].size()) continue;  // An added row.
     std::copy_n(&logits[i * classes], classes, &position_.logits[place][rows[i] * classes]);
   }
 }

@@ -3,18 +3,12 @@
 #pragma once
 
 #include <functional>
-#include <stdexcept>
 
 #include "spec/schedule.hpp"
 #include "trainer/checkpoint.hpp"
 #include "trainer/run_data.hpp"
 
 namespace sweepmap {
-
-// The loss, a gradient or a logit is no longer a number.
-struct Diverged : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 Position start_of_epoch(int epoch, const RunSpec& spec, const RunData& data);
 
@@ -46,8 +40,8 @@ class Epoch {
   };
 
   std::size_t train(std::size_t index);
-  void learn(std::size_t set, std::span<const std::int32_t> rows, TrainingBatch& batch);
-  void count_loss(int head, const std::vector<std::int32_t>& labels, const std::vector<float>& logits);
+  void learn(const Batch& batch, std::int64_t step, std::int64_t first_row);
+  void count_loss(const Batch& batch, const std::vector<float>& logits);
   void score(const Task& task);
   void keep(std::size_t place, std::span<const std::int32_t> rows, const std::vector<float>& logits);
   [[nodiscard]] std::int64_t steps_before() const { return std::max(position_.epoch - 1, 0) * std::ssize(steps_); }

@@ -13,7 +13,7 @@ void from_json(const Json& json, RunOptions& options) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DatasetKeys, dataset, tokens)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, id, out, model, stage, hub_id, text_template, datasets, options,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, id, out, model, stages, hub_id, text_template, datasets, options,
                                    checkpoint_seconds, threads, provenance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SelfCheck, under_way)

@@ -3,12 +3,13 @@
 
 #include <functional>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "spec/spec.hpp"
-#include "store/run_state.hpp"
+#include "store/staleness.hpp"
 
 namespace sweepmap {
 
@@ -25,7 +26,7 @@ struct Order {
   RunSpec spec;
   fs::path out;
   fs::path model;
-  std::string stage;          // The id of the run that spec.start is of. The trainer finds the model there.
+  StageIds stages;            // If it starts from one, the trainer finds the model there.
   fs::path adapter;           // Set by the trainer in place of that, if it is to score a stage that has LoRA.
   std::string hub_id;         // If `model` is a snapshot in the hub's cache. An adapter names its base by it.
   std::string text_template;  // The job's, if it has one, for the tokenizer that is kept with the weights.
@@ -63,6 +64,11 @@ struct SelfCheck {
 // In place of the state of a run that is trained again, which counts only once it is done.
 struct Saved {
   double share = 0;
+};
+
+// The run cannot go on, and would fail in the same way again: a number is no longer one, or no row is left.
+struct Diverged : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 struct Outcome {

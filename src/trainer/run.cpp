@@ -22,14 +22,15 @@ constexpr double progress_seconds = 0.5;
 class Run {
  public:
   // `held` are the weights of the run that this one is to replace, and `state.keep` has those that the order asks for.
-  Run(const Order& order, const RunFolder& folder, RunState state, WeightFolders held, const MessageCallback& send)
+  Run(const Order& order, const RunData& data, const RunFolder& folder, RunState state, WeightFolders held,
+      const MessageCallback& send)
       : order_(order),
         send_(send),
         folder_(folder),
         state_(std::move(state)),
-        data_(order, state_.keep),
+        data_(data),
         weights_(order, folder, state_.keep, std::move(held)),
-        engine_(set_up_engine(order, send)) {}
+        engine_(set_up_engine(order, data.target ? data.target->loss.group_count() : 1, send)) {}
 
   Outcome train() {
     begin();
@@ -56,11 +57,8 @@ class Run {
     if (state_.provenance.empty() || position->epoch - order_.spec.first_epoch() > std::ssize(state_.epochs)) {
       return "follows a file that is damaged";
     }
-    const auto start_of = [](const Json& provenance) {
-      return provenance.value("start_from", Json::object()).value("weights", "");
-    };
-    if (start_of(state_.provenance) != start_of(order_.provenance))
-      return "rests on weights that its stage no longer has";
+    if (!rests_on_the_same(state_.provenance, order_.provenance))
+      return "rests on numbers that its stage no longer has";
     return weights_.has_weights_before(*position, state_.epochs) ? ""
                                                                  : "follows an epoch whose weights are now to be kept";
   }
@@ -71,14 +69,16 @@ class Run {
     for (std::size_t place = record.size(); place < (1 + position.within.size()) * record.size(); ++place) {
       const std::string& data = record[place % record.size()].data;
       std::map<std::string, double>& accuracy = position.within[place / record.size() - 1].accuracy;
-      if (position.logits[place].empty() || accuracy.contains(data) || !data_.dev_sets.contains(data)) continue;
-      accuracy[data] = data_.dev_sets.at(data).accuracy(position.logits[place]);
+      for (const auto& [key, dev] : data_.dev_sets) {
+        if (!position.logits[place].empty() && data_of_dev(key) == data && !accuracy.contains(key))
+          accuracy[key] = dev.accuracy(position.logits[place]);
+      }
     }
   }
 
   // Takes the latest checkpoint that will do.
   bool resume() {
-    for (const auto& [data, dev] : data_.dev_sets) dev.score_stored(folder_, state_.epochs);
+    for (const auto& [key, dev] : data_.dev_sets) dev.score_stored(folder_, state_.epochs);
     for (const fs::path& checkpoint : list_checkpoints(folder_.checkpoints())) {
       std::optional<Position> position = read_position(checkpoint);
       if (position) score_within(*position);
@@ -164,10 +164,12 @@ class Run {
       const std::size_t scoring = place / spec.record.size();
       const Moment moment = scoring == 0 ? record.epoch : Moment(record.epoch, record.within[scoring - 1].step);
       if (position_.logits[place].empty()) continue;
+      if (scoring == 0) record.logits[set.data] = checksum_of_logits(position_.logits[place]);
       logits[place_in_shard(moment, set.data)] = {std::move(position_.logits[place]), spec.heads[set.head], set.head,
                                                   set.during && scoring == 0};
     }
-    for (const auto& [data, dev] : data_.dev_sets) record.accuracy[data] = dev.accuracy(logits.at(data).values);
+    for (const auto& [key, dev] : data_.dev_sets)
+      record.accuracy[key] = dev.accuracy(logits.at(data_of_dev(key)).values);
     if (!order_.options.dev.empty()) state_.dev_accuracy = record.accuracy.at(order_.options.dev);
     record.shard = write_shard(folder_.shard(position_.epoch), logits, epoch.curve());
     weights_.keep(engine_, state_.epochs, send_);
@@ -183,7 +185,7 @@ class Run {
   const MessageCallback& send_;
   RunFolder folder_;
   RunState state_;
-  RunData data_;
+  const RunData& data_;
   WeightKeeper weights_;
   Engine engine_;
   Position position_;
@@ -210,7 +212,10 @@ Outcome train_in(const RunFolder& folder, RunState state, const WeightFolders& h
   state.keep.add(order.options.keep);
   Outcome outcome;
   try {
-    outcome = Run(order, folder, std::move(state), held, send).train();
+    const RunData data(order, state.keep);
+    if (data.target) fit_schedule(order.spec, data.target->rows_of_epoch(1).size());
+    if (data.target && !data.target->read.empty()) order.provenance["read"] = data.target->read;
+    outcome = Run(order, data, folder, std::move(state), held, send).train();
   } catch (const Diverged& error) {
     outcome = {Outcome::Kind::diverged, error.what()};
   }
@@ -256,8 +261,9 @@ Outcome execute(const Order& order, const MessageCallback& send) {
   if (state.status != RunStatus::done) return train_in(folder, state, held, order, send);
   // The trainer before may have died between its last file and its last word.
   remove_checkpoints(folder);
-  const bool is_out_of_date =
-      order.spec.start && is_stale(state, read_run_state(OutputFolder{order.out}.run(order.stage)));
+  const bool is_out_of_date = std::ranges::any_of(order.stages, [&](const auto& stage) {
+    return is_stale(state, stage.first, read_run_state(OutputFolder{order.out}.run(stage.second)));
+  });
   if (is_out_of_date || !shortcoming(folder, state, order.options).empty())
     return train_again(state, held, order, send);
   send(state);

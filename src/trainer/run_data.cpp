@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "data/overlap_file.hpp"
-#include "spec/schedule.hpp"
 #include "store/dataset_file.hpp"
 
 namespace sweepmap {
@@ -30,45 +29,83 @@ Rows rows_to_score(const RecordedSet& set, Rows rows, const Selection& target,
   return rows;
 }
 
+void append(PackedTokens& packed, const TokenFile& file, std::int32_t row) {
+  std::ranges::copy(file.input_ids(row), std::back_inserter(packed.input_ids));
+  std::ranges::copy(file.token_type_ids(row), std::back_inserter(packed.token_type_ids));
+  packed.offsets.push_back(static_cast<std::int32_t>(packed.input_ids.size()));
+}
+
+RowInputs part_of(const RowInputs& whole, std::size_t rows, std::size_t first, std::size_t end) {
+  const auto cut = [&](const auto& values) {
+    const std::size_t width = values.size() / rows;
+    return std::vector(values.begin() + first * width, values.begin() + end * width);
+  };
+  return {cut(whole.targets), cut(whole.weights), cut(whole.offsets), cut(whole.groups)};
+}
+
 }  // namespace
 
 RunData::RunData(const Order& order, const KeptWeights& keep) : order_(order) {
   const OutputFolder out{order.out};
   for (const auto& [data, keys] : order.datasets) tokens_.emplace(data, out.tokens(keys.tokens));
-  const auto load = [&](const std::string& data) {
-    Dataset dataset = load_labels(out.dataset(order.datasets.at(data).dataset));
-    labels_[data] = dataset.label;
-    return dataset;
-  };
 
-  Selection target;
+  Selection of_target;
   for (const TrainingSet& set : order.spec.train) {
-    const Dataset dataset = load(set.data);
-    const fs::path overlaps = out.overlaps(order.datasets.at(set.data).dataset);
-    RowSelector selector =
-        uses_overlap(set.rule) ? RowSelector(dataset, read_overlap_file(overlaps)) : RowSelector(dataset);
-    const Selection selection = selector.select(set.rule);
-    if (selection.trained.size() != set.rows) throw std::logic_error("the rows to train on are not those planned");
-    if (trained.empty()) target = selection;
-    trained.push_back(selection.trained);
-    if (set.rows != dataset.size()) row_lists["trained/" + set.data] = selection.trained;
+    Selection selection = select(set);
+    if (trained_.empty()) {
+      apply_method(selection);
+      of_target = selection;
+    }
+    trained_.push_back(selection.trained);
+    if (selection.trained.size() != rows(set.data)) row_lists["trained/" + set.data] = selection.trained;
     if (!selection.removed.empty()) row_lists["removed/" + set.data] = selection.removed;
     if (!selection.held_out.empty()) row_lists["held_out/" + set.data] = selection.held_out;
   }
 
   for (std::size_t i = 0; i < order.spec.record.size(); ++i) {
     const RecordedSet& set = order.spec.record[i];
-    const bool whole = set.rows == RecordedRows::all && !set.during;
     const Rows every = all_rows(rows(set.data));
-    add_scoring(i, whole ? every : rows_to_score(set, every, target, labels_.at(set.data)), scoring);
+    add_scoring(i, set.is_whole() ? every : rows_to_score(set, every, of_target, labels_.at(set.data)), scoring);
     if (!is_scored_within_epochs(order.spec, set)) continue;
-    add_scoring(i, set.data == order.spec.train.front().data ? target.held_out : every, scoring_within);
+    add_scoring(i, set.data == order.spec.train.front().data ? of_target.held_out : every, scoring_within);
   }
 
-  for (const auto& [data, label_of_class] : keep.dev_sets) {
-    const auto held_out = row_lists.find("held_out/" + data);
-    dev_sets.try_emplace(data, load(data), held_out == row_lists.end() ? Rows() : held_out->second, label_of_class);
+  for (const auto& [key, label_of_class] : keep.dev_sets) {
+    const auto held_out = row_lists.find("held_out/" + data_of_dev(key));
+    const std::string groups = groups_of_dev(key);
+    dev_sets.try_emplace(key, key, load(data_of_dev(key)), held_out == row_lists.end() ? Rows() : held_out->second,
+                         label_of_class, groups.empty() ? Rows() : read_row_values(out.values(groups)).indices());
   }
+}
+
+Dataset RunData::load(const std::string& data) {
+  Dataset dataset = load_labels(OutputFolder{order_.out}.dataset(order_.datasets.at(data).dataset));
+  labels_.emplace(data, dataset.label);
+  return dataset;
+}
+
+Selection RunData::select(const TrainingSet& set) {
+  const Dataset dataset = load(set.data);
+  const fs::path overlaps = OutputFolder{order_.out}.overlaps(order_.datasets.at(set.data).dataset);
+  RowSelector selector =
+      uses_overlap(set.rule) ? RowSelector(dataset, read_overlap_file(overlaps)) : RowSelector(dataset);
+  Selection selection = selector.select(set.rule);
+  if (selection.trained.size() != set.rows) throw std::logic_error("the rows to train on are not those planned");
+  return selection;
+}
+
+// What the method leaves out counts as removed.
+void RunData::apply_method(Selection& selection) {
+  const RunSpec& spec = order_.spec;
+  const std::string& data = spec.train.front().data;
+  const Target& made = target.emplace(order_, labels_.at(data), selection.trained);
+  std::ranges::copy(without(selection.trained, made.kept), std::back_inserter(selection.removed));
+  std::ranges::sort(selection.removed);
+  selection.trained = made.kept;
+  if (spec.method.repeat) row_lists["repeated/" + data] = made.repeated;
+  if (spec.method.add) row_lists["added/" + load(spec.method.add->data).sha256] = made.added;
+  for (int epoch = 1; spec.balance == Balance::resample && epoch <= spec.epochs; ++epoch)
+    std::ranges::copy(made.rows_of_epoch(epoch), std::back_inserter(row_lists["drawn/" + data]));
 }
 
 // Rows of like length go together. That changes no result, as no row sees another.
@@ -86,31 +123,81 @@ void RunData::add_scoring(std::size_t set, Rows rows, std::vector<ScoringBatch>&
   }
 }
 
-std::size_t RunData::tokens(const std::string& data, std::span<const std::int32_t> rows) const {
-  const TokenFile& file = tokens_.at(data);
+std::size_t RunData::tokens(const ScoringBatch& batch) const {
+  const TokenFile& file = tokens_.at(order_.spec.record[batch.set].data);
   std::size_t count = 0;
-  for (const std::int32_t row : rows) count += file.length(row);
+  for (const std::int32_t row : batch.rows) count += file.length(row);
   return count;
 }
 
-PackedTokens RunData::pack(const std::string& data, std::span<const std::int32_t> rows) const {
-  const TokenFile& file = tokens_.at(data);
+PackedTokens RunData::pack(const ScoringBatch& batch) const {
+  const TokenFile& file = tokens_.at(order_.spec.record[batch.set].data);
   PackedTokens packed;
-  for (const std::int32_t row : rows) {
-    std::ranges::copy(file.input_ids(row), std::back_inserter(packed.input_ids));
-    std::ranges::copy(file.token_type_ids(row), std::back_inserter(packed.token_type_ids));
-    packed.offsets.push_back(static_cast<std::int32_t>(packed.input_ids.size()));
-  }
+  for (const std::int32_t row : batch.rows) append(packed, file, row);
   return packed;
 }
 
-std::vector<std::int32_t> RunData::classes(std::size_t set, std::span<const std::int32_t> rows) const {
-  const TrainingSet& source = order_.spec.train[set];
-  const std::vector<std::int32_t>& labels = labels_.at(source.data);
-  std::vector<std::int32_t> classes;
-  classes.reserve(rows.size());
-  for (const std::int32_t row : rows) classes.push_back(source.class_of_label.at(labels[row]));
+std::vector<Rows> RunData::rows_of_epoch(int epoch) const {
+  std::vector<Rows> all = trained_;
+  if (target) all.front() = target->rows_of_epoch(epoch);
+  return all;
+}
+
+RunData::RowOfSet RunData::locate(std::size_t set, std::int32_t row) const {
+  const std::string& data = order_.spec.train[set].data;
+  const std::optional<AddedRows>& add = order_.spec.method.add;
+  if (!add || std::cmp_less(row, rows(data))) return {data, row, false};
+  return {add->data, row - static_cast<std::int32_t>(rows(data)), true};
+}
+
+std::size_t RunData::tokens(const Batch& batch) const {
+  std::size_t count = 0;
+  for (const std::int32_t row : batch.rows) {
+    const RowOfSet place = locate(batch.set, row);
+    count += tokens_.at(place.data).length(place.row);
+  }
+  return count;
+}
+
+std::vector<std::span<const int>> RunData::classes(const Batch& batch) const {
+  const std::optional<AddedRows>& add = order_.spec.method.add;
+  std::vector<std::span<const int>> classes;
+  classes.reserve(batch.rows.size());
+  for (const std::int32_t row : batch.rows) {
+    const RowOfSet place = locate(batch.set, row);
+    const std::int32_t label = labels_.at(place.data)[place.row];
+    classes.push_back(add && place.is_added ? std::span(add->classes.at(label))
+                                            : std::span(&order_.spec.train[batch.set].class_of_label.at(label), 1));
+  }
   return classes;
+}
+
+std::vector<TrainingBatch> RunData::parts(const Batch& batch, std::int64_t step, std::int64_t first_row) const {
+  const RunSpec& spec = order_.spec;
+  const TrainingSet& set = spec.train[batch.set];
+  const std::size_t count = batch.rows.size();
+  const std::vector<std::span<const int>> labels = classes(batch);
+  const auto last_step = static_cast<double>(std::max<std::int64_t>(steps_per_epoch(spec) * spec.epochs - 1, 1));
+  const RowInputs inputs = batch.set == 0 && target
+                               ? target->loss.inputs(batch.rows, labels, static_cast<double>(step) / last_step)
+                               : RowInputs();
+  const std::size_t most = order_.options.micro_batch > 0 ? order_.options.micro_batch : count;
+  std::vector<TrainingBatch> parts;
+  for (std::size_t first = 0; first < count; first += most) {
+    const std::size_t end = std::min(first + most, count);
+    TrainingBatch& part =
+        parts.emplace_back(TrainingBatch{.rows = part_of(inputs, count, first, end),
+                                         .head = set.head,
+                                         .loss_scale = static_cast<float>(set.weight / static_cast<double>(count)),
+                                         .step = step,
+                                         .first_row = first_row + static_cast<std::int64_t>(first)});
+    for (std::size_t i = first; i < end; ++i) {
+      const RowOfSet place = locate(batch.set, batch.rows[i]);
+      append(part.tokens, tokens_.at(place.data), place.row);
+      part.labels.push_back(labels[i].front());
+    }
+  }
+  return parts;
 }
 
 }  // namespace sweepmap

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "data/token_file.hpp"
+#include "spec/schedule.hpp"
 #include "trainer/dev_rows.hpp"
-#include "trainer/order.hpp"
+#include "trainer/target.hpp"
 
 namespace sweepmap {
 
@@ -20,24 +21,43 @@ struct ScoringBatch {
 class RunData {
  public:
   RunData(const Order& order, const KeptWeights& keep);
+  RunData(const RunData&) = delete;
 
   [[nodiscard]] std::size_t rows(const std::string& data) const { return tokens_.at(data).rows(); }
-  [[nodiscard]] std::size_t tokens(const std::string& data, std::span<const std::int32_t> rows) const;
-  [[nodiscard]] PackedTokens pack(const std::string& data, std::span<const std::int32_t> rows) const;
-  // Of a training set's rows, as classes of its head.
-  [[nodiscard]] std::vector<std::int32_t> classes(std::size_t set, std::span<const std::int32_t> rows) const;
-  std::vector<Rows> trained;                 // Of each training set.
+  [[nodiscard]] std::size_t tokens(const ScoringBatch& batch) const;
+  [[nodiscard]] PackedTokens pack(const ScoringBatch& batch) const;
+
+  // Of each training set.
+  [[nodiscard]] std::vector<Rows> rows_of_epoch(int epoch) const;
+  [[nodiscard]] std::size_t tokens(const Batch& batch) const;
+  // The classes of its head that each row may be of: one, or of a partial label several.
+  [[nodiscard]] std::vector<std::span<const int>> classes(const Batch& batch) const;
+  // The batch as the engine takes it, cut by micro_batch. `first_row` is its place in the step.
+  [[nodiscard]] std::vector<TrainingBatch> parts(const Batch& batch, std::int64_t step, std::int64_t first_row) const;
+
+  std::optional<Target> target;              // Absent if the run only evaluates.
   std::map<std::string, Rows> row_lists;     // As rows.h5 holds them.
   std::vector<ScoringBatch> scoring;         // What is predicted after each epoch.
   std::vector<ScoringBatch> scoring_within;  // And for eval_every.
-  std::map<std::string, DevRows> dev_sets;   // By hash.
+  std::map<std::string, DevRows> dev_sets;   // By dev key.
 
  private:
+  struct RowOfSet {
+    const std::string& data;
+    std::int32_t row;
+    bool is_added;
+  };
+
+  Dataset load(const std::string& data);
+  Selection select(const TrainingSet& set);
+  void apply_method(Selection& selection);
   void add_scoring(std::size_t set, Rows rows, std::vector<ScoringBatch>& batches) const;
+  [[nodiscard]] RowOfSet locate(std::size_t set, std::int32_t row) const;
 
   const Order& order_;
   std::map<std::string, TokenFile> tokens_;
   std::map<std::string, std::vector<std::int32_t>> labels_;
+  std::vector<Rows> trained_;  // Of each training set.
 };
 
 }  // namespace sweepmap

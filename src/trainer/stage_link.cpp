@@ -44,7 +44,7 @@ std::optional<fs::path> find_start_weights(const StartPoint& start, const RunFol
 
 void link_to_stage(Order& order) {
   if (!order.spec.start) return;
-  const RunFolder folder = OutputFolder{order.out}.run(order.stage);
+  const RunFolder folder = OutputFolder{order.out}.run(order.stages.at("start_from"));
   const RunState stage = read_run_state(folder);
   const std::optional<fs::path> weights = find_start_weights(*order.spec.start, folder, stage);
   if (!weights)
@@ -61,7 +61,8 @@ void link_to_stage(Order& order) {
         weights->string());
   }
   (fs::exists(*weights / weights_name::adapter) ? order.adapter : order.model) = *weights;
-  order.provenance["start_from"] = {{"run", order.stage}, {"epoch", moment.epoch}, {"weights", checksum}};
+  order.provenance["start_from"] = {
+      {"run", order.stages.at("start_from")}, {"epoch", moment.epoch}, {"weights", checksum}};
   if (moment.is_within_epoch()) order.provenance["start_from"]["step"] = moment.step;
 }
 

@@ -22,7 +22,7 @@ double seconds_for(Work work) {
 
 Json time_engine(const Order& order, int row_tokens) {
   bool has_checked_itself = false;
-  const EngineSettings settings = set_up_engine(order, [&](const TrainerMessage& message) {
+  const EngineSettings settings = set_up_engine(order, 1, [&](const TrainerMessage& message) {
     has_checked_itself = has_checked_itself || std::holds_alternative<SelfCheck>(message);
   });
   Engine engine(settings);

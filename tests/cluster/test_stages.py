@@ -28,7 +28,7 @@ SECOND = {
     "subsample.count": 64,
 }
 FIRST = {"epochs": 3, "subsample.count": 96}
-STALE = "started from a stage that has since been trained again"
+STALE = "built on a stage that has since been trained again"
 STARTS = {"last": "first", "2": {"stage": "first", "epoch": 2}, "best": {"stage": "first", "epoch": "best"}}
 
 

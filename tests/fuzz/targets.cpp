@@ -9,10 +9,10 @@
 #include "common/error.hpp"
 #include "data/read_dataset.hpp"
 #include "data/row_list.hpp"
-#include "exchange/import/output_file.hpp"
 #include "job/grid.hpp"
 #include "model/config.hpp"
 #include "model/weight_files.hpp"
+#include "outputs/output_file.hpp"
 #include "text/tokenizer.hpp"
 
 namespace sweepmap {
@@ -58,7 +58,7 @@ const std::map<std::string, Target>& targets() {
   static const std::map<std::string, Target> all{
       {"config", {"config.json", [](const fs::path& file) { read_model_config(file.parent_path()); }}},
       {"csv", {"pairs.csv", read_pairs}},
-      {"imported", {"output", [](const fs::path& file) { exchange::read_output_file(file); }}},
+      {"imported", {"output", [](const fs::path& file) { read_output_file(file); }}},
       {"job", {"job.yaml", read_job}},
       {"jsonl", {"pairs.jsonl", read_pairs}},
       {"rows", {"rows.txt", read_rows}},

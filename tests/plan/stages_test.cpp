@@ -28,7 +28,7 @@ sweep:
   ASSERT_EQ(planned.stages.size(), 2);
   EXPECT_EQ(planned.stages[1].name(), "stage first seed=2");
   EXPECT_EQ(staged.runs[planned.stages[1].run].id, id({"epochs=2", "seed=2"}));
-  for (const std::size_t cell : {3, 5}) EXPECT_EQ(staged.runs[planned.cells[cell].run].stage, planned.cells[1].run);
+  for (const std::size_t cell : {3, 5}) EXPECT_EQ(staged.runs[planned.cells[cell].run].start(), planned.cells[1].run);
   EXPECT_TRUE(staged.runs[planned.cells[1].run].options.keep.last);
 }
 
@@ -36,10 +36,10 @@ TEST_F(Graphs, StagesChainAndInheritNoStartFrom) {
   const Plan chain = job("stages: {a: {epochs: 2, model: toy}, b: {start_from: {stage: a, epoch: 1}}}",
                          {"start_from=b", "model=nowhere/nothing"});
   ASSERT_EQ(chain.runs.size(), 3);
-  EXPECT_FALSE(chain.runs[0].stage);
+  EXPECT_FALSE(chain.runs[0].start());
   EXPECT_THAT(chain.runs[0].options.keep.epochs, testing::ElementsAre(1));
-  EXPECT_EQ(chain.runs[1].stage, 0);
-  EXPECT_EQ(chain.runs[2].stage, 1);
+  EXPECT_EQ(chain.runs[1].start(), 0);
+  EXPECT_EQ(chain.runs[2].start(), 1);
   EXPECT_THAT(chain.runs[2].spec.model.classifier, testing::ElementsAre(0, 1, 2));
   EXPECT_TRUE(inputs.missing.empty());
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cluster/folder/orders.hpp"
 #include "cluster/folder/survey.hpp"
 #include "store/staleness.hpp"
 #include "trainer/shortcoming.hpp"
@@ -17,6 +18,9 @@ Json cell_to_json(const PlannedCell& cell, const std::string& run) {
   Json json{{"axes", cell.axes},
             {"run", run},
             {"roles", {{"train", roles.train}, {"dev", roles.dev}, {"eval", roles.eval}, {"aux", roles.aux}}}};
+  if (!roles.added.empty()) json["roles"]["added"] = roles.added;
+  if (!roles.groups.empty()) json["groups"] = roles.groups;
+  if (roles.select_by != SelectBy::accuracy) json["select_by"] = roles.select_by;
   if (!cell.stage.empty()) json["stage"] = cell.stage;
   return json;
 }
@@ -24,11 +28,12 @@ Json cell_to_json(const PlannedCell& cell, const std::string& run) {
 // Gives the run's datasets the names that this cell knows them by.
 void name_datasets(IndexedRun& indexed, const RunSpec& spec, const Roles& roles, const PlannedJob& job) {
   const auto hash = [&](const std::string& name) -> const std::string& { return job.datasets.at(name)->data.sha256; };
-  for (const auto& names : {roles.trained(), roles.scored()}) {
-    for (const std::string& name : names) {
-      if (std::ranges::count(spec.train, hash(name), &TrainingSet::data) > 0) indexed.trained[name] = hash(name);
-      if (std::ranges::count(spec.record, hash(name), &RecordedSet::data) > 0) indexed.recorded[name] = hash(name);
-    }
+  for (const std::string& name : roles.all()) {
+    if (name == roles.added || std::ranges::count(spec.train, hash(name), &TrainingSet::data) > 0)
+      indexed.trained[name] = hash(name);
+    if (std::ranges::count(spec.record, hash(name), &RecordedSet::data) > 0 &&
+        (name != roles.added || has(roles.scored(), name)))
+      indexed.recorded[name] = hash(name);
   }
 }
 
@@ -56,8 +61,8 @@ IndexedJob index_job(const Plan& plan, const PlannedJob& job, const Choices& cho
     const std::string id = chosen ? run.id : untuned_id(plan, cell);
     Json json = cell_to_json(cell, id);
     if (chosen && cell.tuning) json["tuned"] = plan.tunings[*cell.tuning].values[choices[*cell.tuning].value_or(0)];
-    const std::string stage = run.stage ? plan.runs[*run.stage].id : "";
-    if (run.stage) json["start_from"] = stage;
+    const StageIds stages = stage_ids(plan, run);
+    if (!stages.empty()) json["builds_on"] = stages;
     (cell.stage.empty() ? index.cells : index.stages).push_back(json_text(json));
     const auto [place, is_new] = place_of_id.emplace(id, index.runs.size());
     if (is_new) {
@@ -68,7 +73,7 @@ IndexedJob index_job(const Plan& plan, const PlannedJob& job, const Choices& cho
       const bool is_trial = !chosen && cell.tuning && plan.tunings[*cell.tuning].trials.front() == cell.run;
       if (chosen) indexed.entry_of_run[*chosen] = indexed.entries.size();
       if (!is_trial)
-        indexed.entries.push_back({.id = id, .name = cell.name(), .epochs = run.spec.epochs, .stage = stage});
+        indexed.entries.push_back({.id = id, .name = cell.name(), .epochs = run.spec.epochs, .stages = stages});
     }
     name_datasets(index.runs[place->second], run.spec, cell.roles, job);
     if (!chosen) continue;
@@ -76,7 +81,7 @@ IndexedJob index_job(const Plan& plan, const PlannedJob& job, const Choices& cho
       const PlannedRun& scoring = plan.runs[later];
       if (indexed.entry_of_run.emplace(later, indexed.entries.size()).second)
         indexed.entries.push_back({scoring.id, name_of_scoring(cell.name(), scoring)});
-      if (states[later].status == RunStatus::done && !is_stale(states[later], states[*chosen]))
+      if (states[later].status == RunStatus::done && !is_stale(states[later], "start_from", states[*chosen]))
         link_scores(index.runs[place->second], scoring, cell.roles, job);
     }
   }
@@ -130,7 +135,9 @@ std::vector<StoredRemark> remarks_on(const Plan& plan, const PlannedJob& job, co
     if (!cell.tuning) continue;
     const Tuning& tuning = plan.tunings[*cell.tuning];
     if (const std::optional<std::size_t> chosen = choices[*cell.tuning]) {
-      on_runs[describe_choice(tuning, *chosen, cell.roles.dev)].insert(plan.runs[cell.candidates[*chosen]].id);
+      on_runs[describe_choice(tuning, *chosen,
+                              cell.roles.dev + (groups_of_dev(cell.dev).empty() ? "" : ", by its worst group"))]
+          .insert(plan.runs[cell.candidates[*chosen]].id);
     } else if (std::ranges::any_of(tuning.trials,
                                    [&](auto trial) { return states[trial].status == RunStatus::failed; })) {
       on_runs["tune has made no choice, and trials have failed. `sweepmap status` says why."].insert(

@@ -18,7 +18,7 @@ using Kind = Leftover::Kind;
 
 struct InUse {
   std::set<std::string> runs;
-  std::set<std::string> keys;  // Of datasets and their tokens.
+  std::set<std::string> keys;  // Of datasets, their tokens and their rows' values.
 };
 
 bool is_key(std::string_view name) { return is_hex(name, 16); }
@@ -41,6 +41,7 @@ void add_job(const OutputFolder& out, const std::string& job, InUse& used) {
   for (const auto& [id, json] : contents->specs) {
     used.runs.insert(id);
     const RunSpec spec = spec_from_json(json);
+    for (const std::string& key : keys_of_values(spec.method)) used.keys.insert(key);
     for (const auto& [key, data] : contents->hashes) used.keys.insert({key, tokens_key(spec, data)});
   }
 }
@@ -49,9 +50,13 @@ InUse find_in_use(const OutputFolder& out) {
   InUse used;
   for (const std::string& job : jobs_in(out)) add_job(out, job, used);
   // An adapter's base, and what shows whether a run is stale, lie in the very run that it started from.
-  for (std::string id : std::vector(used.runs.begin(), used.runs.end())) {
-    while (is_key(id = stage_of(read_run_state(out.run(id)))) && used.runs.insert(id).second) {
+  for (Words left(used.runs.begin(), used.runs.end()); !left.empty();) {
+    const RunState state = read_run_state(out.run(left.back()));
+    left.pop_back();
+    for (const auto& [key, id] : stages_of(state)) {
+      if (is_key(id) && used.runs.insert(id).second) left.push_back(id);
     }
+    for (const auto& [dev, labels] : state.keep.dev_sets) used.keys.insert(groups_of_dev(dev));
   }
   return used;
 }
@@ -132,7 +137,8 @@ std::vector<Leftover> find_leftovers(const OutputFolder& out) {
     const std::string key = path.stem();
     if (used.keys.contains(key)) continue;
     if (path == out.dataset(key)) leftovers.push_back(measured(Kind::dataset, path));
-    if (path == out.tokens(key) || path == out.overlaps(key)) leftovers.push_back(measured(Kind::cache, path));
+    if (path == out.tokens(key) || path == out.overlaps(key) || path == out.values(key))
+      leftovers.push_back(measured(Kind::cache, path));
   }
   return leftovers;
 }

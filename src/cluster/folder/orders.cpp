@@ -23,7 +23,9 @@ bool are_tokens_whole(const fs::path& path) {
 }  // namespace
 
 std::string tokens_key(const RunSpec& spec, const std::string& data) {
-  return sha256(std::format("{} {} {} {}", data, spec.model.tokenizer, spec.max_length, engine_revision)).substr(0, 16);
+  const std::string input = spec.input == Input::both ? "" : " " + name_of(spec.input);
+  return sha256(std::format("{} {} {} {}{}", data, spec.model.tokenizer, spec.max_length, engine_revision, input))
+      .substr(0, 16);
 }
 
 void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out) {
@@ -36,6 +38,9 @@ void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const 
   }
   for (const std::size_t index : runs) {
     const PlannedRun& run = plan.runs[index];
+    for (const auto& [key, values] : run.values) {
+      if (seen.insert(key).second) write_row_values(out.values(key), *values);
+    }
     for (const TrainingSet& set : run.spec.train) {
       LoadedDataset& dataset = *run.datasets.at(set.data);
       // Always anew, so that trainers rank rows by the very overlaps that the plan did.
@@ -46,9 +51,16 @@ void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const 
     for (const auto& [data, dataset] : run.datasets) {
       const std::string key = tokens_key(run.spec, data);
       if (!seen.insert(key).second || are_tokens_whole(out.tokens(key))) continue;
-      write_token_file(out.tokens(key), tokenise(dataset->data, *run.model->tokenizer, run.spec.max_length));
+      write_token_file(out.tokens(key),
+                       tokenise(dataset->data, *run.model->tokenizer, run.spec.max_length, run.spec.input));
     }
   }
+}
+
+StageIds stage_ids(const Plan& plan, const PlannedRun& run) {
+  StageIds ids;
+  for (const auto& [key, stage] : run.stages) ids[key] = plan.runs[stage].id;
+  return ids;
 }
 
 std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double checkpoint_seconds) {
@@ -60,7 +72,7 @@ std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double
                                   .spec = run.spec,
                                   .out = fs::absolute(out.path),
                                   .model = run.model->folder.empty() ? fs::path() : fs::absolute(run.model->folder),
-                                  .stage = run.stage ? plan.runs[*run.stage].id : "",
+                                  .stages = stage_ids(plan, run),
                                   .hub_id = run.model->hub_id,
                                   .text_template = run.model->text_template,
                                   .options = run.options,

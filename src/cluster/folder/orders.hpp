@@ -14,6 +14,8 @@ std::string tokens_key(const RunSpec& spec, const std::string& data);
 // Every dataset of the plan, and the tokens that the given runs read. Files that are there and whole are left.
 void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const OutputFolder& out);
 
+StageIds stage_ids(const Plan& plan, const PlannedRun& run);
+
 // One for each of the plan's runs, lacking only what depends on the slot.
 std::vector<Order> make_orders(const Plan& plan, const OutputFolder& out, double checkpoint_seconds);
 

@@ -33,18 +33,12 @@ std::multimap<std::string, Twin> find_twins(const OutputFolder& out) {
   return twins;
 }
 
-// Held-out rows are among those of any record of their set, and are always scored after the epoch.
-bool covers(const RecordedSet& stored, const RecordedSet& wanted) {
-  if (stored.data != wanted.data || stored.head != wanted.head) return false;
-  return wanted.rows == RecordedRows::held_out || (stored.rows == wanted.rows && stored.during == wanted.during);
-}
-
 PlannedRun scoring_run(const PlannedRun& trained, std::size_t index, const RecordedSet& set, Moment moment) {
   PlannedRun run{.spec = trained.spec,
                  .options = trained.options,
                  .model = trained.model,
                  .datasets = {*trained.datasets.find(set.data)},
-                 .stage = index,
+                 .stages = {{"start_from", index}},
                  .scores_its_stage = true};
   run.options.keep = {};
   run.options.dev.clear();
@@ -54,6 +48,7 @@ PlannedRun scoring_run(const PlannedRun& trained, std::size_t index, const Recor
   spec.epochs = 0;
   spec.eval_every = 0;
   spec.train.clear();
+  spec.method = {};
   spec.record = {set};
   spec.model.classifier.clear();
   for (int row = 0; row < std::ssize(spec.heads.front()); ++row) spec.model.classifier.push_back(row);
@@ -78,7 +73,10 @@ class Reuser {
   void run() {
     const std::size_t planned = plan_.runs.size();
     for (const PlannedRun& run : plan_.runs) {
-      if (run.stage && run.spec.start) starts_.emplace(*run.stage, *run.spec.start);
+      for (const auto& [key, stage] : run.stages) {
+        if (key == "start_from" && run.spec.start) starts_.emplace(stage, *run.spec.start);
+        if (key != "start_from") read_.emplace(stage, run.spec.train.front().data);
+      }
     }
     std::map<std::string, std::size_t> obstacles;
     std::size_t without_best = 0;
@@ -86,7 +84,7 @@ class Reuser {
       PlannedRun& run = plan_.runs[index];
       std::optional<Offer> offer = finished_state(run.id) ? std::nullopt : best_offer(index);
       if (!offer) continue;
-      if (offer->obstacle.empty() && (!options_.redo || will_stand(run.stage))) {
+      if (offer->obstacle.empty() && (!options_.redo || will_stages_stand(run))) {
         without_best += offer->misses_best ? 1 : 0;
         accept(index, std::move(*offer));
         continue;
@@ -115,18 +113,23 @@ class Reuser {
     return state.status == RunStatus::done ? std::optional(std::move(state)) : std::nullopt;
   }
 
-  // Whether --redo will leave it, and all under it, as it is.
-  [[nodiscard]] bool will_stand(std::optional<std::size_t> index) const {
-    for (; index; index = plan_.runs[*index].stage) {
-      const std::optional<RunState> state = finished_state(plan_.runs[*index].id);
-      if (!state || would_be_redone(plan_.runs[*index], plan_.runs[*index].id, *state)) return false;
+  // Whether --redo will leave all under it as it is.
+  [[nodiscard]] bool will_stages_stand(const PlannedRun& run) const {
+    std::set<std::size_t> left;
+    for (const PlannedRun* above = &run;;) {
+      for (const auto& [key, stage] : above->stages) left.insert(stage);
+      if (left.empty()) return true;
+      above = &plan_.runs[left.extract(std::prev(left.end())).value()];
+      const std::optional<RunState> state = finished_state(above->id);
+      if (!state || would_be_redone(*above, above->id, *state)) return false;
     }
-    return true;
   }
 
   [[nodiscard]] bool would_be_redone(const PlannedRun& run, const std::string& id, const RunState& state) const {
     return !shortcoming(out_.run(id), state, run.options).empty() ||
-           (run.stage && is_stale(state, read_run_state(out_.run(plan_.runs[*run.stage].id))));
+           std::ranges::any_of(run.stages, [&](const auto& stage) {
+             return is_stale(state, stage.first, read_run_state(out_.run(plan_.runs[stage.second].id)));
+           });
   }
 
   std::optional<Offer> best_offer(std::size_t index) {
@@ -150,7 +153,7 @@ class Reuser {
     const PlannedRun& run = plan_.runs[index];
     Offer offer{&twin};
     for (const RecordedSet& set : run.spec.record) {
-      if (std::ranges::any_of(twin.record, [&](const RecordedSet& stored) { return covers(stored, set); })) {
+      if (std::ranges::any_of(twin.record, [&](const RecordedSet& stored) { return stored.covers(set); })) {
         offer.covered.push_back(set);
       } else if (offer.obstacle.empty()) {
         offer.obstacle = add_scoring(index, set, state, offer);
@@ -181,7 +184,8 @@ class Reuser {
     const PlannedRun& run = plan_.runs[index];
     if (run.spec.epochs == 0) return "it only scores";
     if (set.data == run.spec.train.front().data) return "the training set is recorded at every epoch";
-    if (run.spec.lora.rank > 0 && run.stage) return "adapters on a stage cannot be scored later";
+    if (read_.contains({index, set.data})) return "other runs read its logits";
+    if (run.spec.lora.rank > 0 && run.start()) return "adapters on a stage cannot be scored later";
     const WeightFolders held = find_weight_folders(out_.run(offer.twin->id), run.spec.epochs);
     const auto moments = moments_of(state.epochs);
     std::size_t count = 0;
@@ -189,14 +193,16 @@ class Reuser {
       if (record->weights.empty()) continue;
       PlannedRun scoring = scoring_run(run, index, set, moment);
       const std::optional<RunState> scored = finished_state(scoring.id);
-      if (!holds(held, moment) && (!scored || is_stale(*scored, state))) continue;
+      if (!holds(held, moment) && (!scored || is_stale(*scored, "start_from", state))) continue;
       offer.scoring.push_back(std::move(scoring));
       ++count;
     }
     if (count == 0)
       return "no weights were kept to score the new sets with. With keep_weights: best, a set can be added without "
              "training";
-    return count < moments.size() && run.options.keep.dev_sets.contains(set.data)
+    return count < moments.size() &&
+                   std::ranges::any_of(
+                       run.options.keep.dev_sets, [&](const auto& dev) { return data_of_dev(dev.first) == set.data; })
                ? "a new dev set must be scored at every epoch"
                : "";
   }
@@ -223,7 +229,8 @@ class Reuser {
   const SweepOptions& options_;
   OutputFolder out_;
   Inputs& inputs_;
-  std::multimap<std::size_t, StartPoint> starts_;  // By stage.
+  std::multimap<std::size_t, StartPoint> starts_;       // By stage.
+  std::set<std::pair<std::size_t, std::string>> read_;  // Stages, and the sets of which their logits are read.
   std::optional<std::multimap<std::string, Twin>> twins_;
   std::map<std::string, std::size_t> scoring_runs_;
 };

@@ -17,10 +17,14 @@ namespace {
 void score_dev_sets(const PlannedRun& run, const RunFolder& folder, const Words& dev_sets, RunState& state) {
   for (const std::string& dev : dev_sets) {
     if (dev.empty() || state.epochs.empty() || state.epochs.front().accuracy.contains(dev)) continue;
-    LoadedDataset& dataset = *run.datasets.at(dev);
-    const auto trained = std::ranges::find(run.spec.train, dev, &TrainingSet::data);
+    const std::string groups = groups_of_dev(dev);
+    if (!groups.empty() && !run.values.contains(groups)) continue;  // A side file is missing.
+    LoadedDataset& dataset = *run.datasets.at(data_of_dev(dev));
+    const auto trained = std::ranges::find(run.spec.train, dataset.data.sha256, &TrainingSet::data);
     const Rows held_out = trained == run.spec.train.end() ? Rows() : dataset.selector.select(trained->rule).held_out;
-    DevRows(dataset.data, held_out, run.options.keep.dev_sets.at(dev)).score_stored(folder, state.epochs);
+    DevRows(dev, dataset.data, held_out, run.options.keep.dev_sets.at(dev),
+            groups.empty() ? Rows() : run.values.at(groups)->indices())
+        .score_stored(folder, state.epochs);
   }
 }
 
@@ -30,7 +34,10 @@ std::vector<SurveyedRun> read_runs(const Plan& plan, const OutputFolder& out, Ch
   std::vector<bool> is_stage(plan.runs.size());
   for (const PlannedRun& run : plan.runs) {
     dev_sets.push_back(run.options.keep.best_on);
-    if (run.stage) is_stage[*run.stage] = true;
+    for (const auto& [key, stage] : run.stages) {
+      if (key == "start_from") is_stage[stage] = true;
+      add_once(dev_sets[stage], chooser_of_epoch(run.spec, key));
+    }
   }
   for (const Tuning& tuning : plan.tunings) {
     for (const std::size_t trial : tuning.trials) add_once(dev_sets[trial], tuning.dev);
@@ -75,26 +82,29 @@ std::vector<SurveyedRun> survey(const Plan& plan, const SweepOptions& options) {
     }
     if (run.scores_its_stage) {
       stored[i].shortcoming.clear();
-      stored[i].may_train =
-          asks_for_training(stored[i], false) || is_stale(stored[i].state, stored[run.stage.value_or(0)].state);
+      stored[i].may_train = asks_for_training(stored[i], false) ||
+                            is_stale(stored[i].state, "start_from", stored[run.start().value_or(0)].state);
       continue;
     }
     if (stale[i]) stored[i].shortcoming = stale_shortcoming;
     if (run.reused_spec) continue;
-    // Its trainer will see whether the stage's weights came out the same.
-    stored[i].may_train =
-        asks_for_training(stored[i], options.redo) || (options.redo && run.stage && stored[*run.stage].may_train);
+    // Its trainer will see whether its stages came out the same.
+    stored[i].may_train = asks_for_training(stored[i], options.redo) ||
+                          (options.redo && std::ranges::any_of(run.stages, [&](const auto& stage) {
+                             return stored[stage.second].may_train;
+                           }));
   }
   const std::vector<Need> needs = find_needs(plan, standing_choices(plan, stored));
   for (std::size_t i = stored.size(); i-- > 0;) {
     stored[i].need = needs[i];
     stored[i].may_train = stored[i].may_train && needs[i] != Need::none;
     const PlannedRun& run = plan.runs[i];
-    if (!stored[i].may_train || !run.stage || !run.spec.start) continue;
-    SurveyedRun& stage = stored[*run.stage];
-    if (stage.may_train || stage.state.status != RunStatus::done || plan.runs[*run.stage].reused_spec) continue;
+    const std::optional<std::size_t> start = run.start();
+    if (!stored[i].may_train || !start || !run.spec.start) continue;
+    SurveyedRun& stage = stored[*start];
+    if (stage.may_train || stage.state.status != RunStatus::done || plan.runs[*start].reused_spec) continue;
     stage.may_train = stage.lacks_weights_for_others =
-        !find_start_weights(*run.spec.start, out.run(plan.runs[*run.stage].id), stage.state);
+        !find_start_weights(*run.spec.start, out.run(plan.runs[*start].id), stage.state);
   }
   return stored;
 }
@@ -106,9 +116,10 @@ Choices standing_choices(const Plan& plan, const std::vector<SurveyedRun>& store
 std::vector<bool> find_stale_runs(const Plan& plan, const std::function<const RunState&(std::size_t run)>& state_of) {
   std::vector<bool> stale(plan.runs.size());
   for (std::size_t run = 0; run < stale.size(); ++run) {
-    const std::optional<std::size_t> stage = plan.runs[run].stage;
-    if (stage && state_of(run).status == RunStatus::done)
-      stale[run] = stale[*stage] || is_stale(state_of(run), state_of(*stage));
+    for (const auto& [key, stage] : plan.runs[run].stages) {
+      if (state_of(run).status == RunStatus::done && (stale[stage] || is_stale(state_of(run), key, state_of(stage))))
+        stale[run] = true;
+    }
   }
   return stale;
 }
@@ -151,7 +162,8 @@ std::vector<std::string> run_names(const Plan& plan) {
     }
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (plan.runs[i].scores_its_stage) names[i] = name_of_scoring(names[plan.runs[i].stage.value_or(0)], plan.runs[i]);
+    if (plan.runs[i].scores_its_stage)
+      names[i] = name_of_scoring(names[plan.runs[i].start().value_or(0)], plan.runs[i]);
   }
   return names;
 }

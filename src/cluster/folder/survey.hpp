@@ -31,7 +31,7 @@ std::vector<SurveyedRun> survey(const Plan& plan, const SweepOptions& options);
 // Those that stand before anything trains.
 Choices standing_choices(const Plan& plan, const std::vector<SurveyedRun>& stored);
 
-// For each run, whether it is done, and a stage anywhere under it has since been trained to other weights.
+// For each run, whether it is done, and a stage anywhere under it has since been trained to other numbers.
 std::vector<bool> find_stale_runs(const Plan& plan, const std::function<const RunState&(std::size_t run)>& state_of);
 
 // "3 finished runs were trained by another engine revision. ...", for each kind of shortcoming.

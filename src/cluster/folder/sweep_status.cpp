@@ -15,7 +15,7 @@
 namespace sweepmap {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Running, host, gpu, progress)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunEntry, id, name, epochs, running, stage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunEntry, id, name, epochs, running, stages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobStatus, name, sweep, runs, seconds_left)
 
 namespace {
@@ -140,15 +140,13 @@ Json read_sweep_status(const fs::path& folder) {
     const JobStatus& job = *found;
     const bool is_live = holder == job.sweep;
     if (is_live) status["seconds_left"] = job.seconds_left;
-    std::map<std::string, std::string> stages;
-    for (const RunEntry& entry : job.runs) stages[entry.id] = entry.stage;
+    StaleRuns stale(out);
+    for (const RunEntry& entry : job.runs) stale.stages[entry.id] = entry.stages;
     for (const RunEntry& entry : job.runs) {
       const auto [place, is_new] = place_of_run.emplace(entry.id, place_of_run.size());
       Json& run = status["runs"][place->second];
       if (is_new || is_live) run.update(describe_run(out, entry, is_live ? entry.running : std::nullopt));
-      Words chain{entry.id};
-      while (!stages[chain.back()].empty() && !has(chain, stages[chain.back()])) chain.push_back(stages[chain.back()]);
-      run["stale"] = run.value("stale", false) || is_stale_in(out, chain);
+      run["stale"] = run.value("stale", false) || stale.contains(entry.id);
       run["jobs"].push_back(job.name);
     }
   }

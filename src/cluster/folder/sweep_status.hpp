@@ -21,7 +21,7 @@ struct RunEntry {
   std::string name;
   int epochs = 0;
   std::optional<Running> running;
-  std::string stage;  // The id of the run that it starts from, if any.
+  StageIds stages;
 };
 
 struct JobStatus {

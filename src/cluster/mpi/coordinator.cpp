@@ -230,7 +230,7 @@ class Coordinator {
     publisher_.set_state(run, state);
   }
 
-  // Admits what `tune` has chosen, and fails what starts from a stage that has failed.
+  // Admits what `tune` has chosen, and fails what builds on a stage that has failed.
   void settle_waiting_runs() {
     const Plan& plan = sweep_.plan;
     needs_ = find_needs(plan, choose(plan, [&](std::size_t run) { return &trials_.at(run); }));
@@ -238,9 +238,15 @@ class Coordinator {
       const std::size_t run = sweep_.to_train[task];
       pace_.set_cost(task, needs_[run] >= Need::presumed ? plan.costs[run].flops : 0);
       if (needs_[run] != Need::certain || standings_[run].status != RunStatus::pending) continue;
-      const std::optional<std::size_t> stage = plan.runs[run].stage;
-      if (stage && standings_[*stage].status == RunStatus::failed) {
-        mark_failed(run, std::format("the run that it starts from, {}, failed.", names_[*stage]), false);
+      const auto& stages = plan.runs[run].stages;
+      const auto failed = std::ranges::find_if(
+          stages, [&](const auto& stage) { return standings_[stage.second].status == RunStatus::failed; });
+      if (failed != stages.end()) {
+        mark_failed(run,
+                    std::format("the run {}, {}, failed.",
+                                failed->first == "start_from" ? "that it starts from" : "whose logits it reads",
+                                names_[failed->second]),
+                    false);
         pace_.end(task, 1);
       } else {
         scheduler_->admit(task);

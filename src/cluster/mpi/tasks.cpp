@@ -1,6 +1,7 @@
 #include "cluster/mpi/tasks.hpp"
 
 #include <map>
+#include <set>
 
 namespace sweepmap {
 
@@ -10,11 +11,17 @@ std::vector<Scheduler::Task> tasks_of(const ActiveSweep& sweep) {
   for (const std::size_t run : sweep.to_train) {
     task_of_run[run] = tasks.size();
     Scheduler::Task& task = tasks.emplace_back(sweep.plan.costs[run].flops * sweep.stored[run].share_left());
-    const std::optional<std::size_t> stage = sweep.plan.runs[run].stage;
-    if (stage && task_of_run.contains(*stage)) task.after = {task_of_run[*stage]};
-    // It stays held if its stage has failed for good, or if nothing is left to settle its choice.
-    task.is_held = sweep.stored[run].need != Need::certain ||
-                   (stage && task.after.empty() && sweep.stored[*stage].state.status != RunStatus::done);
+    // It stays held if a stage has failed for good, or if nothing is left to settle its choice.
+    task.is_held = sweep.stored[run].need != Need::certain;
+    std::set<std::size_t> stages;
+    for (const auto& [key, stage] : sweep.plan.runs[run].stages) stages.insert(stage);
+    for (const std::size_t stage : stages) {
+      if (task_of_run.contains(stage)) {
+        task.after.push_back(task_of_run[stage]);
+      } else if (sweep.stored[stage].state.status != RunStatus::done) {
+        task.is_held = true;
+      }
+    }
   }
   for (const Tuning& tuning : sweep.plan.tunings) {
     for (const std::vector<std::size_t>& runs : tuning.other_seeds) {

@@ -17,6 +17,7 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual std::vector<float> hidden_states(const PackedBatch& batch) = 0;
+  // Of a batch for training, with the dropout masks that `train` draws.
   virtual Future<std::vector<float>> predict(const PackedBatch& batch, int head) = 0;
   // Adds the gradient of the loss to the parameters'. Returns the logits.
   virtual Future<std::vector<float>> train(const PackedBatch& batch, int head, std::span<const float> row_table) = 0;

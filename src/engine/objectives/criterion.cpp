@@ -7,6 +7,18 @@
 
 namespace sweepmap::engine {
 
+namespace {
+
+LossInputs loss_inputs(const Tensor& logits, const Tensor& rows) {
+  const std::int64_t classes = logits.size(1);
+  return {.logits = logits + rows.narrow(1, row_column::targets + classes, classes),
+          .targets = rows.narrow(1, row_column::targets, classes),
+          .weights = rows.select(1, row_column::weight),
+          .groups = rows.select(1, row_column::group)};
+}
+
+}  // namespace
+
 Criterion::Criterion(const Objective& objective, const Compute& compute)
     : objective_(objective), device_(compute.device), in_fp64_(compute.path == EnginePath::packed) {
   if (objective.state_size() == 0) return;
@@ -15,16 +27,26 @@ Criterion::Criterion(const Objective& objective, const Compute& compute)
 }
 
 Tensor Criterion::d_logits(int head, const Tensor& logits, const Tensor& row_table) const {
-  const std::int64_t classes = logits.size(1);
   const Tensor rows = row_table.to(in_fp64_ ? at::kDouble : at::kFloat);
   const Tensor leaf = logits.detach().to(rows.scalar_type()).requires_grad_();
-  LossInputs inputs{.logits = leaf + rows.narrow(1, row_column::targets + classes, classes),
-                    .targets = rows.narrow(1, row_column::targets, classes),
-                    .weights = rows.select(1, row_column::weight),
-                    .groups = rows.select(1, row_column::group)};
+  LossInputs inputs = loss_inputs(leaf, rows);
   if (state_) inputs.state = view_of(state_.get(), {objective_.state_size()}, at::kFloat, device_);
   loss_of(head == 0 ? objective_ : Objective{}, inputs).backward();
   return leaf.grad().to(at::kFloat);
+}
+
+bool Criterion::needs_whole_batch(int head) const { return head == 0 && objective_.loss == Loss::group_dro; }
+
+void Criterion::fix_weights(std::vector<float> logits, std::vector<float>& row_table, std::int64_t classes) const {
+  const std::int64_t count = std::ssize(logits) / classes;
+  const Tensor rows = view_of(row_table.data(), {count, row_table_width(classes)}, at::kFloat, Device::cpu);
+  LossInputs inputs = loss_inputs(view_of(logits.data(), {count, classes}, at::kFloat, Device::cpu).to(at::kDouble),
+                                  rows.to(at::kDouble));
+  std::vector<float> numbers = state();
+  inputs.state = view_of(numbers.data(), {std::ssize(numbers)}, at::kFloat, Device::cpu);
+  rows.select(1, row_column::weight).copy_(group_dro_weights(inputs, objective_.strength));
+  rows.select(1, row_column::group).fill_(no_group);
+  set_state(numbers);
 }
 
 std::vector<float> Criterion::state() const {

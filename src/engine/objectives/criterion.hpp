@@ -21,7 +21,12 @@ class Criterion {
   // device. The objective is the first head's; the other heads have cross-entropy.
   [[nodiscard]] at::Tensor d_logits(int head, const at::Tensor& logits, const at::Tensor& row_table) const;
 
+  // Whether a row's gradient depends on the other rows' logits.
+  [[nodiscard]] bool needs_whole_batch(int head) const;
+
   // These wait for the device.
+  // For such a loss: updates the state by a whole batch, and changes its table so that it may be trained on in parts.
+  void fix_weights(std::vector<float> logits, std::vector<float>& row_table, std::int64_t classes) const;
   [[nodiscard]] std::vector<float> state() const;
   void set_state(std::span<const float> numbers) const;
 

@@ -26,24 +26,38 @@ Tensor cross_entropies(const LossInputs& in) {
 
 Tensor cross_entropy(const LossInputs& in) { return (in.weights * cross_entropies(in)).sum(); }
 
-// Sagawa et al. (2020): the groups' mean losses, mixed by weights that grow with them. The state is the logarithm of
-// these weights, but for a constant.
+// The gradient of -log(the sum of the allowed classes' probabilities), which is that of cross-entropy against the
+// model's own probabilities among these classes.
+Tensor partial_labels(LossInputs in) {
+  in.targets = in.logits.detach().masked_fill(in.targets == 0, -1e30).softmax(1);
+  return cross_entropy(in);
+}
+
 Tensor group_dro(const LossInputs& in, double step_size) {
-  const Tensor is_member = in.groups == at::arange(in.state.size(0), in.groups.options()).unsqueeze(1);
-  const Tensor weights = is_member * in.weights;  // [group, row]
-  const Tensor totals = weights.sum(1);
-  const Tensor means = (weights * cross_entropies(in)).sum(1) / (totals + (totals == 0));
-  const Tensor log_mixture = (in.state + step_size * means.detach()).log_softmax(0);
-  in.state.copy_(log_mixture);
-  return in.weights.sum() * (log_mixture.exp() * means).sum();
+  return (group_dro_weights(in, step_size) * cross_entropies(in)).sum();
 }
 
 }  // namespace
+
+// Sagawa et al. (2020): the groups' mean losses, mixed by weights that grow with them. The state is the logarithm of
+// these weights, but for a constant.
+Tensor group_dro_weights(const LossInputs& in, double step_size) {
+  const Tensor is_member = in.groups == at::arange(in.state.size(0), in.groups.options()).unsqueeze(1);
+  const Tensor weights = is_member * in.weights;  // [group, row]
+  const Tensor totals = weights.sum(1, true);
+  const Tensor shares = weights / (totals + (totals == 0));
+  const Tensor means = (shares * cross_entropies({in.logits.detach(), in.targets})).sum(1);
+  const Tensor log_mixture = (in.state + step_size * means).log_softmax(0);
+  in.state.copy_(log_mixture);
+  return totals.sum() * (log_mixture.exp().unsqueeze(1) * shares).sum(0) + (in.groups == no_group) * in.weights;
+}
 
 Tensor loss_of(const Objective& objective, const LossInputs& inputs) {
   switch (objective.loss) {
     case Loss::group_dro:
       return group_dro(inputs, objective.strength);
+    case Loss::partial_labels:
+      return partial_labels(inputs);
     case Loss::cross_entropy:
       break;
   }

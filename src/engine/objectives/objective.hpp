@@ -6,7 +6,11 @@
 
 namespace sweepmap {
 
-enum class Loss { cross_entropy, group_dro };
+// With `partial_labels`, a row's targets are 1 for each class that it may be of.
+enum class Loss { cross_entropy, group_dro, partial_labels };
+
+// Group DRO takes such a row as cross-entropy does.
+constexpr std::int32_t no_group = -1;
 
 struct Objective {
   Loss loss = Loss::cross_entropy;
@@ -22,7 +26,7 @@ struct RowInputs {
   std::vector<float> targets;        // [row, class], in place of the label. Not negative.
   std::vector<float> weights;        // Not negative; 1 if empty.
   std::vector<float> offsets;        // [row, class], added to the logits in the loss alone.
-  std::vector<std::int32_t> groups;  // 0 if empty.
+  std::vector<std::int32_t> groups;  // `no_group` if empty.
 };
 
 }  // namespace sweepmap

@@ -36,7 +36,7 @@ std::vector<float> make_row_table(const TrainingBatch& batch, int classes, int g
   for (std::size_t index = 0; index < batch.labels.size(); ++index) {
     float* row = &table[index * row_table_width(classes)];
     row[row_column::weight] = batch.loss_scale * (given.weights.empty() ? 1 : given.weights[index]);
-    if (!given.groups.empty()) row[row_column::group] = static_cast<float>(given.groups[index]);
+    row[row_column::group] = static_cast<float>(given.groups.empty() ? no_group : given.groups[index]);
     float* targets = row + row_column::targets;
     if (given.targets.empty()) {
       targets[batch.labels[index]] = 1;

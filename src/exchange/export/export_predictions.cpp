@@ -64,11 +64,10 @@ struct PredictedRow {
 // Of the rows that stand for the set in a report, and the unlabelled ones among them.
 std::vector<PredictedRow> predicted_rows(analysis::Sweep& sweep, analysis::PredictionReader& reader,
                                          const Target& target, const analysis::SetInRole& set) {
-  using analysis::Part;
   const std::vector<std::int32_t>& labels = reader.read(*target.cell, target.moment, set.name).label;
   const StoredOutputs& stored = reader.stored();
-  const std::vector<Part> parts = sweep.parts(*target.cell->run, set.name);
-  const Part wanted = analysis::part_in_play(parts, set);
+  const std::vector<RowPart> parts = sweep.parts(*target.cell->run, set.name);
+  const RowPart wanted = analysis::part_in_play(parts, set);
   const Words& names = sweep.examples(set.name).labels().names;
   const std::size_t width = stored.logits.empty() ? 0 : stored.classes.size();
   std::vector<PredictedRow> rows;

@@ -14,9 +14,9 @@
 #include "data/read_dataset.hpp"
 #include "exchange/destination.hpp"
 #include "exchange/import/import_grid.hpp"
-#include "exchange/import/matching.hpp"
 #include "job/bundled.hpp"
 #include "job/names.hpp"
+#include "outputs/matching.hpp"
 #include "store/whole_results.hpp"
 
 namespace sweepmap::exchange {
@@ -159,14 +159,12 @@ class Importer {
   void add_set(const ImportedRun& run, const std::string& id, std::size_t set, WholeResults& results) {
     const auto& [name, data] = datasets_[set];
     const bool is_training = request_.sets[set].role == "train";
-    const std::map<std::string, MatchBy> ways{
-        {"", MatchBy::whatever_fits}, {"id", MatchBy::id}, {"row", MatchBy::row}, {"order", MatchBy::order}};
     Rows seen;
     for (const auto& [epoch, file] : run.files[set]) {
       const OutputFile read = read_output_file(file.path);
       for (const Remark& remark : read.remarks) remarks_.add(remark, name, id);
       const Matched matched =
-          match_outputs(read, {name, &data, trained_on_, classes_for(request_, file), ways.at(request_.match)});
+          match_outputs(read, {name, &data, trained_on_, classes_for(request_, file), way_to_match(request_.match)});
       results.add_outputs(id, epoch, name, matched.outputs);
       add_once(ways_[set], matched.how);
       const auto remark = [&](const std::string& text) { remarks_.add({file.path, text}, name, id); };

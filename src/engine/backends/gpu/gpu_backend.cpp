@@ -71,7 +71,8 @@ class GpuBackend final : public Backend {
   struct Shape {
     Bucket bucket;
     int head;
-    bool training;
+    bool training;  // With dropout.
+    bool learns;
 
     auto operator<=>(const Shape&) const = default;
   };
@@ -86,7 +87,7 @@ class GpuBackend final : public Backend {
   };
 
   Future<std::vector<float>> run(const PackedBatch& batch, int head, std::span<const float> row_table) {
-    const Shape shape{bucket_for(batch), head, batch.training()};
+    const Shape shape{bucket_for(batch), head, batch.training(), !row_table.empty()};
     const std::int64_t classes = graphs_.logits[head].back().width;
     Recording& recording = recordings_.try_emplace(shape, shape.bucket, classes, device_).first->second;
     if (!recording.replay) {
@@ -108,7 +109,7 @@ class GpuBackend final : public Backend {
     BucketPass pass(graphs_.logits[shape.head], model_.parameters, recording.inputs, shape.training);
     const Tensor logits = pass.forward();
     recording.logits.copy_(logits);
-    if (shape.training) pass.backward(model_.criterion.d_logits(shape.head, logits, recording.inputs.row_table));
+    if (shape.learns) pass.backward(model_.criterion.d_logits(shape.head, logits, recording.inputs.row_table));
   }
 
   Model model_;

@@ -17,6 +17,7 @@ class ReferenceBackend final : public Backend {
   }
 
   Future<std::vector<float>> predict(const PackedBatch& batch, int head) override {
+    if (batch.training()) seed_generator(device_, batch.generator_seed());
     return download(forward(model_.network.logits[head], batch, padded(batch)), model_.queue);
   }
 

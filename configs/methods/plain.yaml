@@ -1,0 +1,2 @@
+# The baseline: the job's own settings, and nothing more.
+run: {}

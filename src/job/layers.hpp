@@ -1,0 +1,39 @@
+// How the parts of a job add up to the settings of one run.
+#pragma once
+
+#include <vector>
+
+#include "job/job.hpp"
+
+namespace sweepmap {
+
+// Some of a run's settings.
+struct Layer {
+  enum class Kind { job, method, method_defaults, tune, stage };
+
+  const Assignments* assignments;
+  const Axis* axis = nullptr;  // Of an axis's value, and of the method that the value names.
+  const Json* label = nullptr;
+  Kind kind = Kind::job;
+  bool is_inherited = false;  // By a stage, which takes from it nothing that rests on a stage.
+
+  // The last, or null.
+  [[nodiscard]] const Assignment* find(std::string_view key) const;
+};
+
+// Of which the later wins.
+using Layers = std::vector<Layer>;
+
+// The layer that decides a setting, or null.
+const Layer* deciding_layer(const Layers& layers, std::string_view key);
+
+// With the settings of the method that they name: its defaults first, and the rest after `run`, unless that names it.
+Layers with_method(const Job& job, Layers layers);
+
+// What a stage has of the layers of a run that asks for it in one of them.
+Layers inherited_from(Layers layers, const Layer& asking);
+
+// `drops_loss` says that the inherited loss rests on a stage. A run that starts from a stage has its model.
+Settings combine(const Job& job, Layers layers, bool drops_loss, const std::string& model_of_stage);
+
+}  // namespace sweepmap

@@ -1,0 +1,69 @@
+#include "plan/leaks.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace sweepmap {
+namespace {
+
+// Whether the stage was trained on rows of that set which the run is scored on, as if it had never seen them.
+bool has_seen(const PlannedRun& stage, const PlannedRun& run, const std::string& data) {
+  const auto seen = std::ranges::find(stage.spec.train, data, &TrainingSet::data);
+  const auto own = std::ranges::find(run.spec.train, data, &TrainingSet::data);
+  const auto adds = [&](const PlannedRun& one) { return one.spec.method.add && one.spec.method.add->data == data; };
+  if (seen == stage.spec.train.end()) return adds(stage) && !adds(run);
+  if (own == run.spec.train.end()) return true;
+  // Of a set that the run trains on too, either the held-out rows are scored or the report says that none are.
+  const RowRule &rule = own->rule, &earlier = seen->rule;
+  return rule.hold_out > 0 && (rule.hold_out > earlier.hold_out || rule.hold_out_seed != earlier.hold_out_seed);
+}
+
+}  // namespace
+
+void check_for_leaks(const Settings& settings, const Roles& roles, const PlannedRun& run,
+                     const std::vector<PlannedRun>& runs, const Sources& sources, Inputs& inputs) {
+  struct Path {
+    const PlannedRun* end;
+    std::string first_key;  // The run's own setting.
+    bool reads_logits;
+
+    auto operator<=>(const Path&) const = default;
+  };
+  std::set<Path> seen;
+  for (std::vector<Path> paths{{&run}}; !paths.empty();) {
+    const Path from = paths.back();
+    paths.pop_back();
+    for (const auto& [key, index] : from.end->stages) {
+      const Path path{&runs[index], from.first_key.empty() ? key : from.first_key,
+                      from.reads_logits || key != "start_from"};
+      if (seen.insert(path).second) paths.push_back(path);
+      const std::string& where = settings.where(path.first_key);
+      for (const std::string& name : roles.scored()) {
+        const std::string& data = inputs.dataset(sources.datasets.at(name)).data.sha256;
+        const bool is_trained_on = has_seen(*path.end, run, data);
+        const bool chooses = name != roles.dev && data_of_dev(chooser_of_epoch(from.end->spec, key)) == data;
+        if (path.reads_logits && (is_trained_on || chooses)) {
+          throw InputError(
+              "{}: {} rests on a stage {} {}, which this run is scored on. A method may not read such a set: give the "
+              "stage another.",
+              where, path.first_key, chooses ? "whose epoch is chosen on" : "that is trained on rows of", name);
+        }
+        if (is_trained_on) {
+          inputs.remark(
+              where,
+              std::format("rows of {} that are scored here were trained on by the stage that these runs start from.",
+                          name));
+        }
+        if (chooses) {
+          inputs.remark(
+              where,
+              std::format("the epoch of the stage that these runs start from is chosen on {}, an EVALUATION set, "
+                          "whose scores are therefore optimistic.",
+                          name));
+        }
+      }
+    }
+  }
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,160 @@
+#include "plan/method_inputs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "common/strings.hpp"
+#include "methods/overlap_model.hpp"
+#include "outputs/matching.hpp"
+
+namespace sweepmap {
+namespace {
+
+constexpr std::size_t most_groups = 10'000;
+
+KeyedValues keyed(RowValues values) {
+  std::string key = values.key();
+  return {std::move(key), std::make_shared<RowValues>(std::move(values))};
+}
+
+// Numbered as they first occur, so that the order and the names of the features make no second run.
+RowValues number_groups(const Settings& settings, LoadedDataset& dataset, const std::string& name) {
+  const Dataset& data = dataset.data;
+  const std::string& where = settings.where("groups");
+  const Rows rows = data.labelled_rows();
+  RowValues groups{.numbers = std::vector<float>(data.size())};
+  for (const Term& term : groups_of(settings).terms) {
+    const std::optional<Categories> categories = dataset.features.categories(term.feature);
+    if (!categories) {
+      throw InputError("{}: there is no column or feature '{}' in {}{}{}", where, term.feature, name,
+                       hint_for_feature(term.feature, features_of(data)),
+                       name == settings.train ? "" : " To choose the epoch without groups, set select_by: accuracy.");
+    }
+    std::unordered_map<std::size_t, std::size_t> numbers;
+    for (const std::int32_t row : rows) {
+      const std::size_t key =
+          static_cast<std::size_t>(groups.numbers[row]) * categories->values.size() + categories->of_row[row];
+      groups.numbers[row] = static_cast<float>(numbers.try_emplace(key, numbers.size()).first->second);
+      if (numbers.size() > most_groups)
+        throw InputError("{}: {} has more than {} such groups, which is the limit. Use coarser features.", where, name,
+                         most_groups);
+    }
+  }
+  return groups;
+}
+
+// Only their ratios count, so the largest is made 1.
+RowValues read_weights(const Settings& settings, LoadedDataset& dataset, const std::string& name) {
+  const std::string& column = settings.weights_column;
+  const std::string& where = settings.where("objective.weights");
+  if (!dataset.data.columns.contains(column)) {
+    const Words columns = keys_of(dataset.data.columns);
+    const std::string hint = did_you_mean(column, columns);
+    throw InputError("{}: {} has no column '{}'{}", where, name, column,
+                     hint.empty() ? ", only [" + join(columns) + "]. Add it to the file, or under side_files." : hint);
+  }
+  const std::optional<std::vector<double>> numbers = dataset.features.numbers(column);
+  if (!numbers)
+    throw InputError("{}: column '{}' of {} holds text, and a weight is a number such as 0.5.", where, column, name);
+  const Rows rows = dataset.data.labelled_rows();
+  double largest = 0;
+  for (const std::int32_t row : rows) {
+    const double weight = (*numbers)[row];
+    if (!std::isfinite(weight) || weight < 0) {
+      throw InputError(
+          "{}: row {} of {} (id '{}') has {} in column '{}'. Give every labelled row a weight of 0 or more.", where,
+          row, name, dataset.data.id[row], std::isnan(weight) ? "no number" : std::format("{}", weight), column);
+    }
+    largest = std::max(largest, weight);
+  }
+  if (largest == 0)
+    throw InputError("{}: every weight in column '{}' of {} is 0, so nothing would be learnt.", where, column, name);
+  RowValues weights{.numbers = std::vector<float>(numbers->size())};
+  for (const std::int32_t row : rows) weights.numbers[row] = static_cast<float>((*numbers)[row] / largest);
+  return weights;
+}
+
+FileLogits read_logits(const SourceSetting& source, const fs::path& path, const Dataset& data,
+                       const std::string& name) {
+  const OutputFile file = read_output_file(path);
+  if (file.scores.empty())
+    throw InputError("{}: has only predicted labels. Write logits or probabilities.", path.string());
+  Matched matched = match_outputs(file, {name, &data, &data.labels, source.classes, way_to_match(source.match)});
+  const std::size_t width = matched.outputs.classes.size();
+  const std::optional<ClassesOfLabel> classes =
+      spread_over(data.labels, head_labels(matched.outputs.classes, {&data.labels}));
+  if (!classes) {
+    throw InputError("{}: the classes {} are not those of {}, which are {}.", path.string(),
+                     join(matched.outputs.classes), name, join(data.labels.names));
+  }
+  Rows absent = data.labelled_rows();
+  std::erase_if(absent, [&](std::int32_t row) { return !std::isnan(matched.outputs.logits[row * width]); });
+  if (!matched.wrong_order.empty()) matched.remarks.push_back("it " + matched.wrong_order);
+  for (const Remark& remark : file.remarks) matched.remarks.push_back(remark.text);
+  return {keyed({width, std::move(matched.outputs.logits)}), *classes, absent, matched.remarks};
+}
+
+}  // namespace
+
+SliceSpec groups_of(const Settings& settings) {
+  const std::optional<SliceSpec> groups = parse_groups(settings.groups.empty() ? "label" : settings.groups);
+  if (groups) return *groups;
+  throw InputError(
+      "{}: groups is '{}', but every row needs a group. Name features without values, as in label & genre.",
+      settings.where("groups"), settings.groups);
+}
+
+const KeyedValues& MethodInputs::once(const LoadedDataset& dataset, const std::string& what,
+                                      const std::function<RowValues()>& make) {
+  const std::pair key(&dataset, what);
+  if (!values_.contains(key))
+    values_[key] = dataset.missing || dataset.lacks_side_file ? KeyedValues{"missing " + what} : keyed(make());
+  return values_.at(key);
+}
+
+const KeyedValues& MethodInputs::groups(const Settings& settings, LoadedDataset& dataset, const std::string& name) {
+  return once(dataset, "groups " + settings.groups, [&] { return number_groups(settings, dataset, name); });
+}
+
+const KeyedValues& MethodInputs::weights(const Settings& settings, LoadedDataset& dataset, const std::string& name) {
+  return once(dataset, "weights " + settings.weights_column, [&] { return read_weights(settings, dataset, name); });
+}
+
+const KeyedValues& MethodInputs::overlaps(const std::string& where, const LoadedDataset& dataset,
+                                          const std::string& name) {
+  return once(dataset, "overlaps", [&] {
+    const Dataset& data = dataset.data;
+    if (data.text_b.empty())
+      throw InputError("{}: {} has single sentences, which have no overlap. Name a stage or a file as objective.bias.",
+                       where, name);
+    if (data.labels.positive_index() < 0) {
+      throw InputError(
+          "{}: the overlap model needs to know which label of {} ({}) high overlap suggests. Declare the dataset under "
+          "datasets, with positive and task.",
+          where, name, join(data.labels.names));
+    }
+    return overlap_features(data);
+  });
+}
+
+const FileLogits& MethodInputs::file(const SourceSetting& source, const fs::path& path, const std::string& where,
+                                     const LoadedDataset& dataset, const std::string& name) {
+  const auto [entry, is_new] =
+      files_.try_emplace({&dataset, path.string() + json_text(source)}, KeyedValues{"missing " + source.file});
+  if (!fs::is_regular_file(path)) {
+    add_once(inputs_.missing, std::format("{}: there is no file {}.", where, path.string()));
+  } else if (is_new && !dataset.missing) {
+    try {
+      entry->second = read_logits(source, path, dataset.data, name);
+    } catch (const InputError& error) {
+      const std::string_view cause = error.what();
+      const bool names_an_option = cause.find("--classes") != cause.npos || cause.find("--match") != cause.npos;
+      throw InputError("{}: {}{}", where, cause,
+                       names_an_option ? " In a job, write these as {file: PATH, classes: [A, B], match: order}." : "");
+    }
+  }
+  return entry->second;
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,49 @@
+// What methods read of a dataset's rows beside their tokens and labels. Each is worked out once for all runs.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "data/row_values.hpp"
+#include "job/names.hpp"
+#include "plan/inputs.hpp"
+#include "settings/settings.hpp"
+
+namespace sweepmap {
+
+struct KeyedValues {
+  std::string key;
+  std::shared_ptr<const RowValues> values;  // Null while an input is missing.
+};
+
+struct FileLogits : KeyedValues {
+  ClassesOfLabel classes;
+  Rows absent;  // The labelled rows that it lacks.
+  Words remarks;
+};
+
+// Each throws InputError. `name` is the dataset's.
+class MethodInputs {
+ public:
+  explicit MethodInputs(Inputs& inputs) : inputs_(inputs) {}
+
+  // By label, if the settings name no groups.
+  const KeyedValues& groups(const Settings& settings, LoadedDataset& dataset, const std::string& name);
+  const KeyedValues& weights(const Settings& settings, LoadedDataset& dataset, const std::string& name);
+  const KeyedValues& overlaps(const std::string& where, const LoadedDataset& dataset, const std::string& name);
+  const FileLogits& file(const SourceSetting& source, const fs::path& path, const std::string& where,
+                         const LoadedDataset& dataset, const std::string& name);
+
+ private:
+  const KeyedValues& once(const LoadedDataset& dataset, const std::string& what,
+                          const std::function<RowValues()>& make);
+
+  Inputs& inputs_;
+  std::map<std::pair<const LoadedDataset*, std::string>, KeyedValues> values_;
+  std::map<std::pair<const LoadedDataset*, std::string>, FileLogits> files_;
+};
+
+// The settings' `groups`, or else the labels. Throws InputError.
+SliceSpec groups_of(const Settings& settings);
+
+}  // namespace sweepmap

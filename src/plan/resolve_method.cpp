@@ -1,0 +1,233 @@
+#include "plan/resolve_method.hpp"
+
+#include <algorithm>
+
+#include "common/strings.hpp"
+#include "methods/balance.hpp"
+#include "plan/resolve_heads.hpp"
+#include "plan/resolve_reading.hpp"
+#include "spec/schedule.hpp"
+
+namespace sweepmap {
+namespace {
+
+// For a plan's cost alone: about what a first model gets wrong of MNLI.
+constexpr double guessed_share_of_errors = 0.15;
+
+std::size_t expected_rows(const Pick& pick, std::size_t pool) {
+  return takes_amount(pick.rows) ? pick.amount.of(pool) : 1 + rows_in_fraction(guessed_share_of_errors, pool);
+}
+
+void check_combination(const Settings& s) {
+  const auto refuse_if = [&](bool is_wrong, const char* key, const std::string& message) {
+    if (is_wrong) throw InputError("{}: {}", s.where(key), message);
+  };
+  const std::string loss = name_of(s.objective.loss);
+  const bool is_dro = s.objective.loss == LossKind::group_dro;
+  const bool balances = s.balance != Balance::none;
+  const std::string name_groups = " needs groups. Name them, as in groups: label & negation_word.";
+  refuse_if(s.objective.uses_bias() && !s.bias, "objective.loss",
+            loss + " needs a bias model. Set objective.bias to a stage, overlap or a file.");
+  refuse_if(s.objective.uses_teacher() && !s.teacher, "objective.loss",
+            loss + " needs a teacher. Set objective.teacher to a stage or a file.");
+  refuse_if(is_dro && s.groups.empty(), "objective.loss", loss + name_groups);
+  refuse_if(balances && s.groups.empty(), "balance", "balance" + name_groups);
+  refuse_if(is_dro && s.balance == Balance::weight, "balance",
+            "group_dro takes each group's mean, which balance: weight does not change. Use resample or subsample.");
+  refuse_if(balances && s.repeats(), "balance",
+            "balance and repeat both decide how often a row is trained on. Keep one.");
+  const bool needs_more_than_labels =
+      s.objective.loss != LossKind::cross_entropy || !s.weights_column.empty() || balances;
+  refuse_if(
+      s.add.adds_rows() && needs_more_than_labels, "add.dataset",
+      "added rows have no bias, teacher, weight or group, so add goes only with plain cross_entropy. Put the rows "
+      "of both sets into one file, and train on that.");
+}
+
+class MethodResolver {
+ public:
+  MethodResolver(PlannedRun& run, const Settings& settings, const Roles& roles, const RunContext& context)
+      : run_(run),
+        settings_(settings),
+        roles_(roles),
+        context_(context),
+        target_(*run.datasets.at(run.spec.train.front().data)) {}
+
+  void resolve() {
+    RunSpec& spec = run_.spec;
+    MethodSpec& method = spec.method;
+    if (spec.objective.strength == spec.objective.default_strength()) spec.objective.strength.reset();
+    if (settings_.bias) method.bias = source(*settings_.bias, "objective.bias");
+    if (settings_.teacher) method.teacher = source(*settings_.teacher, "objective.teacher");
+    if (!settings_.weights_column.empty())
+      method.weights = run_.use(context_.methods.weights(settings_, target_, roles_.train));
+    if (spec.objective.loss == LossKind::group_dro || spec.balance != Balance::none)
+      method.groups = run_.use(context_.methods.groups(settings_, target_, roles_.train));
+
+    const std::size_t pool = spec.train.front().rows;
+    std::size_t rows = pool;
+    if (settings_.keeps()) rows = expected_rows(method.keep.emplace(pick("keep", settings_.keep, rows)), rows);
+    if (settings_.repeats()) {
+      Pick& repeat = method.repeat.emplace(pick("repeat", settings_.repeat, rows));
+      repeat.times = settings_.repeat.times;
+      rows += (repeat.times - 1) * expected_rows(repeat, rows);
+    }
+    if (run_.values.contains(method.groups)) rows = balanced_rows(rows);
+    if (!roles_.added.empty()) rows += method.add.emplace(added_rows()).count;
+    if (!method.keep && !method.repeat && !method.add && spec.balance != Balance::subsample) return;
+    if (rows > most_rows_in_epoch)
+      throw InputError("{}: an epoch would have {} rows, and the limit is {}. Lower it.",
+                       settings_.where("repeat.times"), rows, most_rows_in_epoch);
+    if (settings_.warmup < 1) method.warmup = settings_.warmup;
+    fit_schedule(spec, rows);
+  }
+
+ private:
+  static constexpr std::size_t most_rows_in_epoch = 100'000'000;
+
+  [[nodiscard]] Rows pool() const { return target_.selector.select(run_.spec.train.front().rule).trained; }
+
+  [[nodiscard]] Source reading(const StageEpoch& at, const std::string& key) const {
+    return resolve_reading(at, settings_.where(key), context_.stages.at(key), target_, roles_.train);
+  }
+
+  Source source(const SourceSetting& setting, const std::string& key) {
+    const std::string& where = settings_.where(key);
+    if (!setting.at.stage.empty()) return reading(setting.at, key);
+    if (setting.overlap) {
+      const LabelSet& labels = target_.data.labels;
+      ClassesOfLabel classes(2);
+      for (int label = 0; label < std::ssize(labels.names); ++label)
+        classes[label == labels.positive_index() ? 0 : 1].push_back(label);
+      return {.overlap = setting.overlap,
+              .key = run_.use(context_.methods.overlaps(where, target_, roles_.train)),
+              .classes = classes};
+    }
+    const fs::path& path = context_.sources.files.at(setting.file);
+    const FileLogits& file = context_.methods.file(setting, path, where, target_, roles_.train);
+    for (const std::string& remark : file.remarks)
+      context_.inputs.remark(where, std::format("{}, {}: {}", key, setting.file, remark));
+    if (!file.absent.empty()) {
+      const Rows needed = pool();
+      if (const Rows lacking = without(needed, without(needed, file.absent)); !lacking.empty()) {
+        throw InputError(
+            "{}: {} has nothing for {} of {} that are trained on, such as row {} (id '{}'). Write every row.", where,
+            path.string(), count_of(lacking.size(), "row"), roles_.train, lacking.front(),
+            target_.data.id[lacking.front()]);
+      }
+    }
+    return {.key = run_.use(file), .classes = file.classes};
+  }
+
+  [[nodiscard]] Pick pick(const std::string& verb, const PickSettings& asked, std::size_t rows) const {
+    Pick pick{.rows = PickRows::random};
+    if (asked.reads_stage()) {
+      if (asked.stage.empty()) {
+        throw InputError("{}: {} needs the stage that says which rows are {}, as in {}.stage: first.",
+                         settings_.where(verb + ".rows"), verb, name_of(asked.rows), verb);
+      }
+      pick = {
+          .rows = asked.rows, .control = asked.control, .source = reading({asked.stage, asked.epoch}, verb + ".stage")};
+    }
+    if (pick.rows == PickRows::ambiguous && pick.source.stage && pick.source.stage->epoch < 2) {
+      throw InputError("{}: a row's variability takes at least two epochs of stage '{}'. Give it more.",
+                       settings_.where(verb + ".rows"), asked.stage);
+    }
+    if (!takes_amount(pick.rows)) return pick;
+    pick.amount = asked.amount.value_or(Amount{1.0 / 3});
+    const std::string& where = settings_.where(verb + (asked.amount ? ".fraction" : ".rows"));
+    // Then only the trainer knows how many rows there are to pick from.
+    if (const std::optional<Pick>& keep = run_.spec.method.keep; keep && !takes_amount(keep->rows)) {
+      if (pick.amount.fraction) return pick;
+      throw InputError("{}: it is not known how many rows keep will leave. Give a fraction.", where);
+    }
+    pick.amount = {.count = rows_in(pick.amount, rows, where)};
+    if (pick.amount.count == 0 || pick.amount.count > rows) {
+      throw InputError("{}: asks for {} of the {} that {} has, {}.", where, pick.amount.count, count_of(rows, "row"),
+                       roles_.train, pick.amount.count == 0 ? "which leaves none to train on" : "which is too many");
+    }
+    return pick;
+  }
+
+  // Of `rows` of the pool, which are taken to be like the rest.
+  [[nodiscard]] std::size_t balanced_rows(std::size_t rows) const {
+    const Rows all = pool();
+    const Groups groups(all, run_.values.at(run_.spec.method.groups)->indices());
+    if (groups.count() < 2) {
+      throw InputError("{}: all training rows of {} are in one group by {}. Name other features.",
+                       settings_.where("groups"), roles_.train, settings_.groups);
+    }
+    if (run_.spec.balance != Balance::subsample) return rows;
+    if (groups.smallest() < 10) {
+      context_.inputs.remark(settings_.where("balance"),
+                             std::format("balance: subsample cuts each group by {} to {}, the size of the smallest.",
+                                         settings_.groups, count_of(groups.smallest(), "row")));
+    }
+    return std::max<std::size_t>(1, groups.count() * groups.smallest() * rows / all.size());
+  }
+
+  AddedRows added_rows() {
+    const std::string& name = roles_.added;
+    const std::string& where = settings_.where("add.dataset");
+    LoadedDataset& dataset = context_.inputs.dataset(context_.sources.datasets.at(name));
+    if (dataset.data.sha256 == target_.data.sha256)
+      throw InputError("{}: {} is the training set. To train on some of its rows more often, use repeat.", where, name);
+    const std::string& where_amount = settings_.add.amount ? settings_.where("add.fraction") : where;
+    const std::size_t count = rows_in(settings_.add.amount.value_or(Amount{1.0}), dataset.labelled_rows, where_amount);
+    const bool is_control = settings_.add.control != Control::none;
+    const std::size_t own_rows = run_.spec.train.front().rows;
+    if (count > dataset.labelled_rows || (is_control && count > own_rows)) {
+      const bool has_them = count <= dataset.labelled_rows;
+      throw InputError("{}: asks for {} of the {} that {} has, which is too many.", where_amount, count,
+                       count_of(has_them ? own_rows : dataset.labelled_rows, "row"), has_them ? roles_.train : name);
+    }
+    const LoadedDataset& source = is_control ? target_ : dataset;
+    const LabelSet &head = target_.data.labels, &labels = source.data.labels;
+    AddedRows added{source.data.sha256, count};
+    if (!is_control) run_.datasets.emplace(added.data, &dataset);
+    if (source.missing || target_.missing) return added;
+    const std::optional<ClassesOfLabel> classes = spread_over(head, labels);
+    if (!classes) {
+      throw InputError(
+          "{}: the labels of {} ({}) are not classes of {} ({}). Name them alike, with labels under datasets, or train "
+          "on it as aux.",
+          where, name, join(labels.names), roles_.train, join(head.names));
+    }
+    added.classes = *classes;
+    if (added.has_partial_labels() && settings_.objective.label_smoothing > 0) {
+      throw InputError(
+          "{}: a label of {} stands for several classes, and such a label cannot be smoothed. Leave out "
+          "objective.label_smoothing.",
+          where, name);
+    }
+    if (!is_control) remark_on_added(dataset);
+    return added;
+  }
+
+  void remark_on_added(const LoadedDataset& dataset) const {
+    const std::string& where = settings_.where("add.dataset");
+    if (meet_only_by_numbers(target_.data.labels, dataset.data.labels))
+      context_.inputs.remark(where, matched_by_numbers(roles_.train, roles_.added, dataset.data.labels));
+    for (const std::string& name : roles_.scored()) {
+      if (context_.inputs.dataset(context_.sources.datasets.at(name)).data.sha256 != dataset.data.sha256) continue;
+      context_.inputs.remark(
+          where, std::format("rows of {} are added to the training rows and ALSO SCORED, so its scores are optimistic.",
+                             name));
+    }
+  }
+
+  PlannedRun& run_;
+  const Settings& settings_;
+  const Roles& roles_;
+  const RunContext& context_;
+  LoadedDataset& target_;
+};
+
+}  // namespace
+
+void resolve_method(PlannedRun& run, const Settings& settings, const Roles& roles, const RunContext& context) {
+  check_combination(settings);
+  MethodResolver(run, settings, roles, context).resolve();
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,63 @@
+#include "plan/resolve_reading.hpp"
+
+#include <algorithm>
+
+#include "common/strings.hpp"
+#include "plan/resolve_start.hpp"
+#include "settings/setting_values.hpp"
+
+namespace sweepmap {
+namespace {
+
+bool samples_alike(const Settings& one, const Settings& other) {
+  const auto decisive = [](const Settings& s) {
+    return std::tie(s.seed, s.hold_out, s.hold_out_seed, s.subsample, s.subsample_cap);
+  };
+  return decisive(one) == decisive(other);
+}
+
+}  // namespace
+
+void record_for_reader(Settings& stage, const Settings& reader, const std::string& key, const Sources& sources,
+                       Inputs& inputs) {
+  if (reader.train.empty()) return;
+  stage.is_read = true;
+  const auto hash = [&](const std::string& name) { return inputs.dataset(sources.datasets.at(name)).data.sha256; };
+  if (stage.epochs == 0 || stage.train.empty() || hash(stage.train) != hash(reader.train)) {
+    add_once(stage.eval, reader.train);
+    return;
+  }
+  const bool is_source = key.starts_with("objective.");
+  if (stage.subsample.amount && !samples_alike(stage, reader)) {
+    using enum Settings::EveryRow;
+    const WhichEpoch epoch = stages_read(reader).at(key).epoch;
+    const bool reads_last = is_source && !epoch.is_best && (epoch.number == 0 || epoch.number == stage.epochs);
+    stage.records_every_row = std::max(stage.records_every_row, reads_last ? at_last_epoch : always);
+  }
+  // Logits with dropout will do to pick rows by, as the authors of those methods have it, but not as probabilities.
+  if (stage.record_train == RecordTrain::none || is_source) stage.record_train = RecordTrain::after_epoch;
+}
+
+Source resolve_reading(const StageEpoch& at, const std::string& where, const PlannedStage& stage,
+                       const LoadedDataset& target, const std::string& name) {
+  check_epoch_of_stage(at, where, stage);
+  const RunSpec& spec = stage.run->spec;
+  const RecordedSet& recorded = *std::ranges::find(spec.record, target.data.sha256, &RecordedSet::data);
+  StageReading reading{.training = training_id(spec),
+                       .epoch = at.epoch.number > 0 ? at.epoch.number : spec.epochs,
+                       .head = recorded.head,
+                       .during = recorded.during};
+  if (at.epoch.is_best && spec.epochs > 1) reading.best_on = stage.dev;
+
+  const LabelSet head = labels_of_head(*stage.run, recorded.head);
+  if (target.missing || head.names.empty()) return {reading};
+  const std::optional<ClassesOfLabel> classes = spread_over(target.data.labels, head);
+  if (!classes) {
+    throw InputError(
+        "{}: the classes of stage '{}' ({}) are not those of {} ({}). Name them alike, with labels under datasets.",
+        where, at.stage, join(head.names), name, join(target.data.labels.names));
+  }
+  return {.stage = reading, .classes = *classes};
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,69 @@
+#include "settings/method_settings.hpp"
+
+namespace sweepmap {
+
+bool ObjectiveSettings::uses_bias() const { return can_anneal() || loss == LossKind::debiased_focal; }
+
+bool ObjectiveSettings::uses_teacher() const {
+  return loss == LossKind::confidence_regularization || loss == LossKind::distill;
+}
+
+bool ObjectiveSettings::can_anneal() const {
+  using enum LossKind;
+  return loss == product_of_experts || loss == reweight || loss == confidence_regularization;
+}
+
+std::optional<double> ObjectiveSettings::default_strength() const {
+  using enum LossKind;
+  if (loss == product_of_experts || loss == reweight) return 1;
+  if (loss == debiased_focal) return 2;
+  if (loss == group_dro) return 0.01;
+  return std::nullopt;
+}
+
+bool PickSettings::reads_stage() const {
+  return rows != PickRows::none && rows != PickRows::random && !(takes_amount(rows) && control == Control::random);
+}
+
+void to_json(Json& json, const Amount& amount) { json = amount.fraction ? Json(*amount.fraction) : Json(amount.count); }
+
+void from_json(const Json& json, Amount& amount) {
+  amount = json.is_number_float() ? Amount{.fraction = json.get<double>()} : Amount{.count = json.get<std::size_t>()};
+}
+
+void to_json(Json& json, const WhichEpoch& epoch) {
+  json = epoch.number > 0 ? Json(epoch.number) : Json(epoch.is_best ? "best" : "last");
+}
+
+void from_json(const Json& json, WhichEpoch& epoch) {
+  epoch = {json.is_number() ? json.get<int>() : 0, json == "best"};
+}
+
+void to_json(Json& json, const StageEpoch& at) {
+  json = at.stage;
+  if (at.epoch.is_best || at.epoch.number > 0) json = {{"stage", at.stage}, {"epoch", at.epoch}};
+}
+
+void from_json(const Json& json, StageEpoch& at) {
+  at = json.is_string() ? StageEpoch{json} : StageEpoch{json.at("stage"), json.value("epoch", WhichEpoch())};
+}
+
+void to_json(Json& json, const SourceSetting& source) {
+  json = source.overlap ? Json(*source.overlap) : Json(source.at);
+  if (source.file.empty()) return;
+  json = Json::object({{"file", source.file}});
+  if (!source.classes.empty()) json["classes"] = source.classes;
+  if (!source.match.empty()) json["match"] = source.match;
+}
+
+void from_json(const Json& json, SourceSetting& source) {
+  if (json.contains("file")) {
+    source = {.file = json["file"], .classes = json.value("classes", Words()), .match = json.value("match", "")};
+  } else if (json.is_string() && has(names_of<OverlapModel>(), json)) {
+    source = {.overlap = json.get<OverlapModel>()};
+  } else {
+    source = {.at = json};
+  }
+}
+
+}  // namespace sweepmap

@@ -1,0 +1,88 @@
+// The parts of a run's settings that make up a robustness method, and those that name a stage.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "common/words.hpp"
+#include "settings/choices.hpp"
+
+namespace sweepmap {
+
+// A number of rows, given outright or as a fraction.
+struct Amount {
+  std::optional<double> fraction;
+  std::size_t count = 0;
+
+  [[nodiscard]] bool is_zero() const { return count == 0 && fraction.value_or(0) == 0; }
+  [[nodiscard]] std::size_t of(std::size_t rows) const { return fraction ? rows_in_fraction(*fraction, rows) : count; }
+  bool operator==(const Amount&) const = default;
+};
+
+// One epoch of a stage: its last, unless one of the two says otherwise.
+struct WhichEpoch {
+  int number = 0;
+  bool is_best = false;
+};
+
+struct StageEpoch {
+  std::string stage;
+  WhichEpoch epoch;
+};
+
+// Where a bias or a teacher comes from: a stage, the overlap model or a file.
+struct SourceSetting {
+  StageEpoch at;
+  std::optional<OverlapModel> overlap;
+  std::string file;
+  Words classes;  // These two are of a file, as `import` takes them.
+  std::string match;
+};
+
+struct ObjectiveSettings {
+  LossKind loss = LossKind::cross_entropy;
+  std::optional<double> strength;
+  double anneal = 1;
+  double label_smoothing = 0;
+
+  [[nodiscard]] bool uses_bias() const;
+  [[nodiscard]] bool uses_teacher() const;
+  [[nodiscard]] bool can_anneal() const;
+  // Nothing for a loss that has no strength.
+  [[nodiscard]] std::optional<double> default_strength() const;
+  [[nodiscard]] double strength_in_use() const { return strength.value_or(default_strength().value_or(0)); }
+};
+
+// `keep` or `repeat`.
+struct PickSettings {
+  PickRows rows = PickRows::none;
+  std::string stage;
+  WhichEpoch epoch;
+  std::optional<Amount> amount;
+  Control control = Control::none;
+  int times = 2;
+
+  // Not if as many random rows can be drawn without it.
+  [[nodiscard]] bool reads_stage() const;
+};
+
+struct AddSettings {
+  std::string dataset;
+  std::optional<Amount> amount;
+  Control control = Control::none;
+
+  [[nodiscard]] bool adds_rows() const { return !dataset.empty() && !(amount && amount->is_zero()); }
+};
+
+// A count is a whole number in JSON, and a fraction never is: all rows are 1.0.
+void to_json(Json& json, const Amount& amount);
+void from_json(const Json& json, Amount& amount);
+// These are in JSON as a job writes them.
+void to_json(Json& json, const WhichEpoch& epoch);
+void from_json(const Json& json, WhichEpoch& epoch);
+void to_json(Json& json, const StageEpoch& at);
+void from_json(const Json& json, StageEpoch& at);
+void to_json(Json& json, const SourceSetting& source);
+void from_json(const Json& json, SourceSetting& source);
+
+}  // namespace sweepmap

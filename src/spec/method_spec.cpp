@@ -1,0 +1,30 @@
+#include "spec/method_spec.hpp"
+
+#include <algorithm>
+
+namespace sweepmap {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StageReading, training, epoch, best_on, head, during)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, stage, overlap, key, classes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pick, rows, amount, control, source, times)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AddedRows, data, count, classes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MethodSpec, bias, teacher, weights, groups, keep, repeat, add, warmup)
+
+bool AddedRows::has_partial_labels() const {
+  return std::ranges::any_of(classes, [](const std::vector<int>& of_label) { return of_label.size() > 1; });
+}
+
+void to_json(Json& json, const MethodSpec& method) {
+  Json all;
+  Json empty;
+  to_json<Json>(all, method);
+  to_json<Json>(empty, MethodSpec());
+  json = Json::object();
+  for (const auto& [key, value] : all.items()) {
+    if (value != empty[key]) json[key] = value;
+  }
+}
+
+void from_json(const Json& json, MethodSpec& method) { from_json<Json>(json, method); }
+
+}  // namespace sweepmap

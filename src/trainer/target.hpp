@@ -1,0 +1,36 @@
+// The target's rows and loss, as the run's method makes them. Added rows are numbered on from the target's last.
+#pragma once
+
+#include <optional>
+
+#include "data/row_values.hpp"
+#include "methods/row_loss.hpp"
+#include "trainer/order.hpp"
+
+namespace sweepmap {
+
+class Target {
+ public:
+  // `pool` has the rows that the set's rule leaves. Throws Diverged if the method leaves none of them.
+  Target(const Order& order, const std::vector<std::int32_t>& labels, const Rows& pool);
+
+  // Before any shuffling: the kept rows, their copies, and the added ones. Or else that epoch's draws.
+  [[nodiscard]] Rows rows_of_epoch(int epoch) const;
+
+  // Each ascends. `added` are rows of their own set.
+  Rows kept, repeated, added;
+  RowLoss loss;
+  Json read = Json::object();  // For the provenance, by the key of each setting that reads a stage.
+
+ private:
+  [[nodiscard]] RowValues values(const std::string& key) const;
+  LogProbabilities probabilities(const Source& source, const std::string& key);
+  Rows pick(const Pick& rule, const std::string& verb);
+  void balance();
+
+  const Order& order_;
+  const std::vector<std::int32_t>& labels_;
+  std::optional<Groups> resampled_;
+};
+
+}  // namespace sweepmap
