@@ -257,13 +257,14 @@ bool is_setting_group(const std::string& key) {
 }
 
 std::string hint_for_setting(const std::string& key) {
-  // What Hugging Face Trainer and peft call them.
+  // What Hugging Face Trainer and peft call them, and slips that a nearer key would lead astray.
   const std::map<std::string, std::string> other_names{{"learning_rate", "optimizer.lr"},
                                                        {"lora.r", "lora.rank"},
                                                        {"lora.lora_alpha", "lora.alpha"},
                                                        {"lora.lora_dropout", "lora.dropout"},
                                                        {"lora.target_modules", "lora.targets"},
                                                        {"num_train_epochs", "epochs"},
+                                                       {"epoch", "epochs"},
                                                        {"warmup_ratio", "optimizer.warmup"},
                                                        {"label_smoothing_factor", "objective.label_smoothing"},
                                                        {"balance.control", "balance_control"},

@@ -10,7 +10,7 @@ from support import ROOT
 from support.jobs import PAPER_SETS, toy_generator, toy_text
 
 COMMIT = "0" * 40
-ROWS = {"hans_eval": 4500, "mnli_train": 2400, "mnli_dev_matched": 500, "hans_train": 200, "paws_qqp_train": 800}
+ROWS = {"hans_eval": 4500, "mnli_train": 3000, "mnli_dev_matched": 1200, "hans_train": 500, "paws_qqp_train": 800}
 
 
 def write_models(cache):

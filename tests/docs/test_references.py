@@ -5,7 +5,7 @@ import re
 import pytest
 from docs.manual import PAGES, prose_of
 from support import ROOT
-from support.jobs import JOBS, PAPER_JOBS
+from support.jobs import JOBS, METHOD_JOBS, PAPER_JOBS
 from support.sweeps import plan
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -30,8 +30,10 @@ def test_the_readme_lists_every_page():
     assert set(re.findall(r"\| \[.*?\]\(docs/(.*?)\)", prose_of(PAGES[0]))) == {page.name for page in PAGES[1:]}
 
 
-@pytest.mark.parametrize("job", PAPER_JOBS)
+@pytest.mark.parametrize("job", PAPER_JOBS + METHOD_JOBS)
 def test_a_papers_job_is_listed_with_its_number_of_runs(tmp_path, job):
-    (runs,) = set(re.findall(rf"`{job}` \| (\d+) \|", prose_of(ROOT / "docs/papers.md")))
+    (runs,) = set(
+        re.findall(rf"`{job}` \| (\d+) \|", prose_of(ROOT / "docs/papers.md") + prose_of(ROOT / "docs/methods.md"))
+    )
     nothing = {"HF_HUB_OFFLINE": 1, "HF_HUB_CACHE": tmp_path, "SWEEPMAP_DATA": tmp_path}
     assert plan(JOBS / f"{job}.yaml", "--out", tmp_path, status=2, env=nothing)["runs"] == int(runs)

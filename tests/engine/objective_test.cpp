@@ -99,6 +99,71 @@ TEST_P(EachObjective, GroupDroFollowsSagawasUpdate) {
   }
 }
 
+TEST_P(EachObjective, GroupDroInPartsIsThatOfTheWholeBatch) {
+  EngineSettings settings = tiny();
+  settings.objective = {.loss = Loss::group_dro, .strength = 2, .groups = 3};
+  const auto whole = random_engine(settings);
+  const auto split = random_engine(settings);
+  for (int step = 0; step < 3; ++step) {
+    std::vector parts{batch_of({5, 9, 3}, step), batch_of({7, 4}, step + 5)};
+    parts[0].rows.groups = {0, 1, 1};
+    parts[1].rows.groups = {1, 2};
+    parts[0].loss_scale = parts[1].loss_scale = 0.2F;
+    TrainingBatch batch = parts[0];
+    const auto append = [](auto& to, const auto& more) { to.insert(to.end(), more.begin(), more.end()); };
+    append(batch.tokens.input_ids, parts[1].tokens.input_ids);
+    append(batch.tokens.token_type_ids, parts[1].tokens.token_type_ids);
+    append(batch.tokens.offsets, std::vector{24, 28});
+    append(batch.labels, parts[1].labels);
+    append(batch.rows.groups, parts[1].rows.groups);
+    EXPECT_LT(relative_error(split->accumulate(parts).get(), whole->accumulate(batch).get()), 1e-5);
+    EXPECT_LT(relative_error(split->objective_state(), whole->objective_state()), 1e-5);
+    EXPECT_LT(relative_error(split->read("heads.0.weight", TensorRole::gradient),
+                             whole->read("heads.0.weight", TensorRole::gradient)),
+              1e-5);
+  }
+}
+
+// The first pass, which only sets the weights, must see the losses that the second trains on.
+TEST_P(EachObjective, GroupDroInPartsDrawsTheSameDropoutInBothPasses) {
+  EngineSettings settings = tiny("bert", 0.3);
+  settings.architecture.initializer_range = 0.3;
+  settings.objective = {.loss = Loss::group_dro, .strength = 1, .groups = 2};
+  const auto engine = random_engine(settings);
+  std::vector parts{batch_of({9}), batch_of({7})};
+  parts[0].rows.groups = {0};
+  parts[1].rows.groups = {1};
+  parts[1].first_row = 1;
+  const std::vector<float> logits = engine->accumulate(parts).get();
+  const auto loss = [&](std::size_t row) { return -std::log(softmax(row_of(logits, row))[parts[row].labels[0]]); };
+  EXPECT_NEAR(engine->objective_state()[0] - engine->objective_state()[1], loss(0) - loss(1), 1e-5);
+}
+
+TEST_P(EachObjective, GroupDroTakesRowsWithoutAGroupAsCrossEntropyDoes) {
+  EngineSettings settings = tiny();
+  const auto plain = random_engine(settings);
+  settings.objective = {.loss = Loss::group_dro, .strength = 2, .groups = 3};
+  const auto robust = random_engine(settings);
+  for (Engine* engine : {plain.get(), robust.get()}) engine->accumulate(batch_of({5, 9, 3}));
+  EXPECT_LT(relative_error(robust->read("heads.0.bias", TensorRole::gradient),
+                           plain->read("heads.0.bias", TensorRole::gradient)),
+            1e-6);
+}
+
+TEST_P(EachObjective, APartialLabelRaisesTheSumOfItsClasses) {
+  EngineSettings settings = tiny();
+  settings.objective.loss = Loss::partial_labels;
+  const auto engine = random_engine(settings);
+  TrainingBatch batch = batch_of({5, 9});
+  batch.rows.targets = {1, 0, 1, 0, 1, 0};
+  const std::vector<float> logits = engine->accumulate(batch).get();
+  const std::vector<double> p = softmax(row_of(logits, 0));
+  const std::vector<double> q = softmax(row_of(logits, 1));
+  const std::vector<double> sums{p[0] - p[0] / (1 - p[1]) + q[0], p[1] + q[1] - 1, p[2] - p[2] / (1 - p[1]) + q[2]};
+  for (std::size_t c = 0; c < 3; ++c)
+    EXPECT_NEAR(engine->read("heads.0.bias", TensorRole::gradient)[c], sums[c] / 2, 1e-6);
+}
+
 TEST_P(EachObjective, GoesOnBitForBitFromItsState) {
   EngineSettings settings = tiny("bert", 0.1);
   settings.head_classes = {3, 2};

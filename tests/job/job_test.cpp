@@ -256,7 +256,8 @@ TEST_F(JobFile, TheResolvedJobSpellsOutItsRecipeAndHoldsNoPath) {
 }
 
 TEST(Reference, DescribesEverySettingWithItsDefault) {
-  const std::string manual = read_file(SWEEPMAP_SOURCE_DIR "/docs/jobs.md");
+  const std::string manual =
+      read_file(SWEEPMAP_SOURCE_DIR "/docs/jobs.md") + read_file(SWEEPMAP_SOURCE_DIR "/docs/methods.md");
   const std::vector<std::string_view> lines = split(manual, '\n');
   for (const Setting& setting : setting_table()) {
     const auto row = std::ranges::find_if(lines, [&](std::string_view line) {

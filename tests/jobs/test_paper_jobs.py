@@ -3,11 +3,11 @@ import json
 import h5py
 import numpy as np
 import pytest
-from support.jobs import JOBS, PAPER_JOBS, SCALED_ROWS
+from support.jobs import JOBS, METHOD_JOBS, PAPER_JOBS, SCALED_ROWS
 from support.sweeps import cells, sweepmap
 
 
-@pytest.mark.parametrize("name", PAPER_JOBS)
+@pytest.mark.parametrize("name", PAPER_JOBS + METHOD_JOBS)
 def test_runs_to_its_end_on_toy_data(scaled_down, name):
     with h5py.File(scaled_down(name) / "results.h5") as results:
         assert cells(results)

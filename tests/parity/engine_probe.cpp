@@ -32,7 +32,7 @@ class Probe {
     if (task == "read") return engine_->read(request.at("name"), request.at("role"));
     if (task == "hidden_states") return engine_->hidden_states(request.at("tokens"));
     if (task == "predict") return engine_->predict(request.at("tokens"), request.at("head")).get();
-    if (task == "accumulate") return engine_->accumulate(request.at("batch")).get();
+    if (task == "accumulate") return engine_->accumulate(request.at("batch").get<TrainingBatch>()).get();
     if (task == "step") return {static_cast<float>(engine_->step(request.at("lr")).get())};
     if (task == "mask") return mask(request);
     if (task == "write") {

@@ -27,7 +27,11 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
   const std::string names = R"({"0": "contradiction", "1": "entailment", "2": "neutral"})";
   const std::string model = "model=" + checkpoint("tuned", names);
   const std::string decoder = "model=" + write_tiny_decoder(scratch, "decoder").string();
-  const std::vector<Texts> changes{
+  std::string rows = "premise\thypothesis\tlabel\tone\ttwo\n";
+  for (int row = 0; row < 1000; ++row)
+    rows += std::format("a {0}\tb\t{1}\t1\t{0}\n", row, Words{"entailment", "neutral", "contradiction"}[row % 3]);
+  const std::string weighted = "train=" + scratch.write("weighted.tsv", rows).string();
+  std::vector<Texts> changes{
       {},
       {"recipe=tu2020"},
       {"start_from=first"},
@@ -99,7 +103,38 @@ TEST_F(RunId, ChangesWithEverySettingThatHasAnEffectAndSurvivesJson) {
        "subsample.count=none"},
       {"remove.rows=" + scratch.write("b.txt", "1\n2\n4\n").string(), "remove={by: file, count: none}",
        "subsample.count=none"},
+      {"subsample.cap=10%"},
+      {"method=jtt"},
+      {"input=text_a"},
+      {"input=text_b"},
+      {"objective.label_smoothing=0.1"},
+      {"objective.loss=reweight", "objective.bias=first"},
+      {"objective.loss=reweight", "objective.bias={stage: first, epoch: 1}"},
+      {"objective.loss=reweight", "objective.bias={stage: first, epoch: best}"},
+      {"objective.loss=reweight", "objective.bias={stage: first, epoch: best}", "select_by=worst_group_accuracy"},
+      {"objective.loss=reweight", "objective.bias=overlap"},
+      {"method=reweight"},
+      {"method=reweight", "objective.strength=2"},
+      {"method=reweight", "objective.anneal=0.8"},
+      {"objective.loss=distill", "objective.teacher=first"},
+      {weighted, "aux=none", "objective.weights=one"},
+      {weighted, "aux=none", "objective.weights=two"},
+      {"objective.loss=group_dro", "groups=label"},
+      {"objective.loss=group_dro", "groups=label & has(pilots)"},
+      {"balance=resample", "groups=label"},
+      {"balance=subsample", "groups=label"},
+      {"balance=subsample", "groups=label", "balance_control=random"},
+      {"add.dataset=toy_challenge"},
+      {"add.dataset=toy_challenge", "add.count=5"},
+      {"add.dataset=toy_challenge", "add.fraction=0.5"},
+      {"add.dataset=toy_challenge", "add.count=5", "add.control=random"},
+      {"repeat.stage=first", "repeat.rows=wrong", "repeat.times=3"},
   };
+  for (const std::string verb : {"keep", "repeat"}) {
+    for (const char* more :
+         {".fraction=0.1", ".count=7", ".epoch=2", ".control=same_labels", ".control=random", ".rows=easy"})
+      changes.push_back({verb + ".stage=first", verb + ".rows=hard", verb + more});
+  }
   std::set<std::string> ids;
   std::set<std::string> tried;
   for (const Texts& change : changes) {
