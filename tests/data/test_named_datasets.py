@@ -1,8 +1,12 @@
 """configs/datasets against the real files."""
 
+import csv
+import gzip
+import json
 import shutil
 from collections import Counter
 
+import numpy as np
 import pytest
 from support import sweeps
 
@@ -20,6 +24,7 @@ def two(positive, negatives, positives):
 
 # The counts published beside the files.
 LABELS = {
+    "breaking_nli": counts(NLI, 7164, 982, 47),
     "hans_train": HANS,
     "hans_eval": HANS,
     "mnli_dev_matched": counts(NLI, 3213, 3479, 3123),
@@ -61,6 +66,23 @@ LAYOUTS = [
     ("paws_wiki_train", "paws/paws_wiki.test.head.tsv", "paws_wiki/final/train.tsv", 200),
 ]
 
+# The file under challenge/, its rows, and the columns of the two texts and the label.
+PAIR = ("sentence1", "sentence2", "gold_label")
+CHALLENGES = {
+    "med": ("MED.tsv.gz", 5382, PAIR),
+    "breaking_nli": ("breaking_nli.jsonl.gz", 8193, PAIR),
+    "monli_negated_test": ("nmonli_test.jsonl", 200, PAIR),
+    "cad_nli_train": ("cad_nli_all_combined_train.tsv.gz", 8330, PAIR),
+    "cad_nli_hypothesis_dev": ("cad_nli_revised_hypothesis_dev.tsv", 400, PAIR),
+    "fever_symmetric": ("fever_symmetric_generated.jsonl", 717, ("evidence_sentence", "claim", "label")),
+}
+
+
+def records_of(shared_data, name):
+    path = shared_data / "challenge" / CHALLENGES[name][0]
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as file:
+        return list(map(json.loads, file) if ".jsonl" in path.suffixes else csv.DictReader(file, delimiter="\t"))
+
 
 def inspect(name, folder):
     return sweeps.inspect(name, "--data", folder, status=None)
@@ -71,6 +93,51 @@ def test_label_counts(shared_data, name):
     rows, result = inspect(name, shared_data)
     assert (result.returncode, result.stderr) == (0, "")
     assert Counter(row["label"] for row in rows) == LABELS[name]
+
+
+@pytest.mark.parametrize("name", CHALLENGES)
+def test_challenge_sets_are_read_as_python_reads_them(shared_data, name):
+    _, count, (text_a, text_b, label) = CHALLENGES[name]
+    renamed = {"neutral": "not_entailment"} if name in ("med", "monli_negated_test") else {}
+    expected = [(r[text_a], r[text_b], renamed.get(r[label], r[label])) for r in records_of(shared_data, name)]
+    rows, result = inspect(name, shared_data)
+    assert (result.returncode, result.stderr, len(rows)) == (0, "", count)
+    assert [(row["text_a"], row["text_b"], row["label"]) for row in rows] == expected
+
+
+FEVER = {"SUPPORTS": "SUPPORTS", "REFUTES": "REFUTES"}
+ENTAILED_OR_NOT = {"contradiction": "neutral", "entailment": "entailment", "neutral": "neutral"}
+
+
+@pytest.mark.parametrize(
+    ("name", "meanings", "column"),
+    [
+        ("med", ENTAILED_OR_NOT, None),
+        ("monli_negated_test", ENTAILED_OR_NOT, "sentence1_lex"),
+        ("breaking_nli", {label: label for label in NLI}, "category"),
+        ("fever_symmetric", {"NOT ENOUGH INFO": "wrong", **FEVER}, None),
+        ("fever_symmetric", FEVER, None),
+    ],
+)
+def test_challenge_sets_are_scored_and_sliced(shared_data, tmp_path, name, meanings, column):
+    """`meanings` gives, for each class of a model, the label in the file for which it is right."""
+    records = records_of(shared_data, name)
+    logits = np.random.default_rng(0).normal(size=(len(records), len(meanings)))
+    np.save(tmp_path / "logits.npy", logits)
+    gold = np.array([record[CHALLENGES[name][2][2]] for record in records])
+    right = np.array(list(meanings.values()))[logits.argmax(axis=1)] == gold
+    expected = {"all": right.mean()}
+    if column:
+        values = np.array([record[column] for record in records])
+        expected |= {f"{column}={value}": right[values == value].mean() for value in set(values)}
+
+    job, results = tmp_path / "job.yaml", tmp_path / "results.h5"
+    job.write_text(json.dumps({"report": [{"table": "t", "slice": ["all", column] if column else "all"}]}))
+    options = ["--classes", ",".join(meanings), "--data", shared_data, "--job", job, "--out", results]
+    sweeps.sweepmap("import", "--eval", name, tmp_path / "logits.npy", *options)
+    sweeps.sweepmap("report", results)
+    with (tmp_path / "report" / "t.csv").open() as file:
+        assert {row.get("slice", "all"): float(row["mean"]) for row in csv.DictReader(file)} == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("name", "sample", "place", "count"), LAYOUTS)

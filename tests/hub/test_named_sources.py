@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hub.archives import zip_of
-from hub.fetching import FAMILIES, listed
+from hub.fetching import FAMILIES, listed, sha256
 from support import sweeps
 
 NAMED = {
@@ -18,14 +18,26 @@ NAMED = {
     if isinstance(keys, dict) and isinstance(keys.get("download"), dict)
 }
 
+# No checksum is known for these, so only the commit in the address fixes their contents.
+WITHOUT_CHECKSUM = {
+    "breaking_nli",
+    "cad_nli_hypothesis_test",
+    "cad_nli_premise_dev",
+    "cad_nli_premise_test",
+    "monli_negated_train",
+    "monli_positive",
+}
+
 
 def test_named_sets_have_checksums_and_pinned_encrypted_addresses():
     assert {"mnli_train", "qqp_dev", "snli_train", "hans_eval", "paws_wiki_test", "mrpc_dev"} <= set(NAMED)
     for name, download in NAMED.items():
         url = download["url"]
-        assert url.startswith("https://") and len(download["sha256"]) == 64, name
+        assert url.startswith("https://"), name
+        assert len(download.get("sha256", "")) == (0 if name in WITHOUT_CHECKSUM else 64), name
         assert (download.get("member", "none") != "none") == url.endswith((".zip", ".tar.gz")), name
         assert re.search("/[0-9a-f]{40}/", url) or not re.search("huggingface|github", url), name
+    assert all(NAMED[name]["url"].startswith("https://raw.githubusercontent.com/") for name in WITHOUT_CHECKSUM)
 
 
 def test_published_files_match_the_checksums_of_named_sets(sweepmap, site, shared_data):
@@ -36,6 +48,31 @@ def test_published_files_match_the_checksums_of_named_sets(sweepmap, site, share
     result = sweepmap({name: {"download": f"{site.url}/{name}"} for name in site.files})
     assert [listed(result)[name] for name in site.files] == ["30000", "30000", "1725", "261"]
     assert "warning" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "rows"),
+    [
+        ("med", "MED.tsv.gz", "5382"),
+        ("monli_negated_test", "nmonli_test.jsonl", "200"),
+        ("cad_nli_train", "cad_nli_all_combined_train.tsv.gz", "8330"),
+        ("cad_nli_hypothesis_dev", "cad_nli_revised_hypothesis_dev.tsv", "400"),
+        ("fever_symmetric", "fever_symmetric_generated.jsonl", "717"),
+    ],
+)
+def test_published_challenge_sets_match_their_checksums(sweepmap, site, shared_data, name, file, rows):
+    content = (shared_data / "challenge" / file).read_bytes()
+    site.files[name] = gzip.decompress(content) if file.endswith(".gz") else content
+    assert sha256(site.files[name]) == NAMED[name]["sha256"]
+    result = sweepmap({name: {"download": f"{site.url}/{name}"}})
+    assert listed(result)[name] == rows
+    assert "warning" not in result.stderr
+
+
+def test_breaking_nli_comes_out_of_its_archive(sweepmap, site, shared_data):
+    content = gzip.decompress((shared_data / "challenge" / "breaking_nli.jsonl.gz").read_bytes())
+    site.files["all"] = zip_of([("data/dataset.jsonl", content)])
+    assert listed(sweepmap({"breaking_nli": {"download": f"{site.url}/all"}}))["breaking_nli"] == "8193"
 
 
 def test_named_sets_come_out_of_archives_of_the_published_layout(sweepmap, site, shared_data):
