@@ -20,16 +20,13 @@ sets:
       sha256: 9111cba776aa125900e8c2bae73db86540398d735cfcf7f9f15d49bb5ec20d31
   cad_nli_hypothesis_test:
     path: [cad/NLI/revised_hypothesis/test.tsv, challenge/cad_nli_revised_hypothesis_test.tsv]
-    rows: 800
     download:
       url: https://raw.githubusercontent.com/acmi-lab/counterfactually-augmented-data/6f232a1d2a11462a30ce08fb4825b734ab30828e/NLI/revised_hypothesis/test.tsv
   cad_nli_premise_dev:
     path: [cad/NLI/revised_premise/dev.tsv, challenge/cad_nli_revised_premise_dev.tsv]
-    rows: 400
     download:
       url: https://raw.githubusercontent.com/acmi-lab/counterfactually-augmented-data/6f232a1d2a11462a30ce08fb4825b734ab30828e/NLI/revised_premise/dev.tsv
   cad_nli_premise_test:
     path: [cad/NLI/revised_premise/test.tsv, challenge/cad_nli_revised_premise_test.tsv]
-    rows: 800
     download:
       url: https://raw.githubusercontent.com/acmi-lab/counterfactually-augmented-data/6f232a1d2a11462a30ce08fb4825b734ab30828e/NLI/revised_premise/test.tsv

@@ -1,9 +1,10 @@
 authors: Schuster, Shah, Yeo, Filizzola, Santus and Barzilay 2019; original claims from FEVER's annotators
 licence: CC BY-SA 3.0 and Wikipedia's terms
 source: version 0.1 in github.com/TalSchuster/FeverSymmetric
-# The labels keep FEVER's names, so a three-class FEVER model meets them by name, and a head trained here has two classes.
-# The task is `other` so that NOT ENOUGH INFO is always wrong. Under `nli` it would count as REFUTES.
-labels: [SUPPORTS, REFUTES]
+# No row is NOT ENOUGH INFO. It is listed so that a FEVER model meets all three classes by name, and that answer is
+# always wrong; a head trained here has the same three. The task is `other`, as these are not NLI's label names.
+# For a model with two classes, declare `labels: [SUPPORTS, REFUTES]`.
+labels: [SUPPORTS, REFUTES, NOT ENOUGH INFO]
 task: other
 positive: SUPPORTS
 text_a: evidence_sentence

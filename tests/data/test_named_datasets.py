@@ -132,7 +132,9 @@ def test_challenge_sets_are_scored_and_sliced(shared_data, tmp_path, name, meani
         expected |= {f"{column}={value}": right[values == value].mean() for value in set(values)}
 
     job, results = tmp_path / "job.yaml", tmp_path / "results.h5"
-    job.write_text(json.dumps({"report": [{"table": "t", "slice": ["all", column] if column else "all"}]}))
+    datasets = {name: {"labels": list(FEVER)}} if meanings == FEVER else {}
+    report = [{"table": "t", "slice": ["all", column] if column else "all"}]
+    job.write_text(json.dumps({"datasets": datasets, "report": report}))
     options = ["--classes", ",".join(meanings), "--data", shared_data, "--job", job, "--out", results]
     sweeps.sweepmap("import", "--eval", name, tmp_path / "logits.npy", *options)
     sweeps.sweepmap("report", results)

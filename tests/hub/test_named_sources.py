@@ -134,3 +134,41 @@ def test_the_hubs_copy_gives_the_runs_that_a_file_of_release_0_1_0_does(
         (path, "Bearer hf_secret")
     ]
     assert rows_and_runs() == before
+
+
+def json_lines(label_column, labels, **columns):
+    return "".join(json.dumps({**columns, label_column: label}) + "\n" for label in labels)
+
+
+# Made-up rows in each published layout: the archive's member, its text, and the labels that it means.
+MADE_UP = {
+    "anli_r2_test": (
+        "anli_v1.0/R2/test.jsonl",
+        json_lines("label", "nce", uid="u", context="first", hypothesis="second", model_label="e", reason="Why not?"),
+        ["neutral", "contradiction", "entailment"],
+    ),
+    "scitail_dev": (
+        "SciTailV1.1/snli_format/scitail_1.0_dev.txt",
+        json_lines("gold_label", ["neutral", "entailment", "entails"], sentence1="first", sentence2="second"),
+        ["not_entailment", "entailment", "entailment"],
+    ),
+    "qnli_dev": (
+        "QNLI/dev.tsv",
+        "index\tquestion\tsentence\tlabel\n0\tfirst\tsecond\tnot_entailment\n1\tfirst\tsecond\tentailment\n",
+        ["not_entailment", "entailment"],
+    ),
+    "sst2_dev": ("SST-2/dev.tsv", "sentence\tlabel\nfirst\t1\nfirst\t0\n", ["positive", "negative"]),
+    "cola_dev": ("CoLA/dev.tsv", "ab01\t1\t\tfirst\nab01\t0\t*\tfirst\n", ["acceptable", "unacceptable"]),
+}
+
+
+@pytest.mark.parametrize("name", MADE_UP)
+def test_texts_and_labels_of_sets_without_a_shared_copy(sweepmap, site, data, name):
+    member, text, labels = MADE_UP[name]
+    site.files["all"] = zip_of([(member, text.encode())])
+    sweepmap({name: {"download": {"url": f"{site.url}/all", "sha256": "none"}}})
+    second = None if name in ("sst2_dev", "cola_dev") else "second"
+    rows = sweeps.rows_of(name, "--data", data)
+    assert [(row["text_a"], row.get("text_b"), row["label"]) for row in rows] == [
+        ("first", second, label) for label in labels
+    ]
