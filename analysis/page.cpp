@@ -21,6 +21,13 @@ std::string notes_html(const Words& notes) {
   return html;
 }
 
+std::string json_script(std::string_view kind, std::string_view json) {
+  std::string html = std::format("<script class={} type=application/json>", kind);
+  // In JSON a < stands only within a string, where this means the same and cannot end the script.
+  for (const char c : json) html += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+  return html + "</script>";
+}
+
 std::string run_link(const Run& run) { return std::format("<a href=\"#run:{0}\">{0}</a>", html_text(run.id)); }
 
 std::string rows_html(const Table& table, const std::vector<std::vector<TableCell>>& rows) {
@@ -29,6 +36,7 @@ std::string rows_html(const Table& table, const std::vector<std::vector<TableCel
     html += "<tr>";
     for (std::size_t i = 0; i < row.size(); ++i) {
       std::string text = html_text(row[i].text);
+      if (row[i].is_bold) text = "<b>" + text + "</b>";
       if (row[i].entry >= 0) text = std::format("<a href=\"#{}:{}\">{}</a>", table.name, row[i].entry, text);
       if (!row[i].mark.empty()) text += "<sup>" + row[i].mark + "</sup>";
       html += (i < table.text_columns ? "<td class=text>" : "<td>") + text;
@@ -39,7 +47,7 @@ std::string rows_html(const Table& table, const std::vector<std::vector<TableCel
 }
 
 std::string table_html(const Table& table) {
-  std::string html = "<div class=wide><table class=scores><thead>\n";
+  std::string html = "<table class=scores><thead>\n";
   for (std::size_t level = 0; level < table.headings.front().size(); ++level) {
     html += "<tr>";
     for (const Span& span : spans_at(table, level)) {
@@ -51,7 +59,7 @@ std::string table_html(const Table& table) {
   }
   html += "\n<tbody>\n" + rows_html(table, table.rows);
   if (!table.footer.empty()) html += "<tfoot>\n" + rows_html(table, table.footer);
-  return html + "</table></div>\n";
+  return html + "</table>\n";
 }
 
 std::string entry_html(const Entry& entry, const Summary& summary, const Item& item) {
@@ -80,9 +88,11 @@ std::string indented(const std::string& text) {
 
 std::string runs_html(const Sweep& sweep) {
   std::map<const Run*, Words> cells_of_run;
-  std::string html = "<h2 id=\":runs\">Runs</h2>\n<details><summary>The job</summary><pre>" +
-                     html_text(sweep.file().job()) + "</pre></details>\n<details><summary>" +
-                     count_of(sweep.cells().size(), "cell") + "</summary><ul>\n";
+  std::string html = "<h2 id=\":runs\">Runs</h2>\n";
+  for (const ResultsFile& file : sweep.files())
+    html += std::format("<details><summary>{}</summary><pre>{}</pre></details>\n",
+                        html_text(trim("The job " + file.name)), html_text(file.reader.job()));
+  html += "<details><summary>" + count_of(sweep.cells().size(), "cell") + "</summary><ul>\n";
   for (const Cell& cell : sweep.cells()) {
     const std::string axes = html_text(describe(cell.axes, sweep.axes()));
     cells_of_run[cell.run].push_back(axes);
@@ -107,7 +117,9 @@ void Page::add_heading(const std::string& name, const std::string& title) {
 
 void Page::add_table(const Table& table, const Summary* summary, const Item& item) {
   add_heading(table.name, table.title);
-  body_ += table_html(table) + notes_html(table.notes);
+  constexpr std::size_t letters_in_a_window = 150;
+  for (const Table& part : split_by_width(table, letters_in_a_window)) body_ += table_html(part);
+  body_ += notes_html(table.notes);
   for (const Footnote& note : table.footnotes) {
     body_ += std::format("<p class=note><sup>{}</sup> {}</p>\n", note.mark, html_text(note.text));
   }
@@ -119,12 +131,19 @@ void Page::add_table(const Table& table, const Summary* summary, const Item& ite
 
 void Page::add_figure(const Figure& figure) {
   add_heading(figure.name, figure.title);
-  body_ += "<div class=wide><div></div><script class=spec type=application/json>";
-  // In JSON a < stands only within a string, where this means the same and cannot end the script.
-  for (const char c : figure.page_spec) body_ += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
-  body_ += "</script></div>\n" + notes_html(figure.notes);
+  body_ +=
+      "<div class=wide><div></div>" + json_script("spec", figure.page_spec) + "</div>\n" + notes_html(figure.notes);
   if (figure.remarks.empty()) return;
   body_ += "<details><summary class=note>Those points</summary>" + notes_html(figure.remarks) + "</details>\n";
+}
+
+void Page::add_error_rows(const std::string& json) {
+  body_ +=
+      "<div class=rows><p><select aria-label=List></select> <input type=search placeholder=Search aria-label=Search> "
+      "<output></output>"
+      "<table><thead><tr><th>id<th>text_a<th>text_b<th>label<th>wrong prediction<th>runs "
+      "wrong<tbody></table><button>More rows</button>" +
+      json_script("errors", json) + "</div>\n";
 }
 
 void Page::add_gap(const std::string& name, const std::string& title, const Words& reasons) {
@@ -141,8 +160,8 @@ std::string Page::html(const std::string& title, const Sweep& sweep, const Words
       "<title>{1}</title>\n<style>\n{2}</style>\n<h1>{1}</h1>\n{3}<nav>{4}<a href=\"#:runs\">runs</a></nav>\n",
       policy, html_text(title), page_style, notes_html(notes), contents_);
   html += body_ + runs_html(sweep);
-  if (!javascript.empty())
-    html += "<script>" + javascript + "</script>\n<script>\n" + std::string(page_script) + "</script>\n";
+  if (!javascript.empty()) html += "<script>" + javascript + "</script>\n";
+  html += std::format("<script>\n{}{}</script>\n", page_script, errors_script);
   return html + "</html>\n";
 }
 

@@ -13,6 +13,8 @@ class Page {
   // With a summary, each mean leads to its runs.
   void add_table(const Table& table, const Summary* summary, const Item& item);
   void add_figure(const Figure& figure);
+  // As ErrorFiles gives them.
+  void add_error_rows(const std::string& json);
   void add_gap(const std::string& name, const std::string& title, const Words& reasons);
 
   // `javascript` is Vega's; without it the figures stay blank, and `notes` should say why.

@@ -7,6 +7,7 @@
 #include "analysis/page.hpp"
 #include "analysis/report_folder.hpp"
 #include "analysis/scores/remarks.hpp"
+#include "analysis/tables/error_files.hpp"
 #include "analysis/tables/escape.hpp"
 #include "analysis/tables/map_files.hpp"
 #include "analysis/tables/metrics_csv.hpp"
@@ -19,19 +20,22 @@ namespace sweepmap::analysis {
 namespace {
 
 std::optional<Yaml> from_stored_job(const Sweep& sweep, const std::string& key) {
-  const Yaml job = Yaml::parse(sweep.file().job(), sweep.file().path().string() + " (its job)").named("the job");
-  for (const YamlEntry& entry : job.entries()) {
-    if (entry.key == key) return entry.value;
-  }
-  return std::nullopt;
+  return sweep.files().front().section(key);
+}
+
+std::string title_of(const Sweep& sweep) {
+  Words names;
+  for (const ResultsFile& file : sweep.files()) names.push_back(file.name);
+  const std::optional<Yaml> name = from_stored_job(sweep, "name");
+  return names.size() > 1 ? join(names) : name ? name->text() : "Report";
 }
 
 // The job's own report keeps its name as the job is edited. Further questions, and other results, have their own.
 std::string name_of_report(const Sweep& sweep, const fs::path& questions) {
   const std::optional<Yaml> stored = from_stored_job(sweep, "name");
   const std::string job = stored ? stored->text() : "results";
-  const std::string file = sweep.file().path().stem();
-  std::string name = file == "results" ? job : file;
+  const std::string file = sweep.files().front().reader.path().stem();
+  std::string name = sweep.files().size() > 1 ? title_of(sweep) : file == "results" ? job : file;
   if (!questions.empty()) {
     const std::vector<YamlEntry> sections = Yaml::load(questions).entries();
     const auto named = std::ranges::find(sections, "name", &YamlEntry::key);
@@ -62,14 +66,14 @@ class Reporter {
     for (const Item& item : declaration_.items) add(item);
     Words notes{progress_of(sweep_)};
     const std::string javascript = figures_.empty() ? "" : render_figures(notes);
-    const std::optional<Yaml> name = from_stored_job(sweep_, "name");
-    folder_.write("index.html", page_.html(name ? name->text() : "Report", sweep_, notes, javascript));
+    folder_.write("index.html", page_.html(title_of(sweep_), sweep_, notes, javascript));
   }
 
  private:
   void add(const Item& item) {
     if (item.kind == Kind::overview) return add_plain_table(overview_table(sweep_, item), item);
     if (item.kind == Kind::roles) return add_plain_table(roles_table(sweep_, item), item);
+    if (item.kind == Kind::scatter) return add_figure(scatter_figure(sweep_, scores_, item));
     if (item.kind != Kind::map && item.kind != Kind::correlation) return add_summary(item);
     std::vector<Condition> conditions = conditions_of(sweep_, scores_, item);
     if (conditions.empty()) add_gap(item.name, item.heading(), note_unknown_names(sweep_, item));
@@ -92,9 +96,20 @@ class Reporter {
     if (item.kind == Kind::table ? summary.entries.empty() : std::ranges::none_of(summary.entries, has_value)) {
       return add_gap(item.name, item.heading(), summary.notes);
     }
+    if (item.kind == Kind::errors) return add_errors(summary, item);
+    if (item.kind == Kind::reliability) return add_figure(reliability_figure(summary, scores_, item));
     folder_.write(item.name + ".csv", summary_csv(summary, item));
     if (item.kind == Kind::table) return add_table(lay_out_table(summary, item), &summary, item);
     add_figure(summary_figure(summary, item));
+  }
+
+  void add_errors(const Summary& summary, const Item& item) {
+    const ErrorFiles files(sweep_, summary, item, find_errors(sweep_, scores_, summary));
+    files.write_rows_csv(folder_.claim(item.name + ".csv"));
+    add_table(files.counts(), &summary, item);
+    page_.add_error_rows(json_text(files.for_page()));
+    folder_.write(item.name + ".confusion.csv", files.confusion_csv());
+    add_table(files.confusion(), nullptr, item);
   }
 
   void add_map(const Condition& condition, const Item& item) {
@@ -121,7 +136,17 @@ class Reporter {
   }
 
   void add_figure(const Figure& figure) {
+    if (figure.spec.empty()) return add_gap(figure.name, figure.title, figure.notes);
     folder_.write(figure.name + ".vl.json", figure.spec);
+    if (!figure.csv.empty()) folder_.write(figure.name + ".csv", figure.csv);
+    std::string markdown;
+    std::string latex;
+    for (const std::string& note : figure.notes) {
+      markdown += markdown_text(note) + "\n";
+      latex += latex_text(note) + "\n";
+    }
+    folder_.write(figure.name + ".caption.md", markdown);
+    folder_.write(figure.name + ".caption.tex", latex);
     page_.add_figure(figure);
     figures_.push_back(figure.name);
   }
@@ -174,7 +199,7 @@ Words write_report(const ReportRequest& request, std::ostream& terminal) {
   Sweep sweep(request.results);
   const Declaration declaration =
       declaration_of(sweep, request.job.empty() ? std::nullopt : std::optional(report_section(request.job)));
-  ReportFolder folder(request.out, name_of_report(sweep, request.job), request.results);
+  ReportFolder folder(request.out, name_of_report(sweep, request.job), request.results.front());
   Reporter(sweep, declaration, folder, terminal).write();
   return folder.commit();
 }

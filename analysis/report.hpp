@@ -17,12 +17,12 @@ struct Declaration;
 // The `report:` of a job file; empty if it has none.
 Yaml report_section(const std::filesystem::path& job);
 
-// Of the job that is stored with the results, unless there is a replacement. The job's groups hold unless that has its
-// own.
+// Of the job that is stored with the first results, unless there is a replacement. The job's groups hold unless that
+// has its own.
 Declaration declaration_of(const Sweep& sweep, const std::optional<Yaml>& replacement);
 
 struct ReportRequest {
-  std::filesystem::path results;
+  std::vector<std::filesystem::path> results;
   std::filesystem::path job;  // If given, its `report:` stands in place of the one that is stored with the results.
   std::filesystem::path out;
 };

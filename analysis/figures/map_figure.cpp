@@ -63,7 +63,7 @@ class MapChart {
       page.push_back(page_panel(sets));
     }
     const std::size_t columns = first.whole.size() == 1 ? families_.size() : first.whole.size();
-    figure_.spec = whole_spec(print, columns, figure_.notes);
+    figure_.spec = whole_spec(print, columns);
 
     std::vector<int> epochs;
     epochs.reserve(first.drawn.size());
@@ -72,7 +72,7 @@ class MapChart {
         {"input", "range"}, {"min", epochs.front()}, {"max", epochs.back()}, {"step", 1}, {"name", "Epoch "}};
     const Json params{{{"name", "epochs"}, {"value", epochs}},
                       {{"name", "epoch"}, {"value", first.whole.rbegin()->first}, {"bind", slider}}};
-    figure_.page_spec = whole_spec(page, families_.size(), {}, {{"params", params}});
+    figure_.page_spec = whole_spec(page, families_.size(), {{"params", params}});
     return std::move(figure_);
   }
 

@@ -1,14 +1,16 @@
 #include <algorithm>
+#include <set>
 
 #include "analysis/figures/figure.hpp"
 #include "analysis/figures/vega.hpp"
+#include "analysis/scores/intervals.hpp"
 #include "analysis/tables/caption.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
 namespace {
 
-constexpr std::size_t most_columns = 3;
+constexpr std::size_t most_dots = 60;  // On one line. More would hide it.
 
 // Each layer takes x, y and colour from its panel.
 constexpr const char* curve_layers = R"([
@@ -33,6 +35,20 @@ constexpr const char* remark_layer = R"({
   "encoding": {"color": {"value": "black"}}
 })";
 constexpr const char* tooltip = R"([{"field": "x"}, {"field": "score"}, {"field": "n"}, {"field": "remark"}])";
+
+// Such a scale has no place for 0, so with one it is linear up to the least value above.
+void make_logarithmic(Json& encoding, std::vector<double> values) {
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  const auto least = std::ranges::upper_bound(values, 0.0);
+  if (least == values.end()) return;
+  encoding["scale"].update(least == values.begin() ? Json{{"type", "log"}}
+                                                   : Json{{"type", "symlog"}, {"constant", *least}});
+  encoding["scale"].erase("zero");
+  encoding["axis"] = {{"format", "~g"}, {"labelOverlap", "greedy"}};
+  constexpr std::size_t most_ticks = 10;
+  if (encoding["field"] == "x" && values.size() <= most_ticks) encoding["axis"]["values"] = values;
+}
 
 struct Panel {
   Words title;
@@ -69,16 +85,13 @@ class Chart {
   [[nodiscard]] Figure make() const {
     Json panels = Json::array();
     for (const auto& [key, panel] : panels_) panels.push_back(panel_spec(panel));
-    const std::size_t rows = (panels.size() + most_columns - 1) / most_columns;
-    const std::size_t columns = (panels.size() + rows - 1) / rows;
     // Panels that show one thing under different settings are to be compared by eye.
     const bool is_shared = !has(split_by_, "metric") && !has(split_by_, "dataset") && !has(split_by_, "slice");
     const Json more{{"resolve", {{"scale", {{"y", is_shared ? "shared" : "independent"}}}}}};
 
     Figure figure{.name = item_.name, .title = item_.heading()};
     add_notes(figure);
-    figure.spec = whole_spec(panels, columns, figure.notes, more);
-    figure.page_spec = whole_spec(panels, columns, {}, more);
+    figure.spec = figure.page_spec = whole_spec(panels, columns_for(panels.size()), more);
     return figure;
   }
 
@@ -124,7 +137,7 @@ class Chart {
 
   [[nodiscard]] bool x_is_number() const {
     const auto is_number = [](const std::string& value) { return parse_number(value).has_value(); };
-    return item_.kind == Kind::curve && item_.scale == "linear" && !x_counts_rows() &&
+    return item_.kind == Kind::curve && item_.scale != "even" && !x_counts_rows() &&
            std::ranges::all_of(summary_.values.at(x_), is_number);
   }
 
@@ -143,21 +156,25 @@ class Chart {
     return x_counts_rows() ? label + "\nn = " + rows_text(alike(panel, entry, {x_})) : label;
   }
 
+  [[nodiscard]] double drawn(double value) const { return item_.y_scale == "log" ? value : rounded(value); }
+
   [[nodiscard]] Json point_of(const Panel& panel, const Entry& entry) const {
     const std::string& metric = entry.at.at("metric");
     const double mean = in_shown_unit(entry.statistics.mean, metric);
-    const double deviation =
-        entry.statistics.count < 2 ? 0 : in_shown_unit(deviation_of(entry.statistics, item_), metric);
+    const Statistics& all = entry.statistics;
+    const auto or_mean = [&](double end) { return std::isnan(end) ? mean : in_shown_unit(end, metric); };
+    const double low = or_mean(item_.interval.empty() ? all.mean - deviation_of(all, item_) : all.low);
+    const double high = or_mean(item_.interval.empty() ? all.mean + deviation_of(all, item_) : all.high);
     const auto value_of = [&](const std::string& name) { return name.empty() ? "" : shown(name, entry.at.at(name)); };
     Json point{{"x", x_of(panel, entry)},
-               {"y", rounded(mean)},
-               {"low", rounded(std::max(mean - deviation, 0.0))},
-               {"high", rounded(is_share(metric) ? std::min(mean + deviation, 100.0) : mean + deviation)},
+               {"y", drawn(mean)},
+               {"low", drawn(std::max(low, item_.y_scale == "log" ? mean / 10 : 0.0))},
+               {"high", drawn(is_share(metric) ? std::min(high, 100.0) : high)},
                {"color", value_of(color_)},
                {"dash", value_of(dash_)},
                {"score", mean_and_deviation(entry.statistics, metric, item_)},
                {"n", rows_text({&entry})},
-               {"remark", entry.remark}};
+               {"remark", entry.caveat.text()}};
     if (entry.published != nullptr) point["published"] = entry.published->value;
     return point;
   }
@@ -166,13 +183,16 @@ class Chart {
     const auto x_place = [&](const Entry* entry) { return summary_.place_of(*entry, {x_}); };
     std::vector<const Entry*> entries = panel.entries;
     std::ranges::stable_sort(entries, {}, x_place);
-    if (x_ == "epoch" && x_is_number()) {
+    if (x_ == "epoch" && x_is_number() && item_.scale != "log") {
       const auto epoch = [](const Entry* entry) { return std::stoi(entry->at.at("epoch")); };
       return epoch_encoding(epoch(std::ranges::min(entries, {}, epoch)), epoch(std::ranges::max(entries, {}, epoch)));
     }
     Json encoding{{"field", "x"}, {"type", x_is_number() ? "quantitative" : "ordinal"}, {"title", panel.x_title}};
     if (x_is_number()) {
       encoding["scale"] = {{"zero", false}, {"nice", false}, {"padding", 8}};
+      std::vector<double> values;
+      for (const Entry* entry : entries) values.push_back(x_of(panel, *entry));
+      if (item_.scale == "log") make_logarithmic(encoding, values);
       return encoding;
     }
     Words labels;
@@ -181,7 +201,7 @@ class Chart {
       add_once(labels, x_of(panel, *entry));
       longest = std::max(longest, x_title_and_label(*entry).second.size());
     }
-    constexpr std::size_t letters_that_fit = 50;
+    constexpr std::size_t letters_that_fit = 42;
     encoding["scale"] = {{"domain", labels}};
     encoding["axis"] = {{"labelAngle", longest * labels.size() > letters_that_fit ? -35 : 0},
                         {"labelExpr", "split(datum.value, '\\n')"}};
@@ -192,7 +212,9 @@ class Chart {
   [[nodiscard]] std::string row_counts(const Panel& panel) const {
     static const Words of_rows{"dataset", "slice"};
     Words counts;
+    std::set<std::string> seen;
     for (const Entry* entry : panel.entries) {
+      if (!seen.insert(describe(entry->at, of_rows)).second) continue;
       std::string text = rows_text(alike(panel, *entry, of_rows));
       for (const std::string& dimension : {color_, dash_}) {
         if (has(of_rows, dimension)) text += " (" + shown(dimension, entry->at.at(dimension)) + ")";
@@ -218,6 +240,13 @@ class Chart {
                   {"color", color_encoding("color", shown_values(color_), item_.shown(color_))}};
     Json layers = Json::parse(is_curve ? curve_layers : bar_layers);
     layers[is_curve ? 2 : 0]["encoding"]["tooltip"] = Json::parse(tooltip);
+    if (is_curve && summary_.values.at(x_).size() > most_dots) layers[2]["mark"]["opacity"] = 0;
+    if (item_.y_scale == "log") {
+      std::vector<double> values;
+      for (const Json& point : points) values.push_back(point["y"]);
+      encoding["y"]["scale"]["nice"] = false;
+      make_logarithmic(encoding["y"], values);
+    }
     if (!is_curve) encoding["xOffset"] = {{"field", "color"}, {"scale", {{"domain", shown_values(color_)}}}};
     if (!dash_.empty()) {
       layers[1]["encoding"]["strokeDash"] = {
@@ -235,17 +264,21 @@ class Chart {
             {"encoding", encoding}, {"layer", layers}};
   }
 
-  static bool is_remarked(const Entry* entry) { return !entry->remark.empty(); }
+  static bool is_remarked(const Entry* entry) { return !entry->caveat.faults.empty(); }
 
   void add_notes(Figure& figure) const {
-    const std::string spread = item_.sample_deviation ? "mean and sample std" : "mean and population std";
-    figure.notes = Words{caption_of(summary_, item_, unplaced_, spread)} + summary_.notes;
+    const std::string spread = !item_.interval.empty()  ? "95% interval"
+                               : item_.sample_deviation ? "sample std"
+                                                        : "population std";
+    figure.notes = {caption_of(summary_, item_, unplaced_, "mean and " + spread)};
+    if (!item_.interval.empty()) figure.notes.push_back(what_intervals_cover(item_));
+    figure.notes = figure.notes + summary_.notes;
     if (std::ranges::any_of(summary_.entries, &Entry::published)) {
       figure.notes.push_back("Diamonds are published values" + (item_.source.empty() ? "." : ": " + item_.source));
     }
     for (const Entry& entry : summary_.entries) {
       if (is_remarked(&entry))
-        figure.remarks.push_back(describe(entry.at, split_by_ + Words{color_, dash_, x_}) + ": " + entry.remark);
+        figure.remarks.push_back(describe(entry.at, split_by_ + Words{color_, dash_, x_}) + ": " + entry.caveat.text());
     }
     if (figure.remarks.empty()) return;
     figure.notes.push_back(

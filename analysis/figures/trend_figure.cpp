@@ -101,8 +101,7 @@ Figure trend_figure(const Condition& condition, const Trends& trends, const Item
   std::erase(figure.notes, "");
   const Json more{{"resolve", {{"scale", {{"y", "shared"}}}}}};
   const std::size_t columns = std::min<std::size_t>(classes.size(), 4);
-  figure.spec = whole_spec(panels, columns, figure.notes, more);
-  figure.page_spec = whole_spec(panels, columns, {}, more);
+  figure.spec = figure.page_spec = whole_spec(panels, columns, more);
   return figure;
 }
 

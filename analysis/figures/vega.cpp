@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/tables/escape.hpp"
-#include "common/strings.hpp"
-
 namespace sweepmap::analysis {
 namespace {
 
@@ -37,19 +34,6 @@ void make_drawable(Json& value) {
   }
 }
 
-Words wrapped(const Words& notes, std::size_t width) {
-  Words lines;
-  for (const std::string& note : notes) {
-    const std::string text = one_line(note);
-    lines.emplace_back();
-    for (const std::string_view word : split(text, ' ')) {
-      if (!lines.back().empty() && lines.back().size() + word.size() >= width) lines.emplace_back();
-      lines.back() += (lines.back().empty() ? "" : " ") + std::string(word);
-    }
-  }
-  return lines;
-}
-
 }  // namespace
 
 Json color_encoding(const std::string& field, const Words& values, const std::string& title) {
@@ -71,14 +55,14 @@ Json epoch_encoding(int first, int last) {
           {"axis", {{"format", "d"}, {"tickMinStep", 1}, {"tickCount", std::clamp(last - first, 1, 8)}}}};
 }
 
-std::string whole_spec(const Json& panels, std::size_t columns, const Words& notes, const Json& more) {
-  constexpr std::size_t letters_a_panel = 62;
+std::size_t columns_for(std::size_t panels) {
+  constexpr std::size_t most_columns = 3;
+  const std::size_t rows = (panels + most_columns - 1) / most_columns;
+  return (panels + rows - 1) / rows;
+}
+
+std::string whole_spec(const Json& panels, std::size_t columns, const Json& more) {
   Json spec{{"$schema", "https://vega.github.io/schema/vega-lite/v6.json"}, {"config", Json::parse(look)}};
-  if (!notes.empty()) {
-    spec["title"] = Json::parse(R"({"orient": "bottom", "anchor": "start", "frame": "bounds", "offset": 14,
-                                    "fontSize": 10, "fontWeight": "normal", "color": "#555"})");
-    spec["title"]["text"] = wrapped(notes, letters_a_panel * columns);
-  }
   spec.update(more);
   spec["columns"] = columns;
   spec["concat"] = panels;

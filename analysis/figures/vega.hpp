@@ -15,8 +15,11 @@ Json color_encoding(const std::string& field, const Words& values, const std::st
 // An encoding of the field x, with ticks at whole numbers only.
 Json epoch_encoding(int first, int last);
 
-// A whole spec: the panels in a grid, with `notes` at the foot.
-std::string whole_spec(const Json& panels, std::size_t columns, const Words& notes, const Json& more = Json::object());
+// Of a grid of that many panels.
+std::size_t columns_for(std::size_t panels);
+
+// A whole spec: the panels in a grid.
+std::string whole_spec(const Json& panels, std::size_t columns, const Json& more = Json::object());
 
 // To four decimals, which is finer than a picture shows.
 double rounded(double value);

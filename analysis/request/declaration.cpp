@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "analysis/request/report_keys.hpp"
 #include "common/strings.hpp"
@@ -74,6 +75,7 @@ class Reader {
     if (!declaration_.items.empty()) entry.fail("defaults must come first in report.");
     fill(entry.entries({"defaults"}).front().value.entries(keys_of_kind("defaults")), declaration_.defaults);
     default_bins_ = bins_;
+    declaration_.groups = std::exchange(declaration_.defaults.groups, {}).value_or(declaration_.groups);
   }
 
   Item read_item(const Yaml& entry, const std::string& kind) {
@@ -81,6 +83,8 @@ class Reader {
     item.slices = {SliceSpec()};
     item.origin = entry.where();
     item.kind = static_cast<Kind>(std::ranges::find(report_kinds(), kind) - report_kinds().begin());
+    if (item.kind == Kind::reliability) item.metrics = {"ece"};
+    if (item.kind > Kind::bars) item.interval.clear();
     placed_.clear();
     fill(entry.entries(keys_of_kind(kind)), item);
     if (item.kind == Kind::curve && item.x.empty()) item.x = "epoch";
@@ -92,7 +96,22 @@ class Reader {
                    axis);
       }
     }
+    for (const std::string& axis : item.best_of) {
+      if (placed_.contains(axis) || item.baseline.contains(axis) || has(item.over, axis))
+        entry.fail(
+            "best_of leaves one value of '{}', so it cannot also have a place, be a baseline or be averaged over.",
+            axis);
+    }
+    check_metrics(entry, item);
     return item;
+  }
+
+  static void check_metrics(const Yaml& entry, const Item& item) {
+    if (item.kind == Kind::scatter && (item.metrics.size() > 1 || item.metrics.front() == "train_loss"))
+      entry.fail("a scatter has one metric, which both of its sets are scored by.");
+    if (item.kind == Kind::reliability &&
+        !std::ranges::all_of(item.metrics, [](auto& name) { return name.ends_with("ece"); }))
+      entry.fail("the metric of a reliability diagram is ece, scaled_ece or both.");
   }
 
   void fill(const std::vector<YamlEntry>& fields, Item& item) {
@@ -108,6 +127,12 @@ class Reader {
       read_statistics(key, value, item);
       read_dynamics(key, value, item);
     }
+    for (const YamlEntry& field : fields) {
+      if (field.key != "cluster" || item.cluster.empty()) continue;
+      if (item.interval == "seeds" && std::ranges::count(fields, "interval", &YamlEntry::key) > 0)
+        field.at_key.fail("cluster is for interval: bootstrap. An interval over seeds draws no rows.");
+      item.interval = "bootstrap";
+    }
   }
 
   void read_choice_of_values(const std::string& key, const Yaml& value, Item& item) {
@@ -117,7 +142,9 @@ class Reader {
       item.metrics = each(value, [&](const Yaml& name) { return name.choice(choices_of("metric")); });
     if (key == "epoch") item.epochs = each(value, [&](const Yaml& epoch) { return bounded(epoch, 0, 1'000'000); });
     if (key == "select") item.select = epoch_rule(value);
-    if (key == "groups") declaration_.groups = slice(value);
+    if (key == "groups") item.groups = slice(value);
+    if (key == "against") item.against = dataset(value);
+    if (key == "best_of") item.best_of = each(value, [&](const Yaml& name) { return axis(name); });
     if (key == "over") {
       item.over.clear();
       for (const Yaml& name : value.items()) item.over.push_back(name.text() == "seed" ? "seed" : axis(name));
@@ -140,6 +167,7 @@ class Reader {
     if (key == "dash") item.dash = place(value);
     if (key == "color") item.color = item.kind == Kind::map ? value.text() : place(value);
     if (key == "scale") item.scale = value.choice(choices_of("scale"));
+    if (key == "y_scale") item.y_scale = value.choice(choices_of("y_scale"));
     if (key == "names") {
       for (const YamlEntry& entry : value.entries()) item.names[entry.key] = axis_value(entry.value);
     }
@@ -147,6 +175,10 @@ class Reader {
 
   void read_statistics(const std::string& key, const Yaml& value, Item& item) const {
     if (key == "std") item.sample_deviation = value.choice(choices_of("std")) == "sample";
+    if (key == "interval") item.interval = value.choice(choices_of("interval"));
+    if (key == "cluster") item.cluster = value.is_none() ? "" : value.text();
+    if (key == "draws") item.draws = bounded(value, 100, 10'000);
+    if (key == "bold") item.bold = value.boolean();
     if (key == "digits") item.digits = bounded(value, 0, 10);
     if (key == "show") item.show = each(value, [](const Yaml& name) { return name.choice(choices_of("show")); });
     if (key == "source") item.source = value.text();
@@ -200,7 +232,7 @@ class Reader {
     EpochRule rule;
     for (const auto& [key, field, at_key] : value.entries({"dataset", "slice", "metric"})) {
       if (key == "dataset") rule.dataset = dataset(field);
-      if (key == "metric") rule.metric = field.choice(choices_of("metric"));
+      if (key == "metric") rule.metric = field.choice(choices_of("select.metric"));
       if (key != "slice") continue;
       rule.slice = slice(field);
       if (std::ranges::any_of(rule.slice.terms, [](const Term& term) { return !term.value; })) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/request/metrics.hpp"
 #include "data/slice_spec.hpp"
 
 namespace sweepmap {
@@ -14,7 +15,7 @@ class Yaml;
 
 namespace sweepmap::analysis {
 
-enum class Kind { table, curve, bars, map, correlation, overview, roles };
+enum class Kind { table, curve, bars, map, correlation, overview, roles, scatter, reliability, errors };
 
 // A value of each of some dimensions: the axes, and dataset, slice, metric and epoch.
 using Coordinates = std::map<std::string, std::string>;
@@ -45,16 +46,23 @@ struct Item {
   std::vector<std::string> metrics{"accuracy"};
   std::vector<int> epochs;
   EpochRule select{.is_the_runs_own = true};
+  std::optional<SliceSpec> groups;  // In place of the declaration's.
   std::vector<std::string> over{"seed"};
+  std::vector<std::string> best_of;
+  std::string against = "dev";  // The set along a scatter's x.
 
   // Where they stand.
   std::vector<std::string> rows, columns, panels;
   std::string x, color, dash;
-  std::string scale = "linear";
+  std::string scale = "linear", y_scale = "linear";
 
   // What is said of them.
   bool sample_deviation = false;
+  std::string interval;  // Empty unless it is asked for, and then over seeds.
+  std::string cluster;
+  std::size_t draws = 1000;
   std::optional<int> digits;
+  bool bold = false;
   std::vector<std::string> show;
   Coordinates baseline;
   std::vector<Published> published;

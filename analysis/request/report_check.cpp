@@ -63,10 +63,20 @@ void check_report(const Yaml& report, const ReportedJob& job) {
     const auto check_feature = [&](const std::string& name) {
       check_slice({.terms = {{name}}, .origin = item.origin}, sets, job);
     };
+    const SliceSpec groups = item.groups.value_or(declaration.groups);
+    const auto needs_dev = std::ranges::find_if(item.metrics, [](auto& name) { return metric_named(name).needs_dev; });
+    const std::string user_of_dev = needs_dev != item.metrics.end()                       ? *needs_dev
+                                    : !item.best_of.empty()                               ? "best_of"
+                                    : item.kind == Kind::scatter && item.against == "dev" ? "a scatter"
+                                                                                          : "";
+    if (!user_of_dev.empty() && !job.datasets.empty() && !job.sets_in_role.contains("dev"))
+      throw InputError("{}: {} needs a dev set, and no run has one. Name it with dev.", item.origin, user_of_dev);
+    if (item.interval == "bootstrap" && !has({"", "text_a"}, item.cluster))
+      check_slice({.terms = {{item.cluster}}, .origin = item.origin}, all, job);
     check_slice(item.select.slice, {item.select.dataset}, job);
     for (const SliceSpec& spec : item.slices) check_slice(spec, sets, job);
-    if (has(item.metrics, "worst_group_accuracy")) check_slice(declaration.groups, sets, job);
-    if (item.select.metric == "worst_group_accuracy") check_slice(declaration.groups, {item.select.dataset}, job);
+    if (has(item.metrics, "worst_group_accuracy")) check_slice(groups, sets, job);
+    if (item.select.metric == "worst_group_accuracy") check_slice(groups, {item.select.dataset}, job);
     if (item.kind == Kind::correlation) std::ranges::for_each(item.measures, check_feature);
     if (item.kind == Kind::map && !has({"", "region", "correctness", "forgetfulness"}, item.color))
       check_feature(item.color);

@@ -2,17 +2,26 @@
 
 #include <map>
 
+#include "analysis/request/metrics.hpp"
 #include "job/schema_parts.hpp"
 
 namespace sweepmap::analysis {
 namespace {
+
+Words metric_names(bool to_select_by) {
+  Words names;
+  for (const Metric& metric : all_metrics()) {
+    if (!to_select_by || !(metric.needs_dev || metric.basis == Metric::Basis::training)) names.push_back(metric.name);
+  }
+  return names;
+}
 
 Json schemas_by_key() {
   const Json word = schema::text();
   const Json words = schema::one_or_more(word);
   const Json axis_value = schema::or_none(word);
   const auto choice = [](const char* key) { return schema::choice(choices_of(key)); };
-  const Json rule{{"dataset", word}, {"slice", word}, {"metric", choice("metric")}};
+  const Json rule{{"dataset", word}, {"slice", word}, {"metric", choice("select.metric")}};
   Json published{{"type", "object"}, {"required", Json::array({"value"})}};
   published["additionalProperties"] = schema::one_or_more(axis_value);
   const Json edges{{"type", "array"},
@@ -29,11 +38,21 @@ Json schemas_by_key() {
   add("correlation", word, "A measure against confidence by epoch, under this file name.");
   add("overview", word, "A table of the datasets, under this file name.");
   add("roles", word, "A table of each mix of datasets, under this file name.");
+  add("scatter", word, "Scores out of distribution against those on dev, by run and epoch, under this file name.");
+  add("reliability", word, "A reliability diagram, under this file name.");
+  add("errors", word, "Confusion matrices, and the rows that are wrong, mended or broken, under this file name.");
   add("title", word, "Default: the name.");
   add("names", schema::map_of(axis_value), "What to print for a value, a dimension or a feature.");
   add("where", schema::map_of(schema::one_or_more(axis_value)), "The values to keep of some axes.");
   add("dataset", words, "Names, or the roles train, dev and eval.");
   add("over", schema::list_of(word), "The axes to average over. Default: seed.");
+  add("best_of", words, "Axes of which only the value that is best on dev is shown.");
+  add("against", word, "The set along the x axis. Default: dev.");
+  add("interval", choice("interval"), "What the 95% intervals cover: seeds, or with bootstrap seeds and rows.");
+  add("cluster", schema::or_none(word), "A feature whose rows the bootstrap draws together, such as subcase.");
+  add("draws", schema::integer(100, 10'000), "Of the bootstrap. Default: 1000.");
+  add("bold", schema::boolean(), "true: the best value in bold.");
+  add("y_scale", choice("y_scale"), "Default: linear.");
   add("std", choice("std"), "Which standard deviation. Default: population.");
   add("slice", words, "Such as all, minority, label=neutral or heuristic & label.");
   add("groups", word, "The slices of which worst_group_accuracy takes the worst. Default: label.");
@@ -47,7 +66,7 @@ Json schemas_by_key() {
   add("columns", words, "The dimensions across the table.");
   add("baseline", schema::map_of(axis_value), "The values to take differences from.");
   add("show", schema::one_or_more(choice("show")), "Further columns.");
-  add("digits", schema::integer(0, 10), "Decimals. Default: 1, and 3 for loss.");
+  add("digits", schema::integer(0, 10), "Decimals. Default: 1, and 3 for what is not a percentage.");
   add("x", word, "The dimension along the x axis. Default for a curve: epoch.");
   add("color", word, "A dimension. For a map: a feature, region, correctness or forgetfulness.");
   add("panels", words, "The dimensions that get a panel for each value.");
@@ -67,32 +86,37 @@ Json schemas_by_key() {
 }  // namespace
 
 const Words& report_kinds() {
-  static const Words all{"table", "curve", "bars", "map", "correlation", "overview", "roles"};
+  static const Words all{"table",    "curve", "bars",    "map",         "correlation",
+                         "overview", "roles", "scatter", "reliability", "errors"};
   return all;
 }
 
 Words keys_of_kind(const std::string& kind) {
-  if (kind == "defaults") return {"select", "slice", "bins", "groups", "over", "std", "digits", "names"};
+  if (kind == "defaults")
+    return {"select",   "slice",   "bins",  "groups", "over", "std",
+            "interval", "cluster", "draws", "digits", "bold", "names"};
   if (kind == "roles") return {kind, "title", "where", "names"};
   Words common{kind, "title", "dataset", "where", "names"};
   if (kind == "overview") return common;
   if (kind == "map") return common + Words{"epoch", "over", "color", "sample", "ambiguous"};
   if (kind == "correlation") return common + Words{"over", "std", "measure", "method", "classes", "control"};
-  const Words values =
-      common + Words{"slice", "bins", "metric", "epoch", "select", "over", "std", "published", "source"};
-  if (kind == "table") return values + Words{"rows", "columns", "show", "digits", "baseline"};
-  return values + (kind == "curve" ? Words{"x", "color", "dash", "panels", "scale"} : Words{"x", "color", "panels"});
+  const Words rows = common + Words{"slice", "bins", "epoch", "select", "groups", "over", "best_of"};
+  if (kind == "errors") return rows + Words{"baseline"};
+  if (kind == "reliability") return rows + Words{"metric", "panels"};
+  if (kind == "scatter") return rows + Words{"metric", "panels", "against"};
+  const Words values = rows + Words{"metric", "std", "interval", "cluster", "draws", "published", "source"};
+  if (kind == "table") return values + Words{"rows", "columns", "show", "digits", "bold", "baseline"};
+  return values +
+         (kind == "curve" ? Words{"x", "color", "dash", "panels", "scale", "y_scale"} : Words{"x", "color", "panels"});
 }
 
 const Words& choices_of(std::string_view key) {
   static const std::map<std::string, Words> choices{
-      {"metric", {"accuracy", "loss", "f1", "macro_f1", "worst_group_accuracy"}},
-      {"scale", Words{"linear", "even"}},
-      {"std", Words{"population", "sample"}},
-      {"show", Words{"range", "interval"}},
-      {"method", Words{"spearman", "pearson"}},
-      {"classes", Words{"gold", "predicted"}},
-      {"select", Words{"dev", "last"}},
+      {"metric", metric_names(false)},           {"select.metric", metric_names(true)},
+      {"scale", Words{"linear", "even", "log"}}, {"y_scale", Words{"linear", "log"}},
+      {"interval", Words{"seeds", "bootstrap"}}, {"std", Words{"population", "sample"}},
+      {"show", Words{"range", "interval"}},      {"method", Words{"spearman", "pearson"}},
+      {"classes", Words{"gold", "predicted"}},   {"select", Words{"dev", "last"}},
   };
   return choices.at(std::string(key));
 }

@@ -20,7 +20,7 @@ LabelSet PredictionReader::head_of(const Cell& cell, const std::string& dataset)
 const Predictions& PredictionReader::read(const Cell& cell, Moment moment, const std::string& dataset) {
   const Examples& examples = sweep_.examples(dataset);
   const std::size_t rows = examples.size();
-  sweep_.file().read_outputs(cell.run->id, moment, dataset, rows, outputs_);
+  sweep_.read_outputs(*cell.run, moment, dataset, outputs_);
   if (outputs_.classes.empty()) outputs_.classes = examples.labels().names;
 
   const bool has_logits = !outputs_.logits.empty();
@@ -30,7 +30,8 @@ const Predictions& PredictionReader::read(const Cell& cell, Moment moment, const
   is_matched_by_number_ = meet_only_by_numbers(head, examples.labels());
   const auto refuse = [&](const std::string& found) {
     throw InputError("{}: run {} predicts {} for {}, whose labels are [{}]. Name the classes as the dataset does.",
-                     sweep_.file().path().string(), cell.run->id, found, dataset, join(examples.labels().names));
+                     cell.run->file->reader.path().string(), cell.run->id, found, dataset,
+                     join(examples.labels().names));
   };
   Words distinct;
   for (const std::string& name : outputs_.classes) add_once(distinct, label_key(name));

@@ -11,87 +11,31 @@
 namespace sweepmap::analysis {
 namespace {
 
-Words names_in(const Json& roles, const char* role) {
+Words names_in(const ResultsFile& file, const Json& roles, const char* role) {
   const Json value = roles.value(role, Json());
-  if (value.is_null()) return {};
-  return value.is_array() ? value.get<Words>() : Words{value.get<std::string>()};
+  Words names = value.is_null() ? Words() : value.is_array() ? value.get<Words>() : Words{value.get<std::string>()};
+  for (std::string& name : names) name = file.shown_name(name);
+  return names;
 }
 
-}  // namespace
-
-Sweep::Sweep(const fs::path& results)
-    : file_(results), dataset_names_(file_.dataset_names()), remarks_(file_.remarks()) {
-  Words axes_of_stages;
-  for (const std::string& text : file_.stages()) {
-    const Cell stage = read_cell(text, runs_of_stages_, axes_of_stages);
-    stages_.emplace(stage.run->id, stage);
-  }
-  for (const std::string& text : file_.cells()) cells_.push_back(read_cell(text, runs_, axes_));
-  for (Cell& cell : cells_) {
-    for (const std::string& axis : axes_) cell.axes.emplace(axis, "none");
-    for (const auto& [name, epochs] : cell.run->epochs_of_set) {
-      if (name != cell.train && name != cell.dev && !has(cell.aux, name)) add_once(cell.eval, name);
-    }
-  }
-  if (file_.is_linked()) find_stale_runs();
+std::string key_of_run(const ResultsFile& file, const std::string& id, const std::map<std::string, Run>& runs) {
+  const std::string longer = id + "@" + file.name;
+  return runs.contains(longer) || (runs.contains(id) && runs.at(id).file != &file) ? longer : id;
 }
 
-Cell Sweep::read_cell(const std::string& text, std::map<std::string, Run>& runs, Words& axes) {
-  try {
-    const Json stored = Json::parse(text);
-    const Json roles = stored.value("roles", Json::object());
-    Cell cell{.run = &add_run(stored.at("run"), runs),
-              .train = join(names_in(roles, "train")),
-              .dev = join(names_in(roles, "dev")),
-              .eval = names_in(roles, "eval"),
-              .aux = names_in(roles, "aux"),
-              .added = roles.value("added", ""),
-              .groups = parse_groups(stored.value("groups", "")),
-              .selects_by_group = stored.value("select_by", "") == "worst_group_accuracy"};
-    for (const auto& [key, id] : stored.value("builds_on", StageIds())) {
-      if (stages_.contains(id)) cell.stages[key] = &stages_.at(id);
-    }
-    for (const auto& [axis, value] : stored.at("axes").items()) {
-      add_once(axes, axis);
-      cell.axes[axis] = plain_text(value);
-    }
-    return cell;
-  } catch (const Json::exception& error) {
-    throw InputError("{}: a cell must be a JSON object of axes, run and roles, but one is {} ({}).",
-                     file_.path().string(), text, error.what());
-  }
-}
-
-// Another job may have trained a run again since this file was written.
-void Sweep::find_stale_runs() {
-  StaleRuns stale({fs::canonical(file_.path()).parent_path().parent_path()});
-  const auto add = [&](const Cell& cell) {
-    for (const auto& [key, stage] : cell.stages) stale.stages[cell.run->id][key] = stage->run->id;
-    for (const std::string& id : cell.run->scored_by) stale.stages[id]["start_from"] = cell.run->id;
-  };
-  for (const auto& [id, stage] : stages_) add(stage);
-  std::ranges::for_each(cells_, add);
-  for (auto& [id, run] : runs_) {
-    if (stale.contains(id)) {
-      run.staleness = stale_shortcoming;
-    } else if (std::ranges::any_of(run.scored_by,
-                                   [&](const std::string& scoring) { return stale.contains(scoring); })) {
-      run.staleness = "trained again after its added sets were scored, which the job's next run mends";
-    }
-    if (!run.staleness.empty()) run.irregularity += (run.irregularity.empty() ? "" : " and ") + run.staleness;
-  }
-}
-
-const Run& Sweep::add_run(const std::string& id, std::map<std::string, Run>& runs) {
-  const auto [entry, is_new] = runs.try_emplace(id, Run{.id = id, .status = "missing"});
+const Run& add_run(const ResultsFile& file, const std::string& id, std::map<std::string, Run>& runs) {
+  const std::string key = key_of_run(file, id, runs);
+  const auto [entry, is_new] = runs.try_emplace(key, Run{key, id, &file, "missing"});
   Run& run = entry->second;
-  const std::optional<StoredRun> stored = is_new ? file_.run(id) : std::nullopt;
+  const std::optional<StoredRun> stored = is_new ? file.reader.run(id) : std::nullopt;
   if (!stored) return run;
   if (!has({"pending", "running", "done", "failed"}, stored->status)) {
     throw InputError("{}: the status of run {} is '{}', and must be pending, running, done or failed.",
-                     file_.path().string(), id, stored->status);
+                     file.reader.path().string(), id, stored->status);
   }
-  run = {.id = id,
+  run = {.id = key,
+         .stored_id = id,
+         .file = &file,
          .status = stored->status,
          .spec = stored->spec,
          .provenance = stored->provenance,
@@ -99,7 +43,8 @@ const Run& Sweep::add_run(const std::string& id, std::map<std::string, Run>& run
   const Json provenance = Json::parse(run.provenance, nullptr, false);
   run.device = device_kind(provenance);
   run.irregularity = irregularity_in(provenance);
-  run.split_sets = stored->split_sets;
+  for (const std::string& name : stored->split_sets) run.split_sets.push_back(file.shown_name(name));
+  run.train_loss = stored->train_loss;
   if (provenance.contains("engine_revision")) run.engine_revision = plain_text(provenance["engine_revision"]);
   if (provenance.contains("precision") && !Json::parse(stored->spec, nullptr, false).contains("precision")) {
     run.unasked_precision = plain_text(provenance["precision"]);
@@ -112,16 +57,115 @@ const Run& Sweep::add_run(const std::string& id, std::map<std::string, Run>& run
   }
   std::ranges::sort(run.moments);
   for (const Moment moment : run.moments) {
-    for (const std::string& name : file_.recorded_sets(id, moment)) {
-      run.moments_of_set[name].push_back(moment);
-      if (!moment.is_within_epoch()) run.epochs_of_set[name].push_back(moment.epoch);
+    for (const std::string& name : file.reader.recorded_sets(id, moment)) {
+      run.moments_of_set[file.shown_name(name)].push_back(moment);
+      if (!moment.is_within_epoch()) run.epochs_of_set[file.shown_name(name)].push_back(moment.epoch);
     }
   }
   return run;
 }
 
+}  // namespace
+
+Sweep::Sweep(const std::vector<fs::path>& results) : files_(open_results(results)) {
+  for (const ResultsFile& file : files_) add_file(file);
+  // A job may have an axis of that name itself.
+  const std::string job_axis = has(axes_, "job") ? "results" : "job";
+  if (files_.size() > 1) axes_.insert(axes_.begin(), job_axis);
+  for (Cell& cell : cells_) {
+    if (files_.size() > 1) cell.axes[job_axis] = cell.run->file->name;
+    for (const std::string& axis : axes_) cell.axes.emplace(axis, "none");
+    for (const auto& [name, epochs] : cell.run->epochs_of_set) {
+      if (name != cell.train && name != cell.dev && !has(cell.aux, name)) add_once(cell.eval, name);
+    }
+  }
+}
+
+void Sweep::add_file(const ResultsFile& file) {
+  for (const std::string& name : file.reader.dataset_names()) add_once(dataset_names_, file.shown_name(name));
+  Words axes_of_stages;
+  for (const std::string& text : file.reader.stages()) {
+    const Cell stage = read_cell(file, text, runs_of_stages_, axes_of_stages);
+    stages_.emplace(stage.run->id, stage);
+  }
+  Words ids;
+  for (const std::string& text : file.reader.cells())
+    ids.push_back(cells_.emplace_back(read_cell(file, text, runs_, axes_)).run->id);
+  for (StoredRemark remark : file.reader.remarks()) {
+    remark.dataset = file.shown_name(remark.dataset);
+    for (std::string& id : remark.runs) id = key_of_run(file, id, runs_);
+    if (remark.runs.empty() && files_.size() > 1) remark.runs = ids;
+    remarks_.push_back(std::move(remark));
+  }
+  if (file.reader.is_linked()) find_stale_runs(file);
+}
+
+Cell Sweep::read_cell(const ResultsFile& file, const std::string& text, std::map<std::string, Run>& runs, Words& axes) {
+  try {
+    const Json stored = Json::parse(text);
+    const Json roles = stored.value("roles", Json::object());
+    Cell cell{.run = &add_run(file, stored.at("run"), runs),
+              .train = join(names_in(file, roles, "train")),
+              .dev = join(names_in(file, roles, "dev")),
+              .eval = names_in(file, roles, "eval"),
+              .aux = names_in(file, roles, "aux"),
+              .added = join(names_in(file, roles, "added")),
+              .groups = parse_groups(stored.value("groups", "")),
+              .selects_by_group = stored.value("select_by", "") == "worst_group_accuracy"};
+    for (const auto& [key, id] : stored.value("builds_on", StageIds())) {
+      if (const auto stage = stages_.find(key_of_run(file, id, runs_of_stages_)); stage != stages_.end())
+        cell.stages[key] = &stage->second;
+    }
+    for (const auto& [axis, value] : stored.at("axes").items()) {
+      add_once(axes, axis);
+      cell.axes[axis] = plain_text(value);
+    }
+    return cell;
+  } catch (const Json::exception& error) {
+    throw InputError("{}: a cell must be a JSON object of axes, run and roles, but one is {} ({}).",
+                     file.reader.path().string(), text, error.what());
+  }
+}
+
+// Another job may have trained a run again since this file was written.
+void Sweep::find_stale_runs(const ResultsFile& file) {
+  StaleRuns stale({fs::canonical(file.reader.path()).parent_path().parent_path()});
+  const auto add = [&](const Cell& cell) {
+    if (cell.run->file != &file) return;
+    for (const auto& [key, stage] : cell.stages) stale.stages[cell.run->stored_id][key] = stage->run->stored_id;
+    for (const std::string& id : cell.run->scored_by) stale.stages[id]["start_from"] = cell.run->stored_id;
+  };
+  for (const auto& [id, stage] : stages_) add(stage);
+  std::ranges::for_each(cells_, add);
+  for (auto& [id, run] : runs_) {
+    if (run.file != &file) continue;
+    if (stale.contains(run.stored_id)) {
+      run.staleness = stale_shortcoming;
+    } else if (std::ranges::any_of(run.scored_by,
+                                   [&](const std::string& scoring) { return stale.contains(scoring); })) {
+      run.staleness = "trained again after its added sets were scored, which the job's next run mends";
+    }
+    if (!run.staleness.empty()) run.irregularity += (run.irregularity.empty() ? "" : " and ") + run.staleness;
+  }
+}
+
 Examples& Sweep::examples(const std::string& dataset) {
-  return examples_.try_emplace(dataset, file_, dataset).first->second;
+  if (const auto known = examples_.find(dataset); known != examples_.end()) return known->second;
+  const auto file =
+      std::ranges::find_if(files_, [&](const ResultsFile& own) { return !own.stored_name(dataset).empty(); });
+  // The reader says what is wrong with a set that no file has.
+  if (file == files_.end()) return examples_.try_emplace(dataset, files_.front().reader, dataset).first->second;
+  return examples_.try_emplace(dataset, file->reader, file->stored_name(dataset)).first->second;
+}
+
+void Sweep::read_outputs(const Run& run, Moment moment, const std::string& dataset, StoredOutputs& outputs) {
+  const std::size_t rows = examples(dataset).size();
+  run.file->reader.read_outputs(run.stored_id, moment, run.file->stored_name(dataset), rows, outputs);
+}
+
+std::optional<Rows> Sweep::row_list(const Run& run, const std::string& kind, const std::string& dataset) {
+  const std::string name = run.file->stored_name(dataset);
+  return name.empty() ? std::nullopt : run.file->reader.row_list(run.stored_id, kind, name, examples(dataset).size());
 }
 
 std::vector<const Cell*> Sweep::cells_of(const Item& item) const {
@@ -181,7 +225,7 @@ std::vector<RowPart> Sweep::parts(const Run& run, const std::string& dataset) {
   std::vector<RowPart> parts;
   for (const auto& [kind, part] :
        {std::pair{"trained", RowPart::all}, {"removed", RowPart::removed}, {"held_out", RowPart::held_out}}) {
-    const std::optional<Rows> list = file_.row_list(run.id, kind, listed, rows);
+    const std::optional<Rows> list = row_list(run, kind, listed);
     if (!list) continue;
     parts.resize(rows, part == RowPart::all ? RowPart::unused : RowPart::all);
     for (const std::int32_t row : *list) parts[row] = part;

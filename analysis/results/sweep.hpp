@@ -1,4 +1,5 @@
-// What results.h5 says of a job's grid and runs. Logits stay on disk until they are asked for.
+// What the results.h5 of one job or several says of the grid and its runs. Logits stay on disk until they are asked
+// for.
 #pragma once
 
 #include <map>
@@ -7,13 +8,15 @@
 
 #include "analysis/request/declaration.hpp"
 #include "analysis/results/examples.hpp"
+#include "analysis/results/results_file.hpp"
 #include "common/words.hpp"
-#include "store/results_reader.hpp"
 
 namespace sweepmap::analysis {
 
 struct Run {
-  std::string id;
+  std::string id;  // With @JOB after it, if an earlier file has that id too.
+  std::string stored_id;
+  const ResultsFile* file = nullptr;
   std::string status;  // pending, running, done, failed, or missing from the file
   std::string spec, provenance;
   std::string engine_revision;
@@ -26,7 +29,8 @@ struct Run {
   std::vector<Moment> moments;
   std::map<std::string, std::vector<Moment>> moments_of_set;
   std::map<Moment, std::int64_t> steps;  // Where the file says.
-  Words split_sets;                      // Those of which it held rows out.
+  std::map<int, double> train_loss;
+  Words split_sets;  // Those of which it held rows out.
   Words scored_by;
   std::string staleness;  // How it rests on weights that have been replaced; follows "was".
 
@@ -52,9 +56,10 @@ struct SetInRole {
 
 class Sweep {
  public:
-  explicit Sweep(const fs::path& results);
+  // Several files are the values of one more axis, `job`.
+  explicit Sweep(const std::vector<fs::path>& results);
 
-  [[nodiscard]] const ResultsReader& file() const { return file_; }
+  [[nodiscard]] const std::deque<ResultsFile>& files() const { return files_; }
   [[nodiscard]] const Words& axes() const { return axes_; }
   [[nodiscard]] const std::vector<Cell>& cells() const { return cells_; }
   [[nodiscard]] const std::map<std::string, Run>& runs() const { return runs_; }
@@ -69,17 +74,19 @@ class Sweep {
   // The sets of a cell that names or roles stand for. A role that the cell fills wins over a dataset of that name,
   // which ROLE:NAME still reaches.
   [[nodiscard]] std::vector<SetInRole> sets_of(const Cell& cell, const Words& references) const;
+  void read_outputs(const Run& run, Moment moment, const std::string& dataset, StoredOutputs& outputs);
+  std::optional<Rows> row_list(const Run& run, const std::string& kind, const std::string& dataset);
   // The part of each row; empty if all rows are in `all`.
   std::vector<RowPart> parts(const Run& run, const std::string& dataset);
   // Whether two names lead to the same texts and labels.
   bool is_same_set(const std::string& name, const std::string& other);
 
  private:
-  Cell read_cell(const std::string& text, std::map<std::string, Run>& runs, Words& axes);
-  const Run& add_run(const std::string& id, std::map<std::string, Run>& runs);
-  void find_stale_runs();
+  void add_file(const ResultsFile& file);
+  Cell read_cell(const ResultsFile& file, const std::string& text, std::map<std::string, Run>& runs, Words& axes);
+  void find_stale_runs(const ResultsFile& file);
 
-  ResultsReader file_;
+  std::deque<ResultsFile> files_;
   Words axes_, dataset_names_;
   std::vector<StoredRemark> remarks_;
   std::vector<Cell> cells_;

@@ -73,9 +73,8 @@ TrainedRows::Count TrainedRows::count(const Cell& cell, const std::string& datas
   for (const Cell* link : with_stages(cell)) {
     for (const std::string& name : link->aux + Words{link->train})
       mark(name, [&](std::size_t rows) { return trained_rows(sweep_.parts(*link->run, name), rows); });
-    mark(link->added, [&](std::size_t rows) {
-      return sweep_.file().row_list(link->run->id, "added", link->added, rows).value_or(Rows());
-    });
+    mark(link->added,
+         [&](std::size_t /*rows*/) { return sweep_.row_list(*link->run, "added", link->added).value_or(Rows()); });
   }
   if (first_rows == nullptr) return count;
   const std::vector<RowPart> parts = sweep_.parts(*cell.run, dataset);

@@ -24,7 +24,8 @@ std::optional<Coordinates> find_values(const Summary& summary, Coordinates wante
 
 struct Pairing {
   std::vector<double> differences;
-  bool is_same = true;  // Whether the two hold the very same values, as removing nothing in two ways does.
+  std::vector<Draws> draws;  // Of each, with the bootstrap.
+  bool is_same = true;       // Whether the two hold the very same values, as removing nothing in two ways does.
 };
 
 double mean_of(const std::set<const Sample*>& samples) {
@@ -50,8 +51,12 @@ Pairing pair_up(const Entry& entry, const Entry& baseline) {
       if (!sample.is_counted || !partners.contains(replicate) || !met.insert(partners.at(replicate)).second) continue;
       const Sample& partner = *partners.at(replicate);
       pairing.differences.push_back(sample.measured.value - partner.measured.value);
-      pairing.is_same = pairing.is_same && sample.cell->run == partner.cell->run && pairing.differences.back() == 0;
+      pairing.is_same = pairing.is_same && sample.cell->run->stored_id == partner.cell->run->stored_id &&
+                        sample.cell->run->spec == partner.cell->run->spec && pairing.differences.back() == 0;
       left.insert(&sample);
+      if (sample.draws.empty() || partner.draws.empty()) continue;
+      std::ranges::transform(sample.draws, partner.draws, pairing.draws.emplace_back(sample.draws).begin(),
+                             std::minus());
     }
     right.merge(met);
   }
@@ -104,6 +109,9 @@ void compare_with_baseline(Summary& summary, const Item& item) {
     const bool measures_alike = describe(entry.at, measured) == describe(at, measured);
     if (pairing.differences.empty() || (pairing.is_same && measures_alike)) continue;
     entry.difference = {statistics_of(pairing.differences)};
+    entry.baseline = entry_at[at];
+    if (pairing.draws.size() == pairing.differences.size())
+      apply_bootstrap(entry.difference->paired, pairing.draws, std::min(entry.units, entry.baseline->units));
     std::string test = describe(entry.at, measured);
     for (const Entry* side : {&std::as_const(entry), entry_at[at]}) {
       for (const Sample& sample : side->samples) test += " " + sample.cell->run->id;

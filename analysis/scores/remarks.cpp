@@ -56,7 +56,13 @@ std::string state_of(const Run& run) {
   return run.status;
 }
 
-std::string remark_on(const Entry& entry, const Item& item) {
+std::string Caveat::text() const {
+  if (faults.empty()) return "";
+  return count + (range.empty() ? "" : ", range " + range) + ". " + faults +
+         (without_collapsed.empty() ? "" : " Without the collapsed: " + without_collapsed + ".");
+}
+
+Caveat caveat_on(const Entry& entry, const Item& item) {
   std::map<std::string, Words> runs_by_fault;
   std::vector<double> sound;
   for (const Sample& sample : entry.samples) {
@@ -67,21 +73,18 @@ std::string remark_on(const Entry& entry, const Item& item) {
       runs_by_fault["Counted, but " + irregularity].push_back(sample.replicate);
     if (sample.is_counted && sample.collapse.empty()) sound.push_back(sample.measured.value);
   }
-  if (runs_by_fault.empty()) return "";
+  if (runs_by_fault.empty()) return {};
 
   const std::string& metric = entry.at.at("metric");
   const Statistics& all = entry.statistics;
-  std::string remark = std::format("n = {} of {}", all.count, count_of(entry.samples.size(), "run"));
-  if (all.count > 1) {
-    remark +=
-        std::format(", range {} to {}", shown_number(all.least, metric, item), shown_number(all.most, metric, item));
-  }
-  remark += ".";
-  for (const auto& [fault, runs] : runs_by_fault) remark += std::format(" {}: {}.", fault, join(runs, "; "));
-  if (!sound.empty() && sound.size() < all.count) {
-    remark += std::format(" Without the collapsed: {}.", mean_and_deviation(statistics_of(sound), metric, item));
-  }
-  return remark;
+  Words faults;
+  for (const auto& [fault, runs] : runs_by_fault) faults.push_back(std::format("{}: {}.", fault, join(runs, "; ")));
+  Caveat caveat{std::format("n = {} of {}", all.count, count_of(entry.samples.size(), "run")), join(faults, " ")};
+  if (all.count > 1)
+    caveat.range = shown_number(all.least, metric, item) + " to " + shown_number(all.most, metric, item);
+  if (!sound.empty() && sound.size() < all.count)
+    caveat.without_collapsed = mean_and_deviation(statistics_of(sound), metric, item);
+  return caveat;
 }
 
 }  // namespace sweepmap::analysis

@@ -9,7 +9,7 @@ namespace sweepmap::analysis {
 
 // Names the runs that are missing, failed, unfinished, collapsed or irregular, with n and the range. Empty if there are
 // none.
-std::string remark_on(const Entry& entry, const Item& item);
+Caveat caveat_on(const Entry& entry, const Item& item);
 
 // "seed=3"
 std::string replicate_of(const Cell& cell, const Item& item);

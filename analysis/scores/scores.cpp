@@ -29,12 +29,6 @@ class Tally {
     }
   }
 
-  struct Confusion {
-    std::vector<double> gold, predicted, right;  // By label.
-    std::int32_t rows = 0, unrecorded = 0;
-    double loss = 0;
-  };
-
   [[nodiscard]] Confusion sum(const Slice& slice, RowPart part) const {
     const std::vector<double> zeros(labels_);
     Confusion sum{zeros, zeros, zeros};
@@ -102,34 +96,7 @@ class Tally {
   std::vector<double> losses_;
 };
 
-double count_above_zero(const std::vector<double>& counts) {
-  return static_cast<double>(std::ranges::count_if(counts, [](double count) { return count > 0; }));
-}
-
-// F1 is as in scikit-learn: the macro mean is over the labels that are gold or predicted.
-SliceScore score(const Tally::Confusion& sum, const LabelSet& labels) {
-  SliceScore score{.rows = sum.rows, .unrecorded = sum.unrecorded};
-  if (sum.rows == 0) return score;
-  double right = 0;
-  double f1_sum = 0;
-  int f1_count = 0;
-  const auto f1 = [&](std::size_t label) { return 2 * sum.right[label] / (sum.gold[label] + sum.predicted[label]); };
-  for (std::size_t label = 0; label < sum.gold.size(); ++label) {
-    right += sum.right[label];
-    if (sum.gold[label] + sum.predicted[label] == 0) continue;
-    f1_sum += f1(label);
-    ++f1_count;
-  }
-  score.accuracy = right / sum.rows;
-  score.loss = sum.loss / sum.rows;
-  if (count_above_zero(sum.gold) < 2) return score;
-  score.macro_f1 = f1_sum / f1_count;
-  const bool is_binary = labels.names.size() == 2 && labels.positive_index() >= 0;
-  score.f1 = is_binary ? f1(labels.positive_index()) : score.macro_f1;
-  return score;
-}
-
-void compare_with_chance(const Tally::Confusion& whole, PartScores& scores) {
+void compare_with_chance(const Confusion& whole, PartScores& scores) {
   const double labels = count_above_zero(whole.gold);
   if (labels < 2) return;
   scores.predicts_one_class = std::ranges::max(whole.predicted) == whole.rows;
@@ -146,8 +113,8 @@ void compare_with_chance(const Tally::Confusion& whole, PartScores& scores) {
 
 // Each gold label takes the prediction that it gets most and that is left, the surest first. The gain is in mean
 // recall, so that predicting one class gains nothing.
-std::optional<Relabelling> find_better_order(const std::vector<std::vector<double>>& counts,
-                                             const Tally::Confusion& whole, double chance_error) {
+std::optional<Relabelling> find_better_order(const std::vector<std::vector<double>>& counts, const Confusion& whole,
+                                             double chance_error) {
   constexpr double least_telling_gain = 0.15;
   const auto share = [&](int gold, std::size_t predicted) {
     return counts[gold][predicted] / std::max(whole.gold[gold], 1.0);
@@ -177,7 +144,7 @@ std::optional<Relabelling> find_better_order(const std::vector<std::vector<doubl
 PartScores score_part(const Tally& tally, RowPart part, const Slices& slices, const std::vector<SliceSpec>& groupings,
                       const LabelSet& labels) {
   PartScores scores;
-  const Tally::Confusion whole = tally.sum(slices.all().front(), part);
+  const Confusion whole = tally.sum(slices.all().front(), part);
   if (whole.rows + whole.unrecorded == 0) return scores;
   compare_with_chance(whole, scores);
   if (!std::isnan(scores.chance_error))
@@ -225,6 +192,7 @@ Scores::Scores(Sweep& sweep, const Declaration& declaration)
   for (const Cell& cell : sweep.cells()) {
     if (cell.selects_by_group) grouping_of(cell);
   }
+  for (const Item& item : declaration.items) grouping_of(item);
   specs_.insert(specs_.end(), groupings_.begin(), groupings_.end());
   specs_.push_back(declaration.defaults.select.slice);
   for (const Item& item : declaration.items) {
@@ -233,8 +201,11 @@ Scores::Scores(Sweep& sweep, const Declaration& declaration)
   }
 }
 
-std::size_t Scores::grouping_of(const Cell& cell) {
-  const SliceSpec groups = cell.groups.value_or(Declaration().groups);
+std::size_t Scores::grouping_of(const Cell& cell) { return add_grouping(cell.groups.value_or(Declaration().groups)); }
+
+std::size_t Scores::grouping_of(const Item& item) { return item.groups ? add_grouping(*item.groups) : 0; }
+
+std::size_t Scores::add_grouping(const SliceSpec& groups) {
   const auto place = std::ranges::find(groupings_, groups.terms, &SliceSpec::terms) - groupings_.begin();
   if (place == std::ssize(groupings_)) groupings_.push_back(groups);
   return place;
@@ -266,6 +237,40 @@ const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
     }
   }
   return scores;
+}
+
+Measured Scores::measure(const Scoring& scoring, RowPart part, std::size_t slice, const std::string& metric,
+                         std::size_t grouping) {
+  const PartScores* found = of(*scoring.cell, scoring.dataset).find(scoring.moment, part);
+  if (found == nullptr) return {};
+  if (metric_named(metric).basis == Metric::Basis::counts) return found->measure(slice, metric, grouping);
+  return {row_metrics_.value(scoring, metric, slices(scoring.dataset), part, slice), found->slices[slice].rows,
+          found->slices[slice].unrecorded};
+}
+
+Rows Scores::rows_of(const Cell& cell, const std::string& dataset, RowPart part, std::size_t slice) {
+  const Slices& own = slices(dataset);
+  std::vector<bool> is_in(own.label_of_atom().size());
+  for (const std::int32_t atom : own.all()[slice].atoms) is_in[atom] = true;
+  const std::vector<RowPart> parts = sweep_.parts(*cell.run, dataset);
+  Rows rows;
+  for (std::int32_t row = 0; row < std::ssize(own.atom_of_row()); ++row) {
+    const std::int32_t atom = own.atom_of_row()[row];
+    if (atom >= 0 && is_in[atom] && (parts.empty() ? RowPart::all : parts[row]) == part) rows.push_back(row);
+  }
+  return rows;
+}
+
+Rows Scores::group_of_row(const std::string& dataset, std::size_t grouping) {
+  const Slices& own = slices(dataset);
+  const std::vector<std::size_t>& places = own.of(groups(grouping));
+  Rows group_of_atom(own.label_of_atom().size(), -1);
+  for (std::int32_t group = 0; group < std::ssize(places); ++group) {
+    for (const std::int32_t atom : own.all()[places[group]].atoms) group_of_atom[atom] = group;
+  }
+  Rows all = own.atom_of_row();
+  for (std::int32_t& atom : all) atom = atom < 0 ? atom : group_of_atom[atom];
+  return all;
 }
 
 RowPart Scores::part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {

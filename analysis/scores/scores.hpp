@@ -10,7 +10,8 @@
 
 #include "analysis/results/sweep.hpp"
 #include "analysis/results/trained_rows.hpp"
-#include "analysis/scores/slices.hpp"
+#include "analysis/scores/confusion.hpp"
+#include "analysis/scores/row_metrics.hpp"
 
 namespace sweepmap::analysis {
 
@@ -19,12 +20,6 @@ struct Measured {
   std::int32_t rows = 0;
   std::int32_t unrecorded = 0;  // Rows of the slice that the value lacks.
   int group = -1;               // Of the worst group: its place among the slices.
-};
-
-// NaN where a metric has no meaning.
-struct SliceScore {
-  std::int32_t rows = 0, unrecorded = 0;
-  double accuracy = NAN, loss = NAN, f1 = NAN, macro_f1 = NAN;
 };
 
 // What the predictions would score if each meant another label.
@@ -62,23 +57,32 @@ class Scores {
   const Slices& slices(const std::string& dataset);
   // Empty if the run did not record the dataset.
   const SetScores& of(const Cell& cell, const std::string& dataset);
+  // Of any metric but the training loss. `slice` is a place among the dataset's.
+  Measured measure(const Scoring& scoring, RowPart part, std::size_t slice, const std::string& metric,
+                   std::size_t grouping);
+  // The labelled ones.
+  Rows rows_of(const Cell& cell, const std::string& dataset, RowPart part, std::size_t slice);
+  // From 0, or negative for none.
+  Rows group_of_row(const std::string& dataset, std::size_t grouping);
   // The part that a slice means: its own, else the held-out rows of a set that is there to be scored.
   RowPart part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec);
   [[nodiscard]] bool wants_removed_rows() const;
-  // Grouping 0 is the report's. Each cell that chooses its epoch by groups has one too.
+  // Grouping 0 is the report's. Each entry with groups, and each cell that chooses its epoch by them, has one too.
   [[nodiscard]] const SliceSpec& groups(std::size_t grouping = 0) const { return groupings_[grouping]; }
   std::size_t grouping_of(const Cell& cell);
+  std::size_t grouping_of(const Item& item);
+  RowMetrics& row_metrics() { return row_metrics_; }
   TrainedRows& trained_rows() { return trained_rows_; }
 
  private:
+  std::size_t add_grouping(const SliceSpec& groups);
+
   Sweep& sweep_;
+  RowMetrics row_metrics_{sweep_};
   TrainedRows trained_rows_{sweep_};
   std::vector<SliceSpec> groupings_, specs_;
   std::map<std::string, Slices> slices_;
   std::map<std::pair<const Run*, std::string>, SetScores> scores_;
 };
-
-// Loss is the one metric that is not a share, and of which less is better.
-inline bool is_share(const std::string& metric) { return metric != "loss"; }
 
 }  // namespace sweepmap::analysis

@@ -49,12 +49,20 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   EpochRule rule = item.select;
   const bool by_own_groups = rule.is_the_runs_own && cell.selects_by_group;
   if (by_own_groups) rule.metric = "worst_group_accuracy";
-  const std::size_t grouping = by_own_groups ? scores.grouping_of(cell) : 0;
+  const std::size_t grouping = by_own_groups ? scores.grouping_of(cell) : scores.grouping_of(item);
   if (cell.run->epochs.empty()) return {};
   // By role only: an evaluation set may be called dev, as GLUE's files are.
   const std::vector<SetInRole> sets =
       rule.dataset == "dev" ? sets_in_role(cell, "dev") : sweep.sets_of(cell, {rule.dataset});
-  if (rule.is_last || (sets.empty() && rule.dataset == "dev")) return {cell.run->epochs.back(), "the last epoch"};
+  if (rule.is_last || (sets.empty() && rule.dataset == "dev")) {
+    Choice last{cell.run->epochs.back(), "the last epoch"};
+    if (!sets.empty())
+      last.value = scores
+                       .measure({&cell, cell.dev, cell.run->epochs.back()}, scores.part_of(cell, sets.front(), {}), 0,
+                                rule.metric, grouping)
+                       .value;
+    return last;
+  }
   if (sets.empty()) return {};
 
   const auto named = std::ranges::find(sets, rule.dataset, &SetInRole::name);
@@ -73,13 +81,14 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
     if (moment.is_within_epoch() ? found == nullptr || found->slices.front().unrecorded > 0
                                  : std::ranges::binary_search(partial, moment.epoch))
       continue;
-    const Measured measured = found == nullptr ? Measured() : found->measure(slice, rule.metric, grouping);
-    const bool is_better = is_share(rule.metric) ? measured.value > best.value : measured.value < best.value;
+    const Measured measured = scores.measure({&cell, set.name, moment}, part, slice, rule.metric, grouping);
+    const bool is_better = metric_named(rule.metric).prefers(measured.value, best.value);
     if (std::isnan(measured.value) || (choice.moment && !is_better)) continue;
     best = measured;
     choice.moment = moment;
   }
   if (!choice.moment) return choice;
+  choice.value = best.value;
   const std::string rows = slice_name(part, scores.slices(set.name).all()[slice].terms);
   choice.reason = std::format("the {} with the best {} on {}",
                               cell.run->moments.size() > cell.run->epochs.size() ? "step" : "epoch", rule.metric,

@@ -13,6 +13,7 @@ struct Choice {
   std::string reason;            // "the epoch with the best accuracy on rte_dev"
   std::string gap;               // Why some epochs could not compete.
   std::optional<SetInRole> set;  // That chose it.
+  double value = NAN;            // Of the rule's metric then. At the last epoch, that is on dev.
 };
 
 // The earliest of equals wins. A run with no dev set is taken at its last epoch.

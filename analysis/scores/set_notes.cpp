@@ -35,6 +35,12 @@ void SetNotes::add_meaning(const Cell& cell, const std::string& name) {
                std::ranges::any_of(classes, [&](auto& one) { return labels.index_of(one) != label; })) {
       add_once(notes_, std::format("{} is scored as {} against the rest: a prediction of {} counts as {}.", shown,
                                    labels.positive, join(classes, " or "), labels.names[label]));
+      if (has(item_.metrics, "summed_accuracy")) {
+        add_once(
+            notes_,
+            std::format("By summed probabilities, {} is predicted only where it is likelier than the rest together.",
+                        labels.positive));
+      }
     }
   }
   const auto is_it = [&](const std::string& trained) { return sweep_.is_same_set(trained, name); };
@@ -45,6 +51,17 @@ void SetNotes::add_meaning(const Cell& cell, const std::string& name) {
   }
   if (scores.is_during)
     add_once(notes_, std::format("The trained rows of {} were recorded during the epoch, with dropout on.", shown));
+  const auto has_metric = [&](const auto& is_meant) {
+    return !cell.dev.empty() && std::ranges::any_of(item_.metrics, is_meant);
+  };
+  if (has_metric([](auto& metric) { return metric.ends_with("auroc"); }))
+    add_once(notes_,
+             std::format(
+                 "An AUROC is the chance that a row of {} gets a higher confidence, or energy, than a row of the set.",
+                 item_.shown(cell.dev)));
+  if (has_metric([](auto& metric) { return metric.starts_with("scaled_") || metric == "temperature"; }))
+    add_once(notes_,
+             std::format("Each run's temperature is the one with the least loss on {}.", item_.shown(cell.dev)));
   if (has(item_.metrics, "f1")) {
     const bool is_binary = labels.names.size() == 2 && labels.positive_index() >= 0;
     add_once(notes_, std::format("F1 on {} is {}.", shown,

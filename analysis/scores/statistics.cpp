@@ -19,17 +19,21 @@ Statistics statistics_of(const std::vector<double>& values) {
   for (const double value : values) squares += (value - result.mean) * (value - result.mean);
   result.population_deviation = std::sqrt(squares / count);
   result.sample_deviation = std::sqrt(squares / (count - 1));
-  const double error = result.sample_deviation / std::sqrt(count);
-  const boost::math::students_t student(count - 1);
-  const double margin = boost::math::quantile(student, 0.975) * error;
-  result.low = result.mean - margin;
-  result.high = result.mean + margin;
-  if (error > 0) {
-    result.p = 2 * boost::math::cdf(student, -std::abs(result.mean) / error);
-  } else if (result.mean != 0) {
-    result.p = 0;
-  }
+  result.error = result.sample_deviation / std::sqrt(count);
+  set_interval(result, result.error, count - 1);
   return result;
+}
+
+void set_interval(Statistics& statistics, double error, double degrees_of_freedom) {
+  const boost::math::students_t student(degrees_of_freedom);
+  const double margin = boost::math::quantile(student, 0.975) * error;
+  statistics.low = statistics.mean - margin;
+  statistics.high = statistics.mean + margin;
+  if (error > 0) {
+    statistics.p = 2 * boost::math::cdf(student, -std::abs(statistics.mean) / error);
+  } else if (statistics.mean != 0) {
+    statistics.p = 0;
+  }
 }
 
 std::vector<double> holm(const std::vector<double>& p_values) {

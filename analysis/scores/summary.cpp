@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <format>
 
+#include "analysis/scores/best_of.hpp"
 #include "analysis/scores/comparison.hpp"
+#include "analysis/scores/intervals.hpp"
 #include "analysis/scores/remarks.hpp"
 #include "analysis/scores/selection.hpp"
 #include "analysis/scores/set_notes.hpp"
+#include "analysis/scores/training_loss.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -34,9 +37,14 @@ bool is_unscored(const Cell& cell, const SetInRole& set, RowPart part, Moment mo
 class Gatherer {
  public:
   Gatherer(Sweep& sweep, Scores& scores, const Item& item)
-      : sweep_(sweep), scores_(scores), item_(item), cells_(sweep.cells_of(item)), set_notes_(sweep, scores, item) {
-    summary_.grouping = terms_text(scores.groups());
-    for (const std::string& axis : sweep.axes()) (has(item.over, axis) ? pooled_ : summary_.dimensions).push_back(axis);
+      : sweep_(sweep),
+        scores_(scores),
+        item_(item),
+        grouping_(scores.grouping_of(item)),
+        set_notes_(sweep, scores, item) {
+    summary_.grouping = terms_text(scores.groups(grouping_));
+    for (const std::string& axis : sweep.axes())
+      (has(item.over + item.best_of, axis) ? pooled_ : summary_.dimensions).push_back(axis);
     summary_.dimensions = summary_.dimensions + Words{"dataset", "slice", "metric"};
     by_epoch_ = !item.epochs.empty() || has(placed_dimensions(item), "epoch");
     if (by_epoch_) summary_.dimensions.emplace_back("epoch");
@@ -44,6 +52,7 @@ class Gatherer {
     if (by_step_) summary_.dimensions.emplace_back("step");
     by_time_ = by_epoch_ || by_step_;
     summary_.notes = note_unknown_names(sweep, item);
+    cells_ = best_cells(sweep, scores, item, summary_.notes);
   }
 
   Summary gather() {
@@ -52,17 +61,29 @@ class Gatherer {
       if (choice.moment && !by_time_) add_once(summary_.epoch_reasons, choice.reason);
       if (choice.set && !by_time_) set_notes_.add(*cell, *choice.set, choice.moment);
       if (!choice.moment && !cell->run->epochs.empty()) note_rule_in_vain(*cell);
+      if (has(item_.metrics, "train_loss")) add_training_loss(*cell, choice);
       for (const SetInRole& set : sweep_.sets_of(*cell, item_.datasets)) {
-        if (!has(sweep_.dataset_names(), set.name)) continue;
+        if (!has(sweep_.dataset_names(), set.name) || item_.metrics == Words{"train_loss"}) continue;
         set_notes_.add(*cell, set, choice.moment);
         for (const SliceSpec& spec : item_.slices) add_slices(*cell, choice, set, spec);
       }
     }
+    if (item_.select.is_the_runs_own && !item_.select.is_last && !by_time_) note_rules_of_their_own();
     summary_.notes = summary_.notes + set_notes_.finish();
     return std::move(summary_);
   }
 
  private:
+  void note_rules_of_their_own() {
+    if (std::ranges::all_of(cells_, &Cell::selects_by_group)) return;
+    Words places;
+    for (const Cell* cell : cells_) {
+      if (cell->selects_by_group && !cell->dev.empty()) add_once(places, describe(cell->axes, summary_.dimensions));
+    }
+    if (!places.empty())
+      summary_.notes.push_back(std::format("The worst group chooses the epoch only of {}.", join(places, "; ")));
+  }
+
   void note_rule_in_vain(const Cell& cell) {
     const EpochRule& rule = item_.select;
     add_once(summary_.notes, std::format("select asks for the {} of slice {} of {}, which some runs do not have.",
@@ -106,6 +127,62 @@ class Gatherer {
     return moments;
   }
 
+  [[nodiscard]] Coordinates place_of(const Cell& cell, const std::string& dataset) const {
+    Coordinates at = cell.axes;
+    for (const std::string& axis : pooled_) at.erase(axis);
+    at["dataset"] = dataset;
+    return at;
+  }
+
+  Sample sample_of(const Cell& cell, const Choice& choice) {
+    Sample sample{.cell = &cell, .replicate = replicate_of(cell, item_), .is_final = by_time_ || cell.run->is_done()};
+    if (!by_time_) sample.gap = choice.gap;
+    if (choice.moment) sample.collapse = sign_of_collapse(scores_, cell, *choice.moment);
+    return sample;
+  }
+
+  bool applies(const std::string& metric, const Cell& cell, const SetInRole& set) {
+    if (metric_named(metric).needs_dev && cell.dev.empty()) {
+      add_once(summary_.notes, std::format("{} needs a dev set, which some runs do not have.", metric));
+      return false;
+    }
+    return metric != "train_loss" && !(metric.ends_with("auroc") && set.name == cell.dev);
+  }
+
+  // It is of the training set, whatever sets and slices the item names.
+  void add_training_loss(const Cell& cell, const Choice& choice) {
+    if (!has(sweep_.dataset_names(), cell.train)) return;
+    Coordinates at = place_of(cell, cell.train);
+    at["metric"] = "train_loss";
+    summary_.headings_of_slice[at["slice"] = "all"] = {"all"};
+    Sample sample = sample_of(cell, choice);
+    sample.measured.rows = static_cast<std::int32_t>(scores_.rows_of(cell, cell.train, RowPart::all, 0).size());
+    const Run& run = *cell.run;
+    if (!by_step_) {
+      for (const auto& [moment, step] : moments_shown(cell, choice, {cell.train}, RowPart::all)) {
+        if (by_epoch_) at["epoch"] = std::to_string(moment.epoch);
+        sample.moment = std::ranges::binary_search(run.moments, moment) ? std::optional(moment) : std::nullopt;
+        sample.measured.value = run.train_loss.contains(moment.epoch) ? run.train_loss.at(moment.epoch) : NAN;
+        add_sample(at, sample);
+      }
+      return;
+    }
+    const std::int64_t stretch = steps_in_a_point(cells_);
+    if (stretch > 1)
+      add_once(summary_.notes, std::format("A point of the training loss is the mean of {} steps.", stretch));
+    const std::map<std::int64_t, double> losses = loss_by_step(run, stretch);
+    if (losses.empty()) add_once(summary_.notes, "Some runs have stored no loss by step, and are left out.");
+    for (const auto& [step, loss] : losses) {
+      const int epoch = *std::ranges::find_if(run.epochs, [&](int own) { return run.steps.at(own) >= step; });
+      if (!item_.epochs.empty() && std::ranges::count(item_.epochs, epoch) == 0) continue;
+      if (by_epoch_) at["epoch"] = std::to_string(epoch);
+      at["step"] = std::to_string(step);
+      sample.moment = Moment(epoch, step);
+      sample.measured.value = loss;
+      add_sample(at, sample);
+    }
+  }
+
   void add_slices(const Cell& cell, const Choice& choice, const SetInRole& set, const SliceSpec& spec) {
     const Slices& slices = scores_.slices(set.name);
     if (slices.of(spec).empty()) {
@@ -113,13 +190,11 @@ class Gatherer {
                                                     : std::format("{} has no slice {}.", set.name, terms_text(spec)));
     }
     const RowPart part = part_of(cell, set, spec);
-    Coordinates at = cell.axes;
-    for (const std::string& axis : pooled_) at.erase(axis);
-    at["dataset"] = set.name;
-    Sample sample{.cell = &cell, .replicate = replicate_of(cell, item_)};
-    if (!by_time_) sample.gap = choice.gap;
-    if (choice.moment) sample.collapse = sign_of_collapse(scores_, cell, *choice.moment);
-    if (has(item_.metrics, "worst_group_accuracy") && !slices.all().empty() && slices.of(scores_.groups()).empty()) {
+    Coordinates at = place_of(cell, set.name);
+    Sample sample = sample_of(cell, choice);
+    sample.part = part;
+    if (has(item_.metrics, "worst_group_accuracy") && !slices.all().empty() &&
+        slices.of(scores_.groups(grouping_)).empty()) {
       add_once(summary_.notes, std::format("{} has no groups by {}.", set.name, summary_.grouping));
     }
 
@@ -129,16 +204,16 @@ class Gatherer {
       summary_.headings_of_slice[at["slice"]] =
           (part == RowPart::all && place > 0 ? Words() : Words{slice_name(part, "")}) + slice.headings;
       for (const std::string& metric : item_.metrics) {
+        if (!applies(metric, cell, set)) continue;
         at["metric"] = metric;
+        sample.slice = place;
         for (const auto& [moment, step] : moments_shown(cell, choice, set, part)) {
           if (by_epoch_) at["epoch"] = std::to_string(moment.epoch);
           if (by_step_) at["step"] = std::to_string(step);
-          const PartScores* found = scores_.of(cell, set.name).find(moment, part);
           sample.moment = std::ranges::binary_search(cell.run->moments, moment) ? std::optional(moment) : std::nullopt;
           sample.is_unscored = is_unscored(cell, set, part, moment);
-          sample.measured = found == nullptr ? Measured() : found->measure(place, metric);
+          sample.measured = scores_.measure({&cell, set.name, moment}, part, place, metric, grouping_);
           sample.worst_group = sample.measured.group < 0 ? "" : slices.all()[sample.measured.group].terms;
-          sample.is_final = by_time_ || cell.run->is_done();
           add_sample(at, sample);
         }
       }
@@ -153,7 +228,11 @@ class Gatherer {
     }
     std::vector<Sample>& samples = summary_.entries[found->second].samples;
     auto twin = std::ranges::find_if(samples, [&](const Sample& other) {
-      return other.cell->run == sample.cell->run && other.moment == sample.moment;
+      // Several jobs may list one run.
+      const bool is_listed_twice = other.cell->run->stored_id == sample.cell->run->stored_id &&
+                                   other.cell->run->spec == sample.cell->run->spec &&
+                                   other.measured.value == sample.measured.value;
+      return (other.cell->run == sample.cell->run || is_listed_twice) && other.moment == sample.moment;
     });
     if (twin == samples.end()) twin = samples.insert(twin, sample);
     twin->replicates.push_back(sample.replicate);
@@ -162,6 +241,7 @@ class Gatherer {
   Sweep& sweep_;
   Scores& scores_;
   const Item& item_;
+  std::size_t grouping_;
   std::vector<const Cell*> cells_;
   SetNotes set_notes_;
   Words pooled_;
@@ -225,8 +305,9 @@ Summary summarize(Sweep& sweep, Scores& scores, const Item& item) {
   Summary summary = Gatherer(sweep, scores, item).gather();
   for (Entry& entry : summary.entries) {
     count_samples(entry);
-    entry.remark = remark_on(entry, item);
+    entry.caveat = caveat_on(entry, item);
   }
+  if (item.interval == "bootstrap") bootstrap_entries(summary, sweep, scores, item);
   summary.notes = summary.notes + note_mixed_engines(sweep.cells_of(item));
   compare_with_baseline(summary, item);
   attach_published(summary, item);
@@ -244,7 +325,7 @@ Words note_unknown_names(const Sweep& sweep, const Item& item) {
         notes.push_back(std::format("No run has {}={}.", axis, value));
     }
   }
-  for (const std::string& axis : axes) {
+  for (const std::string& axis : axes + item.best_of) {
     if (has(sweep.axes() + Words{"dataset", "slice", "metric", "epoch", "step"}, axis)) continue;
     add_once(notes, std::format("These results have no axis {}.", axis));
   }

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/scores/bootstrap.hpp"
 #include "analysis/scores/scores.hpp"
-#include "analysis/scores/statistics.hpp"
 
 namespace sweepmap::analysis {
 
@@ -17,7 +17,10 @@ struct Sample {
   std::string replicate;  // "seed=3"
   Words replicates;       // That and the others whose cells share the run.
   std::optional<Moment> moment;
+  RowPart part = RowPart::all;
+  std::size_t slice = 0;  // Its place among the dataset's.
   Measured measured;
+  Draws draws;            // Empty without the bootstrap.
   bool is_final = false;  // Training on would not change it.
   bool is_counted = false;
   bool is_unscored = false;  // The set was scored, but not at that moment.
@@ -31,13 +34,24 @@ struct Difference {
   double corrected_p = NAN;
 };
 
+// Why a mean is not to be taken at face value. All is empty if it is.
+struct Caveat {
+  std::string count;   // "n = 4 of 5 runs"
+  std::string faults;  // "Left out, failed: seed=3."
+  std::string range, without_collapsed;
+
+  [[nodiscard]] std::string text() const;
+};
+
 struct Entry {
   Coordinates at;
   std::vector<Sample> samples;  // One for each distinct run.
   Statistics statistics;
   std::int32_t least_rows = 0, most_rows = 0;
-  std::string remark;  // Why the mean is not to be taken at face value; empty if it is.
+  std::size_t units = 0;  // The rows or clusters that the bootstrap draws from.
+  Caveat caveat;
   std::optional<Difference> difference;
+  const Entry* baseline = nullptr;  // That the difference is from.
   const Published* published = nullptr;
 
   // Of its runs, if its metric is the worst group's accuracy.

@@ -40,12 +40,7 @@ std::string groups_text(const Summary& summary) {
 }  // namespace
 
 std::string metric_heading(const std::string& metric, const Item& item) {
-  static const std::map<std::string, std::string> headings{{"accuracy", "Accuracy (%)"},
-                                                           {"loss", "Loss"},
-                                                           {"f1", "F1 (%)"},
-                                                           {"macro_f1", "Macro F1 (%)"},
-                                                           {"worst_group_accuracy", "Worst-group accuracy (%)"}};
-  return item.names.contains(metric) ? item.names.at(metric) : headings.at(metric);
+  return item.names.contains(metric) ? item.names.at(metric) : metric_named(metric).heading;
 }
 
 std::string caption_of(const Summary& summary, const Item& item, const Words& unplaced, const std::string& spread) {
@@ -71,6 +66,38 @@ Words headings_of(const Summary& summary, const Item& item, const std::string& d
       dimension == "slice" && !item.names.contains(value) ? summary.headings_of_slice.at(value) : Words{value};
   for (std::string& heading : headings) heading = item.shown(heading);
   return headings;
+}
+
+std::string spread_text(const Item& item) {
+  return item.sample_deviation ? "mean (sample std)" : "mean (population std)";
+}
+
+void add_footnotes(Table& table, const Summary& summary) {
+  Words reasons;
+  std::vector<std::vector<const Caveat*>> caveats;
+  for (auto& row : table.rows) {
+    for (TableCell& cell : row) {
+      const Caveat* caveat = cell.entry < 0 ? nullptr : &summary.entries[cell.entry].caveat;
+      if (caveat == nullptr || caveat->faults.empty()) continue;
+      const std::size_t place = add_once(reasons, caveat->count + ". " + caveat->faults);
+      cell.mark = static_cast<char>('a' + place % 26) + (place < 26 ? "" : std::to_string(place / 26));
+      if (place == caveats.size()) table.footnotes.push_back({cell.mark, caveat->text()});
+      caveats.resize(reasons.size());
+      caveats[place].push_back(caveat);
+    }
+  }
+  for (std::size_t place = 0; place < reasons.size(); ++place) {
+    std::string& text = table.footnotes[place].text;
+    if (std::ranges::all_of(caveats[place], [&](const Caveat* caveat) { return caveat->text() == text; })) continue;
+    const auto each = [&](std::string Caveat::* part) {
+      Words parts;
+      for (const Caveat* caveat : caveats[place]) parts.push_back(caveat->*part);
+      return join(parts, "; ");
+    };
+    text = reasons[place] + " In reading order, the ranges are " + each(&Caveat::range) + ".";
+    if (!caveats[place].front()->without_collapsed.empty())
+      text += " Without the collapsed: " + each(&Caveat::without_collapsed) + ".";
+  }
 }
 
 std::string rows_text(const std::vector<const Entry*>& entries) {

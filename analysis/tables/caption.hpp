@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/scores/summary.hpp"
+#include "analysis/tables/table.hpp"
 
 namespace sweepmap::analysis {
 
@@ -16,6 +17,12 @@ std::string metric_heading(const std::string& metric, const Item& item);
 
 // One heading, or for a crossed slice several.
 Words headings_of(const Summary& summary, const Item& item, const std::string& dimension, const std::string& value);
+
+// "mean (population std)"
+std::string spread_text(const Item& item);
+
+// Marks the means that have a caveat. Those with the same faults share a footnote.
+void add_footnotes(Table& table, const Summary& summary);
 
 // How many rows the entries were scored on: "277", or "5616 to 6000".
 std::string rows_text(const std::vector<const Entry*>& entries);

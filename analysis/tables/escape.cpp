@@ -30,6 +30,13 @@ std::string csv_field(std::string_view text) {
   return field.find_first_of(",\"\r\n") == std::string::npos ? field : '"' + replaced(field, {{'"', "\"\""}}) + '"';
 }
 
+Words apart_from(Words axes, const Words& columns) {
+  for (std::string& axis : axes) {
+    if (has(columns, axis)) axis.insert(0, "axis_");
+  }
+  return axes + columns;
+}
+
 std::string csv_line(const Words& fields) {
   Words quoted;
   for (const std::string& field : fields) quoted.push_back(csv_field(field));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <format>
 
-#include "analysis/request/report_keys.hpp"
 #include "analysis/scores/selection.hpp"
 #include "analysis/tables/escape.hpp"
 #include "job/axis.hpp"
@@ -15,11 +14,11 @@ void add_lines(std::string& text, const std::string& start, const std::string& e
                const PartScores& scores) {
   for (std::size_t slice = 0; slice < slices.all().size(); ++slice) {
     const std::string name = csv_field(slice_name(part, slices.all()[slice].terms));
-    for (const std::string& metric : choices_of("metric")) {
-      if (slice > 0 && metric == "worst_group_accuracy") continue;
-      const Measured measured = scores.measure(slice, metric);
+    for (const Metric& metric : all_metrics()) {
+      if (metric.basis != Metric::Basis::counts || (slice > 0 && metric.name == "worst_group_accuracy")) continue;
+      const Measured measured = scores.measure(slice, metric.name);
       if (std::isnan(measured.value)) continue;
-      text += std::format("{},{},{},{},{}{}\n", start, name, metric, measured.value, measured.rows, end);
+      text += std::format("{},{},{},{},{}{}\n", start, name, metric.name, measured.value, measured.rows, end);
     }
   }
 }

@@ -25,6 +25,8 @@ std::string with_mark(const TableCell& cell) {
   return cell.mark.empty() ? cell.text : cell.text + " [" + cell.mark + "]";
 }
 
+std::string on_terminal(const TableCell& cell) { return cell.is_bold ? "*" + with_mark(cell) + "*" : with_mark(cell); }
+
 std::size_t width_under(const Span& span, const std::vector<std::size_t>& widths) {
   std::size_t width = 0;
   for (std::size_t i = 0; i < span.count; ++i) width += widths[span.first + i];
@@ -36,7 +38,7 @@ std::vector<std::size_t> column_widths(const Table& table) {
   std::vector<std::size_t> widths(table.headings.size());
   for (const auto* rows : {&table.rows, &table.footer}) {
     for (const auto& row : *rows) {
-      for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(with_mark(row[i])) + gap);
+      for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(on_terminal(row[i])) + gap);
     }
   }
   for (std::size_t level = depth_of(table); level-- > 0;) {
@@ -52,6 +54,7 @@ std::string latex_cell(const TableCell& cell, bool is_number) {
   std::string text;
   for (const char c : latex_text(cell.text)) text += is_number && c == '-' ? "$-$" : std::string(1, c);
   if (cell.text == "-") text = "--";
+  if (cell.is_bold) text = "\\textbf{" + text + "}";
   return cell.mark.empty() ? text : std::format("{}\\textsuperscript{{{}}}", text, cell.mark);
 }
 
@@ -85,6 +88,37 @@ std::vector<Span> spans_at(const Table& table, std::size_t level) {
   return spans;
 }
 
+std::vector<Table> split_by_width(const Table& table, std::size_t letters) {
+  const std::vector<std::size_t> widths = column_widths(table);
+  const auto has_means = [&](std::size_t column) {
+    return std::ranges::any_of(table.rows, [&](const auto& row) { return row[column].entry >= 0; });
+  };
+  std::vector<Span> parts{{.first = table.text_columns}};
+  const std::size_t labels = width_under({.count = table.text_columns}, widths);
+  for (Span group{.first = table.text_columns}; group.first < widths.size();
+       group = {.first = group.first + group.count}) {
+    for (group.count = 1; group.first + group.count < widths.size() && !has_means(group.first + group.count);)
+      ++group.count;
+    if (parts.back().count > 0 && has_means(parts.back().first) &&
+        labels + width_under(parts.back(), widths) + width_under(group, widths) > letters)
+      parts.push_back({.first = group.first});
+    parts.back().count += group.count;
+  }
+  std::vector<Table> tables;
+  for (const Span& part : parts) {
+    const auto cut = [&](auto& line) {
+      line.resize(part.first + part.count);
+      line.erase(line.begin() + static_cast<std::ptrdiff_t>(table.text_columns),
+                 line.begin() + static_cast<std::ptrdiff_t>(part.first));
+    };
+    Table& own = tables.emplace_back(table);
+    cut(own.headings);
+    std::ranges::for_each(own.rows, cut);
+    std::ranges::for_each(own.footer, cut);
+  }
+  return tables;
+}
+
 std::string terminal_table(const Table& table) {
   const std::vector<std::size_t> widths = column_widths(table);
   std::string text = one_line(table.title) + "\n";
@@ -96,7 +130,7 @@ std::string terminal_table(const Table& table) {
   for (const auto* rows : {&table.rows, &table.footer}) {
     if (!rows->empty()) text += std::string(width_under({.count = widths.size()}, widths) - gap, '-') + "\n";
     for (const auto& row : *rows) {
-      for (std::size_t i = 0; i < row.size(); ++i) text += padded(with_mark(row[i]), widths[i]);
+      for (std::size_t i = 0; i < row.size(); ++i) text += padded(on_terminal(row[i]), widths[i]);
       end_line();
     }
   }
@@ -117,7 +151,10 @@ std::string markdown_table(const Table& table) {
       std::format("### {}\n\n| {} |\n|{}|\n", markdown_text(table.title), join(headings, " | "), join(rules, "|"));
   for (const auto* rows : {&table.rows, &table.footer}) {
     for (const auto& row : *rows) {
-      for (const TableCell& cell : row) text += "| " + markdown_text(with_mark(cell)) + " ";
+      for (const TableCell& cell : row) {
+        const std::string stars = cell.is_bold ? "**" : "";
+        text += "| " + stars + markdown_text(with_mark(cell)) + stars + " ";
+      }
       text += "|\n";
     }
   }

@@ -12,6 +12,7 @@ struct TableCell {
   std::string text;
   std::string mark;  // The letter of a footnote.
   int entry = -1;    // Its place in the summary, if it shows a mean.
+  bool is_bold = false;
 };
 
 struct Footnote {
@@ -35,6 +36,9 @@ struct Span {
 };
 
 std::vector<Span> spans_at(const Table& table, std::size_t level);
+
+// Tables of about that many letters a line at most, each with the text columns. A mean stays with what is said of it.
+std::vector<Table> split_by_width(const Table& table, std::size_t letters);
 
 std::string terminal_table(const Table& table);
 std::string markdown_table(const Table& table);

@@ -4,6 +4,7 @@
 #include <format>
 #include <functional>
 
+#include "analysis/scores/intervals.hpp"
 #include "analysis/tables/caption.hpp"
 #include "common/strings.hpp"
 
@@ -19,12 +20,14 @@ struct Aspect {
   std::function<std::string(const Entry&)> text;  // Empty if there is nothing to say.
 };
 
+bool shows_interval(const Item& item) { return has(item.show, "interval") || !item.interval.empty(); }
+
 std::vector<Aspect> aspects_of(const Item& item, bool names_groups) {
   const auto number = [&item](double value, const Entry& entry) {
     return shown_number(value, entry.at.at("metric"), item);
   };
   const auto interval = [=](const Statistics& statistics, const Entry& entry) {
-    return statistics.count < 2
+    return std::isnan(statistics.low)
                ? ""
                : std::format("[{}, {}]", number(statistics.low, entry), number(statistics.high, entry));
   };
@@ -40,7 +43,7 @@ std::vector<Aspect> aspects_of(const Item& item, bool names_groups) {
       return all.count < 2 ? "" : number(all.least, entry) + " to " + number(all.most, entry);
     });
   }
-  if (has(item.show, "interval")) {
+  if (shows_interval(item)) {
     aspects.emplace_back("95% interval", [=](const Entry& entry) { return interval(entry.statistics, entry); });
   }
   aspects.emplace_back("difference", [=](const Entry& entry) -> std::string {
@@ -54,7 +57,7 @@ std::vector<Aspect> aspects_of(const Item& item, bool names_groups) {
   aspects.emplace_back("p", [](const Entry& entry) -> std::string {
     if (!entry.difference || std::isnan(entry.difference->corrected_p)) return "";
     // Accuracies are discrete, so a few seeds may differ by the very same amount, and a t-test then says p = 0.
-    if (entry.difference->paired.sample_deviation < 1e-12) return "no spread";
+    if (entry.difference->paired.error < 1e-12) return "no spread";
     return entry.difference->corrected_p < 0.001 ? "<0.001" : std::format("{:.3f}", entry.difference->corrected_p);
   });
   aspects.emplace_back("published", [](const Entry& entry) -> std::string {
@@ -98,6 +101,7 @@ class Layout {
     for (const auto& [key, entries] : columns_) add_columns(entries);
     place_row_counts();
     even_out_headings();
+    if (item_.bold) mark_the_best();
     add_notes();
     return std::move(table_);
   }
@@ -174,30 +178,49 @@ class Layout {
     }
   }
 
+  // Among the entries that differ only in their axes. What is printed alike is as good.
+  void mark_the_best() {
+    const auto contest = [](const Entry& entry) {
+      return describe(entry.at, {"dataset", "slice", "metric", "epoch", "step"});
+    };
+    std::map<std::string, std::vector<double>> means;
+    for (const Entry& entry : summary_.entries) {
+      if (entry.statistics.count > 0) means[contest(entry)].push_back(entry.statistics.mean);
+    }
+    for (auto& row : table_.rows) {
+      for (TableCell& cell : row) {
+        if (cell.entry < 0) continue;
+        const Entry& entry = summary_.entries[cell.entry];
+        const Metric& metric = metric_named(entry.at.at("metric"));
+        const std::vector<double>& all = means[contest(entry)];
+        if (all.size() < 2 || metric.better == Metric::Better::neither) continue;
+        const double best = metric.better == Metric::Better::higher ? std::ranges::max(all) : std::ranges::min(all);
+        cell.is_bold =
+            shown_number(best, metric.name, item_) == shown_number(entry.statistics.mean, metric.name, item_);
+      }
+    }
+  }
+
   void add_notes() {
-    const std::string spread = item_.sample_deviation ? "mean (sample std)" : "mean (population std)";
-    table_.notes = Words{caption_of(summary_, item_, unplaced_, spread) + " n counts rows."};
+    table_.notes = Words{caption_of(summary_, item_, unplaced_, spread_text(item_)) + " n counts rows."};
     const auto& entries = summary_.entries;
-    if (std::ranges::any_of(entries, [](const Entry& entry) { return entry.difference.has_value(); })) {
+    const bool has_differences =
+        std::ranges::any_of(entries, [](const Entry& entry) { return entry.difference.has_value(); });
+    if (has_differences) {
       table_.notes.push_back(
           std::format("Differences from {} are paired by {}, with a 95% interval; p is from Student's t, "
                       "Holm-corrected over the table.",
                       describe(item_.baseline, summary_.dimensions), join(item_.over)));
     }
+    if (has_differences || shows_interval(item_)) table_.notes.push_back(what_intervals_cover(item_));
+    if (item_.bold)
+      table_.notes.emplace_back(
+          "The best mean of each set, slice and metric is in bold, whether or not it is significantly so.");
     if (!item_.source.empty() && std::ranges::any_of(entries, &Entry::published)) {
       table_.notes.push_back("Published: " + item_.source);
     }
     table_.notes = table_.notes + summary_.notes;
-
-    Words remarks;
-    for (auto& row : table_.rows) {
-      for (TableCell& cell : row) {
-        if (cell.entry < 0 || entries[cell.entry].remark.empty()) continue;
-        const std::size_t place = add_once(remarks, entries[cell.entry].remark);
-        cell.mark = static_cast<char>('a' + place % 26) + (place < 26 ? "" : std::to_string(place / 26));
-        if (table_.footnotes.size() < remarks.size()) table_.footnotes.push_back({cell.mark, remarks.back()});
-      }
-    }
+    add_footnotes(table_, summary_);
   }
 
   const Summary& summary_;

@@ -7,4 +7,5 @@ defaults:
   repeat.times: 5
   epochs: 5
   optimizer: {lr: 2.0e-5, weight_decay: 0.1}
+  groups: label & negation_word
   select_by: worst_group_accuracy

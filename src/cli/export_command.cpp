@@ -14,7 +14,9 @@ int export_command(const exchange::ExportRequest& request) {
 }
 
 void define_export(CLI::App& sub, exchange::ExportRequest& request) {
-  sub.add_option("KIND", request.kind, "results, predictions, dynamics, region or model")->required()->type_name("");
+  sub.add_option("KIND", request.kind, "results, predictions, rows, dynamics, region or model")
+      ->required()
+      ->type_name("");
   sub.add_option("RESULTS", request.results, "A results.h5")->required()->type_name("");
   sub.add_option("--out", request.out, "What to write; for several runs or epochs, as in 'seed{seed}/{epoch}.jsonl'")
       ->required()
@@ -30,6 +32,8 @@ void define_export(CLI::App& sub, exchange::ExportRequest& request) {
                  "Of predictions: logits, hans, glue, glue-TASK. Of a region: tsv, jsonl, rows")
       ->type_name("FORMAT");
   sub.add_option("--region", request.region, "easy, ambiguous or hard")->type_name("NAME");
+  sub.add_option("--fraction", request.fraction, "The share of the rows that the region has, in place of a threshold")
+      ->type_name("33%");
   sub.add_option("--map", request.map, "Which of the report's maps the region is of")->type_name("NAME");
   sub.add_option("--job", request.job, "Take the report section from this job file")->type_name("JOB");
   sub.add_flag("--adapter", request.adapter, "Of a run with lora: the adapter for peft, not the merged model");
@@ -41,7 +45,8 @@ void define_export(CLI::App& sub, exchange::ExportRequest& request) {
 }  // namespace
 
 void add_export_command(CLI::App& app, int& status) {
-  add_command(app, status, "export", "Write results, predictions, dynamics, a map's region or a model for other tools",
+  add_command(app, status, "export",
+              "Write results, predictions, rows, dynamics, a map's region or a model for other tools",
               "sweepmap export results out/quickstart/results.h5 --out quickstart.h5", export_command, define_export);
 }
 

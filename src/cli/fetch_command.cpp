@@ -15,7 +15,9 @@ struct FetchArguments {
 int fetch_command(const FetchArguments& arguments) {
   const fs::path data = find_data_folder(arguments.data);
   if (!data.empty()) fs::create_directories(data);
-  const std::vector<Job> jobs = load_jobs(arguments.jobs, load_catalog(data), arguments.overrides);
+  Catalog catalog = load_catalog(data);
+  catalog.wants_absent_sets = true;
+  const std::vector<Job> jobs = load_jobs(arguments.jobs, catalog, arguments.overrides);
 
   const FetchedInputs fetched = fetch_inputs(jobs, data);
   std::vector<std::vector<std::string>> lines;

@@ -11,7 +11,7 @@ namespace sweepmap {
 namespace {
 
 struct ReportArguments {
-  fs::path results;
+  std::vector<fs::path> results;
   fs::path job;
   fs::path out;
 };
@@ -19,7 +19,8 @@ struct ReportArguments {
 int report_command(const ReportArguments& arguments) {
   std::signal(SIGPIPE, SIG_IGN);  // The files are to be whole even if `| head` has stopped reading.
   analysis::ReportRequest request{.results = arguments.results, .out = arguments.out};
-  if (request.out.empty()) request.out = arguments.results.parent_path() / "report";
+  if (request.out.empty())
+    request.out = (arguments.results.size() == 1 ? arguments.results.front().parent_path() : "") / "report";
   if (!arguments.job.empty()) request.job = find_job(arguments.job);
   std::ranges::for_each(analysis::write_report(request, std::cout), say);
   std::cout << "Report: " << request.out.string() << '\n';
@@ -32,9 +33,11 @@ void add_report_command(CLI::App& app, int& status) {
   add_command(
       app, status, "report", "Make tables and figures from stored logits", "sweepmap report out/quickstart/results.h5",
       report_command, [](CLI::App& sub, ReportArguments& report) {
-        sub.add_option("RESULTS", report.results, "A results.h5")->required()->type_name("");
+        sub.add_option("RESULTS", report.results, "A results.h5, or those of several jobs")->required()->type_name("");
         sub.add_option("--job", report.job, "Take the report section from this job file")->type_name("JOB");
-        sub.add_option("--out", report.out, "Where to write (default: report, beside RESULTS)")->type_name("DIR");
+        sub.add_option("--out", report.out,
+                       "Where to write (default: report, beside RESULTS if there is one, else here)")
+            ->type_name("DIR");
       });
 }
 

@@ -74,7 +74,7 @@ int conclude(const Finished& finished, const OutputFolder& out) {
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, SIG_DFL);  // A report can be made again.
   for (const Job& job : finished.jobs) {
     std::ranges::for_each(
-        analysis::write_report({.results = out.results(job.name), .out = out.report(job.name)}, std::cout), say);
+        analysis::write_report({.results = {out.results(job.name)}, .out = out.report(job.name)}, std::cout), say);
     std::cout << '\n';
     print_columns({{"Results:", out.results(job.name)}, {"Report:", out.report(job.name)}});
   }

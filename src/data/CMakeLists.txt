@@ -14,5 +14,6 @@ sweepmap_library(data
   PUBLIC sweepmap::common
   PRIVATE sweepmap::text ZLIB::ZLIB PkgConfig::UTF8PROC $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
 
-sweepmap_program(sweepmap-arrow SOURCES formats/arrow_main.cpp LINK sweepmap::data PkgConfig::PARQUET)
+sweepmap_program(sweepmap-arrow SOURCES formats/arrow_main.cpp formats/parquet_writer.cpp
+  LINK sweepmap::data PkgConfig::PARQUET)
 target_compile_options(sweepmap-arrow PRIVATE -O1)  # Arrow does the work, and its headers are slow to optimise.

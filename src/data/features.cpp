@@ -101,22 +101,23 @@ Words features_of(const Dataset& data) {
 
 std::string hint_for_feature(const std::string& feature, const Words& known) {
   if (feature.find('(') != std::string::npos)
-    return ". Write a list of words as has(no never), or with has_a or has_b for one text of a pair.";
+    return ". Write a list of words as has(no never), or with has_a or has_b for one text of a pair, or as COLUMN "
+           "has(...).";
   const std::string hint = did_you_mean(feature, known);
   return hint.empty() ? ", only " + join(known) + ". A column of free text is not kept." : hint;
 }
 
 bool has_feature(const Dataset& data, const std::string& feature) {
-  return has(features_of(data), feature) || parse_word_list(feature, !data.text_b.empty());
+  return has(features_of(data), feature) || parse_word_list(feature, data);
 }
 
 void Features::look_for_words(const std::string& feature) {
-  if (!parse_word_list(feature, true)) return;
+  if (!is_word_list(feature)) return;
   load_texts_();
-  const std::optional<WordList> list = parse_word_list(feature, !data_.text_b.empty());
-  if (!list || data_.text_a.empty()) return;
+  const std::optional<WordList> list = parse_word_list(feature, data_);
+  if (!list) return;
   Categories& tags = tags_[feature] = {{"no", "yes"}};
-  for (std::size_t row = 0; row < data_.size(); ++row) tags.of_row.push_back(list->is_in(data_, row) ? 1 : 0);
+  for (std::size_t row = 0; row < data_.size(); ++row) tags.of_row.push_back(list->is_in(row) ? 1 : 0);
 }
 
 void Features::measure_texts(const std::string& feature) {

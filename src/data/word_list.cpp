@@ -6,31 +6,63 @@
 #include "text/basic_tokens.hpp"
 
 namespace sweepmap {
+namespace {
 
-bool WordList::is_in(const Dataset& data, std::size_t row) const {
-  const auto has_one = [&](const std::string& text) {
-    const Words tokens = basic_tokens(text);
-    return std::ranges::any_of(words, [&](const Words& word) { return !std::ranges::search(tokens, word).empty(); });
-  };
-  return (reads_a && has_one(data.text_a[row])) || (reads_b && has_one(data.text_b[row]));
+Words plain_tokens(std::string_view text) {
+  Words tokens = basic_tokens(text);
+  std::ranges::replace(tokens, "\u2019", "'");
+  return tokens;
 }
 
-std::optional<WordList> parse_word_list(const std::string& feature, bool has_pairs) {
-  // Sagawa et al. (2020) look for these in the hypothesis.
-  if (feature == "negation_word") return WordList{!has_pairs, has_pairs, {{"no"}, {"never"}, {"nobody"}, {"nothing"}}};
-  const std::size_t open = feature.find('(');
-  if (open == std::string::npos || !feature.ends_with(')')) return std::nullopt;
-  const std::string_view kind = trim(std::string_view(feature).substr(0, open));
-  WordList list{.reads_a = kind == "has" || kind == "has_a",
-                .reads_b = has_pairs && (kind == "has" || kind == "has_b")};
-  std::string listed = feature.substr(open + 1, feature.size() - open - 2);
-  std::ranges::replace_if(listed, [](char c) { return c == ',' || c == '|'; }, ' ');
-  for (std::string_view word : split(listed, ' ')) {
-    const bool is_quoted = word.size() > 2 && word.find_first_of("\"'") == 0 && word.back() == word.front();
-    if (is_quoted) word = word.substr(1, word.size() - 2);
-    if (Words tokens = basic_tokens(word); !tokens.empty()) list.words.push_back(std::move(tokens));
+// Apart by spaces, commas or bars, except within quotes.
+std::vector<Words> listed_words(std::string_view list) {
+  constexpr std::string_view between = " ,|";
+  std::vector<Words> words;
+  for (std::size_t start = list.find_first_not_of(between); start != list.npos;) {
+    const std::size_t closing =
+        list[start] == '"' || list[start] == '\'' ? list.find(list[start], start + 1) : list.npos;
+    const bool is_quoted =
+        closing != list.npos && (closing + 1 == list.size() || between.find(list[closing + 1]) != between.npos);
+    const std::size_t end = is_quoted ? closing : std::min(list.find_first_of(between, start), list.size());
+    start += is_quoted ? 1 : 0;
+    Words tokens = plain_tokens(list.substr(start, end - start));
+    if (tokens == Words{"n", "'", "t"}) tokens.erase(tokens.begin());  // Its n is part of the token before.
+    if (!tokens.empty()) words.push_back(std::move(tokens));
+    start = list.find_first_not_of(between, end + 1);
   }
-  return list.words.empty() || !(list.reads_a || list.reads_b) ? std::nullopt : std::optional(list);
+  return words;
+}
+
+std::vector<const Words*> texts_read_by(std::string_view kind, const Dataset& data) {
+  if (kind == "has") return {&data.text_a, &data.text_b};
+  if (kind == "has_a") return {&data.text_a};
+  if (kind == "has_b") return {&data.text_b};
+  constexpr std::string_view verb = " has";
+  const auto column = kind.ends_with(verb)
+                          ? data.columns.find(std::string(trim(kind.substr(0, kind.size() - verb.size()))))
+                          : data.columns.end();
+  return {column == data.columns.end() ? nullptr : std::get_if<Words>(&column->second)};
+}
+
+}  // namespace
+
+bool WordList::is_in(std::size_t row) const {
+  return std::ranges::any_of(texts, [&](const Words* column) {
+    const Words tokens = plain_tokens((*column)[row]);
+    return std::ranges::any_of(words, [&](const Words& word) { return !std::ranges::search(tokens, word).empty(); });
+  });
+}
+
+std::optional<WordList> parse_word_list(const std::string& feature, const Dataset& data) {
+  // Sagawa et al. (2020) look for these in the hypothesis.
+  const std::string sagawas = std::string(data.text_b.empty() ? "has_a" : "has_b") + "(no never nobody nothing)";
+  const std::string_view whole = feature == "negation_word" ? sagawas : feature;
+  const std::size_t open = whole.find('(');
+  if (open == std::string::npos || !is_word_list(feature)) return std::nullopt;
+  WordList list{texts_read_by(trim(whole.substr(0, open)), data),
+                listed_words(whole.substr(open + 1, whole.size() - open - 2))};
+  std::erase_if(list.texts, [](const Words* column) { return column == nullptr || column->empty(); });
+  return list.words.empty() || list.texts.empty() ? std::nullopt : std::optional(list);
 }
 
 }  // namespace sweepmap

@@ -1,4 +1,5 @@
-// A feature that asks whether a row has any of some words: has(no never), has_a(...), has_b(...) or negation_word.
+// A feature that asks whether a row has any of some words: has(no never), has_a(...), has_b(...), COLUMN has(...) or
+// negation_word.
 #pragma once
 
 #include <optional>
@@ -11,13 +12,16 @@
 namespace sweepmap {
 
 struct WordList {
-  bool reads_a = false, reads_b = false;
-  std::vector<Words> words;  // The basic tokens of each: "don't" has three.
+  std::vector<const Words*> texts;  // The dataset's columns that it reads.
+  std::vector<Words> words;         // The basic tokens of each: "don't" has three.
 
-  [[nodiscard]] bool is_in(const Dataset& data, std::size_t row) const;
+  [[nodiscard]] bool is_in(std::size_t row) const;
 };
 
+// By its form alone.
+inline bool is_word_list(const std::string& feature) { return feature == "negation_word" || feature.ends_with(')'); }
+
 // Nothing if the feature is of another kind, lists no word, or asks for a text that the rows do not have.
-std::optional<WordList> parse_word_list(const std::string& feature, bool has_pairs);
+std::optional<WordList> parse_word_list(const std::string& feature, const Dataset& data);
 
 }  // namespace sweepmap

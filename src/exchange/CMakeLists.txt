@@ -2,7 +2,8 @@ sweepmap_library(exchange
   SOURCES
     destination.cpp path_pattern.cpp
     export/export.cpp export/export_adapter.cpp export/export_dynamics.cpp export/export_model.cpp
-    export/export_predictions.cpp export/export_region.cpp export/run_choice.cpp
+    export/export_predictions.cpp export/export_region.cpp export/export_rows.cpp export/predicted_rows.cpp
+    export/run_choice.cpp export/table_writer.cpp
     import/import.cpp import/import_grid.cpp
   PUBLIC sweepmap::common
   PRIVATE sweepmap::analysis sweepmap::hub sweepmap::model sweepmap::outputs sweepmap::version)

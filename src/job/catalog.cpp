@@ -171,6 +171,8 @@ Catalog load_catalog(const fs::path& data_folder) {
       return path.native().starts_with(configs.native()) && !fs::exists(path);
     });
   }
+  for (const YamlEntry& entry : Yaml::load(configs / "collections.yaml").entries())
+    catalog.collections[entry.key] = entry.value.texts();
   for (const fs::path& file : yaml_files(configs / "models")) catalog.models[file.stem()] = read_model(file);
   for (const fs::path& file : yaml_files(configs / "recipes")) catalog.recipes[file.stem()] = file;
   for (const fs::path& file : yaml_files(configs / "methods")) catalog.methods[file.stem()] = file;

@@ -23,6 +23,8 @@ struct ModelSource {
 struct Catalog {
   fs::path data_folder;  // Empty if none was given.
   std::map<std::string, DatasetSource> datasets;
+  std::map<std::string, Words> collections;  // A name for several datasets.
+  bool wants_absent_sets = false;            // Of a collection, as fetching does.
   std::map<std::string, ModelSource> models;
   std::map<std::string, fs::path> recipes, methods;
 

@@ -98,6 +98,24 @@ void apply_override(Job& job, YamlEntry entry, Names& names) {
   }
 }
 
+// stages.NAME.SETTING, where both may have dots.
+void change_stage(Job& job, const YamlEntry& entry, Names& names) {
+  const std::string path = entry.key.substr(entry.key.find('.') + 1);
+  for (std::size_t dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
+    const std::string name = path.substr(0, dot);
+    const std::string key = path.substr(dot + 1);
+    const bool is_of_method =
+        name.find('.') != std::string::npos && names.sources().methods.contains(name.substr(0, name.rfind('.')));
+    if (!job.stages.contains(name) && !is_of_method) continue;
+    const Assignments changes = read_assignments({key, entry.value, entry.at_key}, names);
+    refuse_method(changes, "a stage");
+    std::ranges::copy(changes, std::back_inserter(job.stages[name]));
+    return;
+  }
+  if (names.has_final_names())
+    entry.at_key.fail("write stages.NAME.SETTING=VALUE, with the name of a stage of the job, or METHOD.STAGE.");
+}
+
 Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const std::vector<YamlEntry>& overrides,
              Names& names) {
   Job job{.file = file};
@@ -120,6 +138,8 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
       job.report = entry.value;
     } else if (entry.key == "tune") {
       job.tune = read_tune(entry.value, names);
+    } else if (entry.key.starts_with("stages.")) {
+      change_stage(job, entry, names);
     } else if (!is_about_datasets(entry)) {
       apply_override(job, entry, names);
     }

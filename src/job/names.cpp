@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/strings.hpp"
+#include "data/read_dataset.hpp"
 
 namespace sweepmap {
 namespace {
@@ -82,12 +83,29 @@ std::string Names::dataset(const Yaml& reference) {
       if (datasets_.name(path, false) == reference.text()) return reference.text();
     }
     if (!datasets_.is_complete) return reference.text();
-    const std::string hint = did_you_mean(reference.text(), keys_of(catalog_.datasets));
+    if (catalog_.collections.contains(reference.text()))
+      reference.fail("{} stands for several sets, so it goes in a list such as eval.", reference.text());
+    const std::string hint = did_you_mean(reference.text(), keys_of(catalog_.datasets) + keys_of(catalog_.collections));
     reference.fail("unknown dataset '{}'{}", reference.text(),
                    hint.empty() ? ". Declare it under datasets, or give a file's path." : hint);
   }
   if (source.origin.empty()) source.origin = reference.where();
   return sources_.datasets.emplace(source.name, source).first->first;
+}
+
+Words Names::datasets(const Yaml& reference) {
+  const auto collection = catalog_.collections.find(reference.text());
+  if (collection == catalog_.collections.end() || catalog_.datasets.contains(reference.text()))
+    return {dataset(reference)};
+  Words present;
+  Words absent;
+  for (const std::string& name : collection->second)
+    (catalog_.wants_absent_sets || find_file(catalog_.datasets.at(name)) ? present : absent).push_back(name);
+  // With none at hand, the plan says where each was looked for.
+  if (present.empty()) present.swap(absent);
+  if (!absent.empty()) sources_.absent[reference.text()] = absent;
+  for (const std::string& name : present) dataset(reference.with_text(name));
+  return present;
 }
 
 const ModelSource& Names::find_model(const Yaml& reference) {

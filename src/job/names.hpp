@@ -15,6 +15,7 @@ struct Sources {
   std::map<std::string, ModelSource> models;
   std::map<std::string, fs::path> files;  // Lists of rows, and logits.
   std::map<std::string, fs::path> recipes, methods;
+  std::map<std::string, Words> absent;  // The sets that each collection lacks.
 };
 
 // A path is named by its stem, with as many folders before it as tell it from the others. That depends on all of
@@ -24,6 +25,8 @@ class Names {
   explicit Names(Catalog catalog) : catalog_(std::move(catalog)) {}
 
   std::string dataset(const Yaml& reference);
+  // In a list: those sets of a collection that are at hand, or else the one dataset.
+  Words datasets(const Yaml& reference);
   std::string model(const Yaml& reference);
   // `default`, or a model that is given a value of its own. Refuses one that is most likely misspelt.
   std::string model_as_key(const Yaml& reference);
@@ -41,6 +44,7 @@ class Names {
   } own_stages;
 
   [[nodiscard]] const Sources& sources() const { return sources_; }
+  [[nodiscard]] bool has_final_names() const { return methods_.is_complete; }
   void start_first_reading() { start_reading(false); }
   void start_second_reading() { start_reading(true); }
 

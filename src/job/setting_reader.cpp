@@ -141,10 +141,18 @@ struct ItemSchema {
 
 Json read_list(const ValueCheck& check, const Yaml& value, Names& names) {
   Json list = Json::array();
+  Json written = Json::array();
+  const auto* kind = std::get_if<check::NameOf>(&check.item);
   for (const Yaml& item : value.items()) {
-    const Json checked = read_item(check.item, item, names);
-    if (std::ranges::find(list, checked) != list.end()) item.fail("{} lists '{}' twice.", value.name(), item.text());
-    list.push_back(checked);
+    const Json checked = kind != nullptr && *kind == check::NameOf::dataset
+                             ? Json(names.datasets(item))
+                             : Json::array({read_item(check.item, item, names)});
+    if (std::ranges::find(written, checked) != written.end())
+      item.fail("{} lists '{}' twice.", value.name(), item.text());
+    written.push_back(checked);
+    for (const Json& each : checked) {
+      if (std::ranges::find(list, each) == list.end()) list.push_back(each);
+    }
   }
   return list;
 }

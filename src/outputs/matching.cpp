@@ -63,7 +63,8 @@ void check_gold(const OutputFile& file, const Rows& rows, const MatchRules& rule
     }
     if (gold == unlabelled || meaning->second == unlabelled || meaning->second == gold) continue;
     throw InputError(
-        "{}: record {} has the gold label {}, but its row, {} of {}, is {}. Check --classes and the dataset.",
+        "{}: record {} has the gold label {}, but its row, {} of {}, is {}. Check --classes and the dataset. A file in "
+        "another order needs ids.",
         file.path.string(), i + 1, name_of_label(file.gold[i], numbered), rows[i], rules.name, data.labels.names[gold]);
   }
 }
@@ -99,6 +100,9 @@ Words classes_of_scores(const OutputFile& file, const MatchRules& rules) {
   std::vector<const LabelSet*> teachers;
   if (rules.trained_on != nullptr) teachers.push_back(rules.trained_on);
   const LabelSet head = head_labels(classes, teachers);
+  if (rules.may_be_coarser && classes.size() == 2 && labels.size() > 2 && head.index_of(classes[1]) == 1 &&
+      spread_over(rules.data->labels, head))
+    return classes;
   const auto meanings = match_classes(head, rules.data->labels);
   for (std::size_t i = 0; i < classes.size(); ++i) {
     if (meanings && (labels.empty() || (*meanings)[i] >= 0) && std::cmp_equal(head.index_of(classes[i]), i)) continue;

@@ -18,6 +18,7 @@ struct MatchRules {
   const LabelSet* trained_on = nullptr;
   Words classes;  // The order of unnamed scores, and what numbered labels mean.
   MatchBy by = MatchBy::whatever_fits;
+  bool may_be_coarser = false;  // One class may stand for several labels, as it may in a bias model.
 };
 
 struct Matched {

@@ -72,14 +72,17 @@ std::optional<double> parse_score(std::string_view text) {
 
 // logit_neutral and the like, or bare well-known labels, name their classes. Numbers from 0 give only their order.
 void OutputRecords::find_score_columns(const Words& names) {
-  for (const std::string_view prefix : {"logit_", "logits_", "prob_", "probability_", ""}) {
+  for (const std::string_view prefix : {"logit_", "logits_", "prob_", "probability_", "p_", "label_", ""}) {
     Words columns;
     Words classes;
     for (const std::string& name : names) {
       if (!lower_case(name).starts_with(prefix)) continue;
-      if (prefix.empty() && !is_well_known_label(name) && !parse_number(name)) continue;
+      // These prefixes say too little by themselves.
+      const std::string rest = name.substr(prefix.size());
+      if (prefix.size() <= 2 && !is_well_known_label(rest) && !parse_number(rest)) continue;
+      if (prefix == "label_" && !(name.starts_with("LABEL_") && parse_number(rest))) continue;
       columns.push_back(name);
-      classes.push_back(name.substr(prefix.size()));
+      classes.push_back(rest);
     }
     if (columns.size() < 2) continue;
     if (!std::ranges::all_of(classes, [](const std::string& name) { return parse_number(name).has_value(); })) {
@@ -106,7 +109,8 @@ void OutputRecords::find_fields(const Json& record, const std::string& where) {
   gold_ = first_of(gold_fields, names);
   if (scores_.empty()) scores_ = first_of(score_fields, names);
   if (scores_.empty()) find_score_columns(names);
-  file_.says_probabilities = lower_case(score_columns_.empty() ? scores_ : score_columns_.front()).starts_with("prob");
+  const std::string first = lower_case(score_columns_.empty() ? scores_ : score_columns_.front());
+  file_.says_probabilities = first.starts_with("prob") || first.starts_with("p_");
   if (!scores_.empty() || !score_columns_.empty()) return;
   predicted_ = first_of(prediction_fields, names);
   if (!predicted_.empty()) return;

@@ -10,10 +10,11 @@ void refuse_idle_settings(const Job& job, const std::vector<Cell>& grid, Inputs&
   for (const Cell& cell : grid) {
     for (const Settings* settings : cell.all_settings()) {
       for (const Setting& setting : setting_table()) {
-        if (setting.needs == nullptr || settings->epochs == 0 || !settings->origins.contains(setting.key)) continue;
+        if (setting.needs == nullptr || !settings->origins.contains(setting.key)) continue;
         const Json value = setting.field.get(*settings);
         if (value != setting.field.default_value)
-          is_used[{settings->where(setting.key), json_text(value), &setting}] |= setting.has_effect(*settings);
+          is_used[{settings->where(setting.key), json_text(value), &setting}] |=
+              settings->epochs == 0 || setting.has_effect(*settings);
       }
     }
   }

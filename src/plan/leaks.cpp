@@ -29,6 +29,12 @@ void check_for_leaks(const Settings& settings, const Roles& roles, const Planned
 
     auto operator<=>(const Path&) const = default;
   };
+  const auto hash = [&](const std::string& name) { return inputs.dataset(sources.datasets.at(name)).data.sha256; };
+  // Held-out rows are there to be scored, whether or not their set is listed for that.
+  Words scored = roles.scored();
+  for (const std::string& name : roles.trained()) {
+    if (std::ranges::find(run.spec.train, hash(name), &TrainingSet::data)->rule.hold_out > 0) add_once(scored, name);
+  }
   std::set<Path> seen;
   for (std::vector<Path> paths{{&run}}; !paths.empty();) {
     const Path from = paths.back();
@@ -38,14 +44,15 @@ void check_for_leaks(const Settings& settings, const Roles& roles, const Planned
                       from.reads_logits || key != "start_from"};
       if (seen.insert(path).second) paths.push_back(path);
       const std::string& where = settings.where(path.first_key);
-      for (const std::string& name : roles.scored()) {
-        const std::string& data = inputs.dataset(sources.datasets.at(name)).data.sha256;
+      for (const std::string& name : scored) {
+        const std::string data = hash(name);
         const bool is_trained_on = has_seen(*path.end, run, data);
-        const bool chooses = name != roles.dev && data_of_dev(chooser_of_epoch(from.end->spec, key)) == data;
+        const bool chooses = (roles.dev.empty() || data != hash(roles.dev)) &&
+                             data_of_dev(chooser_of_epoch(from.end->spec, key)) == data;
         if (path.reads_logits && (is_trained_on || chooses)) {
           throw InputError(
               "{}: {} rests on a stage {} {}, which this run is scored on. A method may not read such a set: give the "
-              "stage another.",
+              "stage another, or hold out the same rows in both with hold_out.seed.",
               where, path.first_key, chooses ? "whose epoch is chosen on" : "that is trained on rows of", name);
         }
         if (is_trained_on) {

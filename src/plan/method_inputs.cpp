@@ -80,7 +80,7 @@ FileLogits read_logits(const SourceSetting& source, const fs::path& path, const 
   const OutputFile file = read_output_file(path);
   if (file.scores.empty())
     throw InputError("{}: has only predicted labels. Write logits or probabilities.", path.string());
-  Matched matched = match_outputs(file, {name, &data, &data.labels, source.classes, way_to_match(source.match)});
+  Matched matched = match_outputs(file, {name, &data, &data.labels, source.classes, way_to_match(source.match), true});
   const std::size_t width = matched.outputs.classes.size();
   const std::optional<ClassesOfLabel> classes =
       spread_over(data.labels, head_labels(matched.outputs.classes, {&data.labels}));
@@ -91,6 +91,9 @@ FileLogits read_logits(const SourceSetting& source, const fs::path& path, const 
   Rows absent = data.labelled_rows();
   std::erase_if(absent, [&](std::int32_t row) { return !std::isnan(matched.outputs.logits[row * width]); });
   if (!matched.wrong_order.empty()) matched.remarks.push_back("it " + matched.wrong_order);
+  if (matched.has_zero_probability)
+    matched.remarks.emplace_back(
+        "some probabilities are exactly 0, and are taken as 1e-38. Write logits, or more digits.");
   for (const Remark& remark : file.remarks) matched.remarks.push_back(remark.text);
   return {keyed({width, std::move(matched.outputs.logits)}), *classes, absent, matched.remarks};
 }
@@ -151,7 +154,7 @@ const FileLogits& MethodInputs::file(const SourceSetting& source, const fs::path
       const std::string_view cause = error.what();
       const bool names_an_option = cause.find("--classes") != cause.npos || cause.find("--match") != cause.npos;
       throw InputError("{}: {}{}", where, cause,
-                       names_an_option ? " In a job, write these as {file: PATH, classes: [A, B], match: order}." : "");
+                       names_an_option ? " In a job, write these as {file: PATH, classes: [A, B], match: id}." : "");
     }
   }
   return entry->second;

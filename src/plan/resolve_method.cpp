@@ -72,8 +72,16 @@ class MethodResolver {
       repeat.times = settings_.repeat.times;
       rows += (repeat.times - 1) * expected_rows(repeat, rows);
     }
-    if (run_.values.contains(method.groups)) rows = balanced_rows(rows);
+    if (run_.values.contains(method.groups)) {
+      remark_on_features();
+      rows = balanced_rows(rows);
+    }
     if (!roles_.added.empty()) rows += method.add.emplace(added_rows()).count;
+    // The control of added rows alone is a subsample.
+    if (method.add && spec.train.front().rule.subsample == 0 && settings_.add.control != Control::none) {
+      spec.train.front().rule.subsample = spec.train.front().rows = rows;
+      method.add.reset();
+    }
     if (!method.keep && !method.repeat && !method.add && spec.balance != Balance::subsample) return;
     if (rows > most_rows_in_epoch)
       throw InputError("{}: an epoch would have {} rows, and the limit is {}. Lower it.",
@@ -111,7 +119,7 @@ class MethodResolver {
       const Rows needed = pool();
       if (const Rows lacking = without(needed, without(needed, file.absent)); !lacking.empty()) {
         throw InputError(
-            "{}: {} has nothing for {} of {} that are trained on, such as row {} (id '{}'). Write every row.", where,
+            "{}: {} has nothing for {} of {} that may be trained on, such as row {} (id '{}'). Write every row.", where,
             path.string(), count_of(lacking.size(), "row"), roles_.train, lacking.front(),
             target_.data.id[lacking.front()]);
       }
@@ -149,6 +157,22 @@ class MethodResolver {
     return pick;
   }
 
+  void remark_on_features() const {
+    for (const Term& term : groups_of(settings_).terms) {
+      const Categories categories = target_.features.categories(term.feature).value_or(Categories());
+      const std::string& where = settings_.where("groups");
+      if (std::ranges::adjacent_find(categories.of_row, std::not_equal_to()) == categories.of_row.end()) {
+        context_.inputs.remark(where, std::format("{} is the same in every row of {}, so it tells no groups apart.",
+                                                  term.feature, roles_.train));
+      } else if (!categories.values.empty() && categories.values.front().starts_with('<') &&
+                 target_.features.numbers(term.feature)) {
+        context_.inputs.remark(
+            where, std::format("in training, the groups by {} are {}. Each other set is cut at quartiles of its own.",
+                               term.feature, join(categories.values, "; ")));
+      }
+    }
+  }
+
   // Of `rows` of the pool, which are taken to be like the rest.
   [[nodiscard]] std::size_t balanced_rows(std::size_t rows) const {
     const Rows all = pool();
@@ -175,7 +199,8 @@ class MethodResolver {
     const std::string& where_amount = settings_.add.amount ? settings_.where("add.fraction") : where;
     const std::size_t count = rows_in(settings_.add.amount.value_or(Amount{1.0}), dataset.labelled_rows, where_amount);
     const bool is_control = settings_.add.control != Control::none;
-    const std::size_t own_rows = run_.spec.train.front().rows;
+    const TrainingSet& own = run_.spec.train.front();
+    const std::size_t own_rows = own.rule.subsample == 0 ? target_.labelled_rows - own.rule.hold_out : own.rows;
     if (count > dataset.labelled_rows || (is_control && count > own_rows)) {
       const bool has_them = count <= dataset.labelled_rows;
       throw InputError("{}: asks for {} of the {} that {} has, which is too many.", where_amount, count,

@@ -56,7 +56,7 @@ void resolve_dev(PlannedRun& run, const Settings& settings, const Roles& roles, 
     if (roles.select_by == SelectBy::worst_group_accuracy)
       options.dev = dev_key(options.dev, run.use(context.methods.groups(settings, dev, roles.dev)));
     const int head = std::ranges::find(run.spec.record, dev.data.sha256, &RecordedSet::data)->head;
-    options.keep.dev_sets[options.dev] =
+    options.keep.dev_sets[options.dev] = options.keep.dev_sets[dev.data.sha256] =
         match_classes(labels_of_head(run, head), dev.data.labels).value_or(std::vector<int>());
   }
   const KeepWeights keep = options.keep_weights;

@@ -90,7 +90,7 @@ struct RunSpec : SpecSettings {
 // What a job says of a run that is no part of its id.
 struct RunOptions : OptionSettings {
   KeptWeights keep;  // What keep_weights comes to, in all the cells that share the run.
-  std::string dev;   // The dev key of the accuracy that is shown as the run goes; may be empty.
+  std::string dev;   // A dev key, whose set's accuracy is shown as the run goes; may be empty.
 };
 
 // A setting newer than release 0.1.0 is left out at its default, so that no old id changes.

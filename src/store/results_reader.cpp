@@ -254,6 +254,11 @@ std::optional<StoredRun> ResultsReader::run(const std::string& id) const {
       const HighFive::Group stored = group.getGroup("epochs/" + name);
       if (stored.hasAttribute("steps") && !holds_text(stored.getAttribute("steps")))
         run.steps[epoch] = stored.getAttribute("steps").read<std::int64_t>();
+      if (!stored.hasAttribute("train_loss") || holds_text(stored.getAttribute("train_loss"))) continue;
+      std::vector<double> losses(stored.getAttribute("train_loss").getSpace().getElementCount());
+      if (losses.empty()) continue;
+      stored.getAttribute("train_loss").read_raw(losses.data());
+      run.train_loss[epoch] = losses.front();
     }
     std::ranges::sort(run.epochs);
     for (const std::string& name :
@@ -282,6 +287,17 @@ std::optional<Rows> ResultsReader::row_list(const std::string& run, const std::s
       throw std::length_error(std::format("row {} is not among the dataset's {}, which count from 0", row, rows));
     }
     return list;
+  });
+}
+
+std::vector<float> ResultsReader::loss_curve(const std::string& run, int epoch) const {
+  const std::string folder = std::format("runs/{}/curves", run);
+  const std::string place = std::format("{}/{}", folder, epoch);
+  return reading(place, [&] {
+    std::vector<float> losses;
+    if (file_->get().exist(folder) && file_->get().getGroup(folder).exist(std::to_string(epoch)))
+      read_numbers(file_->get().getGroup(place).getDataSet("loss"), losses);
+    return losses;
   });
 }
 

@@ -21,6 +21,7 @@ struct StoredRun {
   std::string spec, status, provenance;
   std::vector<int> epochs;               // Ascending.
   std::map<Moment, std::int64_t> steps;  // Taken by each epoch's end, if the file says, and by each scoring within one.
+  std::map<int, double> train_loss;      // Of the target's head, by epoch, if the file says.
   std::vector<std::string> split_sets;   // Those of which it held rows out.
   std::vector<std::string> scored_by;    // The runs that scored its kept weights on sets that were added later.
 };
@@ -55,9 +56,11 @@ class ResultsReader {
 
   [[nodiscard]] std::optional<StoredRun> run(const std::string& id) const;
   [[nodiscard]] std::vector<std::string> recorded_sets(const std::string& run, Moment moment) const;
-  // `kind` is removed, trained or held_out.
+  // `kind` is removed, trained, held_out or added.
   [[nodiscard]] std::optional<Rows> row_list(const std::string& run, const std::string& kind,
                                              const std::string& dataset, std::size_t rows) const;
+  // Of each step of that epoch. Empty if it was not stored.
+  [[nodiscard]] std::vector<float> loss_curve(const std::string& run, int epoch) const;
   // Into `outputs`, whose memory is used again.
   void read_outputs(const std::string& run, Moment moment, const std::string& dataset, std::size_t rows,
                     StoredOutputs& outputs) const;

@@ -170,7 +170,7 @@ class Run {
     }
     for (const auto& [key, dev] : data_.dev_sets)
       record.accuracy[key] = dev.accuracy(logits.at(data_of_dev(key)).values);
-    if (!order_.options.dev.empty()) state_.dev_accuracy = record.accuracy.at(order_.options.dev);
+    if (!order_.options.dev.empty()) state_.dev_accuracy = record.accuracy.at(data_of_dev(order_.options.dev));
     record.shard = write_shard(folder_.shard(position_.epoch), logits, epoch.curve());
     weights_.keep(engine_, state_.epochs, send_);
     if (position_.epoch == spec.epochs) {

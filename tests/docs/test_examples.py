@@ -24,6 +24,7 @@ NOT_RUN = [
     r"^SWEEPMAP_EXPECT_GPU=1 ",
     r"\bdoctor .*--site\b",  # tests/cluster runs it on a real Slurm.
     r"\bimport json, sys, stanza\b",
+    r"^sweepmap run nli-challenges ",  # tests/data/test_collections.py runs it with a toy checkpoint.
 ]
 
 # It has every axis and set that the examples of reports name.

@@ -48,6 +48,7 @@ def test_the_report_the_kept_weights_and_a_later_stage_agree_on_the_best_epoch(f
     shown = {line["way"]: float(line["mean"]) for line in read_csv(tmp_path / "job/report/worst.csv")}
     for way, epoch in best.items():
         assert shown[way] == pytest.approx(worst[epoch - 1])
+    assert "chooses the epoch only of way=worst; way=genres" in (tmp_path / "job/report/worst.md").read_text()
     assert sweepmap("clean", tmp_path).stdout.count(".values") == 0
 
 
@@ -77,6 +78,8 @@ def test_lists_of_words_slice_partial_input_runs_by_both_texts(tmp_path):
         "negation_word": (sagawa, ["hypothesis"]),
         "has_a(no, never, nobody, nothing)": (sagawa, ["premise"]),
         "has_b(didn't NOT)": (r"\b(didn't|not)\b", ["hypothesis"]),
+        "has_b(n't)": ("n't", ["hypothesis"]),
+        'has_b("no one", "nothing came")': ("no one", ["hypothesis"]),
         "has('note'|now)": (r"\b(note|now)\b", ["premise", "hypothesis"]),
     }
     report = [{"table": "words", "slice": list(wanted)}]

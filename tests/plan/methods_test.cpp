@@ -104,6 +104,45 @@ TEST_F(Methods, ABaselineIsThePlainRunAndNeedsNoStage) {
   EXPECT_EQ(id({"method=reweight", "objective.strength=1"}), id({"method=reweight"}));
 }
 
+TEST_F(Methods, InoculationAfterwardsHasItsBaselineAndItsControl) {
+  const Plan planned = job("start_from: s, subsample.count: 0, add.dataset: toy_challenge",
+                           "stages: {s: {subsample.count: none, add.dataset: none}}\nsweep: {add.count: [0, 20], "
+                           "add.control: [none, random]}");
+  EXPECT_EQ(run_of(planned, 0).spec.epochs, 0);
+  EXPECT_EQ(run_of(planned, 2).spec.epoch_rows, 20);
+  EXPECT_EQ(run_of(planned, 3).spec.train.front().rule.subsample, 20);
+  EXPECT_FALSE(run_of(planned, 3).spec.method.add);
+}
+
+TEST_F(Methods, TheCommandLineChangesAStage) {
+  const Plan planned =
+      job("start_from: s, method: jtt", "stages: {s: {}}", {"stages.s.optimizer.lr=1e-3", "stages.jtt.first.epochs=4"});
+  EXPECT_EQ(stage_of(planned, "start_from").spec.learning_rate, 1e-3);
+  EXPECT_EQ(stage_of(planned, "repeat.stage").spec.epochs, 4);
+  EXPECT_THAT(error({"stages.s.epochs=1"}), HasSubstr("with the name of a stage"));
+}
+
+TEST_F(Methods, GroupsThatAreNotWhatTheySeemGetARemark) {
+  plan({"balance=weight", "groups=label & has(zebra)"});
+  EXPECT_THAT(join(inputs.warnings), HasSubstr("has(zebra) is the same in every row of toy_train"));
+}
+
+TEST_F(Methods, ABiasFileMayBeCoarserThanTheLabelsOrAsExportRowsHeadsIt) {
+  const std::string train =
+      "train=" +
+      scratch.write("two.tsv", "premise\thypothesis\tlabel\na\tb\tentailment\nc\td\tneutral\ne\tf\tcontradiction\n")
+          .string();
+  const auto classes = [&](const std::string& table) {
+    const std::string file = scratch.write(std::to_string(table.size()) + ".csv", table);
+    return spec({train, "objective.loss=reweight", "objective.bias=" + file}).method.bias.value().classes;
+  };
+  EXPECT_THAT(classes("non-entailment,entailment\n0.2,0.8\n0.6,0.4\n0.5,0.5\n"),
+              ElementsAre(ElementsAre(0, 2), ElementsAre(1)));
+  EXPECT_THAT(classes("p_neutral,p_entailment,p_contradiction\n0,1,0\n0.6,0.3,0.1\n0.2,0.2,0.6\n"),
+              ElementsAre(ElementsAre(2), ElementsAre(1), ElementsAre(0)));
+  EXPECT_THAT(join(inputs.warnings), HasSubstr("exactly 0"));
+}
+
 TEST_F(Methods, TheWarmUpFollowsTheRowsThatTheTrainerFinds) {
   RunSpec spec = run_of(job("method: jtt, optimizer.warmup: 0.1")).spec;
   const std::string planned = run_id(spec);
@@ -138,7 +177,8 @@ TEST_F(Methods, WhatMakesNoSenseIsRefused) {
   scratch.write("bare.jsonl", R"({"row": 0, "logits": [1, 0, 0]})");
   scratch.write("labels.jsonl", R"({"row": 0, "prediction": "neutral"})");
   const std::string stages =
-      "stages: {s: {}, one: {epochs: 1}, leaks: {aux: [toy_challenge]}, peeks: {dev: toy_challenge, eval: none},\n"
+      "stages: {apart: {seed: 7}, s: {}, one: {epochs: 1}, leaks: {aux: [toy_challenge]}, peeks: {dev: toy_challenge, "
+      "eval: none},\n"
       "  above: {start_from: leaks}, other: {train: toy_aux_paraphrase, dev: none}, whole: {hold_out.count: none}}";
   const std::string own = "dev: none, train: w.tsv, objective.weights: ";
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -186,6 +226,7 @@ TEST_F(Methods, WhatMakesNoSenseIsRefused) {
        "keep.stage rests on a stage that is trained on rows of toy_challenge"},
       {"eval: toy_challenge, objective: {loss: distill, teacher: above}", "trained on rows of toy_challenge"},
       {"eval: toy_challenge, keep: {stage: peeks, rows: hard, epoch: best}", "whose epoch is chosen on toy_challenge"},
+      {"hold_out.count: 9, objective: {loss: distill, teacher: apart}", "trained on rows of toy_train"},
       {"eval: toy_train, hold_out.count: 9, keep: {stage: whole, rows: hard}", "trained on rows of toy_train"},
   };
   for (const auto& [run, message] : cases) {

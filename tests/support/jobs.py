@@ -12,7 +12,9 @@ from support.sweeps import run
 
 JOBS = ROOT / "jobs"
 METHOD_JOBS = sorted(path.stem for path in JOBS.glob("methods-*.yaml"))
-PAPER_JOBS = sorted({path.stem for path in JOBS.glob("*.yaml")} - {"quickstart", "starter", *METHOD_JOBS})
+PAPER_JOBS = sorted(
+    {path.stem for path in JOBS.glob("*.yaml")} - {"quickstart", "starter", "nli-challenges", *METHOD_JOBS}
+)
 PAPER_SETS = [
     *["mnli_train", "mnli_dev_matched", "snli_train", "rte_train", "rte_dev", "hans_train", "hans_eval", "wnli_train"],
     *["qqp_train", "qqp_dev", "paws_qqp_train", "paws_qqp_eval", "paws_wiki_test"],

@@ -7,6 +7,10 @@ namespace sweepmap::arrow_cell {
 constexpr char column = 'c';
 constexpr char nested_column = 'l';
 constexpr char class_column = 'k';  // Its values are the names of classes, and empty for no class.
+// To write Parquet, it reads cells of the same form. A header's cell then says of what type its column is.
+constexpr char integer_column = 'i';
+constexpr char number_column = 'd';
+constexpr char boolean_column = 'b';  // Its values are 0 and 1.
 constexpr char value = 'v';
 constexpr char null = 'n';
 

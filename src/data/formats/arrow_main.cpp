@@ -1,4 +1,5 @@
 // sweepmap-arrow FILE: an internal program that writes a Parquet or Arrow file as the cells of arrow_cells.hpp.
+// sweepmap-arrow --write FILE does the reverse, from standard input.
 #include <arrow/array.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
@@ -19,6 +20,7 @@
 #include "common/strings.hpp"
 #include "data/formats/arrow_cells.hpp"
 #include "data/formats/lines.hpp"
+#include "data/formats/parquet_writer.hpp"
 #include "data/formats/records.hpp"
 
 namespace sweepmap {
@@ -176,6 +178,7 @@ void write_cells(const std::string& file) {
 }  // namespace sweepmap
 
 int main(int argc, char** argv) {
+  if (argc == 3 && std::string_view(argv[1]) == "--write") return sweepmap::write_parquet(argv[2]);
   if (argc != 2) {
     std::fputs("sweepmap starts this program by itself. To see a file, use `sweepmap inspect`.\n", stderr);
     return 2;

@@ -19,8 +19,7 @@ void read_everything(analysis::Sweep& sweep) {
   for (const auto& [id, run] : sweep.runs()) {
     for (const std::string& name : sweep.dataset_names()) sweep.parts(run, name);
     for (const auto& [name, moments] : run.moments_of_set) {
-      for (const Moment moment : moments)
-        sweep.file().read_outputs(id, moment, name, sweep.examples(name).size(), outputs);
+      for (const Moment moment : moments) sweep.read_outputs(run, moment, name, outputs);
     }
   }
 }
@@ -42,7 +41,7 @@ void export_results(const Exporter& exporter) {
   require_free_file(request.out, request.force);
   require_staleness_in_file(exporter);
   read_everything(exporter.sweep);
-  copy_results_whole(exporter.sweep.file(), request.out);
+  copy_results_whole(exporter.sweep.files().front().reader, request.out);
   std::size_t unfinished = 0;
   for (const auto& [id, run] : exporter.sweep.runs()) unfinished += run.is_done() ? 0 : 1;
   if (unfinished > 0)
@@ -59,16 +58,25 @@ const ExportKind& kind_of(const ExportRequest& request) {
   static const std::map<std::string, ExportKind> kinds{
       {"results", {export_results, {"force"}}},
       {"predictions", {export_predictions, {"run", "where", "job", "dataset", "epoch", "format", "force"}}},
+      {"rows", {export_rows, {"run", "where", "job", "dataset", "epoch", "force"}}},
       {"dynamics", {export_dynamics, {"run", "where", "dataset", "epoch"}}},
-      {"region", {export_region, {"run", "where", "job", "dataset", "epoch", "format", "region", "map", "force"}}},
+      {"region",
+       {export_region, {"run", "where", "job", "dataset", "epoch", "format", "region", "fraction", "map", "force"}}},
       {"model", {export_model, {"run", "where", "job", "epoch", "adapter", "base"}}}};
   const auto kind = kinds.find(request.kind);
   if (kind == kinds.end()) throw InputError("export: KIND is '{}', not one of {}.", request.kind, join(keys_of(kinds)));
-  const std::map<std::string, bool> given{
-      {"run", !request.run.empty()},         {"where", !request.where.empty()}, {"job", !request.job.empty()},
-      {"dataset", !request.dataset.empty()}, {"epoch", !request.epoch.empty()}, {"format", !request.format.empty()},
-      {"region", !request.region.empty()},   {"map", !request.map.empty()},     {"force", request.force},
-      {"adapter", request.adapter},          {"base", !request.base.empty()}};
+  const std::map<std::string, bool> given{{"run", !request.run.empty()},
+                                          {"where", !request.where.empty()},
+                                          {"job", !request.job.empty()},
+                                          {"dataset", !request.dataset.empty()},
+                                          {"epoch", !request.epoch.empty()},
+                                          {"format", !request.format.empty()},
+                                          {"region", !request.region.empty()},
+                                          {"map", !request.map.empty()},
+                                          {"force", request.force},
+                                          {"adapter", request.adapter},
+                                          {"base", !request.base.empty()},
+                                          {"fraction", !request.fraction.empty()}};
   for (const auto& [option, is_given] : given) {
     if (!is_given || has(kind->second.options, option)) continue;
     throw InputError("export {} takes no --{}, only --out, --{}.", request.kind, option,
@@ -84,7 +92,7 @@ void export_files(const ExportRequest& request, std::ostream& written, std::ostr
   if (request.out.empty()) throw InputError("export: --out is empty. Give the path to write.");
   require_not_input(request.out, request.results);
   if (!request.job.empty()) require_not_input(request.out, find_job(request.job));
-  analysis::Sweep sweep(request.results);
+  analysis::Sweep sweep({request.results});
   const analysis::Declaration declaration = analysis::declaration_of(
       sweep, request.job.empty() ? std::nullopt : std::optional(analysis::report_section(find_job(request.job))));
   analysis::Scores scores(sweep, declaration);

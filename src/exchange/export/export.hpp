@@ -17,7 +17,7 @@ struct ExportRequest {
   fs::path job;
   std::string run;
   std::vector<std::string> where;
-  std::string dataset, epoch, format, region, map;
+  std::string dataset, epoch, format, region, fraction, map;
   fs::path base;
   bool adapter = false;
   bool force = false;

@@ -5,7 +5,7 @@
 #include "common/json.hpp"
 #include "common/strings.hpp"
 #include "exchange/destination.hpp"
-#include "exchange/export/run_choice.hpp"
+#include "exchange/export/predicted_rows.hpp"
 #include "job/catalog.hpp"
 
 namespace sweepmap::exchange {
@@ -53,31 +53,6 @@ std::string format_for(const std::string& asked, const std::string& dataset) {
   const std::string format = asked == "glue" ? "glue-" + key.substr(0, key.find('_')) : asked;
   if (scorers().contains(format)) return format;
   throw InputError("--format {}: for {}, give one of logits, {}.", asked, dataset, join(keys_of(scorers())));
-}
-
-struct PredictedRow {
-  std::size_t row = 0;
-  const std::string* label = nullptr;
-  std::span<const float> logits;
-};
-
-// Of the rows that stand for the set in a report, and the unlabelled ones among them.
-std::vector<PredictedRow> predicted_rows(analysis::Sweep& sweep, analysis::PredictionReader& reader,
-                                         const Target& target, const analysis::SetInRole& set) {
-  const std::vector<std::int32_t>& labels = reader.read(*target.cell, target.moment, set.name).label;
-  const StoredOutputs& stored = reader.stored();
-  const std::vector<RowPart> parts = sweep.parts(*target.cell->run, set.name);
-  const RowPart wanted = analysis::part_in_play(parts, set);
-  const Words& names = sweep.examples(set.name).labels().names;
-  const std::size_t width = stored.logits.empty() ? 0 : stored.classes.size();
-  std::vector<PredictedRow> rows;
-  for (std::size_t row = 0; row < labels.size(); ++row) {
-    if (labels[row] == analysis::not_recorded || (!parts.empty() && parts[row] != wanted)) continue;
-    const auto logits = std::span(stored.logits).subspan(row * width, width);
-    const auto best = width == 0 ? stored.predicted[row] : std::ranges::max_element(logits) - logits.begin();
-    rows.push_back({row, labels[row] >= 0 ? &names[labels[row]] : &stored.classes[best], logits});
-  }
-  return rows;
 }
 
 std::string logits_text(const std::vector<PredictedRow>& rows, const Dataset& data, const Words& classes) {

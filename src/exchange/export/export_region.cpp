@@ -1,11 +1,15 @@
 #include <algorithm>
 
 #include "analysis/dynamics/map_sample.hpp"
+#include "analysis/tables/escape.hpp"
 #include "common/json.hpp"
 #include "common/strings.hpp"
+#include "data/column_names.hpp"
 #include "data/read_dataset.hpp"
+#include "data/selection.hpp"
 #include "exchange/destination.hpp"
 #include "exchange/export/run_choice.hpp"
+#include "job/yaml.hpp"
 
 namespace sweepmap::exchange {
 namespace {
@@ -42,12 +46,19 @@ analysis::Condition only_condition(const Exporter& exporter, const analysis::Ite
 
 std::string training_text(const Dataset& data, const Rows& rows, const std::string& format) {
   const bool is_pair = !data.text_b.empty();
-  const Words header = is_pair ? Words{"id", "sentence1", "sentence2", "label"} : Words{"id", "sentence", "label"};
+  Words header = is_pair ? Words{"id", "sentence1", "sentence2", "label"} : Words{"id", "sentence", "label"};
+  // A column that the job did not use must not now be taken for the label or a text.
+  for (const auto& [name, column] : data.columns) header.push_back(is_known_column(name, {}) ? "other_" + name : name);
   std::string text = format == "tsv" ? join(header, "\t") + "\n" : "";
   for (const std::int32_t row : rows) {
     Words fields{data.id.empty() ? std::to_string(row) : data.id[row], data.text_a[row]};
     if (is_pair) fields.push_back(data.text_b[row]);
     fields.push_back(data.labels.names[data.label[row]]);
+    for (const auto& [name, column] : data.columns) {
+      const auto* texts = std::get_if<Words>(&column);
+      fields.push_back(texts != nullptr ? (*texts)[row]
+                                        : analysis::csv_number(std::get<std::vector<double>>(column)[row]));
+    }
     Json record;
     for (std::size_t i = 0; i < header.size(); ++i) record[header[i]] = fields[i];
     text += (format == "tsv" ? join(fields, "\t") : json_text(record)) + "\n";
@@ -101,6 +112,29 @@ std::string row_list_text(const Exporter& exporter, const Dataset& data, const R
   return text;
 }
 
+// By the map's thresholds or, as `keep` takes them, the given share that goes furthest that way.
+Rows rows_of_region(const ExportRequest& request, std::vector<analysis::MapPoint> points) {
+  if (request.fraction.empty()) {
+    std::erase_if(points, [&](const analysis::MapPoint& point) {
+      return analysis::region_names[point.region] != request.region;
+    });
+  } else {
+    const Yaml written = Yaml::literal(request.fraction, "--fraction " + request.fraction).named("it");
+    if (written.number() <= 0 || written.number() > 1)
+      written.fail("give a share above 0 and up to 1, as 0.33 or 33%.");
+    std::ranges::stable_sort(points, {}, [&](const analysis::MapPoint& point) {
+      return request.region == "ambiguous" ? -point.variability
+             : request.region == "hard"    ? point.confidence
+                                           : -point.confidence;
+    });
+    points.resize(rows_in_fraction(written.number(), points.size()));
+  }
+  Rows rows;
+  std::ranges::transform(points, std::back_inserter(rows), &analysis::MapPoint::row);
+  std::ranges::sort(rows);
+  return rows;
+}
+
 std::string region_text(const Exporter& exporter, const std::string& dataset, const Rows& rows) {
   const ExportRequest& request = exporter.request;
   const std::string ending = fs::path(request.out).extension();
@@ -147,10 +181,7 @@ void export_region(const Exporter& exporter) {
   const auto& [epoch, points] = *map.sets.front().whole.rbegin();
   if (asked && *asked != epoch) throw InputError("--epoch {}: no such epoch; the last is {}.", *asked, epoch);
 
-  Rows rows;
-  for (const analysis::MapPoint& point : points) {
-    if (analysis::region_names[point.region] == request.region) rows.push_back(point.row);
-  }
+  const Rows rows = rows_of_region(request, points);
   for (const std::string& note : condition.notes) exporter.notes << note << '\n';
   write_file(request.out, region_text(exporter, dataset, rows));
   exporter.written << std::format("{}: the {} {} rows of {} in {}, at epoch {}, over {}\n", request.out, rows.size(),

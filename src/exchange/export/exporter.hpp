@@ -18,6 +18,7 @@ struct Exporter {
 };
 
 void export_predictions(const Exporter& exporter);
+void export_rows(const Exporter& exporter);
 void export_dynamics(const Exporter& exporter);
 void export_region(const Exporter& exporter);
 void export_model(const Exporter& exporter);

@@ -53,29 +53,6 @@ void add_condition(const Exporter& exporter, const std::string& text, std::map<s
   where[axis].push_back(value);
 }
 
-std::vector<Moment> moments_asked_for(const Exporter& exporter, const Cell& cell, Epochs how) {
-  const std::vector<int>& stored = cell.run->epochs;
-  const std::string& wanted = exporter.request.epoch;
-  if (stored.empty()) {
-    throw InputError("{} is {}, and has no epoch. Leave it out with --where.", name_of_run(exporter, cell),
-                     analysis::state_of(*cell.run));
-  }
-  if (wanted == "last") return {stored.back()};
-  if (wanted.empty() && exporter.request.out.find("{epoch}") == std::string::npos) require_finished(exporter, cell);
-  if (how == Epochs::all_at_once && wanted.empty()) return {stored.back()};
-  if (wanted.empty() && exporter.request.out.find("{epoch}") != std::string::npos)
-    return {stored.begin(), stored.end()};
-  if (wanted.empty() || wanted == "best") {
-    const auto choice = analysis::choose_epoch(exporter.sweep, exporter.scores, cell, exporter.declaration.defaults);
-    if (choice.moment) return {*choice.moment};
-    throw InputError("{}: the report selects no epoch of it. Give --epoch.", name_of_run(exporter, cell));
-  }
-  const std::optional<int> epoch = parse_epoch(wanted);
-  if (epoch && std::ranges::binary_search(stored, *epoch)) return {*epoch};
-  throw InputError("--epoch {}: {} has the epochs {} to {}. Give one of them, best or last.", wanted,
-                   name_of_run(exporter, cell), stored.front(), stored.back());
-}
-
 fs::path path_of(const Exporter& exporter, const Cell& cell, const std::optional<std::string>& epoch) {
   analysis::Coordinates values = cell.axes;
   values["run"] = cell.run->id;
@@ -123,6 +100,29 @@ analysis::Item narrowed(const Exporter& exporter, analysis::Item item) {
   if (exporter.request.run.empty()) return item;
   for (const auto& [axis, value] : cell_of_id(exporter, cells).axes) item.where[axis] = {value};
   return item;
+}
+
+std::vector<Moment> moments_asked_for(const Exporter& exporter, const Cell& cell, Epochs how) {
+  const std::vector<int>& stored = cell.run->epochs;
+  const std::string& wanted = exporter.request.epoch;
+  if (stored.empty()) {
+    throw InputError("{} is {}, and has no epoch. Leave it out with --where.", name_of_run(exporter, cell),
+                     analysis::state_of(*cell.run));
+  }
+  if (wanted == "last") return {stored.back()};
+  if (wanted.empty() && exporter.request.out.find("{epoch}") == std::string::npos) require_finished(exporter, cell);
+  if (how == Epochs::all_at_once && wanted.empty()) return {stored.back()};
+  if (wanted.empty() && exporter.request.out.find("{epoch}") != std::string::npos)
+    return {stored.begin(), stored.end()};
+  if (wanted.empty() || wanted == "best") {
+    const auto choice = analysis::choose_epoch(exporter.sweep, exporter.scores, cell, exporter.declaration.defaults);
+    if (choice.moment) return {*choice.moment};
+    throw InputError("{}: the report selects no epoch of it. Give --epoch.", name_of_run(exporter, cell));
+  }
+  const std::optional<int> epoch = parse_epoch(wanted);
+  if (epoch && std::ranges::binary_search(stored, *epoch)) return {*epoch};
+  throw InputError("--epoch {}: {} has the epochs {} to {}. Give one of them, best or last.", wanted,
+                   name_of_run(exporter, cell), stored.front(), stored.back());
 }
 
 std::vector<Target> choose_targets(const Exporter& exporter, Epochs epochs) {

@@ -18,6 +18,7 @@ analysis::Item narrowed(const Exporter& exporter, analysis::Item item);
 // selects. A kind that takes all epochs at once gets the last of them.
 enum class Epochs { one, all_at_once };
 std::vector<Target> choose_targets(const Exporter& exporter, Epochs epochs);
+std::vector<Moment> moments_asked_for(const Exporter& exporter, const analysis::Cell& cell, Epochs how);
 
 // --dataset, a name or a role; else the only recorded set of the first of `roles` that has any.
 analysis::SetInRole choose_set(const Exporter& exporter, const analysis::Cell& cell, const Words& roles);

@@ -202,7 +202,7 @@ class Importer {
 
 // As the report will, but now, while a wrong --classes is still in mind.
 void note_suspect_runs(const fs::path& results, Words& notes) {
-  analysis::Sweep sweep(results);
+  analysis::Sweep sweep({results});
   const analysis::Declaration declaration = analysis::declaration_of(sweep, std::nullopt);
   analysis::Scores scores(sweep, declaration);
   for (const analysis::Cell& cell : sweep.cells()) {

@@ -1,0 +1,39 @@
+// How sure a head is of each row, in a dataset's own labels. A label that several classes mean has their sum.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "data/dataset.hpp"
+
+namespace sweepmap::analysis {
+
+struct Confidence {
+  double of_prediction = 0;  // The probability of the label that the best class means.
+  double top = 0;            // That of the best class alone.
+  double energy = 0;         // The log-sum-exp of the logits.
+  double brier = 0, loss = 0;
+  bool is_right = false;
+  bool is_right_by_sums = false;  // The gold label is the most probable one.
+};
+
+class ConfidenceReader {
+ public:
+  // `logits` is [row, class], and `labels` has the dataset's label for each class. All must outlive this.
+  ConfidenceReader(const std::vector<float>& logits, const std::vector<int>& labels,
+                   const std::vector<std::int32_t>& gold)
+      : logits_(logits), labels_(labels), gold_(gold) {}
+
+  // Of a labelled row with finite logits, which are first divided by the temperature.
+  Confidence of(std::size_t row, double temperature = 1);
+  // That gives those rows the least loss, from 0.01 to 100.
+  double best_temperature(const Rows& rows);
+
+ private:
+  const std::vector<float>& logits_;
+  const std::vector<int>& labels_;
+  const std::vector<std::int32_t>& gold_;
+  std::vector<double> sums_;
+};
+
+}  // namespace sweepmap::analysis

@@ -1,0 +1,97 @@
+#include "analysis/scores/intervals.hpp"
+
+#include <algorithm>
+#include <format>
+#include <numeric>
+#include <unordered_map>
+
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+// From 0, as they first occur among the labelled rows.
+template <typename Value>
+Rows number_units(const std::vector<Value>& values, const std::vector<std::int32_t>& gold) {
+  std::unordered_map<Value, std::int32_t> numbers;
+  Rows units(gold.size(), -1);
+  for (std::size_t row = 0; row < gold.size(); ++row) {
+    if (gold[row] != unlabelled) units[row] = numbers.try_emplace(values[row], numbers.size()).first->second;
+  }
+  return units;
+}
+
+// Numbers are not binned here: each value is a cluster, and so is each row that has none.
+std::optional<Rows> clusters_of(Examples& examples, const std::string& feature) {
+  if (feature == "text_a" && !examples.with_texts().text_a.empty())
+    return number_units(examples.with_texts().text_a, examples.gold());
+  if (const auto numbers = examples.numbers(feature)) return number_units(*numbers, examples.gold());
+  const std::optional<Categories> categories = examples.categories(feature);
+  return categories ? std::optional(number_units(categories->of_row, examples.gold())) : std::nullopt;
+}
+
+Rows units_of(Examples& examples, const std::string& dataset, const Item& item, Words& notes) {
+  if (!item.cluster.empty()) {
+    if (std::optional<Rows> clusters = clusters_of(examples, item.cluster)) return std::move(*clusters);
+    add_once(notes, std::format("{} has no {}, so its rows are drawn one by one.", item.shown(dataset), item.cluster));
+  }
+  Rows rows(examples.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  return number_units(rows, examples.gold());
+}
+
+void bootstrap_entry(Entry& entry, const RowDraws& draws, Scores& scores, const Item& item) {
+  const std::string& dataset = entry.at.at("dataset");
+  const std::string& metric = entry.at.at("metric");
+  const Rows groups =
+      metric == "worst_group_accuracy" ? scores.group_of_row(dataset, scores.grouping_of(item)) : Rows();
+  std::vector<Draws> of_seeds;
+  for (Sample& sample : entry.samples) {
+    const auto terms = sample.is_counted && sample.moment
+                           ? scores.row_metrics().terms({sample.cell, dataset, *sample.moment}, metric, groups)
+                           : std::nullopt;
+    if (!terms) continue;
+    const Rows rows = scores.rows_of(*sample.cell, dataset, sample.part, sample.slice);
+    entry.units = of_seeds.empty() ? draws.units_in(rows) : std::min(entry.units, draws.units_in(rows));
+    of_seeds.push_back(sample.draws = draws.of(*terms, rows));
+  }
+  if (of_seeds.empty()) return;
+  Statistics& statistics = entry.statistics;
+  apply_bootstrap(statistics, of_seeds, entry.units);
+  if (statistics.low < 0) statistics.low = 0;
+  if (is_share(metric) && statistics.high > 1) statistics.high = 1;
+}
+
+}  // namespace
+
+void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Item& item) {
+  for (const std::string& dataset : summary.values.contains("dataset") ? summary.values.at("dataset") : Words()) {
+    std::optional<RowDraws> draws;
+    for (Entry& entry : summary.entries) {
+      if (entry.at.at("dataset") != dataset || entry.statistics.count == 0) continue;
+      if (const std::string& metric = entry.at.at("metric"); metric == "temperature" || metric == "train_loss") {
+        add_once(summary.notes, std::format("The intervals of {} cover the seeds alone.", metric));
+        continue;
+      }
+      if (!draws)
+        draws.emplace(units_of(sweep.examples(dataset), dataset, item, summary.notes), item.draws,
+                      RandomKey(0, dataset));
+      bootstrap_entry(entry, *draws, scores, item);
+      if (entry.units < 2) add_once(summary.notes, "A slice of one row, or within one cluster, has no interval.");
+      if (entry.statistics.count == 1) add_once(summary.notes, "The interval of a single run covers the rows alone.");
+      if (metric_named(entry.at.at("metric")).needs_dev)
+        add_once(summary.notes, "Where a metric also rests on dev, the rows of dev are taken as they are.");
+    }
+  }
+}
+
+std::string what_intervals_cover(const Item& item) {
+  const std::string runs = item.over.empty() ? "seed" : join(item.over, " and ");
+  if (item.interval != "bootstrap")
+    return std::format("95% intervals are Student's: they cover the choice of {}, and not of rows.", runs);
+  return std::format(
+      "95% intervals cover the choice of {} and of {}: the Multi-Bootstrap, with {} draws and Student's t.", runs,
+      item.cluster.empty() ? "rows" : "whole clusters by " + item.shown(item.cluster), item.draws);
+}
+
+}  // namespace sweepmap::analysis
