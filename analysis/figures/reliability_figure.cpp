@@ -63,6 +63,7 @@ Figure reliability_figure(const Summary& summary, Scores& scores, const Item& it
                       : value == "ece"      ? "as trained"
                                             : "after scaling");
     }
+    if (item.metrics == Words{"scaled_ece"}) parts.emplace_back("after scaling");
     return join(parts);
   };
   Figure figure{

@@ -166,7 +166,8 @@ Figure scatter_figure(Sweep& sweep, Scores& scores, const Item& item) {
   const Summary of_x = summarize(sweep, scores, across);
   Summary of_y = summarize(sweep, scores, up);
   for (const std::string& note : of_x.notes) add_once(of_y.notes, note);
-  if (of_x.entries.empty()) of_y.notes.push_back(std::format("No run has {} to set the others against.", item.against));
+  if (of_x.entries.empty())
+    of_y.notes = {std::format("No run has {} to set the others against. Name a set with against.", item.against)};
   return Scatter(of_x, of_y, up).make();
 }
 

@@ -47,7 +47,19 @@ void make_logarithmic(Json& encoding, std::vector<double> values) {
   encoding["scale"].erase("zero");
   encoding["axis"] = {{"format", "~g"}, {"labelOverlap", "greedy"}};
   constexpr std::size_t most_ticks = 10;
-  if (encoding["field"] == "x" && values.size() <= most_ticks) encoding["axis"]["values"] = values;
+  if (encoding["field"] == "x" && values.size() <= most_ticks) {
+    encoding["axis"]["values"] = values;
+    return;
+  }
+  const int first = static_cast<int>(std::floor(std::log10(*least)));
+  const int last = static_cast<int>(std::floor(std::log10(values.back())));
+  Json ticks = least == values.begin() ? Json::array() : Json::array({0});
+  for (int power = first; power <= last; ++power) {
+    for (const double factor : last - first > 3 ? std::vector{1.0} : std::vector{1.0, 2.0, 5.0})
+      ticks.push_back(factor * std::pow(10, power));
+  }
+  // Within less than that, Vega's own ticks are finer.
+  if (values.back() > 10 * *least) encoding["axis"]["values"] = ticks;
 }
 
 struct Panel {
@@ -271,7 +283,7 @@ class Chart {
                                : item_.sample_deviation ? "sample std"
                                                         : "population std";
     figure.notes = {caption_of(summary_, item_, unplaced_, "mean and " + spread)};
-    if (!item_.interval.empty()) figure.notes.push_back(what_intervals_cover(item_));
+    if (!item_.interval.empty()) figure.notes.push_back(what_intervals_cover(summary_, item_));
     figure.notes = figure.notes + summary_.notes;
     if (std::ranges::any_of(summary_.entries, &Entry::published)) {
       figure.notes.push_back("Diamonds are published values" + (item_.source.empty() ? "." : ": " + item_.source));

@@ -43,6 +43,10 @@ Json color_encoding(const std::string& field, const Words& values, const std::st
   } else {
     encoding["scale"]["scheme"] = "viridis";
   }
+  std::size_t longest = 0;
+  for (const std::string& value : values) longest = std::max(longest, value.size());
+  constexpr std::size_t letters_in_a_line = 80;
+  encoding["legend"]["columns"] = std::clamp<std::size_t>(letters_in_a_line / (longest + 4), 1, 5);
   if (values == Words{""}) encoding["legend"] = nullptr;
   return encoding;
 }

@@ -74,7 +74,9 @@ Sweep::Sweep(const std::vector<fs::path>& results) : files_(open_results(results
   if (files_.size() > 1) axes_.insert(axes_.begin(), job_axis);
   for (Cell& cell : cells_) {
     if (files_.size() > 1) cell.axes[job_axis] = cell.run->file->name;
-    for (const std::string& axis : axes_) cell.axes.emplace(axis, "none");
+    for (const std::string& axis : axes_) {
+      if (cell.axes.emplace(axis, "none").second && files_.size() > 1) cell.absent_axes.push_back(axis);
+    }
     for (const auto& [name, epochs] : cell.run->epochs_of_set) {
       if (name != cell.train && name != cell.dev && !has(cell.aux, name)) add_once(cell.eval, name);
     }
@@ -173,7 +175,7 @@ std::vector<const Cell*> Sweep::cells_of(const Item& item) const {
   for (const Cell& cell : cells_) {
     const bool is_wanted = std::ranges::all_of(item.where, [&](const auto& condition) {
       const auto value = cell.axes.find(condition.first);
-      return value == cell.axes.end() ||
+      return value == cell.axes.end() || has(cell.absent_axes, condition.first) ||
              std::ranges::any_of(condition.second, [&](auto& wanted) { return same_value(wanted, value->second); });
     });
     if (is_wanted) kept.push_back(&cell);

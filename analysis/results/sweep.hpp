@@ -39,6 +39,7 @@ struct Run {
 
 struct Cell {
   Coordinates axes;
+  Words absent_axes;  // Those of other jobs, on which it stands at "none".
   const Run* run = nullptr;
   std::string train, dev;  // Either may be empty.
   Words eval, aux;

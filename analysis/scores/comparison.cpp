@@ -34,11 +34,42 @@ double mean_of(const std::set<const Sample*>& samples) {
   return sum / static_cast<double>(samples.size());
 }
 
+// The one run of a job that has none of the axes which are averaged over.
+bool is_lone(const Entry& entry, const Item& item) {
+  const Words& absent = entry.samples.front().cell->absent_axes;
+  return entry.samples.size() == 1 && !item.over.empty() &&
+         std::ranges::all_of(item.over, [&](auto& axis) { return has(absent, axis); });
+}
+
+// A lone run stands for every replicate of the other side.
+Words replicates_of(const Sample& sample, const Entry& own, const Entry& other, const Item& item) {
+  if (!is_lone(own, item)) return sample.replicates;
+  Words all;
+  for (const Sample& partner : other.samples) all = all + partner.replicates;
+  return all;
+}
+
+// The entry at those coordinates, or else the only one that differs just on axes which either side's job lacks.
+const Entry* find_baseline(const Summary& summary, const std::map<Coordinates, const Entry*>& entry_at,
+                           const Entry& own, const Coordinates& at) {
+  if (entry_at.contains(at)) return entry_at.at(at);
+  const auto lacks = [](const Entry& entry, const std::string& axis) {
+    return has(entry.samples.front().cell->absent_axes, axis);
+  };
+  const auto fits = [&](const Entry& entry) {
+    return std::ranges::all_of(at, [&](const auto& wanted) {
+      const auto& [axis, value] = wanted;
+      return entry.at.at(axis) == value || (own.at.at(axis) == value && (lacks(entry, axis) || lacks(own, axis)));
+    });
+  };
+  return std::ranges::count_if(summary.entries, fits) == 1 ? &*std::ranges::find_if(summary.entries, fits) : nullptr;
+}
+
 // A run that several replicates share is paired with the partner of each.
-Pairing pair_up(const Entry& entry, const Entry& baseline) {
-  std::map<std::string_view, const Sample*> partners;
+Pairing pair_up(const Entry& entry, const Entry& baseline, const Item& item) {
+  std::map<std::string, const Sample*> partners;
   for (const Sample& sample : baseline.samples) {
-    for (const std::string& replicate : sample.replicates) {
+    for (const std::string& replicate : replicates_of(sample, baseline, entry, item)) {
       if (sample.is_counted) partners[replicate] = &sample;
     }
   }
@@ -47,7 +78,7 @@ Pairing pair_up(const Entry& entry, const Entry& baseline) {
   std::set<const Sample*> right;
   for (const Sample& sample : entry.samples) {
     std::set<const Sample*> met;
-    for (const std::string& replicate : sample.replicates) {
+    for (const std::string& replicate : replicates_of(sample, entry, baseline, item)) {
       if (!sample.is_counted || !partners.contains(replicate) || !met.insert(partners.at(replicate)).second) continue;
       const Sample& partner = *partners.at(replicate);
       pairing.differences.push_back(sample.measured.value - partner.measured.value);
@@ -101,24 +132,30 @@ void compare_with_baseline(Summary& summary, const Item& item) {
   for (Entry& entry : summary.entries) {
     Coordinates at = *baseline;
     at.insert(entry.at.begin(), entry.at.end());
-    const Pairing pairing = entry_at.contains(at) ? pair_up(entry, *entry_at[at]) : Pairing();
+    const Entry* other = find_baseline(summary, entry_at, entry, at);
+    if (other != &entry) entry.baseline = other;
+    const Pairing pairing = other != nullptr ? pair_up(entry, *other, item) : Pairing();
+    if (other != nullptr && is_lone(entry, item) != is_lone(*other, item))
+      add_once(summary.notes,
+               std::format("A job with no {0} has its one run set against every {0}, as a fixed reference.",
+                           join(item.over)));
     if (pairing.differences.empty() && entry.statistics.count > 0) {
-      (entry_at.contains(at) ? unpaired : alone).push_back(describe(entry.at, varying));
+      (other != nullptr ? unpaired : alone).push_back(describe(entry.at, varying));
     }
     const Words measured{"dataset", "slice", "metric", "epoch", "step"};
     const bool measures_alike = describe(entry.at, measured) == describe(at, measured);
     if (pairing.differences.empty() || (pairing.is_same && measures_alike)) continue;
     entry.difference = {statistics_of(pairing.differences)};
-    entry.baseline = entry_at[at];
     if (pairing.draws.size() == pairing.differences.size())
-      apply_bootstrap(entry.difference->paired, pairing.draws, std::min(entry.units, entry.baseline->units));
+      apply_bootstrap(entry.difference->paired, pairing.draws, std::min(entry.units, other->units));
     std::string test = describe(entry.at, measured);
-    for (const Entry* side : {&std::as_const(entry), entry_at[at]}) {
+    for (const Entry* side : {&std::as_const(entry), other}) {
       for (const Sample& sample : side->samples) test += " " + sample.cell->run->id;
     }
     test_of_entry[&entry] = add_once(tests, test);
     if (p_values.size() < tests.size()) p_values.push_back(entry.difference->paired.p);
   }
+  if (item.kind == Kind::errors) unpaired.clear();  // Its lists take all runs of either side.
   const std::string name = describe(*baseline, summary.dimensions);
   if (!alone.empty())
     summary.notes.push_back(std::format("No difference for {}: no cell has the baseline {} with those other values.",

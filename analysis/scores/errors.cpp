@@ -54,7 +54,8 @@ EntryErrors errors_of(Sweep& sweep, Scores& scores, const Entry& entry) {
   const std::size_t labels = examples.labels().names.size();
   const Votes votes(sweep, scores, entry);
   std::optional<Votes> baseline;
-  if (entry.baseline != nullptr && entry.baseline->at.at("dataset") == entry.at.at("dataset"))
+  if (entry.baseline != nullptr && entry.baseline->statistics.count > 0 &&
+      entry.baseline->at.at("dataset") == entry.at.at("dataset"))
     baseline.emplace(sweep, scores, *entry.baseline);
   EntryErrors errors{.entry = &entry,
                      .confusion = std::vector(labels, std::vector<double>(labels + 1)),

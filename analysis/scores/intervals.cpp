@@ -30,10 +30,14 @@ std::optional<Rows> clusters_of(Examples& examples, const std::string& feature) 
   return categories ? std::optional(number_units(categories->of_row, examples.gold())) : std::nullopt;
 }
 
-Rows units_of(Examples& examples, const std::string& dataset, const Item& item, Words& notes) {
+Rows units_of(Examples& examples, const std::string& dataset, const Item& item, Summary& summary) {
   if (!item.cluster.empty()) {
-    if (std::optional<Rows> clusters = clusters_of(examples, item.cluster)) return std::move(*clusters);
-    add_once(notes, std::format("{} has no {}, so its rows are drawn one by one.", item.shown(dataset), item.cluster));
+    if (std::optional<Rows> clusters = clusters_of(examples, item.cluster)) {
+      summary.has_clusters = true;
+      return std::move(*clusters);
+    }
+    add_once(summary.notes,
+             std::format("{} has no {}, so its rows are drawn one by one.", item.shown(dataset), item.cluster));
   }
   Rows rows(examples.size());
   std::iota(rows.begin(), rows.end(), 0);
@@ -65,6 +69,12 @@ void bootstrap_entry(Entry& entry, const RowDraws& draws, Scores& scores, const 
 }  // namespace
 
 void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Item& item) {
+  const auto has_clusters = [&](const std::string& dataset) {
+    return clusters_of(sweep.examples(dataset), item.cluster).has_value();
+  };
+  if (!item.cluster.empty() && std::ranges::none_of(sweep.dataset_names(), has_clusters))
+    throw InputError("{}: no set has a column or feature '{}' to cluster by. Check its spelling.", item.origin,
+                     item.cluster);
   for (const std::string& dataset : summary.values.contains("dataset") ? summary.values.at("dataset") : Words()) {
     std::optional<RowDraws> draws;
     for (Entry& entry : summary.entries) {
@@ -74,24 +84,40 @@ void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Ite
         continue;
       }
       if (!draws)
-        draws.emplace(units_of(sweep.examples(dataset), dataset, item, summary.notes), item.draws,
-                      RandomKey(0, dataset));
+        draws.emplace(units_of(sweep.examples(dataset), dataset, item, summary), item.draws, RandomKey(0, dataset));
       bootstrap_entry(entry, *draws, scores, item);
       if (entry.units < 2) add_once(summary.notes, "A slice of one row, or within one cluster, has no interval.");
-      if (entry.statistics.count == 1) add_once(summary.notes, "The interval of a single run covers the rows alone.");
+      if (entry.statistics.low == entry.statistics.high)
+        add_once(summary.notes,
+                 "An interval of no width says only that all rows scored alike: the bootstrap cannot draw a kind of "
+                 "row that it has not seen.");
+      if (const std::string& metric = entry.at.at("metric");
+          metric.ends_with("ece") || metric == "worst_group_accuracy") {
+        add_once(
+            summary.notes,
+            std::format(
+                "On few rows, {} comes out too {}. Its interval is for sets of this size, and does not allow for that.",
+                metric.ends_with("ece") ? "a calibration error" : "the worst group's accuracy",
+                metric.ends_with("ece") ? "high" : "low"));
+      }
       if (metric_named(entry.at.at("metric")).needs_dev)
         add_once(summary.notes, "Where a metric also rests on dev, the rows of dev are taken as they are.");
     }
   }
 }
 
-std::string what_intervals_cover(const Item& item) {
+std::string what_intervals_cover(const Summary& summary, const Item& item) {
   const std::string runs = item.over.empty() ? "seed" : join(item.over, " and ");
   if (item.interval != "bootstrap")
     return std::format("95% intervals are Student's: they cover the choice of {}, and not of rows.", runs);
-  return std::format(
-      "95% intervals cover the choice of {} and of {}: the Multi-Bootstrap, with {} draws and Student's t.", runs,
-      item.cluster.empty() ? "rows" : "whole clusters by " + item.shown(item.cluster), item.draws);
+  const std::string rows = summary.has_clusters ? "whole clusters by " + item.shown(item.cluster) : "rows";
+  const auto singles =
+      std::ranges::count(summary.entries, 1, [](const Entry& entry) { return entry.statistics.count; });
+  const bool are_all_single =
+      std::ranges::none_of(summary.entries, [](const Entry& entry) { return entry.statistics.count > 1; });
+  return std::format("95% intervals cover the choice of {}: the Multi-Bootstrap, with {} draws and Student's t.{}",
+                     are_all_single ? rows + " alone, as each is of one run" : runs + " and of " + rows, item.draws,
+                     singles > 0 && !are_all_single ? " That of a single run covers no other " + runs + "." : "");
 }
 
 }  // namespace sweepmap::analysis

@@ -9,6 +9,6 @@ namespace sweepmap::analysis {
 void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Item& item);
 
 // "95% intervals cover the choice of seed alone, and not of rows."
-std::string what_intervals_cover(const Item& item);
+std::string what_intervals_cover(const Summary& summary, const Item& item);
 
 }  // namespace sweepmap::analysis

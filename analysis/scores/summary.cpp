@@ -151,6 +151,8 @@ class Gatherer {
 
   // It is of the training set, whatever sets and slices the item names.
   void add_training_loss(const Cell& cell, const Choice& choice) {
+    if (cell.run->is_done() && cell.run->train_loss.empty())
+      add_once(summary_.notes, "Runs that were imported, or that only evaluate, have no training loss.");
     if (!has(sweep_.dataset_names(), cell.train)) return;
     Coordinates at = place_of(cell, cell.train);
     at["metric"] = "train_loss";
@@ -162,6 +164,8 @@ class Gatherer {
       for (const auto& [moment, step] : moments_shown(cell, choice, {cell.train}, RowPart::all)) {
         if (by_epoch_) at["epoch"] = std::to_string(moment.epoch);
         sample.moment = std::ranges::binary_search(run.moments, moment) ? std::optional(moment) : std::nullopt;
+        if (moment.is_within_epoch())
+          add_once(summary_.notes, "The training loss is that of the whole epoch in which the step lies.");
         sample.measured.value = run.train_loss.contains(moment.epoch) ? run.train_loss.at(moment.epoch) : NAN;
         add_sample(at, sample);
       }
@@ -293,7 +297,9 @@ std::vector<std::size_t> Summary::place_of(const Entry& entry, const Words& some
   return places;
 }
 
-bool Summary::follows_from(const std::string& dimension, const Words& others) const {
+bool Summary::follows_from(const std::string& dimension, Words others) const {
+  // Settings whose runs share no step are still apart.
+  std::erase_if(others, [](const std::string& other) { return other == "epoch" || other == "step"; });
   std::map<std::string, std::string> value_at;
   return dimension != "metric" && std::ranges::all_of(entries, [&](const Entry& entry) {
            return value_at.emplace(describe(entry.at, others), entry.at.at(dimension)).first->second ==

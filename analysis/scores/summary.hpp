@@ -51,7 +51,7 @@ struct Entry {
   std::size_t units = 0;  // The rows or clusters that the bootstrap draws from.
   Caveat caveat;
   std::optional<Difference> difference;
-  const Entry* baseline = nullptr;  // That the difference is from.
+  const Entry* baseline = nullptr;  // Null for the baseline itself.
   const Published* published = nullptr;
 
   // Of its runs, if its metric is the worst group's accuracy.
@@ -65,12 +65,13 @@ struct Summary {
   std::vector<Entry> entries;
   Words epoch_reasons;
   std::string grouping;
+  bool has_clusters = false;  // The bootstrap has drawn them, for some set.
   Words notes;
 
   // The place of the entry's value in each of some dimensions, which orders rows, columns and panels.
   [[nodiscard]] std::vector<std::size_t> place_of(const Entry& entry, const Words& some) const;
   // True if the others leave it no choice, as a dataset tells its task. Then it needs no place of its own.
-  [[nodiscard]] bool follows_from(const std::string& dimension, const Words& others) const;
+  [[nodiscard]] bool follows_from(const std::string& dimension, Words others) const;
   [[nodiscard]] Words worst_groups() const;
   [[nodiscard]] bool varies(const std::string& dimension) const {
     return values.contains(dimension) && values.at(dimension).size() > 1;

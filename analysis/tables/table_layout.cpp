@@ -49,7 +49,8 @@ std::vector<Aspect> aspects_of(const Item& item, bool names_groups) {
   aspects.emplace_back("difference", [=](const Entry& entry) -> std::string {
     if (!entry.difference) return "";
     const Statistics& paired = entry.difference->paired;
-    const std::string pairs = paired.count == entry.samples.size() ? "" : " (" + count_of(paired.count, "pair") + ")";
+    const bool are_all_paired = paired.count == std::max(entry.samples.size(), entry.baseline->samples.size());
+    const std::string pairs = are_all_paired ? "" : " (" + count_of(paired.count, "pair") + ")";
     return std::string(
                trim((paired.mean < 0 ? "" : "+") + number(paired.mean, entry) + " " + interval(paired, entry))) +
            pairs;
@@ -212,7 +213,7 @@ class Layout {
                       "Holm-corrected over the table.",
                       describe(item_.baseline, summary_.dimensions), join(item_.over)));
     }
-    if (has_differences || shows_interval(item_)) table_.notes.push_back(what_intervals_cover(item_));
+    if (has_differences || shows_interval(item_)) table_.notes.push_back(what_intervals_cover(summary_, item_));
     if (item_.bold)
       table_.notes.emplace_back(
           "The best mean of each set, slice and metric is in bold, whether or not it is significantly so.");

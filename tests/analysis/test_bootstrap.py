@@ -111,7 +111,10 @@ def test_one_run_has_an_interval_over_rows_and_one_cluster_has_none(results):
         [{"table": "rows", "interval": "bootstrap"}, {"table": "parts", "cluster": "part", "slice": "part"}]
     )
     assert float(report.line("rows")["se"]) == pytest.approx(np.sqrt(0.75 * 0.25 / 400), rel=0.07)
-    assert "The interval of a single run covers the rows alone." in report.text("rows.md")
+    assert "cover the choice of rows alone, as each is of one run" in report.text("rows.md")
     assert [line["low"] for line in report.csv("parts")] == ["", ""]
     assert "has no interval" in report.text("parts.md")
     assert "draws no rows" in results.report([{"table": "t", "interval": "seeds", "cluster": "part"}], status=2).errors
+    assert (
+        "no set has a column or feature 'prat'" in results.report([{"table": "t", "cluster": "prat"}], status=2).errors
+    )

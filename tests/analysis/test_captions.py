@@ -175,7 +175,7 @@ def test_a_stored_remark_stands_under_the_tables_that_it_touches(results):
     report = results.report(
         [{"table": "a", "dataset": "test", "where": {"seed": 1}}, {"table": "b"}, {"map": "m", "dataset": "other"}]
     )
-    for file, expected in {"a.md": 2, "a.tex": 2, "b.md": 4, "m.vl.json": 3}.items():
+    for file, expected in {"a.md": 2, "a.tex": 2, "b.md": 4, "m.caption.md": 3}.items():
         assert report.text(file).count("!") - report.text(file).count("{!}") == expected, file
 
 

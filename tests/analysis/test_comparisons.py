@@ -108,3 +108,39 @@ def test_the_best_is_bold_and_one_fault_has_one_footnote(tmp_path, compile_latex
     assert report.printed.count("is at chance on dev") == 1
     assert "the ranges are 50.0 to 90.0; 0.327 to 1.127; 60.0 to 62.0;" in report.printed
     compile_latex(report.folder)
+
+
+def test_a_job_of_one_run_is_a_baseline_for_every_cell_and_seed_of_another(tmp_path):
+    for name in ("mine", "fixed"):
+        (tmp_path / name).mkdir()
+    mine, fixed = (with_sets(Results(tmp_path / name)) for name in ("mine", "fixed"))
+    for size, accuracies in {1: (0.7, 0.8), 2: (0.9, 0.8), 3: (0.5, 0.5)}.items():
+        add_runs(mine, [{"dev": accuracy} for accuracy in accuracies], size=size)
+    fixed.run({"dev": [logits_with_accuracy(GOLD, 0.6)]}, axes={"model": "theirs"}, dev="dev")
+    entry = {"baseline": {"job": "fixed"}, "where": {"size": [1, 2]}}
+    (tmp_path / "q.yaml").write_text(json.dumps({"report": [{"table": "t"} | entry, {"errors": "e"} | entry]}))
+    done = sweepmap("report", mine.path, fixed.path, "--job", "q.yaml", cwd=tmp_path, env=NO_DRAWING)
+    assert [float(line["difference"]) for line in read_csv(tmp_path / "report/t.csv", job="mine")] == pytest.approx(
+        [0.15, 0.25]
+    )
+    assert len(read_csv(tmp_path / "report/e.csv", size=2, list="mended")) == 20
+    assert "as a fixed reference" in done.stdout
+
+
+def test_a_difference_says_how_many_pairs_it_has_if_the_baseline_has_more_seeds(tmp_path):
+    results = with_sets(Results(tmp_path))
+    add_runs(results, [{"dev": 0.7}, {"dev": 0.8}, {"dev": 0.9}], way="old")
+    add_runs(results, [{"dev": 0.8}, {"dev": 0.85}], way="new")
+    assert "(2 pairs)" in results.report([{"table": "t", "baseline": {"way": "old"}}]).printed
+
+
+def test_settings_that_share_no_step_are_lines_of_their_own(tmp_path):
+    report = [{"curve": "c", "x": "step"}]
+    run(write_job(tmp_path, {"batch_size": [30, 70]}, report=report, epochs=2), tmp_path, env=NO_DRAWING)
+    (panel,) = json.loads((tmp_path / "job/report/c.vl.json").read_text())["concat"]
+    assert sorted((point["color"], point["x"]) for point in panel["data"]["values"]) == [
+        ("30", 17),
+        ("30", 34),
+        ("70", 8),
+        ("70", 16),
+    ]

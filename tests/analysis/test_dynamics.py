@@ -72,7 +72,7 @@ def test_a_large_map_is_sampled_keeps_its_rare_tags_and_says_so(results, rng):
     report = results.report("[{map: m, sample: 50}]")
     spec = json.loads(report.text("m.vl.json"))
     assert [dot["color"] for dot in spec["concat"][0]["data"]["values"]] == ["none"] * 43 + ["contradict"] * 7
-    assert "50 of 1000 rows are drawn, sampled with seed 1, keeping all 7" in " ".join(spec["title"]["text"])
+    assert "50 of 1000 rows are drawn, sampled with seed 1, keeping all 7" in report.text("m.caption.md")
     assert len(report.csv("m")) == 1000
     assert json.loads(results.report("[{map: m, sample: 50}]").text("m.vl.json")) == spec
 

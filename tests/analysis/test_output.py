@@ -117,6 +117,6 @@ def test_without_the_renderer_all_else_appears_and_no_old_file_stays(results):
     (folder / "mine.txt").write_text("the user's")
     report = results.report("[{table: t}, {curve: c}]")
     expected = {".files", "mine.txt", "index.html", "metrics.csv", "t.csv", "t.md", "t.tex", "c.csv", "c.vl.json"}
-    assert {path.name for path in folder.iterdir()} == expected
+    assert {path.name for path in folder.iterdir()} == expected | {"c.caption.md", "c.caption.tex"}
     assert "vl-convert" in report.printed and "vl-convert" in report.text("index.html")
     assert "80.0" in report.text("index.html")

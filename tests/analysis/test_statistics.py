@@ -106,7 +106,7 @@ def test_a_sweep_with_no_finished_run_shows_its_scores_as_provisional(results, a
     report = results.report("[{table: t}, {curve: c}, {map: m}]")
     assert "70.0 [a]" in report.printed and "Provisional" in report.printed
     assert report.line("c")["remark"] == ""  # An epoch that is over will not change.
-    assert "Provisional" in report.text("m.vl.json")
+    assert "Provisional" in report.text("m.caption.md")
 
 
 def test_a_sweep_that_has_not_started_gives_an_empty_table(results):

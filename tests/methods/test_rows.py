@@ -9,7 +9,7 @@ import scipy.stats
 from methods.setting import NLI, ROWS, cell_of, job_of, logits_by_epoch, read_rows, stored, train, write_rows
 from support.sweeps import plan, results
 
-FIRST = {"epochs": 10, "optimizer.lr": 7e-3, "optimizer.schedule": "constant"}
+FIRST = {"epochs": 10, "batch_size": 2, "optimizer.lr": 1e-3, "optimizer.schedule": "constant"}
 RULES = {
     "wrong": {"rows": "wrong"},
     "wrong at 2": {"rows": "wrong", "epoch": 2},

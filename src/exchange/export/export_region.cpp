@@ -127,7 +127,9 @@ Rows rows_of_region(const ExportRequest& request, std::vector<analysis::MapPoint
              : request.region == "hard"    ? point.confidence
                                            : -point.confidence;
     });
-    points.resize(rows_in_fraction(written.number(), points.size()));
+    const std::size_t count = rows_in_fraction(written.number(), points.size());
+    if (count == 0) written.fail("that share of {} is no row. Give a larger one.", count_of(points.size(), "row"));
+    points.resize(count);
   }
   Rows rows;
   std::ranges::transform(points, std::back_inserter(rows), &analysis::MapPoint::row);

@@ -70,6 +70,7 @@ class RowExport {
     Words datasets;
     for (const auto& [cell, set, moment] : sets_) {
       add_once(datasets, set.name);
+      has_steps_ |= cell->run->moments.size() > cell->run->epochs.size();
       reader_.read(*cell, moment, set.name);
       for (const std::string& name : reader_.stored().logits.empty() ? Words() : reader_.stored().classes)
         add_once(classes_, name);
@@ -87,13 +88,16 @@ class RowExport {
   // Returns how many lines.
   std::size_t write(const fs::path& path) {
     Words names{"run", "epoch", "dataset", "row", "id", "text_a", "text_b", "label", "prediction", "correct"};
+    if (has_steps_) names.insert(names.begin() + 2, "step");
     std::vector<Type> types;
     for (const std::string& axis : sweep_.axes()) {
       types.push_back(Type::integer);
       for (const ScoredSet& scored : sets_) types.back() = widened(types.back(), scored.cell->axes.at(axis));
     }
     for (const std::string& name : names)
-      types.push_back(has({"epoch", "row"}, name) ? Type::integer : name == "correct" ? Type::boolean : Type::text);
+      types.push_back(has({"epoch", "step", "row"}, name) ? Type::integer
+                      : name == "correct"                 ? Type::boolean
+                                                          : Type::text);
     for (const std::string& name : classes_) names.push_back("p_" + name);
     types.insert(types.end(), classes_.size(), Type::number);
     names = analysis::apart_from(sweep_.axes(), names);
@@ -126,7 +130,10 @@ class RowExport {
     const Dataset& data = sweep_.examples(set.name).with_texts();
     std::vector<Field> line;
     for (const std::string& axis : sweep_.axes()) line.emplace_back(cell->axes.at(axis));
-    line.insert(line.end(), {cell->run->id, std::to_string(moment.epoch), set.name});
+    line.insert(line.end(), {cell->run->id, std::to_string(moment.epoch)});
+    if (has_steps_)
+      line.push_back(cell->run->steps.contains(moment) ? Field(std::to_string(cell->run->steps.at(moment))) : Field());
+    line.emplace_back(set.name);
     const std::size_t shared = line.size();
     const std::vector<PredictedRow> rows = predicted_rows(sweep_, reader_, {cell, moment}, set);
     for (const auto& [row, prediction, logits] : rows) {
@@ -149,6 +156,7 @@ class RowExport {
   std::vector<ScoredSet> sets_;
   analysis::PredictionReader reader_;
   Words classes_;
+  bool has_steps_ = false;  // Some run has eval_every.
   std::map<std::string, Type> columns_;
 };
 
@@ -157,8 +165,8 @@ class RowExport {
 void export_rows(const Exporter& exporter) {
   const ExportRequest& request = exporter.request;
   require_free_file(request.out, request.force);
-  if (request.out.find("{epoch}") != std::string::npos)
-    throw InputError("{}: rows go into one file, of one epoch. Choose it with --epoch.", request.out);
+  if (request.out.find('{') != std::string::npos)
+    throw InputError("{}: rows go into one file, so write no {{...}}. Choose with --where and --epoch.", request.out);
   const std::size_t lines = RowExport(exporter.sweep, sets_to_export(exporter)).write(request.out);
   exporter.written << request.out << ": " << count_of(lines, "line") << '\n';
 }
