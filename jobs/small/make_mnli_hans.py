@@ -3,37 +3,16 @@
 HANS does not say whether a pair is neutral or a contradiction, so MNLI's two become non-entailment as well.
 """
 
-import argparse
-import hashlib
-import json
-import subprocess
 from pathlib import Path
 
-Row = dict[str, str]
+from small_sets import Row, arguments, first, read, write
 
 
-def read(dataset: str, data: Path) -> list[Row]:
-    """The labelled rows, in an order that depends on their texts alone."""
-    shown = subprocess.run(["sweepmap", "inspect", dataset, "--rows", "--data", data], stdout=subprocess.PIPE)
-    if shown.returncode != 0:
-        raise SystemExit(shown.returncode)
-    rows = [
-        {
-            "premise": row["text_a"],
-            "hypothesis": row["text_b"],
-            "label": "entailment" if row["label"] == "entailment" else "non-entailment",
-            "source": dataset,
-        }
-        for row in map(json.loads, shown.stdout.splitlines())
-        if row["label"] is not None
+def in_two_classes(dataset: str, data: Path) -> list[Row]:
+    return [
+        row | {"label": "entailment" if row["label"] == "entailment" else "non-entailment", "source": dataset}
+        for row in read(dataset, data)
     ]
-    return sorted(rows, key=lambda row: hashlib.sha256(f"{row['premise']}\t{row['hypothesis']}".encode()).digest())
-
-
-def first(count: int, rows: list[Row]) -> list[Row]:
-    if len(rows) < count:
-        raise SystemExit(f"{count:,} rows are needed, but a set has only {len(rows):,}; give the whole file.")
-    return rows[:count]
 
 
 def balanced(count: int, rows: list[Row]) -> list[Row]:
@@ -42,21 +21,13 @@ def balanced(count: int, rows: list[Row]) -> list[Row]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--mnli", default="mnli_train", help="the set to draw from (default: %(default)s)")
-    options = parser.parse_args()
-    data: Path = options.data
+    data, mnli = arguments(__doc__)
     files = {
-        "train": first(2400, read(options.mnli, data)) + balanced(160, read("hans_train", data)),
-        "dev": first(500, read("mnli_dev_matched", data)),
-        "challenge": balanced(2000, read("hans_eval", data)),
+        "train": first(2400, in_two_classes(mnli, data)) + balanced(160, in_two_classes("hans_train", data)),
+        "dev": first(500, in_two_classes("mnli_dev_matched", data)),
+        "challenge": balanced(2000, in_two_classes("hans_eval", data)),
     }
-    (data / "mnli_hans").mkdir(exist_ok=True)
-    for name, rows in files.items():
-        path = data / "mnli_hans" / f"{name}.jsonl"
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        print(f"{path}: {len(rows):,} rows")
+    write(data / "mnli_hans", files)
 
 
 if __name__ == "__main__":
