@@ -202,8 +202,8 @@ class Chart {
     Json encoding{{"field", "x"}, {"type", x_is_number() ? "quantitative" : "ordinal"}, {"title", panel.x_title}};
     if (x_is_number()) {
       encoding["scale"] = {{"zero", false}, {"nice", false}, {"padding", 8}};
-      std::vector<double> values;
-      for (const Entry* entry : entries) values.push_back(x_of(panel, *entry));
+      std::vector<double> values(entries.size());
+      std::ranges::transform(entries, values.begin(), [&](const Entry* entry) { return x_of(panel, *entry); });
       if (item_.scale == "log") make_logarithmic(encoding, values);
       return encoding;
     }

@@ -11,7 +11,7 @@ namespace {
 Words metric_names(bool to_select_by) {
   Words names;
   for (const Metric& metric : all_metrics()) {
-    if (!to_select_by || !(metric.needs_dev || metric.basis == Metric::Basis::training)) names.push_back(metric.name);
+    if (!to_select_by || (!metric.needs_dev && metric.basis != Metric::Basis::training)) names.push_back(metric.name);
   }
   return names;
 }

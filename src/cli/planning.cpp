@@ -15,7 +15,10 @@ analysis::ReportedJob as_reported(const PlannedJob& planned) {
   for (const auto& [name, dataset] : planned.datasets)
     job.datasets[name] = dataset->missing || dataset->lacks_side_file ? nullptr : &dataset->data;
   for (const PlannedCell& cell : planned.cells) {
-    if (!job.groups && (job.groups = parse_groups(cell.roles.groups))) job.groups->origin = planned.job.file;
+    if (!job.groups) {
+      job.groups = parse_groups(cell.roles.groups);
+      if (job.groups) job.groups->origin = planned.job.file;
+    }
     if (!cell.roles.train.empty()) add_once(job.sets_in_role["train"], cell.roles.train);
     if (!cell.roles.dev.empty()) add_once(job.sets_in_role["dev"], cell.roles.dev);
     for (const std::string& name : cell.roles.eval) add_once(job.sets_in_role["eval"], name);

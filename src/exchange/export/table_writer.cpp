@@ -11,7 +11,7 @@
 namespace sweepmap::exchange {
 namespace {
 
-const fs::path& with_known_ending(const fs::path& path) {
+fs::path with_known_ending(const fs::path& path) {
   if (path.extension() == ".csv" || path.extension() == ".parquet") return path;
   throw InputError("{}: end --out in .parquet or .csv.", path.string());
 }
@@ -27,6 +27,7 @@ TableWriter::TableWriter(const fs::path& path, const Words& names, const std::ve
   std::signal(SIGPIPE, SIG_IGN);  // If the writer dies, its status says so.
   const std::string command =
       std::format("exec {} --write {}", shell_word(program_folder() / "sweepmap-arrow"), shell_word(file_.path()));
+  // NOLINTNEXTLINE(bugprone-command-processor): both paths are quoted, and a table is too large to pass at once.
   arrow_.reset(::popen(command.c_str(), "we"));
   if (!arrow_) throw std::system_error(errno, std::generic_category(), "cannot start sweepmap-arrow");
   constexpr std::array kinds{arrow_cell::column, arrow_cell::integer_column, arrow_cell::number_column,
@@ -39,7 +40,7 @@ void TableWriter::add(const std::vector<Field>& row) {
   for (const Field& field : row) {
     if (arrow_) {
       unwritten_ += field ? arrow_cell::value : arrow_cell::null;
-      if (field) unwritten_ += field->c_str();
+      if (field) unwritten_.append(*field, 0, field->find('\0'));
       unwritten_ += '\0';
     } else {
       if (field) unwritten_ += analysis::csv_field(*field);
