@@ -119,9 +119,10 @@ class Planner {
       job.cells.push_back(std::move(planned));
     }
     for (const auto& [collection, absent] : job.job.sources.absent)
-      inputs_.remark(job.job.file,
-                     std::format("of {}, these are not at hand, and are left out: {}. `sweepmap fetch` gets them.",
-                                 collection, join(absent)));
+      inputs_.remark(
+          job.job.file,
+          std::format("of {}, these are not at hand, and are left out: {}. `sweepmap fetch` gets them, or says how to.",
+                      collection, join(absent)));
     remark_on_idle_axes(job, inputs_);
     remark_on_idle_row_list(grid, inputs_);
     for (const std::string& text : inputs_.take_remarks()) job.remarks.try_emplace(text);

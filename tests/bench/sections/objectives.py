@@ -1,15 +1,20 @@
-"""Each objective beside cross-entropy. The two train at the same time, a core each, so that drift cancels."""
+"""What each objective can cost a step of MiniLM.
+
+Two runs of one job differ by a tenth on a shared machine, which hides 3%. A loss sees only logits, so its work is the
+same for every model. A whole step of a tiny model with that loss is therefore an upper bound, and a sharp one.
+"""
 
 import json
 import random
+import statistics
 from collections.abc import Iterator
 from typing import Any
 
 import h5py
 import mnli
-from harness import CannotRun, Comparison, Options, measure
+from harness import Comparison, Options, measure
 
-ROWS = 384
+ROWS, BATCH = 384, 32
 LOSSES: dict[str, dict[str, Any]] = {
     "product_of_experts": {"bias": "logits.jsonl", "anneal": 0.8},
     "reweight": {"bias": "logits.jsonl", "anneal": 0.8},
@@ -21,7 +26,7 @@ LOSSES: dict[str, dict[str, Any]] = {
 CASES: dict[str, dict[str, Any]] = {loss: {"objective": {"loss": loss} | more} for loss, more in LOSSES.items()} | {
     "smoothing and weights": {"objective": {"label_smoothing": 0.1, "weights": "weight"}},
     "partial labels": {"add.dataset": "last.jsonl", "train": "but_last.jsonl"},
-    "cross_entropy, to show the noise": {"optimizer.lr": 1e-5},
+    "cross_entropy": {},
 }
 
 
@@ -42,16 +47,18 @@ def write_inputs(options: Options) -> None:
 
 
 def run(options: Options) -> Iterator[Comparison]:
-    if options.threads < 2:
-        raise CannotRun("it needs two cores")
     write_inputs(options)
-    usual = {"model": "minilm", "train": "train.jsonl", "epochs": 1, "record_train": "during"}
-    for number, (name, settings) in enumerate(CASES.items()):
-        job, out = options.scratch / "job.yaml", options.scratch / f"out{number}"
-        ways = {"way": {"ours": settings, "plain": {}}}
-        job.write_text(json.dumps({"run": usual | {"groups": "label & negation_word"}, "sweep": ways}))
-        measure(["sweepmap", "run", job, "--out", out, "--slots", 2, "--threads", 1])
-        with h5py.File(out / "job/results.h5") as results:
-            epochs = [results[f"runs/{json.loads(cell)['run']}/epochs/1"] for cell in results["cells"]]
-            ours, plain = (ROWS / epoch.attrs["seconds"] for epoch in epochs)
-        yield Comparison(f"MiniLM with {name}", "examples/s", ours, plain, "cross-entropy", at_least=0.97)
+    job, out = options.scratch / "job.yaml", options.scratch / "out"
+    usual = {"train": "train.jsonl", "batch_size": BATCH, "record_train": "during", "groups": "label & negation_word"}
+    tiny = {"model": "toy", "max_length": 8, "epochs": 9}
+    ways = {name: tiny | settings for name, settings in CASES.items()} | {"minilm": {"model": "minilm", "epochs": 1}}
+    job.write_text(json.dumps({"run": usual, "sweep": {"way": ways}}))
+    measure(["sweepmap", "run", job, "--out", out, "--slots", 1, "--threads", 1])
+    step = {}
+    with h5py.File(out / "job/results.h5") as results:
+        for cell in map(json.loads, results["cells"]):
+            seconds = statistics.median(e.attrs["seconds"] for e in results[f"runs/{cell['run']}/epochs"].values())
+            step[cell["axes"]["way"]] = 1000 * seconds / (ROWS / BATCH)
+    for name in CASES:
+        what = f"A tiny model's whole step with {name}"
+        yield Comparison(what, "ms", step[name], step["minilm"], "MiniLM's with cross-entropy", at_most=0.03)
