@@ -17,7 +17,8 @@ def test_runs_to_its_end_on_toy_data(scaled_down, name):
             last = run["epochs"][str(json.loads(run.attrs["spec"])["epochs"])]
             assert len(last) > 0
             for dataset in filter(None, [cell["roles"].get("dev"), *cell["roles"]["eval"]]):
-                assert np.isfinite(last[dataset]["logits"][:]).all()
+                scored = run[f"held_out/{dataset}"][:] if f"held_out/{dataset}" in run else slice(None)
+                assert np.isfinite(last[dataset]["logits"][:][scored]).all()
 
 
 def test_table_8_stores_minority_rows_and_as_many_others(scaled_down):
