@@ -138,7 +138,7 @@ def test_a_child_does_not_go_on_from_a_checkpoint_that_rests_on_old_weights(tmp_
     train(write_job(tmp_path, name="first", keep_weights="last", **FIRST), out)
     stop_after("000001-000000000001.checkpoint", job, out)
     redo_the_stage_to_other_weights(tmp_path)
-    assert "rests on weights that its stage no longer has" in train(job, out).stderr
+    assert "rests on numbers that its stage no longer has" in train(job, out).stderr
     assert not notes_of(out)
 
 
