@@ -67,6 +67,11 @@ const Run& add_run(const ResultsFile& file, const std::string& id, std::map<std:
 
 }  // namespace
 
+bool Run::has_scored(const std::string& dataset, Moment moment) const {
+  const auto scored = moments_of_set.find(dataset);
+  return scored != moments_of_set.end() && std::ranges::binary_search(scored->second, moment);
+}
+
 Sweep::Sweep(const std::vector<fs::path>& results) : files_(open_results(results)) {
   for (const ResultsFile& file : files_) add_file(file);
   // A job may have an axis of that name itself.

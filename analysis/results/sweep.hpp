@@ -35,6 +35,9 @@ struct Run {
   std::string staleness;  // How it rests on weights that have been replaced; follows "was".
 
   [[nodiscard]] bool is_done() const { return status == "done"; }
+  [[nodiscard]] bool has_scored(const std::string& dataset, Moment moment) const;
+  // Several jobs may list one run.
+  [[nodiscard]] bool is_same_as(const Run& other) const { return stored_id == other.stored_id && spec == other.spec; }
 };
 
 struct Cell {

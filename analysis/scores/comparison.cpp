@@ -82,8 +82,8 @@ Pairing pair_up(const Entry& entry, const Entry& baseline, const Item& item) {
       if (!sample.is_counted || !partners.contains(replicate) || !met.insert(partners.at(replicate)).second) continue;
       const Sample& partner = *partners.at(replicate);
       pairing.differences.push_back(sample.measured.value - partner.measured.value);
-      pairing.is_same = pairing.is_same && sample.cell->run->stored_id == partner.cell->run->stored_id &&
-                        sample.cell->run->spec == partner.cell->run->spec && pairing.differences.back() == 0;
+      pairing.is_same =
+          pairing.is_same && sample.cell->run->is_same_as(*partner.cell->run) && pairing.differences.back() == 0;
       left.insert(&sample);
       if (sample.draws.empty() || partner.draws.empty()) continue;
       std::ranges::transform(sample.draws, partner.draws, pairing.draws.emplace_back(sample.draws).begin(),

@@ -52,11 +52,6 @@ double share_above(const std::vector<double>& sorted, double score) {
          static_cast<double>(sorted.size());
 }
 
-bool was_scored(const Run& run, const std::string& dataset, Moment moment) {
-  const auto moments = run.moments_of_set.find(dataset);
-  return moments != run.moments_of_set.end() && std::ranges::binary_search(moments->second, moment);
-}
-
 }  // namespace
 
 std::int32_t calibration_bin(double confidence) {
@@ -65,7 +60,7 @@ std::int32_t calibration_bin(double confidence) {
 }
 
 Rows RowMetrics::read_dev(PredictionReader& reader, const Cell& cell, Moment moment) {
-  if (!was_scored(*cell.run, cell.dev, moment)) return {};
+  if (!cell.run->has_scored(cell.dev, moment)) return {};
   const Predictions& predictions = reader.read(cell, moment, cell.dev);
   Rows rows = rows_in_play(sweep_, *cell.run, {cell.dev, true});
   std::erase_if(rows, [&](std::int32_t row) {
@@ -131,7 +126,7 @@ std::optional<RowTerms> RowMetrics::terms_of_confidence(const Scoring& scoring, 
 
 std::optional<RowTerms> RowMetrics::terms(const Scoring& scoring, const std::string& metric,
                                           const std::vector<std::int32_t>& group_of_row) {
-  if (!was_scored(*scoring.cell->run, scoring.dataset, scoring.moment)) return std::nullopt;
+  if (!scoring.cell->run->has_scored(scoring.dataset, scoring.moment)) return std::nullopt;
   if (metric_named(metric).basis != Metric::Basis::counts || metric == "loss")
     return terms_of_confidence(scoring, metric);
   const Examples& examples = sweep_.examples(scoring.dataset);

@@ -232,10 +232,8 @@ class Gatherer {
     }
     std::vector<Sample>& samples = summary_.entries[found->second].samples;
     auto twin = std::ranges::find_if(samples, [&](const Sample& other) {
-      // Several jobs may list one run.
-      const bool is_listed_twice = other.cell->run->stored_id == sample.cell->run->stored_id &&
-                                   other.cell->run->spec == sample.cell->run->spec &&
-                                   other.measured.value == sample.measured.value;
+      const bool is_listed_twice =
+          other.cell->run->is_same_as(*sample.cell->run) && other.measured.value == sample.measured.value;
       return (other.cell->run == sample.cell->run || is_listed_twice) && other.moment == sample.moment;
     });
     if (twin == samples.end()) twin = samples.insert(twin, sample);

@@ -46,7 +46,7 @@ using RowOfId = std::unordered_map<std::string_view, std::int32_t>;
 constexpr std::int32_t several_rows = -1;
 RowOfId index_ids(const Dataset& dataset);
 
-// Of the texts and labels alone: all that a model's results depend on. RowPart of a run's id, so it must never change.
+// Of the texts and labels alone: all that a model's results depend on. Part of a run's id, so it must never change.
 std::string hash_texts_and_labels(const Dataset& dataset);
 // Of all that is stored, given `dataset.sha256`.
 std::string hash_whole(const Dataset& dataset);

@@ -9,6 +9,7 @@
 #include "data/selection.hpp"
 #include "exchange/destination.hpp"
 #include "exchange/export/run_choice.hpp"
+#include "exchange/export/table_writer.hpp"
 #include "job/yaml.hpp"
 
 namespace sweepmap::exchange {
@@ -54,11 +55,7 @@ std::string training_text(const Dataset& data, const Rows& rows, const std::stri
     Words fields{data.id.empty() ? std::to_string(row) : data.id[row], data.text_a[row]};
     if (is_pair) fields.push_back(data.text_b[row]);
     fields.push_back(data.labels.names[data.label[row]]);
-    for (const auto& [name, column] : data.columns) {
-      const auto* texts = std::get_if<Words>(&column);
-      fields.push_back(texts != nullptr ? (*texts)[row]
-                                        : analysis::csv_number(std::get<std::vector<double>>(column)[row]));
-    }
+    for (const auto& [name, column] : data.columns) fields.push_back(cell_text(column, row));
     Json record;
     for (std::size_t i = 0; i < header.size(); ++i) record[header[i]] = fields[i];
     text += (format == "tsv" ? join(fields, "\t") : json_text(record)) + "\n";

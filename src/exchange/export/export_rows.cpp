@@ -34,8 +34,7 @@ std::vector<ScoredSet> sets_to_export(const Exporter& exporter) {
     const Moment moment = moments_asked_for(exporter, *cell, Epochs::one).front();
     for (const analysis::SetInRole& set :
          exporter.sweep.sets_of(*cell, request.dataset.empty() ? Words() : Words{request.dataset})) {
-      if (run.moments_of_set.contains(set.name) &&
-          std::ranges::binary_search(run.moments_of_set.at(set.name), moment)) {
+      if (run.has_scored(set.name, moment)) {
         sets.push_back({cell, set, moment});
       } else {
         exporter.notes << std::format("Left out, as it was not scored at {}: {} of {}.\n", moment.name(), set.name,
@@ -58,11 +57,6 @@ Type widened(Type type, const std::string& value) {
   return value.size() > 15 ? Type::text : type;
 }
 
-std::string text_of(const Column& column, std::size_t row) {
-  const auto* texts = std::get_if<Words>(&column);
-  return texts != nullptr ? (*texts)[row] : analysis::csv_number(std::get<std::vector<double>>(column)[row]);
-}
-
 class RowExport {
  public:
   RowExport(analysis::Sweep& sweep, std::vector<ScoredSet> sets)
@@ -80,7 +74,7 @@ class RowExport {
       for (const auto& [key, column] : data.columns) {
         Type& type = columns_.try_emplace(key, Type::integer).first->second;
         for (std::size_t row = 0; row < data.size() && type != Type::text; ++row)
-          type = widened(type, text_of(column, row));
+          type = widened(type, cell_text(column, row));
       }
     }
   }
@@ -144,7 +138,7 @@ class RowExport {
                                *prediction, label ? Field(label == *prediction ? "1" : "0") : Field()});
       add_probabilities(logits, line);
       for (const auto& [name, type] : columns_) {
-        const std::string text = data.columns.contains(name) ? text_of(data.columns.at(name), row) : "";
+        const std::string text = data.columns.contains(name) ? cell_text(data.columns.at(name), row) : "";
         line.push_back(text.empty() ? Field() : text);
       }
       table.add(line);

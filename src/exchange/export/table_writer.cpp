@@ -18,6 +18,11 @@ fs::path with_known_ending(const fs::path& path) {
 
 }  // namespace
 
+std::string cell_text(const Column& column, std::size_t row) {
+  const auto* texts = std::get_if<Words>(&column);
+  return texts != nullptr ? (*texts)[row] : analysis::csv_number(std::get<std::vector<double>>(column)[row]);
+}
+
 TableWriter::TableWriter(const fs::path& path, const Words& names, const std::vector<Type>& types)
     : path_(with_known_ending(path)), file_(path) {
   if (path.extension() == ".csv") {

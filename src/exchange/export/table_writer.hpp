@@ -7,8 +7,12 @@
 
 #include "common/files.hpp"
 #include "common/words.hpp"
+#include "data/dataset.hpp"
 
 namespace sweepmap::exchange {
+
+// A missing number is empty.
+std::string cell_text(const Column& column, std::size_t row);
 
 class TableWriter {
  public:
