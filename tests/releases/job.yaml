@@ -3,29 +3,33 @@ name: job
 datasets:
   pairs: {path: pairs.tsv, labels: {0: different, 1: same}, task: paraphrase, positive: same}
 run:
-  recipe: tu2020
   model: ./model
-  pretrained: false
   train: train.tsv
   dev: dev.tsv
-  eval: [challenge.tsv]
-  aux: [pairs]
+  eval: [challenge.tsv, late.tsv]
   epochs: 2
   batch_size: 8
   max_length: 32
   dropout: 0.1
-  optimizer.lr: 2.0e-2
-  hold_out.count: 8
-  keep_weights: both
+  optimizer: {lr: 2.0e-2, weight_decay: 0.01}
+  keep_weights: best
+stages:
+  base: {}
 sweep:
-  remove.fraction: [0, 10%]
-  seed: [1, 2]
+  way:
+    plain: {optimizer.lr: 2.0e-2}
+    two-stage: {start_from: base, aux: [pairs], remove.fraction: 10%, hold_out.count: 8, eval_every: 4}
+    jtt: {method: jtt, optimizer.lr: 2.0e-2}
+    lora: {lora: {rank: 2}, optimizer.lr: 2.0e-2}
+  seed: [1]
+tune:
+  optimizer.lr: [1.0e-2, 3.0e-2]
 report:
   - table: accuracy
-    rows: remove.fraction
+    rows: way
     slice: [all, label]
-    baseline: {remove.fraction: 0}
+    baseline: {way: plain}
   - map: map
-    where: {remove.fraction: 0}
+    where: {way: plain}
   - correlation: overlap
-    where: {remove.fraction: 0}
+    where: {way: plain}

@@ -5,16 +5,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from releases.write_release import STOPPED
 from support.results_file import read_csv
 from support.sweeps import NO_DRAWING, assert_same_logits, logits_of, plan, run, sweepmap
 
 RELEASES = sorted(job.parent for job in Path(__file__).parent.glob("*/job.yaml"))
+# How many runs a release's job has, and its plainest cell.
+JOBS = {"0.1.0": (4, "remove.fraction=0"), "0.2.0": (10, "way=plain")}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def folder(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "copy", copy_function=shutil.copy)
+    return shutil.copytree(request.param, tmp_path / request.param.name, copy_function=shutil.copy)
 
 
 def numbers_in(path):
@@ -27,8 +28,8 @@ def numbers_in(path):
     return [{key: number(text) for key, text in line.items()} for line in read_csv(path)]
 
 
-def test_the_first_release_is_kept():
-    assert RELEASES[0].name == "0.1.0"
+def test_every_release_is_kept():
+    assert [release.name for release in RELEASES] == list(JOBS)
 
 
 @pytest.mark.parametrize("results", ["out/job/results.h5", "whole.h5"])
@@ -44,14 +45,16 @@ def test_the_report_has_the_numbers_that_it_had(folder, results):
 def test_its_runs_are_done_and_stay_as_they_are(folder):
     stored = logits_of(folder / "out")
     planned = plan("job.yaml", "--verify", cwd=folder)
-    assert (planned["runs"], planned["done"], planned["warnings"]) == (4, 4, [])
+    assert planned["runs"] == planned["done"] == JOBS[folder.name][0]
+    assert not [warning for warning in planned["warnings"] if "trained on by the stage" not in warning]
     assert "training" not in run("job.yaml", "out", cwd=folder, env=NO_DRAWING).stderr
     assert_same_logits(logits_of(folder / "out"), stored)
 
 
 def test_its_stopped_run_goes_on_from_the_checkpoint(folder):
-    assert "goes on in epoch 2" in run("job.yaml", "out", *STOPPED, cwd=folder, env=NO_DRAWING).stderr
-    run("job.yaml", "unbroken", *STOPPED, cwd=folder, env=NO_DRAWING)
+    stopped = ["--set=name=stopped", "--set=seed=3", f"--set={JOBS[folder.name][1]}"]
+    assert "goes on in epoch 2" in run("job.yaml", "out", *stopped, cwd=folder, env=NO_DRAWING).stderr
+    run("job.yaml", "unbroken", *stopped, cwd=folder, env=NO_DRAWING)
     resumed, unbroken = logits_of(folder / "out", "stopped"), logits_of(folder / "unbroken", "stopped")
     assert unbroken and resumed.keys() == unbroken.keys()
     for key, logits in unbroken.items():
@@ -60,7 +63,15 @@ def test_its_stopped_run_goes_on_from_the_checkpoint(folder):
 
 
 def test_its_kept_weights_can_be_exported(folder):
-    where = ["--where", "seed=1", "--where", "remove.fraction=0"]
+    where = ["--where", "seed=1", "--where", JOBS[folder.name][1]]
     sweepmap("export", "model", "out/job/results.h5", *where, "--out", "exported", cwd=folder)
     exported = (folder / "exported/model.safetensors").read_bytes()
     assert exported in [path.read_bytes() for path in folder.glob("out/runs/*/best_weights/model.safetensors")]
+
+
+@pytest.mark.parametrize("folder", RELEASES[1:], ids=lambda folder: folder.name, indirect=True)
+def test_its_adapter_can_be_exported(folder):
+    choice = ["--where", "way=lora", "--base", "model", "--adapter"]
+    sweepmap("export", "model", "out/job/results.h5", *choice, "--out", "exported", cwd=folder)
+    (kept,) = folder.glob("out/runs/*/best_weights/adapter_model.safetensors")
+    assert (folder / "exported" / kept.name).read_bytes() == kept.read_bytes()
