@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sweepmap VERSION 0.1.0 LANGUAGES C CXX)
+project(sweepmap VERSION 0.3.0 LANGUAGES C CXX)
 
 option(SWEEPMAP_ENGINE_ONLY "Build only src/engine, its tests and its benchmark, which need LibTorch alone" OFF)
 option(SWEEPMAP_TESTS "Build the tests and benchmarks" ON)

@@ -2,7 +2,7 @@
 # Versions are those of environment.yml, and tests/install/test_recipe.py keeps them so.
 package:
   name: sweepmap
-  version: 0.1.0
+  version: 0.3.0
 
 source:
   path: ..
