@@ -14,9 +14,13 @@ class Queue {
 
   // Sends this thread's tensor operations here from now on.
   virtual void enter() {}
-  // Does none of the work, and returns what does all of it. The work may read only tensors that outlive the result,
-  // must write its results into such tensors, and may not wait for the device. Nothing else of the host is read again.
-  virtual Work record(const Work& work) { return work; }
+  // Returns what does the work again, after one rehearsal: libraries set themselves up at first use, which cannot be
+  // recorded. The work may read only tensors that outlive the result, must write its results into such tensors, and
+  // may not wait for the device. Nothing else of the host is read again.
+  virtual Work record(const Work& work) {
+    work();
+    return work;
+  }
   // Returns what waits until the work that was given so far is done.
   virtual Work mark() {
     return [] {};

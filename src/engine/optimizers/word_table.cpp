@@ -107,9 +107,13 @@ std::vector<float> WordTable::read_trained(TensorRole role) const {
   const Device device = parameters_.device();
   const Tensor table = view_of({parameters_.buffer(role) + table_->offset, table_->shape.front(), width_}, device);
   std::vector<float> numbers(history_.trained.size() * width_);
-  if (numbers.empty()) return numbers;
-  view_of({numbers.data(), std::ssize(history_.trained), width_}, Device::cpu)
-      .copy_(pick_rows(table, uploaded<std::int32_t>(history_.trained, at::kInt, device)));
+  // A few at a time, so that a checkpoint takes next to no memory on the device.
+  constexpr std::size_t most_rows = 1024;
+  for (std::size_t first = 0; first < history_.trained.size(); first += most_rows) {
+    const auto rows = std::span(history_.trained).subspan(first, std::min(most_rows, history_.trained.size() - first));
+    view_of({&numbers[first * width_], std::ssize(rows), width_}, Device::cpu)
+        .copy_(pick_rows(table, uploaded<std::int32_t>(rows, at::kInt, device)));
+  }
   return numbers;
 }
 

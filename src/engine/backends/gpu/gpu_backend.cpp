@@ -7,6 +7,7 @@
 #include "engine/backends/backend.hpp"
 #include "engine/backends/gpu/gpu_ops.hpp"
 #include "engine/backends/reference/reference_ops.hpp"
+#include "engine/failures.hpp"
 #include "engine/graph/fusion.hpp"
 
 namespace sweepmap::engine {
@@ -90,19 +91,24 @@ class GpuBackend final : public Backend {
     const Shape shape{bucket_for(batch), head, batch.training(), !row_table.empty()};
     const std::int64_t classes = graphs_.logits[head].back().width;
     Recording& recording = recordings_.try_emplace(shape, shape.bucket, classes, device_).first->second;
-    if (!recording.replay) {
-      const Work pass = [this, shape, &recording] { compute(shape, recording); };
-      // Libraries set themselves up at first use, which cannot be recorded. With no rows, this adds zero gradients.
-      const std::vector<float> state = model_.criterion.state();
-      recording.inputs.load(batch, {});
-      pass();
-      model_.criterion.set_state(state);
-      recording.replay = model_.queue.record(pass);
-    }
+    if (!recording.replay) record(shape, batch, recording);
     recording.inputs.load(batch, row_table);
     seed_generator(device_, batch.generator_seed());
     recording.replay();
     return download(recording.logits.narrow(0, 0, batch.tokens.sequences()), model_.queue);
+  }
+
+  // With no rows, the rehearsal adds zero gradients.
+  void record(const Shape& shape, const PackedBatch& batch, Recording& recording) const {
+    const std::vector<float> state = model_.criterion.state();
+    recording.inputs.load(batch, {});
+    try {
+      recording.replay = model_.queue.record([this, shape, &recording] { compute(shape, recording); });
+    } catch (const std::exception& error) {
+      if (is_out_of_memory(error)) throw;
+      throw FastPathFailed("a CUDA graph could not be recorded: " + first_line(error));
+    }
+    model_.criterion.set_state(state);
   }
 
   void compute(const Shape& shape, const Recording& recording) const {

@@ -4,6 +4,7 @@
 #include <c10/util/Type.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <vector>
@@ -37,6 +38,16 @@ std::string log_of(nvrtcProgram program) {
   return log.data();
 }
 
+// The newest that NVRTC knows and the card can run.
+int target_for(int capability) {
+  int count = 0;
+  nvrtcGetNumSupportedArchs(&count);
+  std::vector<int> known(count);
+  nvrtcGetSupportedArchs(known.data());
+  std::erase_if(known, [&](int target) { return target > capability; });
+  return known.empty() ? capability : std::ranges::max(known);
+}
+
 }  // namespace
 
 std::string compile_kernel(const std::type_info& kernel, int capability) {
@@ -44,7 +55,7 @@ std::string compile_kernel(const std::type_info& kernel, int capability) {
   const std::string source = R"(
     #include "engine/backends/gpu/kernels/layer_kernels.hpp"
     #include "engine/optimizers/fused_kernels.hpp"
-    extern "C" __global__ void run(const )" +
+    __global__ void run(const )" +
                              name + " kernel) { kernel(sweepmap::engine::Team{}); }";
   std::vector<const char*> names;
   std::vector<const char*> texts;
@@ -60,13 +71,16 @@ std::string compile_kernel(const std::type_info& kernel, int capability) {
   };
   check(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(headers.size()), texts.data(),
                            names.data()));
-  const std::string target = "--gpu-architecture=sm_" + std::to_string(capability);
+  const int known = target_for(capability);
+  const bool is_known = known == capability;
+  const std::string target =
+      std::string("--gpu-architecture=") + (is_known ? "sm_" : "compute_") + std::to_string(known);
   const std::array options{target.c_str(), "--std=c++20", "--device-as-default-execution-space", "--disable-warnings"};
   check(nvrtcCompileProgram(program, options.size(), options.data()));
   std::size_t size = 0;
-  check(nvrtcGetCUBINSize(program, &size));
+  check((is_known ? nvrtcGetCUBINSize : nvrtcGetPTXSize)(program, &size));
   std::string code(size, '\0');
-  check(nvrtcGetCUBIN(program, code.data()));
+  check((is_known ? nvrtcGetCUBIN : nvrtcGetPTX)(program, code.data()));
   return code;
 }
 

@@ -14,9 +14,9 @@ namespace sweepmap::engine {
 bool built_with_cuda();
 // The first that is visible.
 std::optional<Gpu> find_gpu();
-// A stream of its own, which records work as CUDA graphs.
+// It records work as CUDA graphs.
 std::unique_ptr<Queue> make_gpu_queue(bool deterministic);
-// Runs one of the kernels in fused/ on the current stream. Its first use compiles it, so must not be recorded.
+// Runs one of our kernels on the current stream. Its first use compiles it, so must not be recorded.
 void launch_on_gpu(const std::type_info& kernel, const void* fields, std::int64_t teams, std::int64_t lanes);
 
 }  // namespace sweepmap::engine

@@ -1,27 +1,15 @@
 #include <ATen/cuda/CUDAContextLight.h>
 #include <c10/cuda/CUDAStream.h>
-#include <cuda.h>
-#include <dlfcn.h>
 
 #include <map>
 #include <typeindex>
 
 #include "engine/backends/gpu/cuda/compile.hpp"
+#include "engine/backends/gpu/cuda/driver.hpp"
 #include "engine/backends/gpu/cuda/gpu.hpp"
-#include "engine/failures.hpp"
 
 namespace sweepmap::engine {
 namespace {
-
-// Found by name and not linked, because the same program must start where there is no driver.
-template <typename Function, typename... Arguments>
-void call_driver(const char* name, Arguments... arguments) {
-  static void* const driver = ::dlopen("libcuda.so.1", RTLD_NOW);
-  const auto function = reinterpret_cast<Function*>(::dlsym(driver, name));
-  const CUresult result = function != nullptr ? function(arguments...) : CUDA_ERROR_NOT_FOUND;
-  if (result == CUDA_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
-  if (result != CUDA_SUCCESS) throw FastPathFailed(std::string(name) + " gave CUDA's error " + std::to_string(result));
-}
 
 CUfunction load_kernel(const std::type_info& kernel) {
   const cudaDeviceProp& gpu = *at::cuda::getDeviceProperties(0);
@@ -29,7 +17,7 @@ CUfunction load_kernel(const std::type_info& kernel) {
   CUmodule module = nullptr;
   CUfunction function = nullptr;
   call_driver<decltype(cuModuleLoadData)>("cuModuleLoadData", &module, code.data());
-  call_driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction", &function, module, "run");
+  call_driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction", &function, module, entry_point_of(kernel).c_str());
   return function;
 }
 
