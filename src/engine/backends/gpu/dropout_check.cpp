@@ -59,7 +59,9 @@ std::vector<Comparison> try_fused_dropout(const Compute& compute, int rows, int 
                                                on_device(branch, sublayers.matmul_type()), dropout, norm, record);
   const auto [d_residual, d_branch] = sublayers.add_and_norm_backward(
       {on_device(d_output / 2, at::kFloat), on_device(d_output / 2, sublayers.matmul_type())}, record, norm);
-  return {{"the output of the fused dropout", on_host(output.exact), on_host(expected)},
+  return {{"dropout by itself", on_host(sublayers.drop(on_device(branch, sublayers.matmul_type()), dropout)),
+           on_host(branch * masks)},
+          {"the output of the fused dropout", on_host(output.exact), on_host(expected)},
           {"the gradient through the fused dropout", on_host(d_branch), on_host(branch.grad())},
           {"the gradient beside the fused dropout", on_host(d_residual), on_host(residual.grad())}};
 }

@@ -1,4 +1,4 @@
-// The dropout inside AddNorm's kernels has masks that no other backend draws, so it is checked by itself.
+// The dropout of our own kernels has masks that no other backend draws, so it is checked by itself.
 #pragma once
 
 #include <string>

@@ -32,7 +32,7 @@ GpuOps::Result GpuOps::run(const Node& node, const std::vector<Stream>& x, bool 
   // The embeddings and the heads stay in fp32. They are little of the work.
   const bool is_of_layers = node.part == Part::layers && parameters_.train_alike(node.op);
   if (!is_of_layers && !std::holds_alternative<op::Embed>(node.op)) return std::nullopt;
-  return std::visit([&](const auto& op) { return run(op, Call{x, records}); }, node.op);
+  return std::visit([&](const auto& op) { return run(op, Call{x, node.rows, records}); }, node.op);
 }
 
 GpuOps::Result GpuOps::run(const op::Embed& op, const Call& /*call*/) {
@@ -72,11 +72,26 @@ GpuOps::Result GpuOps::run(const op::FeedForward& op, const Call& call) {
   return OpResult<Stream>{{.rounded = sublayers_.linear(activated, op.contract)}, backward};
 }
 
+// The way back draws the masks again, so nothing is kept for it.
+GpuOps::Result GpuOps::run(const op::Dropout& op, const Call& call) {
+  if (!training_) return OpResult<Stream>{call.x[0]};
+  // There is a key for each token, and a table may have more rows than that.
+  if (call.rows != RowsOf::tokens && call.rows != RowsOf::sequences) return std::nullopt;
+  // Only a matmul reads an adapter's.
+  const bool rounds = op.site == DropoutSite::adapter || !call.x[0].exact.defined();
+  const Tensor x = rounds ? rounded(call.x[0]) : call.x[0].exact;
+  const auto dropped = [this, rounds, masks = masks_for(op, x.size(1))](const Tensor& rows) {
+    const Tensor y = sublayers_.drop(rows, masks);
+    return rounds ? Stream{.rounded = y} : Stream{.exact = y};
+  };
+  auto backward = [this, rounds, dropped](const Stream& d, GpuGradients d_x) {
+    add_gradient(d_x[0], dropped(rounds ? rounded_gradient(d) : exact_gradient(d)));
+  };
+  return OpResult<Stream>{dropped(x), backward};
+}
+
 GpuOps::Result GpuOps::run(const op::AddNorm& op, const Call& call) {
-  const auto width = static_cast<std::uint32_t>(op.norm.scale.columns);
-  const KeyedDropout dropout{.row_keys = numbers_of<std::uint64_t>(inputs_.dropout_keys),
-                             .first_index = std::exchange(mask_indices_used_, mask_indices_used_ + width),
-                             .rate = mask_at_rate(training_ ? op.dropout.rate : 0)};
+  const KeyedDropout dropout = masks_for(op.dropout, op.norm.scale.columns);
   NormRecord record;
   const Stream y = sublayers_.add_and_norm(exact_value(call.x[0]), rounded(call.x[1]), dropout, op.norm, record);
   auto backward = [this, &op, record](Stream d, GpuGradients d_x) {
@@ -151,6 +166,12 @@ GpuOps::Result GpuOps::run(const op::PickToken& /*op*/, const Call& call) {
     add_gradient(d_x[0], d);
   };
   return OpResult<Stream>{y, backward};
+}
+
+KeyedDropout GpuOps::masks_for(const op::Dropout& op, std::int64_t width) {
+  return {.row_keys = numbers_of<std::uint64_t>(inputs_.dropout_keys),
+          .first_index = std::exchange(mask_indices_used_, mask_indices_used_ + static_cast<std::uint32_t>(width)),
+          .rate = mask_at_rate(training_ ? op.rate : 0)};
 }
 
 Tensor GpuOps::rounded(const Stream& value) const {

@@ -24,6 +24,7 @@ class GpuOps {
  private:
   struct Call {
     const std::vector<Stream>& x;
+    RowsOf rows;
     bool records;
   };
 
@@ -34,6 +35,7 @@ class GpuOps {
   Result run(const op::Embed& op, const Call& call);
   Result run(const op::Linear& op, const Call& call);
   Result run(const op::FeedForward& op, const Call& call);
+  Result run(const op::Dropout& op, const Call& call);
   Result run(const op::AddNorm& op, const Call& call);
   Result run(const op::Attention& op, const Call& call);
   Result run(const op::Add& op, const Call& call);
@@ -42,6 +44,8 @@ class GpuOps {
   Result run(const op::Rotate& op, const Call& call);
   Result run(const op::PickToken& op, const Call& call);
 
+  // Masks that no other place of this pass has, for rows of so many columns.
+  KeyedDropout masks_for(const op::Dropout& op, std::int64_t width);
   // A value, or a gradient, as the matmuls take it.
   [[nodiscard]] Tensor rounded(const Stream& value) const;
   [[nodiscard]] Tensor rounded_gradient(const Stream& gradient) const;

@@ -66,6 +66,15 @@ Tensor Sublayers::linear_input_gradient(const Tensor& d_output, const op::Linear
   return d_output.mm(operand(layer.weight));
 }
 
+Tensor Sublayers::drop(const Tensor& x, const KeyedDropout& dropout) const {
+  Tensor output = at::empty_like(x);
+  with_kernel_for<row_pack>(x, nullptr, [&]<typename T, int N>() {
+    launch(parameters_.device(), x.size(0), width_of(x) / N,
+           Drop<T, N>{numbers_of<T>(x), dropout, width_of(x), numbers_of<T>(output)});
+  });
+  return output;
+}
+
 Stream Sublayers::add_and_norm(const Tensor& residual, const Tensor& added, const KeyedDropout& dropout,
                                const op::LayerNorm& op, NormRecord& record) const {
   const LayerNorm layer = parameters_.view(op);

@@ -1,4 +1,4 @@
-// The two things that an encoder's layer does over and over, forward and back.
+// What an encoder's layer does over and over, forward and back.
 // Going back adds to the gradients of the parameters that train.
 #pragma once
 
@@ -31,6 +31,9 @@ class Sublayers {
   [[nodiscard]] Tensor linear(const Tensor& x, const op::Linear& layer) const;
   void add_linear_gradients(const Tensor& d_output, const Tensor& x, const op::Linear& layer) const;
   [[nodiscard]] Tensor linear_input_gradient(const Tensor& d_output, const op::Linear& layer) const;
+
+  // In the type of x.
+  [[nodiscard]] Tensor drop(const Tensor& x, const KeyedDropout& dropout) const;
 
   // LayerNorm(residual + dropout(added))
   Stream add_and_norm(const Tensor& residual, const Tensor& added, const KeyedDropout& dropout, const op::LayerNorm& op,

@@ -21,6 +21,25 @@ struct KeyedDropout {
   }
 };
 
+// Dropout by itself, which is also its own backward pass. A team for each row.
+template <typename T, int N>
+struct Drop {
+  const T* input;
+  KeyedDropout dropout;
+  int width;
+  T* output;
+
+  void operator()(const Team& team) const {
+    const std::int64_t row = team.index * width;
+    const std::uint64_t key = dropout.row_keys[team.index];
+    for (int column = team.lane * N; column < width; column += team.lanes * N) {
+      auto x = load<N>(input + row + column);
+      for (int i = 0; i < N; ++i) x.at[i] *= dropout(key, column + i);
+      store(output + row + column, x);
+    }
+  }
+};
+
 // LayerNorm(residual + dropout(branch)). A team for each row.
 template <typename Low, int N>
 struct AddAndNorm {
