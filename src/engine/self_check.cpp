@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "common/random.hpp"
 #include "engine/backends/gpu/dropout_check.hpp"
@@ -12,12 +13,28 @@ namespace sweepmap {
 namespace {
 
 constexpr int checked_classes = 3;
+constexpr int most_rows = 32;
+constexpr int most_padded_tokens = 4096;
 
 // The linear layer that gave the queries, keys and values of this attention.
 const op::Linear& projections_of(const Node& attention, const Graph& graph) {
   const Node* node = &attention;
   while (!std::holds_alternative<op::Linear>(node->op)) node = &graph[node->inputs[0]];
   return std::get<op::Linear>(node->op);
+}
+
+// The softmax ignores what is added to all of a query's scores. So the gradient of the keys' bias is all rounding or,
+// with rotary positions on short rows, nearly all. It is judged together with that of the values' bias.
+std::map<std::string, std::string> value_bias_of_key_bias(const Architecture& architecture) {
+  const Network network = build_network(architecture, {});
+  std::map<std::string, std::string> partners;
+  for (const Node& node : network.graph) {
+    if (!std::holds_alternative<op::Attention>(node.op)) continue;
+    const Weight bias = projections_of(node, network.graph).bias;
+    const ParameterSpec* first = &network.parameters[bias.parameter];
+    if (!bias.is_absent() && first->size() < bias.columns) partners[first[1].name] = first[2].name;
+  }
+  return partners;
 }
 
 bool has_dropout(const Architecture& architecture) {
@@ -39,12 +56,21 @@ void keep_off_the_kink(Engine& engine, const op::Linear& layer) {
   engine.write(engine.parameters()[layer.bias.parameter].name, values);
 }
 
+// Enough for several tiles of attention, and to reach past any window. The plain path's memory grows with its square.
+int trial_length(const Architecture& architecture, int longest) {
+  int enough = 256;
+  for (const Node& node : build_network(architecture, {}).graph) {
+    if (const auto* attention = std::get_if<op::Attention>(&node.op)) enough = std::max(enough, attention->window + 64);
+  }
+  return std::min(longest, enough);
+}
+
 class Trial {
  public:
   Trial(EngineSettings settings, int rows, int longest)
       : settings_(std::move(settings)),
-        rows_(rows),
-        longest_(longest),
+        longest_(trial_length(settings_.architecture, longest)),
+        rows_(std::min({rows, most_rows, std::max(1, most_padded_tokens / longest_)})),
         // Faults show as errors near 1. docs/gpu.md has what rounding comes to.
         tolerance_(settings_.compute.precision == Precision::bf16 ? 0.1 : 1e-3) {
     Architecture& model = settings_.architecture;
@@ -133,15 +159,20 @@ class Trial {
 
   // Leaves all with the plain path's gradients, because Adam would magnify the rounding in small ones.
   void compare_gradients(Engine& fast, const Engine& plain, Engine& host) {
-    const std::set<std::string> only_rounding = key_biases(settings_.architecture);
+    const std::map<std::string, std::string> partners = value_bias_of_key_bias(settings_.architecture);
     for (const ParameterSpec& parameter : plain.parameters()) {
       if (!parameter.trains) continue;
       const std::string& name = parameter.name;
-      const std::vector<float> expected = plain.read(name, TensorRole::gradient);
-      if (!only_rounding.contains(name)) {
-        compare("the gradient of " + name, fast.read(name, TensorRole::gradient), expected);
-      }
-      for (Engine* engine : {&fast, &host}) engine->write(name, expected, TensorRole::gradient);
+      const auto gradient_in = [&](const Engine& engine) {
+        std::vector<float> numbers = engine.read(name, TensorRole::gradient);
+        if (partners.contains(name))
+          std::ranges::copy(engine.read(partners.at(name), TensorRole::gradient), std::back_inserter(numbers));
+        return numbers;
+      };
+      const std::vector<float> expected = gradient_in(plain);
+      compare("the gradient of " + name, gradient_in(fast), expected);
+      for (Engine* engine : {&fast, &host})
+        engine->write(name, std::span(expected).first(parameter.size()), TensorRole::gradient);
     }
   }
 
@@ -207,8 +238,8 @@ class Trial {
   }
 
   EngineSettings settings_;
-  int rows_;
   int longest_;
+  int rows_;
   double tolerance_;
   double worst_ = 0;
 };
@@ -217,12 +248,17 @@ class Trial {
 
 void set_trial_weights(Engine& engine) {
   engine.randomize_all();
+  const Lora& lora = engine.settings().lora;
   for (const ParameterSpec& parameter : engine.parameters()) {
     if (parameter.shape.size() > 1 && parameter.initial != ParameterSpec::Initial::zeros) continue;
     const std::string& name = parameter.name;
     std::vector<float> values = engine.read(name);
     const RandomKey key(0, name);
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(key.below(401, i)) / 1000 - 0.2F;
+    // What an adapter adds grows with alpha over the root of its rank. Much more than its layer gives would saturate
+    // attention, where rounding is magnified.
+    const auto size = static_cast<float>(parameter.is_adapter ? 2 * std::sqrt(lora.rank) / lora.alpha : 1);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] += size * (static_cast<float>(key.below(401, i)) / 1000 - 0.2F);
     engine.write(name, values);
   }
   const Graph graph = build_network(engine.settings().architecture, {}).graph;
@@ -231,19 +267,6 @@ void set_trial_weights(Engine& engine) {
     if (activate == nullptr || activate->function != Activation::relu) continue;
     if (const auto* layer = std::get_if<op::Linear>(&graph[node.inputs[0]].op)) keep_off_the_kink(engine, *layer);
   }
-}
-
-std::set<std::string> key_biases(const Architecture& architecture) {
-  const Network network = build_network(architecture, {});
-  std::set<std::string> names;
-  for (const Node& node : network.graph) {
-    const auto* attention = std::get_if<op::Attention>(&node.op);
-    if (attention == nullptr || attention->disentangled) continue;
-    const auto* projections = std::get_if<op::Linear>(&network.graph[node.inputs[0]].op);
-    if (projections != nullptr && !projections->bias.is_absent())
-      names.insert(network.parameters[projections->bias.parameter + 1].name);
-  }
-  return names;
 }
 
 double check_fast_path(const EngineSettings& settings, int rows, int longest) {

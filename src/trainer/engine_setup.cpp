@@ -1,7 +1,5 @@
 #include "trainer/engine_setup.hpp"
 
-#include <algorithm>
-
 #include "engine/self_check.hpp"
 
 namespace sweepmap {
@@ -32,11 +30,10 @@ EngineSettings set_up_engine(const Order& order, int groups, const MessageCallba
                           .compute = compute};
   for (const auto& classes : spec.heads) settings.head_classes.push_back(static_cast<int>(classes.size()));
   if (compute.path == EnginePath::bucketed || compute.precision == Precision::bf16) {
-    constexpr int most_rows = 32;
     const int batch_rows = spec.epochs > 0 ? spec.batch_size : 1;
     const int rows = order.options.micro_batch > 0 ? order.options.micro_batch : batch_rows;
     send(SelfCheck{.under_way = true});
-    check_fast_path(settings, std::min(rows, most_rows), spec.max_length);
+    check_fast_path(settings, rows, spec.max_length);
     send(SelfCheck{.under_way = false});
   }
   return settings;

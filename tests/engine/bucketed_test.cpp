@@ -106,6 +106,24 @@ TEST_P(Bucketed, AgreesWithThePackedPathOnEveryShape) {
   }
 }
 
+// These have one bucket, so the second replays what the first recorded.
+TEST_P(Bucketed, ABucketServesMoreRowsAndLongerOnesThanItWasRecordedWith) {
+  EngineSettings settings = settings_for("bert");
+  const auto fast = random_engine(settings);
+  settings.compute = {};
+  const auto packed = random_engine(settings);
+  std::set<Bucket> buckets;
+  for (const std::vector<int>& lengths : {std::vector(5, 20), {3, 60, 4, 5, 6, 7, 8, 9}}) {
+    TrainingBatch batch = batch_of(lengths);
+    batch.labels.assign(lengths.size(), 1);
+    buckets.insert(bucket_for(PackedBatch(settings.architecture, batch, 1)));
+    EXPECT_LT(relative_error(fast->predict(batch.tokens, 0).get(), packed->predict(batch.tokens, 0).get()), bound());
+    EXPECT_LT(relative_error(fast->accumulate(batch).get(), packed->accumulate(batch).get()), bound());
+    expect_same_gradients(read_all(*fast, TensorRole::gradient), read_all(*packed, TensorRole::gradient), bound());
+  }
+  EXPECT_EQ(buckets.size(), 1U);
+}
+
 TEST_P(Bucketed, AResultWaitsUnchangedWhileItsBucketIsUsedAgain) {
   const auto engine = random_engine(settings_for("bert"));
   const PackedTokens first = batch_of({9, 4}, 0).tokens;
@@ -144,12 +162,28 @@ TEST_P(Bucketed, PassesItsSelfCheckWithRoomToSpare) {
   }
 }
 
+// On so few tokens the keys hardly turn, and the gradient of their bias is mostly rounding.
+TEST_P(Bucketed, PassesItsSelfCheckOnShortRowsWhateverTheSeed) {
+  EngineSettings settings = settings_for("qwen2");
+  for (settings.seed = 1; settings.seed <= 24; ++settings.seed) {
+    EXPECT_LT(check_fast_path(settings, 8, 6), 0.5) << settings.seed;
+  }
+}
+
 TEST_P(Bucketed, PassesItsSelfCheckWithAdapters) {
   for (const char* family : {"deberta-v2", "llama"}) {
     EngineSettings settings = settings_for(family, 0.1);
     settings.lora = {.rank = 8, .dropout = 0.1};
     if (settings.architecture.family->is_decoder) settings.lora.targets = {"layers.2.mlp.up_proj"};
     EXPECT_LT(check_fast_path(settings, 16, 32), 0.5) << family;
+  }
+}
+
+TEST_P(Bucketed, PassesItsSelfCheckWhateverTheAdaptersScale) {
+  for (const auto& [rank, alpha] : {std::pair{8, 64.0}, {1, 256.0}, {64, 1.0}}) {
+    EngineSettings settings = settings_for("qwen2");
+    settings.lora = {.rank = rank, .alpha = alpha, .targets = {"all-linear"}};
+    EXPECT_LT(check_fast_path(settings, 16, 32), 0.5) << rank;
   }
 }
 
@@ -160,8 +194,9 @@ TEST_P(Bucketed, PassesItsSelfCheckWithAnObjectiveThatHasState) {
 }
 
 TEST_P(Bucketed, PassesItsSelfCheckAtTheWidthsOfPublishedModels) {
-  if (GetParam().device == Device::cpu && std::getenv("SWEEPMAP_SLOW_TESTS") == nullptr) {
-    GTEST_SKIP() << "takes minutes on the CPU; set SWEEPMAP_SLOW_TESTS";
+  const bool is_real_gpu = GetParam().device == Device::cuda && std::getenv("SWEEPMAP_STAND_IN") == nullptr;
+  if (!is_real_gpu && std::getenv("SWEEPMAP_SLOW_TESTS") == nullptr) {
+    GTEST_SKIP() << "takes minutes without a real GPU; set SWEEPMAP_SLOW_TESTS";
   }
   for (const auto& [hidden, heads] : {std::pair{384, 12}, {768, 12}, {1024, 16}}) {
     EngineSettings settings = settings_for("bert", 0.1);
@@ -169,7 +204,7 @@ TEST_P(Bucketed, PassesItsSelfCheckAtTheWidthsOfPublishedModels) {
     settings.architecture.hidden_size = hidden;
     settings.architecture.attention_heads = heads;
     settings.architecture.intermediate_size = 4 * hidden;
-    const double share = check_fast_path(settings, GetParam().device == Device::cpu ? 4 : 32, 128);
+    const double share = check_fast_path(settings, is_real_gpu ? 32 : 4, 128);
     RecordProperty("share_of_tolerance_" + std::to_string(hidden), std::to_string(share));
     EXPECT_LT(share, 0.5) << hidden;
   }

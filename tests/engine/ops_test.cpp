@@ -99,6 +99,20 @@ TEST(Ops, EachIsInSomeCase) {
   EXPECT_EQ(seen.size(), std::variant_size_v<Op>);
 }
 
+// The softmax ignores what is added to all of a query's scores, so the gradients of these are only rounding.
+std::set<std::string> key_biases(const Architecture& architecture) {
+  const Network network = build_network(architecture, {});
+  std::set<std::string> names;
+  for (const Node& node : network.graph) {
+    const auto* attention = std::get_if<op::Attention>(&node.op);
+    if (attention == nullptr || attention->disentangled) continue;
+    const auto* projections = std::get_if<op::Linear>(&network.graph[node.inputs[0]].op);
+    if (projections != nullptr && !projections->bias.is_absent())
+      names.insert(network.parameters[projections->bias.parameter + 1].name);
+  }
+  return names;
+}
+
 class EachBackend : public OnDevice {
  protected:
   // Only the CPU's backend draws the reference's masks.
