@@ -60,7 +60,7 @@ double new_input_bytes(const PlannedRun& run, const OutputFolder& out, Inputs& i
     if (is_new(out.dataset(dataset->key))) bytes += dataset_bytes(*dataset);
     if (!is_new(out.tokens(tokens_key(run.spec, data)))) continue;
     // An offset for each row, and an id and a type for each token.
-    const double tokens = inputs.mean_tokens(*dataset, *run.model, run.spec);
+    const double tokens = inputs.row_lengths(*dataset, *run.model, run.spec).mean;
     bytes += static_cast<double>(dataset->rows) * (8 + 5 * tokens);
   }
   for (const auto& [key, values] : run.values) bytes += is_new(out.values(key)) ? column_bytes(values->numbers) : 0;

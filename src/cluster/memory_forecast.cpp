@@ -15,26 +15,53 @@ Compute compute_on(Device device, const PlannedRun& run) {
   return {device, precision, device == Device::cpu ? EnginePath::packed : EnginePath::bucketed};
 }
 
-int longest_row(const PlannedRun& run, const auto& sets, Inputs& inputs) {
-  int longest = 1;
-  for (const auto& set : sets) {
-    longest = std::max(longest, inputs.longest_row(*run.datasets.at(set.data), *run.model, run.spec));
+// All that decides a run's batches.
+struct Feed {
+  struct Trained {
+    const RowLengths* lengths;
+    std::int64_t rows;  // Of a batch, or of a part of one.
+    std::int64_t batches;
+    bool is_shuffled;
+
+    auto operator<=>(const Trained&) const = default;
+  };
+
+  Feed(const PlannedRun& run, Inputs& inputs) {
+    const RunSpec& spec = run.spec;
+    const auto lengths_of = [&](const auto& set) {
+      return &inputs.row_lengths(*run.datasets.at(set.data), *run.model, spec);
+    };
+    for (const RecordedSet& set : spec.record) scored.push_back(lengths_of(set));
+    for (const TrainingSet& set : spec.train) {
+      const std::size_t all = std::max(set.rows, &set == spec.train.data() ? spec.epoch_rows : 0);
+      auto rows = std::min<std::int64_t>(static_cast<std::int64_t>(all), spec.batch_size);
+      if (run.options.micro_batch > 0) rows = std::min<std::int64_t>(rows, run.options.micro_batch);
+      if (rows == 0) continue;
+      trained.push_back(
+          {lengths_of(set), rows, steps_per_epoch(spec) * spec.epochs * spec.batch_size / rows, spec.shuffle});
+    }
   }
-  return longest;
-}
 
-BatchShape trained_batch(const PlannedRun& run, Inputs& inputs) {
-  auto rows = static_cast<std::int64_t>(run.spec.epoch_rows);
-  for (const TrainingSet& set : run.spec.train) rows = std::max(rows, static_cast<std::int64_t>(set.rows));
-  rows = std::min<std::int64_t>(rows, run.spec.batch_size);
-  if (run.options.micro_batch > 0) rows = std::min<std::int64_t>(rows, run.options.micro_batch);
-  return {rows, longest_row(run, run.spec.train, inputs)};
-}
+  // A file that is read in its order may be sorted by length.
+  [[nodiscard]] std::set<BatchShape> trained_batches() const {
+    std::set<BatchShape> shapes;
+    for (const auto& [lengths, rows, batches, is_shuffled] : trained) {
+      shapes.insert(is_shuffled ? largest_random_batch(*lengths, rows, batches) : BatchShape{rows, lengths->longest});
+    }
+    return shapes;
+  }
 
-BatchShape scored_batch(const PlannedRun& run, Inputs& inputs) {
-  const int length = longest_row(run, run.spec.record, inputs);
-  return {std::max(1, static_cast<int>(scoring_tokens) / length), length};
-}
+  [[nodiscard]] std::set<BatchShape> scored_batches() const {
+    std::set<BatchShape> shapes;
+    for (const RowLengths* lengths : scored) shapes.merge(scoring_batches(*lengths));
+    return shapes;
+  }
+
+  auto operator<=>(const Feed&) const = default;
+
+  std::vector<Trained> trained;
+  std::vector<const RowLengths*> scored;
+};
 
 Network network_of(const RunSpec& spec) {
   std::vector<int> head_classes;
@@ -51,18 +78,17 @@ class Estimates {
 
   const Memory& of(const PlannedRun& run, const Compute& compute) {
     const RunSpec& spec = run.spec;
-    const BatchShape trained = trained_batch(run, inputs_);
-    const BatchShape scored = scored_batch(run, inputs_);
-    const auto [entry, is_new] =
-        known_.try_emplace({json_text({spec.model.architecture, spec.heads}), spec.freeze, spec.lora, compute.device,
-                            compute.precision, compute.path, trained, scored});
-    if (is_new) entry->second = estimate_memory(network_of(spec), compute, trained, scored);
+    const Feed feed(run, inputs_);
+    const auto [entry, is_new] = known_.try_emplace({json_text({spec.model.architecture, spec.heads}), spec.freeze,
+                                                     spec.lora, compute.device, compute.precision, compute.path, feed});
+    if (is_new)
+      entry->second = estimate_memory(network_of(spec), compute, feed.trained_batches(), feed.scored_batches());
     return entry->second;
   }
 
  private:
   Inputs& inputs_;
-  std::map<std::tuple<std::string, Freeze, Lora, Device, Precision, EnginePath, BatchShape, BatchShape>, Memory> known_;
+  std::map<std::tuple<std::string, Freeze, Lora, Device, Precision, EnginePath, Feed>, Memory> known_;
 };
 
 }  // namespace

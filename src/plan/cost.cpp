@@ -23,7 +23,7 @@ Cost estimate_cost(const PlannedRun& run, Inputs& inputs) {
   Cost cost{.steps = steps_per_epoch(spec) * spec.epochs};
   for (std::size_t i = 0; i < spec.train.size(); ++i) {
     const LoadedDataset& dataset = *run.datasets.at(spec.train[i].data);
-    cost.trained_tokens += spec.epochs * rows_per_epoch(spec, i) * inputs.mean_tokens(dataset, *run.model, spec);
+    cost.trained_tokens += spec.epochs * rows_per_epoch(spec, i) * inputs.row_lengths(dataset, *run.model, spec).mean;
   }
   double within = 0;
   for (int epoch = 1; epoch <= spec.epochs; ++epoch) within += static_cast<double>(scored_steps(spec, epoch).size());
@@ -34,7 +34,7 @@ Cost estimate_cost(const PlannedRun& run, Inputs& inputs) {
     const bool is_target = more > 0 && set.data == spec.train.front().data;
     const auto rows_within = static_cast<double>(is_target ? spec.train.front().rule.hold_out : dataset.rows);
     cost.scored_tokens += ((set.rows == RecordedRows::all_at_last ? 1 : recordings) * rows + more * rows_within) *
-                          inputs.mean_tokens(dataset, *run.model, spec);
+                          inputs.row_lengths(dataset, *run.model, spec).mean;
     // A checkpoint's classes are not known until its weights are here.
     const std::size_t classes =
         (spec.heads[set.head].empty() ? dataset.data.labels.names : spec.heads[set.head]).size();

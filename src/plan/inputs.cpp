@@ -1,10 +1,12 @@
 #include "plan/inputs.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "data/read_dataset.hpp"
 #include "data/row_list.hpp"
+#include "engine/graph/bucket_sizes.hpp"
 #include "hub/model_cache.hpp"
 #include "model/adapter.hpp"
 #include "model/weight_files.hpp"
@@ -24,6 +26,17 @@ void stand_in(LoadedDataset& dataset, const DatasetSource& source) {
   names.erase("-");  // It means unlabelled.
   dataset.data.labels.names.assign(names.begin(), names.end());
   sort_labels(dataset.data.labels.names);
+}
+
+// The row with most tokens is all but surely among them.
+Rows rows_of_most_bytes(const Dataset& data) {
+  Rows rows(std::min<std::size_t>(data.size(), 50));
+  const auto bytes = [&](std::int32_t row) {
+    return data.text_a[row].size() + data.second_text(row).value_or("").size();
+  };
+  std::ranges::partial_sort_copy(std::views::iota(0, static_cast<std::int32_t>(data.size())), rows, std::greater(),
+                                 bytes, bytes);
+  return rows;
 }
 
 }  // namespace
@@ -157,29 +170,30 @@ const ModelSize& Inputs::size_of(const LoadedModel& model, const Freeze& freeze,
   return size->second;
 }
 
-double Inputs::mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings) {
-  return row_lengths(dataset, model, settings).mean;
-}
-
-int Inputs::longest_row(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings) {
-  return row_lengths(dataset, model, settings).longest;
-}
-
-Inputs::RowLengths Inputs::row_lengths(const LoadedDataset& dataset, const LoadedModel& model,
-                                       const SpecSettings& settings) {
+const RowLengths& Inputs::row_lengths(const LoadedDataset& dataset, const LoadedModel& model,
+                                      const SpecSettings& settings) {
   const int max_length = settings.max_length;
-  if (dataset.missing || !model.tokenizer) return {std::min<double>(max_length, 40), max_length};
   const auto [entry, is_new] =
       row_lengths_.try_emplace({&dataset, model.tokenizer_fingerprint, max_length, settings.input});
-  const std::size_t sample = std::min<std::size_t>(dataset.rows, 2000);
-  for (std::size_t i = 0; is_new && i < sample; ++i) {
-    const std::size_t row = i * dataset.rows / sample;
-    const Encoding encoding = encode_row(dataset.data, row, *model.tokenizer, max_length, settings.input);
-    RowLengths& lengths = entry->second;
-    lengths.mean += static_cast<double>(encoding.input_ids.size()) / static_cast<double>(sample);
-    lengths.longest = std::max(lengths.longest, static_cast<int>(encoding.input_ids.size()));
+  RowLengths& lengths = entry->second;
+  if (!is_new) return lengths;
+  if (dataset.missing || !model.tokenizer) {
+    return lengths = {{max_length}, max_length, std::min<double>(max_length, 40), scoring_tokens};
   }
-  return entry->second;
+  const auto length_of = [&](std::size_t row) {
+    return static_cast<int>(
+        encode_row(dataset.data, row, *model.tokenizer, max_length, settings.input).input_ids.size());
+  };
+  const std::size_t sample = std::min<std::size_t>(dataset.rows, 2000);
+  for (std::size_t i = 0; i < sample; ++i) {
+    lengths.mean += lengths.sample.emplace_back(length_of(i * dataset.rows / sample)) / static_cast<double>(sample);
+  }
+  std::ranges::sort(lengths.sample);
+  lengths.longest = lengths.sample.back();
+  for (const std::int32_t row : rows_of_most_bytes(dataset.data))
+    lengths.longest = std::max(lengths.longest, length_of(row));
+  lengths.rows = static_cast<std::int64_t>(dataset.rows);
+  return lengths;
 }
 
 }  // namespace sweepmap

@@ -15,6 +15,7 @@
 #include "data/selection.hpp"
 #include "job/catalog.hpp"
 #include "model/config.hpp"
+#include "plan/batch_shapes.hpp"
 #include "plan/model_size.hpp"
 #include "settings/settings.hpp"
 #include "text/tokenizer.hpp"
@@ -57,10 +58,9 @@ class Inputs {
   // What `export model` would give of a run of that model. Its files exist only once the run is done.
   const LoadedModel& as_trained(const LoadedModel& model, ModelConfig config);
   const Rows& row_list(const fs::path& path, const LoadedDataset& dataset, const std::string& name);
-  // From a sample of the rows; or, if they or the tokenizer are missing, about MNLI's.
-  double mean_tokens(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings);
-  // Of the same sample; or, if something is missing, `max_length`.
-  int longest_row(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings);
+  // From a sample of the rows. If they or the tokenizer are missing, the mean is about MNLI's, and the sample is of
+  // rows that reach `max_length`.
+  const RowLengths& row_lengths(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings);
   const ModelSize& size_of(const LoadedModel& model, const Freeze& freeze, const Lora& lora);
 
   // Each is said once.
@@ -74,12 +74,6 @@ class Inputs {
   std::vector<std::string> warnings;
 
  private:
-  struct RowLengths {
-    double mean = 0;
-    int longest = 0;
-  };
-
-  RowLengths row_lengths(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings);
   void load(LoadedModel& model, const ModelSource& source, bool pretrained);
 
   bool download_weights_;

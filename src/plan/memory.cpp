@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/graph/bucket_sizes.hpp"
 #include "engine/graph/fusion.hpp"
 
 namespace sweepmap {
@@ -20,15 +21,25 @@ Graph graph_on(EnginePath path, const Network& network) {
                          path == EnginePath::packed ? PoolFrom::queries : PoolFrom::attention_output);
 }
 
+// The workspaces of cuBLAS, and what the allocator holds beyond the tensors: whole pages, and gaps between tensors.
+double held_on_gpu(double tensors) { return 1.03 * tensors + 0.14e9; }
+
+// As the path lays the batch out.
+Bucket laid_out(EnginePath path, const BatchShape& batch) {
+  if (path == EnginePath::bucketed) return bucket_for({batch.tokens, batch.rows, batch.longest});
+  return {path == EnginePath::padded ? batch.rows * batch.longest : batch.tokens, batch.rows, batch.longest};
+}
+
 // One batch's way through a graph.
 class PassMemory {
  public:
-  PassMemory(const Network& network, const Graph& graph, const Compute& compute, BatchShape batch)
+  PassMemory(const Network& network, const Graph& graph, const Compute& compute, const Bucket& batch)
       : network_(network),
         graph_(graph),
         compute_(compute),
-        rows_(static_cast<double>(batch.rows)),
-        length_(static_cast<double>(batch.length)),
+        tokens_(static_cast<double>(batch.tokens)),
+        rows_(static_cast<double>(batch.sequences)),
+        length_(static_cast<double>(batch.longest)),
         operand_bytes_(compute.precision == Precision::bf16 ? bf16_bytes : fp32_bytes),
         result_bytes_(is_packed() ? fp32_bytes : operand_bytes_) {}
 
@@ -39,7 +50,7 @@ class PassMemory {
       double numbers = numbers_in(node) + input_numbers(node);
       if (const auto* op = std::get_if<op::FeedForward>(&node.op)) numbers += inner_numbers(*op, node);
       if (const auto* op = std::get_if<op::Attention>(&node.op); op != nullptr && !is_fast(*op, node)) {
-        numbers += 2 * score_count(*op, node);
+        numbers += padded_numbers(node) + (op->disentangled ? 5 : 2) * score_count(*op, node);
       }
       most = std::max(most, numbers * fp32_bytes);
     }
@@ -68,7 +79,7 @@ class PassMemory {
   }
 
   [[nodiscard]] double rows_of(const Node& node) const {
-    if (node.rows == RowsOf::tokens) return rows_ * length_;
+    if (node.rows == RowsOf::tokens) return tokens_;
     // A table is taken to have as many rows as there are distances.
     return node.rows == RowsOf::sequences ? rows_ : 2 * length_;
   }
@@ -82,7 +93,11 @@ class PassMemory {
     return rows_of(node) * static_cast<double>(op.expand.weight.rows);
   }
   [[nodiscard]] double score_count(const op::Attention& op, const Node& node) const {
-    return op.heads * rows_of(node) * length_ * (op.disentangled && !is_packed() ? 3 : 1);
+    return op.heads * (is_packed() ? rows_of(node) : rows_ * length_) * length_;
+  }
+  // Of an attention's queries, keys and values, with every sequence padded to the longest.
+  [[nodiscard]] double padded_numbers(const Node& node) const {
+    return 3 * rows_ * length_ * static_cast<double>(node.width);
   }
 
   // Nothing for a value that another op keeps already.
@@ -102,8 +117,11 @@ class PassMemory {
   double kept_by_reference(const Node& node) {
     const double ends = keep_inputs(node, fp32_bytes) + keep_output(node, fp32_bytes);
     if (const auto* op = std::get_if<op::Attention>(&node.op)) {
-      // Padded copies of the inputs; the probabilities, and with dropout its mask and its result.
-      return ends + (input_numbers(node) + score_count(*op, node) * (op->dropout.rate > 0 ? 3 : 1)) * fp32_bytes;
+      // DeBERTa has the queries and keys once more, and for each sequence both for each distance.
+      const double padded = padded_numbers(node) * (op->disentangled ? 3 : 1);
+      // The probabilities, and with dropout its result and its mask, which a GPU keeps in bytes.
+      const double dropped = compute_.device == Device::cuda ? 2.25 : 3;
+      return ends + (padded + score_count(*op, node) * (op->dropout.rate > 0 ? dropped : 1)) * fp32_bytes;
     }
     const bool is_one_step = std::holds_alternative<op::Linear>(node.op) || std::holds_alternative<op::Add>(node.op) ||
                              std::holds_alternative<op::Activate>(node.op);
@@ -121,15 +139,24 @@ class PassMemory {
   static double kept_by(const op::Rotate& /*op*/, const Node& /*node*/) { return 0; }
   static double kept_by(const op::PickToken& /*op*/, const Node& /*node*/) { return 0; }
   double kept_by(const op::Embed& /*op*/, const Node& node) { return kept_on_cpu(node, 0); }
-  double kept_by(const op::Dropout& /*op*/, const Node& node) { return kept_on_cpu(node, 0); }
+  double kept_by(const op::Dropout& /*op*/, const Node& node) {
+    return node.rows == RowsOf::tokens ? 0 : kept_on_cpu(node, 0);
+  }
   double kept_by(const op::Activate& /*op*/, const Node& node) { return kept_on_cpu(node, numbers_in(node)); }
-  double kept_by(const op::LayerNorm& /*op*/, const Node& node) { return kept_on_cpu(node, numbers_in(node)); }
+  // On a GPU it is the reference op, which holds its input and its output.
+  double kept_by(const op::LayerNorm& /*op*/, const Node& node) {
+    return (is_packed() ? 1 : 2) * numbers_in(node) * fp32_bytes;
+  }
   double kept_by(const op::NormHeads& /*op*/, const Node& node) { return kept_on_cpu(node, numbers_in(node)); }
   double kept_by(const op::AddNorm& /*op*/, const Node& node) { return numbers_in(node) * fp32_bytes; }
   double kept_by(const op::Gate& /*op*/, const Node& node) { return keep_inputs(node, result_bytes_); }
 
   double kept_by(const op::Linear& op, const Node& node) {
-    return network_.trains(op.weight) ? keep_inputs(node, operand_bytes_) : 0;
+    if (!network_.trains(op.weight)) return 0;
+    // On a GPU each reader of a norm rounds it for itself.
+    const bool has_own_copy =
+        result_bytes_ == bf16_bytes && std::holds_alternative<op::LayerNorm>(graph_[node.inputs[0]].op);
+    return has_own_copy ? input_numbers(node) * bf16_bytes : keep_inputs(node, operand_bytes_);
   }
 
   double kept_by(const op::FeedForward& op, const Node& node) {
@@ -143,13 +170,15 @@ class PassMemory {
     const double inputs = keep_inputs(node, result_bytes_);
     if (is_packed()) return inputs + score_count(op, node) * fp32_bytes;
     // Shared heads are copied for each of their queries. Without flash attention, all heads are copied to pad them.
-    const bool copies = op.group > 1 || compute_.precision == Precision::fp32;
-    return inputs + keep_output(node, operand_bytes_) + (copies ? 3 * numbers_in(node) * operand_bytes_ : 0);
+    const double ends = inputs + keep_output(node, operand_bytes_);
+    if (compute_.precision == Precision::fp32) return ends + padded_numbers(node) * 4 / 3 * fp32_bytes;
+    return ends + (op.group > 1 ? 3 * numbers_in(node) * bf16_bytes : 0);
   }
 
   const Network& network_;
   const Graph& graph_;
   Compute compute_;
+  double tokens_;
   double rows_;
   double length_;
   double operand_bytes_;  // Of a matmul's factors.
@@ -159,24 +188,29 @@ class PassMemory {
 
 }  // namespace
 
-Memory estimate_memory(const Network& network, const Compute& compute, BatchShape trained, BatchShape scored) {
+Memory estimate_memory(const Network& network, const Compute& compute, const std::set<BatchShape>& trained,
+                       const std::set<BatchShape>& scored) {
   Memory memory;
   const bool rounds = compute.precision == Precision::bf16;
   for (const ParameterSpec& parameter : network.parameters) {
     const auto numbers = static_cast<double>(parameter.size());
     if (!rounds || !parameter.is_under_adapters) memory.weights += numbers * fp32_bytes;
     if (rounds) memory.rounded_weights += numbers * bf16_bytes;
-    if (parameter.trains && trained.rows > 0) memory.gradients += numbers * fp32_bytes;
+    if (parameter.trains && !trained.empty()) memory.gradients += numbers * fp32_bytes;
   }
   memory.moments = 2 * memory.gradients;
 
   const Graph graph = graph_on(compute.path, network);
-  memory.activations = PassMemory(network, graph, compute, scored).largest_op();
-  if (trained.rows > 0) {
-    PassMemory training(network, graph, compute, trained);
+  for (const BatchShape& batch : scored) {
+    const PassMemory scoring(network, graph, compute, laid_out(compute.path, batch));
+    memory.activations = std::max(memory.activations, scoring.largest_op());
+  }
+  for (const BatchShape& batch : trained) {
+    PassMemory training(network, graph, compute, laid_out(compute.path, batch));
     const double largest_op = training.largest_op();
     memory.activations = std::max(memory.activations, largest_op + std::move(training).kept_for_backward());
   }
+  if (compute.device == Device::cuda) memory.activations = held_on_gpu(memory.activations);
   return memory;
 }
 

@@ -1,20 +1,13 @@
-// The most memory that a network takes on its device, from its graph alone. The libraries' own is left out.
+// The most memory that a network takes on its device, from its graph alone. The program's own, and CUDA's, is left out.
 #pragma once
 
-#include <cstdint>
+#include <set>
 
 #include "engine/compute.hpp"
 #include "engine/graph/network.hpp"
+#include "plan/batch_shapes.hpp"
 
 namespace sweepmap {
-
-// Rows of one length that are computed at once.
-struct BatchShape {
-  std::int64_t rows = 0;
-  std::int64_t length = 0;
-
-  auto operator<=>(const BatchShape&) const = default;
-};
 
 // In bytes.
 struct Memory {
@@ -27,7 +20,8 @@ struct Memory {
   [[nodiscard]] double total() const { return weights + rounded_weights + gradients + moments + activations; }
 };
 
-// `trained` has no rows if the run only scores.
-Memory estimate_memory(const Network& network, const Compute& compute, BatchShape trained, BatchShape scored);
+// `trained` is empty if the run only scores.
+Memory estimate_memory(const Network& network, const Compute& compute, const std::set<BatchShape>& trained,
+                       const std::set<BatchShape>& scored);
 
 }  // namespace sweepmap

@@ -8,9 +8,6 @@
 
 namespace sweepmap {
 
-// Of a batch that is scored. About as long as a training step, so that a run can stop as promptly while it scores.
-constexpr std::size_t scoring_tokens = 4096;
-
 struct Batch {
   std::size_t set;  // An index into RunSpec::train.
   Rows rows;

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "data/overlap_file.hpp"
+#include "engine/graph/bucket_sizes.hpp"
 #include "store/dataset_file.hpp"
 
 namespace sweepmap {

@@ -95,5 +95,8 @@ def test_memory_is_of_the_largest_run_on_each_device_that_it_may_get(tmp_path):
         (memory,) = plan(job, "--set=device=cpu", *(f"--set={each}" for each in settings))["memory"].values()
         return memory["activations"]
 
-    assert on_cpu("batch_size=400", "micro_batch=200") == on_cpu("batch_size=200") == on_cpu("batch_size=400") / 2
+    assert on_cpu("batch_size=400", "micro_batch=200") == on_cpu("batch_size=200")
+    # Of larger batches the largest is nearer the mean, unless the file is read in its order.
+    assert 1.9 < on_cpu("batch_size=400") / on_cpu("batch_size=200") < 2
+    assert on_cpu("batch_size=400", "shuffle=false") == 2 * on_cpu("batch_size=200", "shuffle=false")
     assert "GPU memory" in sweepmap("plan", job).stdout

@@ -8,7 +8,7 @@ namespace sweepmap {
 namespace {
 
 constexpr Compute gpu_in_bf16{Device::cuda, Precision::bf16, EnginePath::bucketed};
-constexpr BatchShape usual_batch{32, 128};
+const std::set<BatchShape> usual_batch{{32, 128}};
 
 Architecture architecture_of(const std::string& config) {
   const Scratch scratch;

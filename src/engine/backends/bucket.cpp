@@ -1,32 +1,12 @@
 #include "engine/backends/bucket.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 #include <unordered_map>
 
 namespace sweepmap::engine {
-namespace {
 
-constexpr std::int64_t least_step = 64;
-constexpr std::int64_t buckets_per_doubling = 8;
-
-std::int64_t power_of_two_from(std::int64_t count) {
-  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
-}
-
-}  // namespace
-
-Bucket bucket_for(const PackedBatch& batch) {
-  const std::int64_t room = power_of_two_from(batch.tokens.sequences());
-  // So many more sequences can always hold a step of tokens.
-  const std::int64_t sequences = room + 2 + 2 * room / buckets_per_doubling;
-  const std::int64_t least = batch.tokens.count() + sequences - batch.tokens.sequences();
-  const std::int64_t step = std::max(least_step, power_of_two_from(least) / 2 / buckets_per_doubling);
-  return {.tokens = (least + step - 1) / step * step,
-          .sequences = sequences,
-          .longest = std::max(least_step, power_of_two_from(batch.longest()))};
-}
+Bucket bucket_for(const PackedBatch& batch) { return sweepmap::bucket_for(tight_bucket(batch)); }
 
 FilledBatch fill(const PackedBatch& batch, const Bucket& bucket) {
   FilledBatch filled{.input_ids = {batch.input_ids.begin(), batch.input_ids.end()},

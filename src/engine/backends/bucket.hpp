@@ -2,22 +2,14 @@
 // reads: a token that belonged to no sequence would come out of attention uninitialised, and spoil the gradients.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "engine/batch.hpp"
+#include "engine/graph/bucket_sizes.hpp"
 
 namespace sweepmap::engine {
-
-struct Bucket {
-  std::int64_t tokens = 0;
-  std::int64_t sequences = 0;
-  std::int64_t longest = 0;  // No sequence has more tokens.
-
-  auto operator<=>(const Bucket&) const = default;
-};
 
 Bucket bucket_for(const PackedBatch& batch);
 
