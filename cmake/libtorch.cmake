@@ -12,6 +12,19 @@ target_link_libraries(sweepmap_libtorch INTERFACE ${TORCH_CPU_LIBRARY} ${torch_l
 set(libtorch_has_cuda OFF CACHE INTERNAL "")
 if(EXISTS ${torch_libraries}/libtorch_cuda.so)
   set(libtorch_has_cuda ON CACHE INTERNAL "")
+  # Releases before 2.10 have their version in the second.
+  file(GLOB headers ${torch_root}/include/torch/headeronly/version.h ${torch_root}/include/torch/csrc/api/include/torch/version.h)
+  set(torch_version "")
+  foreach(header ${headers})
+    file(STRINGS ${header} lines REGEX "#define TORCH_VERSION_(MAJOR|MINOR) ")
+    string(REGEX MATCHALL "[0-9]+" numbers "${lines}")
+    list(APPEND torch_version ${numbers})
+  endforeach()
+  list(JOIN torch_version . torch_version)
+  if(torch_version VERSION_LESS 2.10)
+    message(FATAL_ERROR "The LibTorch in ${torch_root} is version ${torch_version}. With CUDA, sweepmap needs 2.10 or "
+      "later, for matmuls from bf16 into fp32. Name a newer one, or leave SWEEPMAP_LIBTORCH empty.")
+  endif()
   find_package(CUDAToolkit REQUIRED)
   target_include_directories(sweepmap_libtorch SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(sweepmap_libtorch INTERFACE
