@@ -3,9 +3,10 @@
 #include <benchmark/benchmark.h>
 
 #include <iostream>
+#include <thread>
 
 #include "engine/self_check.hpp"
-#include "tests/bench/rows.hpp"
+#include "tests/bench/gpu_case.hpp"
 
 namespace sweepmap {
 namespace {
@@ -28,40 +29,18 @@ void train(benchmark::State& state, const EngineSettings& settings, const std::v
   state.SetLabel(engine.device() + ", " + name_of(settings.compute.precision));
 }
 
-void register_benchmark(const std::vector<std::string>& arguments) {
-  const auto number = [&](std::size_t index) { return std::stoi(arguments[index]); };
-  const bool is_roberta = arguments[3] == "roberta";
-  Machine machine = probe_machine();
-  machine.rehearses_gpu = true;
-  const EngineSettings settings{
-      .architecture = {.family = &family_named(arguments[3]),
-                       .vocabulary_size = number(4),
-                       .hidden_size = number(5),
-                       .layers = number(6),
-                       .attention_heads = number(7),
-                       .intermediate_size = number(8),
-                       .max_positions = 512,
-                       .token_types = 2,
-                       .pad_token_id = is_roberta ? 1 : 0},
-      .head_classes = {3},
-      .adam = {.weight_decay = 0.01},
-      .compute =
-          choose_compute({arguments[1] == "cuda" ? Device::cuda : Device::cpu, Precision::bf16}, machine).compute};
-  check_fast_path(settings, number(2), 128);
-  benchmark::RegisterBenchmark("train", train, settings, read_batches(arguments[0], number(2)))
-      ->Iterations(1)
-      ->UseRealTime();
-}
-
 }  // namespace
 }  // namespace sweepmap
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
+  using namespace sweepmap;
   benchmark::Initialize(&argc, argv);
-  if (argc != 10) {
-    std::cerr << "usage: gpu_benchmark ROWS cuda|cpu BATCH bert|roberta VOCABULARY HIDDEN LAYERS HEADS INTERMEDIATE\n";
-    return 2;
-  }
-  sweepmap::register_benchmark({argv + 1, argv + argc});
+  GpuCase given({argv + 1, argv + argc});
+  given.settings.threads = static_cast<int>(std::thread::hardware_concurrency());  // For drawing the weights.
+  check_fast_path(given.settings, static_cast<int>(given.batches.front().labels.size()), 128);
+  benchmark::RegisterBenchmark("train", train, given.settings, given.batches)->Iterations(1)->UseRealTime();
   benchmark::RunSpecifiedBenchmarks();
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -11,30 +11,17 @@
 
 #include "common/random.hpp"
 #include "engine/engine.hpp"
-#include "engine/graph/config_keys.hpp"
 #include "engine/graph/network.hpp"
 #include "engine/self_check.hpp"
+#include "tests/support/given_keys.hpp"
 
 namespace sweepmap {
 
 using Tensors = std::map<std::string, std::vector<float>>;
 
-// As if config.json were empty.
-struct EmptyConfig final : ConfigKeys {
-  [[nodiscard]] bool has(const std::string&) const override { return false; }
-  void integer(const std::string&, int& field, int fallback, int, int) override { field = fallback; }
-  void fraction(const std::string&, double& field, double fallback) override { field = fallback; }
-  void positive(const std::string&, double& field, double fallback) override { field = fallback; }
-  void choice(const std::string&, double& field, const std::vector<Constant>&) override { field = 0; }
-  void texts(const std::string&, std::vector<std::string>&) override {}
-  void require(const std::string&, bool, const std::string&) override {}
-};
-
 // No size is a multiple of a vector's width, so every kernel's tail is used.
 inline EngineSettings tiny_settings(std::string_view family = "bert", double dropout = 0) {
-  Architecture a{.family = &family_named(family)};
-  EmptyConfig defaults;
-  a.family->configure(defaults, a);
+  Architecture a = GivenKeys({{"model_type", std::string(family)}}).architecture();
   a.vocabulary_size = 50;
   a.hidden_size = 42;
   a.layers = 3;
