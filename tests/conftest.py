@@ -16,6 +16,13 @@ if "SWEEPMAP_EXPECT_GPU" not in os.environ:
 os.environ["no_proxy"] = "127.0.0.1,127.0.0.2," + os.environ.get("no_proxy", os.environ.get("NO_PROXY", ""))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"hub_model", "cluster"} & set(item.fixturenames):  # Real checkpoints, and Slurm.
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real datasets."""

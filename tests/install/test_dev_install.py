@@ -11,6 +11,7 @@ import pytest
 from support import ROOT, missing
 from support.sweeps import ONE_HOST, assert_same_logits, logits_of, run, write_job
 
+pytestmark = pytest.mark.slow
 ENVIRONMENT = Path(os.environ["CONDA_PREFIX"])
 
 

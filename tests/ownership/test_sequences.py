@@ -2,6 +2,7 @@ import pytest
 from ownership.sequences import follow_sequence
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_no_sequence_of_commands_loses_anything(tmp_path, seed):
     counts = follow_sequence(tmp_path, seed, 80)
