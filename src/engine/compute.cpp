@@ -30,8 +30,7 @@ Machine probe_machine() {
   const std::string first = given == nullptr ? "" : given;
   return {.built_with_cuda = engine::built_with_cuda(),
           .was_given_gpu = !first.empty() && first != "-1" && first != "NoDevFiles",
-          .gpu = engine::find_gpu(),
-          .rehearses_gpu = std::getenv("SWEEPMAP_GPU_PATH_ON_CPU") != nullptr};
+          .gpu = engine::find_gpu()};
 }
 
 ComputeChoice choose_compute(const ComputeRequest& request, const Machine& machine) {
@@ -48,7 +47,7 @@ ComputeChoice choose_compute(const ComputeRequest& request, const Machine& machi
   if (compute.precision == Precision::bf16 && gpu && !gpu->has_bf16) {
     throw std::runtime_error("precision is bf16, which the " + gpu->name + " lacks; set precision: auto");
   }
-  compute.path = gpu || machine.rehearses_gpu ? EnginePath::bucketed : EnginePath::packed;
+  compute.path = gpu ? EnginePath::bucketed : EnginePath::packed;
   return choice;
 }
 

@@ -42,8 +42,7 @@ struct Gpu {
 struct Machine {
   bool built_with_cuda = false;
   bool was_given_gpu = false;
-  std::optional<Gpu> gpu;      // One that this program can use.
-  bool rehearses_gpu = false;  // The CPU is to take a GPU's path, so that whole runs test it.
+  std::optional<Gpu> gpu;  // One that this program can use.
 };
 
 Machine probe_machine();

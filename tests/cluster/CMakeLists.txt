@@ -4,8 +4,3 @@ sweepmap_test(cluster SOURCES pace_test.cpp placement_test.cpp scheduler_test.cp
 add_library(faults MODULE faults.cpp)
 target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-
-add_library(faulty_attention MODULE faulty_attention.cpp)
-target_link_libraries(faulty_attention PRIVATE sweepmap_libtorch)
-target_compile_options(faulty_attention PRIVATE -O0)
-set_target_properties(faulty_attention PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -1,4 +1,4 @@
-"""Whole runs in bf16, and on the path of a GPU: resuming, the self-check, running out of memory."""
+"""Whole runs in bf16 and on the plain path, on the CPU. tests/gpu has those of a GPU."""
 
 import signal
 
@@ -9,30 +9,18 @@ from support.sweeps import assert_same_logits, faults, logits_of, provenances, r
 SHORT = {"epochs": 2, "subsample": {"count": 64}, "dev": "none", "max_length": 32}
 
 
-@pytest.fixture
-def gpu_path(monkeypatch):
-    monkeypatch.setenv("SWEEPMAP_GPU_PATH_ON_CPU", "1")
-
-
-@pytest.fixture(params=["packed", "bucketed"])
-def path(request):
-    if request.param == "bucketed":
-        request.getfixturevalue("gpu_path")
-    return request.param
-
-
 def bf16_job(folder, **changes):
     return write_job(folder, **SHORT | {"precision": "bf16"} | changes)
 
 
-def test_bf16_is_recorded_and_stays_near_fp32(tmp_path, out, path):
+def test_bf16_is_recorded_and_stays_near_fp32(tmp_path, out):
     run(write_job(tmp_path, {"precision": ["fp32", "bf16"]}, **SHORT, dropout=0), out)
-    assert {(p["precision"], p["path"]) for p in provenances(out)} == {("fp32", path), ("bf16", path)}
+    assert {(p["precision"], p["path"]) for p in provenances(out)} == {("fp32", "packed"), ("bf16", "packed")}
     one, other = (logits for (_, epoch, _), logits in logits_of(out).items() if epoch == 2)
     assert 0 < np.nanmax(abs(one - other)) < 0.02 * np.nanmax(abs(one))
 
 
-def test_a_stopped_run_goes_on_bit_for_bit(tmp_path, out, path):
+def test_a_stopped_run_goes_on_bit_for_bit(tmp_path, out):
     job = bf16_job(tmp_path, record_train="during")
     run(job, tmp_path / "unbroken")
     env = faults(after="000002-000000000001", signal=int(signal.SIGSEGV), once=tmp_path / "once")
@@ -45,37 +33,6 @@ def plain_logits(tmp_path_factory):
     folder = tmp_path_factory.mktemp("plain")
     run(write_job(folder, **SHORT, fast_path=False), folder / "out")
     return list(logits_of(folder / "out").values())
-
-
-@pytest.mark.parametrize(
-    ("fault", "cause"),
-    [
-        ("unmasked", "had a relative error"),
-        ("other_masks", "backward pass of attention's dropout"),
-        ("throws", "when stream is capturing"),
-        ("aborts", "Aborted"),
-    ],
-)
-def test_a_faulty_fast_path_gives_way_to_the_plain_one(tmp_path, out, gpu_path, plain_logits, fault, cause):
-    errors = run(bf16_job(tmp_path), out, env=faults("faulty_attention", attention=fault)).stderr
-    assert cause in errors and "starting again on the plain path" in errors
-    (provenance,) = provenances(out)
-    assert (provenance["path"], provenance["precision"]) == ("padded", "fp32")
-    assert cause in provenance["fast_path_failure"]
-    np.testing.assert_array_equal(list(logits_of(out).values()), plain_logits)
-
-
-def test_out_of_memory_halves_the_micro_batch_until_it_fits(tmp_path, out, gpu_path):
-    errors = run(bf16_job(tmp_path), out, env=faults("faulty_attention", sequences=12)).stderr
-    assert "micro_batch 16" in errors and "micro_batch 8" in errors and "tried again" not in errors
-    assert [(p["micro_batch"], p["path"]) for p in provenances(out)] == [(8, "bucketed")]
-    run(bf16_job(tmp_path, micro_batch=8), tmp_path / "asked")
-    assert_same_logits(logits_of(out), logits_of(tmp_path / "asked"))
-
-
-def test_a_run_that_never_fits_fails_with_the_cause(tmp_path, out, gpu_path):
-    done = run(bf16_job(tmp_path, batch_size=2), out, status=1, env=faults("faulty_attention", sequences=0))
-    assert "3 attempts failed, the last thus: out of memory" in done.stderr
 
 
 def test_a_gpu_that_this_build_cannot_use_is_pointed_out(tmp_path, out):

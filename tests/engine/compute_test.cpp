@@ -35,7 +35,6 @@ TEST(Compute, WhatIsAskedForIsTaken) {
   EXPECT_EQ(chosen({.device = Device::cpu}, new_gpu), "cpu_packed_fp32");
   EXPECT_EQ(chosen({.precision = Precision::fp32, .deterministic = true}, new_gpu), "cuda_bucketed_fp32_deterministic");
   EXPECT_EQ(chosen({.precision = Precision::bf16}, laptop), "cpu_packed_bf16");
-  EXPECT_EQ(chosen({.precision = Precision::bf16}, {.rehearses_gpu = true}), "cpu_bucketed_bf16");
   EXPECT_EQ(chosen({.fast_path = false}, new_gpu), "cuda_padded_fp32");
 }
 
@@ -64,6 +63,8 @@ TEST_P(Memory, RunningOutOfItIsRecognised) {
     EXPECT_TRUE(is_out_of_memory(error)) << error.what();
   }
   EXPECT_FALSE(is_out_of_memory(std::runtime_error("an illegal memory access was encountered")));
+  EXPECT_TRUE(is_out_of_memory(
+      std::runtime_error("NVML_SUCCESS == r INTERNAL ASSERT FAILED at \"c10/cuda/CUDACachingAllocator.cpp\":1154")));
 }
 
 }  // namespace

@@ -1,13 +1,10 @@
-"""Whole runs on a real GPU, with a build for CUDA. docs/gpu.md has the command."""
+"""Whole runs of the toy model."""
 
-import os
 import signal
 
-import numpy as np
 import pytest
+from gpu.cards import relative_error
 from support.sweeps import assert_same_logits, faults, logits_of, provenances, run, write_job
-
-pytestmark = pytest.mark.skipif("SWEEPMAP_EXPECT_GPU" not in os.environ, reason="needs a GPU and SWEEPMAP_EXPECT_GPU")
 
 
 def trained(folder, *arguments, env=None, **settings):
@@ -16,13 +13,6 @@ def trained(folder, *arguments, env=None, **settings):
     run(write_job(folder, **settings), folder / "out", *arguments, env=env)
     (provenance,) = provenances(folder / "out")
     return provenance, logits_of(folder / "out")
-
-
-def relative_error(found, expected):
-    found, expected = (np.concatenate([a.ravel() for a in logits.values()]) for logits in (found, expected))
-    scored = ~np.isnan(expected)  # Rows that the subsample left out have no logits.
-    np.testing.assert_array_equal(~np.isnan(found), scored)
-    return np.linalg.norm((found - expected)[scored]) / np.linalg.norm(expected[scored])
 
 
 @pytest.mark.parametrize(

@@ -128,18 +128,6 @@ def test_a_kill_between_the_two_renames_of_a_file_system_without_swaps_is_undone
     assert [path.parent.name for path in Path("out/runs").glob("*/*_weights")] == [key[0] for key in list(logits)[:1]]
 
 
-def test_a_run_that_fell_back_is_marked_and_redone(tmp_path, monkeypatch):
-    monkeypatch.setenv("SWEEPMAP_GPU_PATH_ON_CPU", "1")
-    job = write_job(tmp_path, precision="bf16", epochs=1, dev="none", eval=["toy_challenge"], **BRIEF)
-    assert (
-        "Counted, but fell back on the plain path, in fp32: seed=1"
-        in run(job, "out", env=faults("faulty_attention", attention="throws") | {"SLURM_JOB_ID": 7}).stdout
-    )
-    assert plan(job, "--redo", env={"SLURM_JOB_ID": 7, "SLURM_RESTART_COUNT": 1})["to_train"] == 0
-    assert "fell back" not in run(job, "out", "--redo").stdout
-    assert provenances("out")[0]["precision"] == "bf16"
-
-
 def test_a_run_that_resumed_on_another_path_is_marked_and_redone(tmp_path):
     job = write_job(tmp_path, **BRIEF)
     stop_after("000002-000000000001.checkpoint", job, Path("out"), "--set", "fast_path=false")

@@ -36,11 +36,11 @@ def environment(changes=None):
     return os.environ | ONE_HOST | {name: str(value) for name, value in (changes or {}).items()}
 
 
-def faults(source="faults", **settings):
-    """The environment in which that file of tests/cluster causes these."""
+def faults(**settings):
+    """The environment in which tests/cluster/faults.cpp causes these."""
     # By name, as LD_PRELOAD cannot hold a path with a space.
     folders = [str(Path(shutil.which("sweepmap")).parent), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
-    loading = {"LD_PRELOAD": f"lib{source}.so", "LD_LIBRARY_PATH": os.pathsep.join(folders)}
+    loading = {"LD_PRELOAD": "libfaults.so", "LD_LIBRARY_PATH": os.pathsep.join(folders)}
     return loading | {f"FAULT_{name.upper()}": value for name, value in settings.items()}
 
 

@@ -1,0 +1,91 @@
+"""What a step costs and what a run holds, for each family at its published size."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from bench.gpu_cases import CASES, LONGEST, row_lengths
+from gpu.cards import is_stand_in
+from gpu.counts import STEPS, count, count_all
+from support import ROOT
+from support.sweeps import plan
+
+# Lower one when a change gains. Raise one only with a timing on a real GPU that shows no loss.
+BUDGETS = {
+    "bert-base": (419, 1.85, 0.001, 0.70),
+    "roberta-large": (769, 2.46, 0.001, 0.94),
+    "modernbert-base": (1826, 8.55, 0.001, 1.25),
+    "mpnet": (2072, 21.6, 0.08, 2.44),
+    "deberta-v3-base": (1975, 32.5, 0.24, 3.72),
+    "deberta-v3-large": (3883, 86.7, 0.62, 9.6),
+    "qwen2.5-0.5b-lora": (2450, 14.7, 0.001, 2.11),
+    "qwen2-7b-lora": (2854, 68.0, 0.001, 9.44),
+    "qwen2-7b-lora-all": (4781, 117.8, 0.001, 12.6),
+}
+COLUMNS = ["kernels", "pointwise_gb", "fp32_tflop", "activations_gb"]
+# A real card takes up to a tenth of a second for each.
+STEPS_HERE = STEPS if is_stand_in() else 100
+
+each_case = pytest.mark.parametrize("name", CASES)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("rows")
+
+
+@pytest.fixture(scope="module")
+def counts(folder):
+    return {each["case"]: each for each in count_all(CASES, folder, STEPS_HERE)}
+
+
+@each_case
+def test_a_step_keeps_to_its_budget(stand_in, counts, name):
+    for column, budget in zip(COLUMNS, BUDGETS[name], strict=True):
+        assert 0.9 * budget - 0.001 <= counts[name][column] <= budget, column
+
+
+@each_case
+def test_little_more_is_held_than_is_live(counts, name):
+    assert counts[name]["activations_gb"] <= counts[name]["peak_gb"] <= 1.15 * counts[name]["activations_gb"]
+
+
+def write_model_without_weights(cache, config):
+    """As the hub's cache has made/up once `plan` has seen it."""
+    commit = "0" * 40
+    model = cache / "models--made--up/snapshots" / commit
+    model.mkdir(parents=True)
+    (model.parents[1] / "refs").mkdir()
+    (model.parents[1] / "refs/main").write_text(commit)
+    (model / "config.json").write_text(json.dumps(config))
+    (model / "tokenizer_config.json").write_text('{"tokenizer_class": "BertTokenizer", "do_lower_case": true}')
+    shutil.copy(ROOT / "configs/models/toy/vocab.txt", model)
+    return {"HF_HUB_CACHE": cache, "HF_HUB_OFFLINE": 1}
+
+
+@each_case
+def test_plan_is_over_the_peak_but_not_by_much(tmp_path, counts, name):
+    case = CASES[name]
+    cached = write_model_without_weights(tmp_path / "hub", case.config)
+    lengths = row_lengths(case.batch_size * STEPS_HERE)
+    rows = (f"{'the ' * (length - 2)}\t{row % 3}\n" for row, length in enumerate(lengths))
+    (tmp_path / "rows.tsv").write_text("text\tlabel\n" + "".join(rows))
+    settings = {"train": "rows.tsv", "dev": "none", "epochs": 1, "batch_size": case.batch_size, "max_length": LONGEST}
+    run = settings | {"model": "made/up"} | ({"lora": case.lora} if case.lora else {})
+    (tmp_path / "job.yaml").write_text(json.dumps({"run": run}))
+    estimate = plan("job.yaml", cwd=tmp_path, env=cached)["memory"]["cuda"]
+    print(f"{name}: plan gives {estimate['activations'] / 1e9:.2f} GB for a peak of {counts[name]['peak_gb']:.2f}")
+    assert 1 <= estimate["activations"] / 1e9 / counts[name]["peak_gb"] <= 1.3
+    assert 1 <= estimate["bytes"] / 1e9 / (counts[name]["weights_gb"] + counts[name]["peak_gb"]) <= 1.3
+
+
+def test_seven_billion_parameters_with_lora_fit_an_a100_of_40_gb(stand_in, folder):
+    found = count(CASES["qwen2-7b-lora-all"], folder, capability=80, gb=39)
+    assert found["weights_gb"] + found["peak_gb"] < 32
+
+
+def test_the_dropout_of_adapters_takes_next_to_no_memory(counts, folder):
+    case = CASES["qwen2-7b-lora-all"]
+    without = count(replace(case, lora=case.lora | {"dropout": 0}), folder, STEPS_HERE)
+    assert counts["qwen2-7b-lora-all"]["activations_gb"] < 1.06 * without["activations_gb"]
