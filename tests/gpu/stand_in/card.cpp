@@ -17,8 +17,8 @@ std::map<const char*, std::size_t>& reservations() {
   return *all;
 }
 
-// An address and its shadow have the same lower half. See `with_shadows` in own_kernels.cpp.
-std::size_t distance_to_shadow(std::size_t bytes) { return ((bytes >> 32) + 1) << 32; }
+// Whole pages, with some to spare.
+std::size_t distance_to_shadow(std::size_t bytes) { return ((bytes >> 21) + 1) << 21; }
 
 }  // namespace
 

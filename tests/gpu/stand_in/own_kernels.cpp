@@ -1,8 +1,12 @@
 #include "tests/gpu/stand_in/own_kernels.hpp"
 
+#include <sys/mman.h>
+
 #include <array>
+#include <bit>
 #include <cstring>
 #include <map>
+#include <stdexcept>
 
 #include "engine/backends/gpu/cuda/compile.hpp"
 #include "tests/gpu/stand_in/card.hpp"
@@ -34,14 +38,26 @@ T __shfl_xor_sync(unsigned /*mask*/, T value, int distance) {
 namespace sweepmap::stand_in {
 namespace {
 
-// Any eight bytes that hold one of the card's addresses are taken for a pointer. An int with stale padding after it can
-// look like one, but then only the padding changes.
+bool is_of_host(void* address) {
+  constexpr std::uintptr_t page = 4096;
+  return ::msync(std::bit_cast<void*>(std::bit_cast<std::uintptr_t>(address) / page * page), 1, MS_ASYNC) == 0;
+}
+
+// Any eight bytes that hold an address are taken for a pointer. Stale padding could make a flag look like one.
 template <typename Kernel>
 Kernel with_shadows(Kernel kernel) {
+#ifndef __clang__  // Which only lints this.
+  __builtin_clear_padding(&kernel);
+#endif
   std::array<void*, sizeof(Kernel) / sizeof(void*)> words{};
   std::memcpy(words.data(), &kernel, sizeof words);
   for (void*& word : words) {
-    if (void* shadow = shadow_of(word, 0)) word = shadow;
+    void* shadow = shadow_of(word, 0);
+    if (shadow != nullptr) {
+      word = shadow;
+    } else if (word != nullptr && is_of_host(word)) {
+      throw std::logic_error("a kernel was given the host's memory");
+    }
   }
   std::memcpy(static_cast<void*>(&kernel), words.data(), sizeof words);
   return kernel;
