@@ -27,8 +27,9 @@ if(libtorch_has_cuda)
   set(cuda_sources backends/gpu/cuda/compile.cpp backends/gpu/cuda/gpu.cpp backends/gpu/cuda/launch.cpp)
   # The text of the headers that compile.cpp hands to NVRTC.
   set(entries "")
-  foreach(header dropout_mask.hpp backends/gpu/kernels/layer_kernels.hpp backends/gpu/kernels/pack.hpp
-      backends/gpu/kernels/team.hpp optimizers/adam_step.hpp optimizers/fused_kernels.hpp)
+  file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} backends/gpu/kernels/*_kernels.hpp)
+  foreach(header ${kernels} dropout_mask.hpp backends/gpu/kernels/pack.hpp backends/gpu/kernels/team.hpp
+      optimizers/adam_step.hpp optimizers/fused_kernels.hpp)
     file(READ ${header} text)
     string(APPEND entries "{\"engine/${header}\", R\"header(${text})header\"},\n")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "engine/backends/gpu/kernels/pack.hpp"
 #include "engine/compute.hpp"
 #include "engine/future.hpp"
 #include "engine/matrix.hpp"
@@ -19,9 +20,16 @@ Tensor view_of(void* numbers, at::IntArrayRef sizes, at::ScalarType type, Device
 // Of a matrix without gaps between its rows.
 Tensor view_of(Matrix matrix, Device device);
 
-// For a kernel, which takes the tensor to have no gaps.
+// Calls body<T>() with a kernel's name for fp32 or bf16.
+template <typename Body>
+void with_number_type(at::ScalarType type, const Body& body) {
+  type == at::kBFloat16 ? body.template operator()<Bf16>() : body.template operator()<float>();
+}
+
+// For a kernel, which takes the tensor to have no gaps. Null if it is undefined.
 template <typename T>
 T* numbers_of(const Tensor& tensor) {
+  if (!tensor.defined()) return nullptr;
   TORCH_INTERNAL_ASSERT(tensor.is_contiguous());
   return static_cast<T*>(tensor.data_ptr());
 }

@@ -49,10 +49,12 @@ class PassMemory {
     for (const Node& node : graph_) {
       double numbers = numbers_in(node) + input_numbers(node);
       if (const auto* op = std::get_if<op::FeedForward>(&node.op)) numbers += inner_numbers(*op, node);
-      if (const auto* op = std::get_if<op::Attention>(&node.op); op != nullptr && !is_fast(*op, node)) {
-        numbers += padded_numbers(node) + (op->disentangled ? 5 : 2) * score_count(*op, node);
+      double bytes = numbers * fp32_bytes;
+      if (const auto* op = std::get_if<op::Attention>(&node.op); op != nullptr && pads(*op, node)) {
+        // The scores or the bias, and its gradient; DeBERTa's products with each distance are twice as many, twice.
+        bytes += (padded_numbers(node) + (op->disentangled ? 5 : 2) * score_count(*op, node)) * operand_bytes_;
       }
-      most = std::max(most, numbers * fp32_bytes);
+      most = std::max(most, bytes);
     }
     return most;
   }
@@ -72,10 +74,9 @@ class PassMemory {
   [[nodiscard]] bool is_on_fast_path(const Node& node) const {
     return is_packed() || (compute_.path == EnginePath::bucketed && node.part == Part::layers);
   }
-  // Whether it does without autograd's matrices of scores.
-  [[nodiscard]] bool is_fast(const op::Attention& op, const Node& node) const {
-    return is_packed() ||
-           (is_on_fast_path(node) && compute_.device == Device::cuda && !op.relative_bias && !op.disentangled);
+  static bool has_bias(const op::Attention& op) { return op.relative_bias || op.disentangled; }
+  [[nodiscard]] bool pads(const op::Attention& op, const Node& node) const {
+    return !is_packed() && (!is_on_fast_path(node) || compute_.precision == Precision::fp32 || has_bias(op));
   }
 
   [[nodiscard]] double rows_of(const Node& node) const {
@@ -138,25 +139,19 @@ class PassMemory {
   static double kept_by(const op::AddToColumns& /*op*/, const Node& /*node*/) { return 0; }
   static double kept_by(const op::Rotate& /*op*/, const Node& /*node*/) { return 0; }
   static double kept_by(const op::PickToken& /*op*/, const Node& /*node*/) { return 0; }
+  static double kept_by(const op::ByDistance& /*op*/, const Node& /*node*/) { return 0; }
   double kept_by(const op::Embed& /*op*/, const Node& node) { return kept_on_cpu(node, 0); }
   double kept_by(const op::Dropout& /*op*/, const Node& node) {
     return node.rows == RowsOf::tokens ? 0 : kept_on_cpu(node, 0);
   }
   double kept_by(const op::Activate& /*op*/, const Node& node) { return kept_on_cpu(node, numbers_in(node)); }
-  // On a GPU it is the reference op, which holds its input and its output.
-  double kept_by(const op::LayerNorm& /*op*/, const Node& node) {
-    return (is_packed() ? 1 : 2) * numbers_in(node) * fp32_bytes;
-  }
+  double kept_by(const op::LayerNorm& /*op*/, const Node& node) { return numbers_in(node) * fp32_bytes; }
   double kept_by(const op::NormHeads& /*op*/, const Node& node) { return kept_on_cpu(node, numbers_in(node)); }
   double kept_by(const op::AddNorm& /*op*/, const Node& node) { return numbers_in(node) * fp32_bytes; }
   double kept_by(const op::Gate& /*op*/, const Node& node) { return keep_inputs(node, result_bytes_); }
 
   double kept_by(const op::Linear& op, const Node& node) {
-    if (!network_.trains(op.weight)) return 0;
-    // On a GPU each reader of a norm rounds it for itself.
-    const bool has_own_copy =
-        result_bytes_ == bf16_bytes && std::holds_alternative<op::LayerNorm>(graph_[node.inputs[0]].op);
-    return has_own_copy ? input_numbers(node) * bf16_bytes : keep_inputs(node, operand_bytes_);
+    return network_.trains(op.weight) ? keep_inputs(node, operand_bytes_) : 0;
   }
 
   double kept_by(const op::FeedForward& op, const Node& node) {
@@ -166,13 +161,14 @@ class PassMemory {
   }
 
   double kept_by(const op::Attention& op, const Node& node) {
-    if (!is_fast(op, node)) return kept_by_reference(node);
-    const double inputs = keep_inputs(node, result_bytes_);
-    if (is_packed()) return inputs + score_count(op, node) * fp32_bytes;
-    // Shared heads are copied for each of their queries. Without flash attention, all heads are copied to pad them.
-    const double ends = inputs + keep_output(node, operand_bytes_);
-    if (compute_.precision == Precision::fp32) return ends + padded_numbers(node) * 4 / 3 * fp32_bytes;
-    return ends + (op.group > 1 ? 3 * numbers_in(node) * bf16_bytes : 0);
+    if (is_packed()) return keep_inputs(node, fp32_bytes) + score_count(op, node) * fp32_bytes;
+    if (!pads(op, node)) return keep_inputs(node, bf16_bytes) + keep_output(node, bf16_bytes);
+    // The padded inputs and output, and a bias or a mask that differs from query to query.
+    const double bias = has_bias(op)                 ? score_count(op, node)
+                        : op.causal || op.window > 0 ? rows_ * length_ * length_
+                                                     : 0;
+    return (padded_numbers(node) * 4 / 3 + bias) * operand_bytes_ +
+           (op.disentangled ? keep_inputs(node, operand_bytes_) : 0);
   }
 
   const Network& network_;

@@ -3,7 +3,8 @@
 
 #include <type_traits>
 
-#include "engine/backends/gpu/kernels/layer_kernels.hpp"
+#include "engine/backends/gpu/kernels/distance_kernels.hpp"
+#include "engine/backends/gpu/kernels/sum_kernels.hpp"
 #include "engine/optimizers/fused_kernels.hpp"
 
 namespace sweepmap::engine {
@@ -17,41 +18,76 @@ void for_each_kernel(const Visit& visit) {
   };
   each_form.template operator()<AddAndNorm, 4>();
   each_form.template operator()<AddAndNormBackward, 4>();
-  each_form.template operator()<Drop, 4>();
-  each_form.template operator()<AddNormGradients, 8>();
-  each_form.template operator()<AddBiasGradient, 8>();
-  each_of.template operator()<AddWordGradients, DecayRows<4>, SumSquares<4>, SumSquares<1>, FinishNorm, UpdateValues<4>,
-                              UpdateValues<1>>();
+  each_form.template operator()<SumChunks, 4>();
+  each_form.template operator()<RotateHeads, 4>();
+  each_form.template operator()<Drop, 8>();
+  each_form.template operator()<ApplyGate, 8>();
+  each_of.template
+  operator()<TermsToBias<Bf16>, TermsToBias<float>, TermsToBiasBackward<Bf16>, TermsToBiasBackward<float>>();
+  each_of.template operator()<AddChunkSums, AddWordGradients, DecayRows<4>, SumSquares<4>, SumSquares<1>, FinishNorm,
+                              UpdateValues<4>, UpdateValues<1>>();
 }
 
-// Each matrix counts once, as a team's second look at its row comes from the cache.
-template <typename Low, int N>
-double bytes_moved(const AddAndNorm<Low, N>& kernel, double teams) {
-  return teams * kernel.width * (3 * sizeof(float) + 2 * sizeof(Low));
+// Of one number in each of the matrices that are there. A matrix counts once, as a second look comes from the cache.
+template <typename... T>
+double bytes_of_each(const T*... matrices) {
+  return ((matrices != nullptr ? sizeof(T) : 0.0) + ...);
 }
 
 template <typename Low, int N>
-double bytes_moved(const AddAndNormBackward<Low, N>& kernel, double teams) {
-  return teams * kernel.width * (3 * sizeof(float) + 2 * sizeof(Low));
+double bytes_moved(const AddAndNorm<Low, N>& k, double teams) {
+  return teams * k.width * bytes_of_each(k.residual, k.branch, k.standardized, k.output, k.rounded_output);
+}
+
+template <typename Low, int N>
+double bytes_moved(const AddAndNormBackward<Low, N>& k, double teams) {
+  return teams * k.width *
+         bytes_of_each(k.gradient.d_output, k.gradient.d_rounded_output, k.standardized, k.d_bypass, k.d_residual,
+                       k.d_branch);
+}
+
+template <typename Low, int N>
+double bytes_moved(const SumChunks<Low, N>& k, double /*teams*/) {
+  return static_cast<double>(k.rows) * k.width *
+         (bytes_of_each(k.gradient.d_output, k.gradient.d_rounded_output, k.factors) +
+          bytes_of_each(k.sums, k.weighted_sums) / chunk_rows);
 }
 
 template <typename T, int N>
-double bytes_moved(const Drop<T, N>& kernel, double teams) {
-  return teams * kernel.width * 2 * sizeof(T);
+double bytes_moved(const RotateHeads<T, N>& k, double teams) {
+  return teams * (k.width * bytes_of_each(k.input, k.output) + k.half * bytes_of_each(k.cosines, k.sines));
 }
 
-template <typename Low, int N>
-double bytes_moved(const AddNormGradients<Low, N>& kernel, double teams) {
-  return teams * N * static_cast<double>(kernel.rows) * (2 * sizeof(float) + sizeof(Low));
+template <typename T, int N>
+double bytes_moved(const Drop<T, N>& k, double teams) {
+  return teams * k.width * bytes_of_each(k.input, k.output);
 }
 
-template <typename Low, int N>
-double bytes_moved(const AddBiasGradient<Low, N>& kernel, double teams) {
-  return teams * N * static_cast<double>(kernel.rows) * sizeof(Low);
+template <typename T, int N>
+double bytes_moved(const ApplyGate<T, N>& k, double teams) {
+  return teams * k.width * sizeof(T) * (k.d_output == nullptr ? 3 : 5);
 }
 
-inline double bytes_moved(const AddWordGradients& kernel, double teams) {
-  return teams * static_cast<double>(kernel.width) * 3 * sizeof(float);
+// These two are taken to read as much as they write. They read less, by the padding.
+template <typename T>
+double bytes_moved(const TermsToBias<T>& k, double teams) {
+  return teams * k.layout.heads * k.layout.longest * bytes_of_each(k.terms, k.bias);
+}
+
+template <typename T>
+double bytes_moved(const TermsToBiasBackward<T>& k, double teams) {
+  return teams * k.layout.heads * k.layout.longest * (k.layout.has_key_terms ? 4 : 2) *
+         bytes_of_each(k.d_bias, k.d_terms);
+}
+
+inline double bytes_moved(const AddChunkSums& k, double /*teams*/) {
+  double numbers = 0;
+  for (const ChunkSums& each : k.of) numbers += (each.chunks + 2.0) * each.width;
+  return numbers * sizeof(float);
+}
+
+inline double bytes_moved(const AddWordGradients& k, double teams) {
+  return teams * static_cast<double>(k.width) * 3 * sizeof(float);
 }
 
 // AdamW's are not counted.

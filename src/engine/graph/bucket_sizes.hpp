@@ -27,13 +27,13 @@ inline Bucket bucket_for(const Bucket& batch) {
     return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
   };
   const std::int64_t room = power_of_two_from(batch.sequences);
-  // So many more sequences can always hold a step of tokens.
-  const std::int64_t sequences = room + 2 + 2 * room / buckets_per_doubling;
-  const std::int64_t least = batch.tokens + sequences - batch.sequences;
-  const std::int64_t step = std::max(least_step, power_of_two_from(least) / 2 / buckets_per_doubling);
-  return {.tokens = (least + step - 1) / step * step,
-          .sequences = sequences,
-          .longest = std::max(least_step, power_of_two_from(batch.longest))};
+  const std::int64_t longest = std::max(least_step, power_of_two_from(batch.longest));
+  // Each sequence of the filler has a token.
+  const std::int64_t filled = batch.tokens + room - batch.sequences;
+  const std::int64_t step = std::max(least_step, power_of_two_from(filled + 1) / 2 / buckets_per_doubling);
+  // Just enough further ones to hold a step of tokens, as attention takes about as long for a short one as for any.
+  const std::int64_t further = (step + longest - 3) / (longest - 1);
+  return {.tokens = (filled + further + step - 1) / step * step, .sequences = room + further, .longest = longest};
 }
 
 }  // namespace sweepmap

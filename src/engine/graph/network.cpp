@@ -47,4 +47,17 @@ std::vector<int> count_readers(const Graph& graph) {
   return readers;
 }
 
+std::vector<bool> is_read_exactly(const Graph& graph) {
+  std::vector<bool> is_exact(graph.size());
+  is_exact.back() = true;
+  for (std::size_t value = graph.size(); value-- > 0;) {
+    const Node& node = graph[value];
+    const bool rounds = std::holds_alternative<op::Linear>(node.op) ||
+                        (std::holds_alternative<op::Dropout>(node.op) && !is_exact[value]);
+    if (node.part == Part::layers && rounds) continue;
+    for (const Value input : node.inputs) is_exact[input] = true;
+  }
+  return is_exact;
+}
+
 }  // namespace sweepmap

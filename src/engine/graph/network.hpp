@@ -46,5 +46,7 @@ Network build_network(const Architecture& architecture, const std::vector<int>& 
 Graph graph_for(const Graph& graph, Value output);
 // For each value, how many inputs it is.
 std::vector<int> count_readers(const Graph& graph);
+// For each value, whether anything but the layers' matmuls reads it. If not, bf16 needs only its rounded form.
+std::vector<bool> is_read_exactly(const Graph& graph);
 
 }  // namespace sweepmap

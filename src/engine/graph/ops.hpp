@@ -2,6 +2,7 @@
 // Here is only what an op is; backends/reference says what it computes.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <variant>
@@ -89,12 +90,16 @@ struct Rotate {
   // than `high` times are not, and those between are blended.
   struct Stretch {
     double factor, low, high, context;
+
+    auto operator<=>(const Stretch&) const = default;
   };
 
   int heads = 0;
   int width = 0;
   double base = 0;
   std::optional<Stretch> stretch;
+
+  auto operator<=>(const Rotate&) const = default;
 };
 
 struct LayerNorm {

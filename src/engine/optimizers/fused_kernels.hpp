@@ -48,8 +48,8 @@ struct FinishNorm {
   float* clipping;
 
   void operator()(const Team& team) const {
-    double total = 0;
-    for (std::int64_t i = team.lane; i < count; i += team.lanes) total += sums[i];
+    const auto total =
+        strided_sum<double>(sums + team.lane, (count - team.lane + team.lanes - 1) / team.lanes, team.lanes);
     const double root = std::sqrt(team.sum(total));
     if (team.lane != 0) return;
     *norm = static_cast<float>(root);

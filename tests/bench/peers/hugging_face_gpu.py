@@ -73,7 +73,7 @@ def seconds_with_trainer(model: Any, rows: list[Row], batch_size: int, arguments
 
 
 def seconds_with_graphs(model: Any, rows: list[Row], batch_size: int, device: str) -> float:
-    """A bare loop around the compiled model, whose CUDA graphs serve a few padded lengths. The batches wait on the GPU."""
+    """A bare loop around the compiled model, whose CUDA graphs serve a few padded lengths."""
     batches = []
     for first in range(0, len(rows), batch_size):
         batch = pad_to_longest(rows[first : first + batch_size])

@@ -21,7 +21,7 @@ Tensor in_fp32(const Tensor& x) { return x.to(at::kFloat); }
 // The seed that an attention's forward pass leaves for its backward pass.
 std::uint64_t& seed_in(const Tensor& state) { return *static_cast<std::uint64_t*>(state.data_ptr()); }
 
-// On [..., position, column]. It rounds where flash attention does: the probabilities, and their gradient.
+// On [..., head, position, column]. It rounds where flash attention does: the probabilities, and their gradient.
 class Attention {
  public:
   // `view` gives that shape to one of the call's tensors.
@@ -29,8 +29,9 @@ class Attention {
   Attention(const HostCall& call, const View& view, const Tensor& bias, std::uint64_t seed)
       : type_(call.tensor("query").scalar_type()),
         queries_(in_fp32(view(call.tensor("query")))),
-        keys_(in_fp32(view(call.tensor("key")))),
-        values_(in_fp32(view(call.tensor("value")))),
+        group_(queries_.size(-3) / view(call.tensor("key")).size(-3)),
+        keys_(for_each_query(view(call.tensor("key")))),
+        values_(for_each_query(view(call.tensor("value")))),
         scale_(call["scale"].toOptional<double>().value_or(1 / std::sqrt(queries_.size(-1)))) {
     Tensor scores = queries_.matmul(keys_.mT()).mul_(scale_);
     probabilities_ = (bias.defined() ? scores.add_(bias) : scores).softmax(-1);
@@ -41,20 +42,28 @@ class Attention {
 
   [[nodiscard]] Tensor output() const { return rounded(dropped(probabilities_)).matmul(values_); }
 
-  // Of the queries, the keys and the values.
-  [[nodiscard]] std::array<Tensor, 3> gradients(const Tensor& output, const Tensor& d_output) const {
+  // Of the queries, the keys, the values and the bias.
+  [[nodiscard]] std::array<Tensor, 4> gradients(const Tensor& output, const Tensor& d_output) const {
     const Tensor d = in_fp32(d_output);
     const Tensor d_scores = rounded(probabilities_ * (dropped(d.matmul(values_.mT())) - (d * output).sum(-1, true)));
-    return {d_scores.matmul(keys_).mul_(scale_), d_scores.mT().matmul(queries_).mul_(scale_),
-            rounded(dropped(probabilities_)).mT().matmul(d)};
+    return {d_scores.matmul(keys_).mul_(scale_), by_group(d_scores.mT().matmul(queries_).mul_(scale_)),
+            by_group(rounded(dropped(probabilities_)).mT().matmul(d)), d_scores};
   }
 
  private:
   [[nodiscard]] Tensor rounded(const Tensor& x) const { return in_fp32(x.to(type_)); }
+  [[nodiscard]] Tensor for_each_query(const Tensor& x) const {
+    return in_fp32(group_ == 1 ? x : x.repeat_interleave(group_, -3));
+  }
+  [[nodiscard]] Tensor by_group(const Tensor& x) const {
+    return group_ == 1 ? x : rounded(x).unflatten(-3, {-1, group_}).sum(-3);
+  }
   [[nodiscard]] Tensor dropped(const Tensor& x) const { return masks_.defined() ? x * masks_ : x; }
 
   at::ScalarType type_;
-  Tensor queries_, keys_, values_;
+  Tensor queries_;
+  std::int64_t group_;  // So many heads share their keys and values.
+  Tensor keys_, values_;
   double scale_;
   Tensor probabilities_, masks_;
 };
@@ -100,7 +109,7 @@ void flash_attention_backward(const HostCall& call) {
   const std::uint64_t seed = seed_in(call.tensor("rng_state")) + (setting("FAULT") == "other_masks" ? 1 : 0);
   for_each_sequence(call, seed, [&](const Attention& attention, const auto& view) {
     const auto gradients = attention.gradients(view(call.tensor("out")), view(call.tensor("grad_out")));
-    for (std::size_t i = 0; i < gradients.size(); ++i) view(call.result(i)).copy_(gradients[i]);
+    for (std::size_t i = 0; i < call.results.size(); ++i) view(call.result(i)).copy_(gradients[i]);
   });
 }
 
@@ -112,7 +121,9 @@ void efficient_attention(const HostCall& call) {
 void efficient_attention_backward(const HostCall& call) {
   const Attention attention(call, std::identity(), call.tensor("attn_bias"), seed_in(call.tensor("philox_seed")));
   const auto gradients = attention.gradients(call.tensor("out"), call.tensor("grad_out_"));
-  for (std::size_t i = 0; i < gradients.size(); ++i) call.result(i).copy_(gradients[i]);
+  for (std::size_t i = 0; i < gradients.size(); ++i) {
+    if (call.result(i).defined()) call.result(i).copy_(gradients[i]);
+  }
 }
 
 void rms_norm(const HostCall& call) {

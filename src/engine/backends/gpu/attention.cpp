@@ -2,64 +2,164 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/_flash_attention_forward.h>
+#include <ATen/ops/_scaled_dot_product_efficient_attention.h>
 #include <ATen/ops/cat.h>
+#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/empty.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
+#include <torch/csrc/autograd/autograd.h>
 
+#include <cmath>
+
+#include "engine/backends/gpu/kernels/distance_kernels.hpp"
+#include "engine/backends/gpu/kernels/launch.hpp"
 #include "engine/backends/reference/positions.hpp"
 
 namespace sweepmap::engine {
 namespace {
 
-// [token, query or key or value, head, column], with a copy of each shared head for each of its queries.
-Tensor by_role_and_head(const op::Attention& op, const Tensor& projections) {
-  if (op.group == 1) return projections.view({projections.size(0), 3, op.heads, -1});
-  const Tensor heads = projections.unflatten(1, {op.heads + 2 * op.heads / op.group, -1});
-  const Tensor shared = heads.slice(1, op.heads).unsqueeze(2).expand({-1, -1, op.group, -1}).flatten(1, 2);
-  return at::cat({heads.slice(1, 0, op.heads), shared}, 1).unflatten(1, {3, op.heads});
+// Q, K and V as [..., head, column], each the start of a way back.
+std::vector<Tensor> leaves_by_role(const op::Attention& op, const Tensor& projections, bool records) {
+  const std::int64_t key_heads = op.heads / op.group;
+  std::vector<Tensor> parts =
+      projections.unflatten(-1, {op.heads + 2 * key_heads, -1}).split_with_sizes({op.heads, key_heads, key_heads}, -2);
+  for (Tensor& part : parts) part = part.detach().requires_grad_(records);
+  return parts;
 }
 
-bool suits_flash_attention(const Tensor& projections) {
-  const std::int64_t width = projections.size(3);
-  return projections.is_cuda() && projections.scalar_type() == at::kBFloat16 && width % 8 == 0 && width <= 128;
+std::int64_t head_width(const op::Attention& op, const Tensor& projections) {
+  return projections.size(1) / (op.heads + 2 * op.heads / op.group);
 }
 
-Tensor flash_attention(const op::Attention& op, const Tensor& projections, const BucketInputs& inputs, double dropout) {
-  const std::vector<Tensor> parts = projections.unbind(1);
-  const std::int64_t longest = inputs.bucket.longest;
-  const auto window = op.window > 0 ? std::optional<std::int64_t>(op.window) : std::nullopt;
-  return std::get<0>(at::_flash_attention_forward(parts[0], parts[1], parts[2], inputs.offsets, inputs.offsets, longest,
-                                                  longest, dropout, op.causal, /*return_debug_mask=*/false,
-                                                  /*scale=*/std::nullopt, window, window));
+bool suits_fused_attention(const op::Attention& op, const Tensor& projections) {
+  return projections.is_cuda() && head_width(op, projections) % 8 == 0;
 }
 
-// Pads for attention alone. at::_efficient_attention_forward would take packed fp32, but its source then places the
-// dropout masks by a longest key of 0 going forward, and by the real one going back.
-Tensor masked_attention(const op::Attention& op, const Tensor& projections, const BucketInputs& inputs,
-                        double dropout) {
-  const auto [tokens, sequences, longest] = inputs.bucket;
-  const std::int64_t heads = projections.size(2);
-  const auto [token_of_cell, is_key] = inputs.padded_tokens();
-  // Each [sequence, head, position, column].
-  const std::vector<Tensor> parts = pick_rows(projections.flatten(1), token_of_cell)
-                                        .view({sequences, longest, 3, heads, -1})
-                                        .permute({0, 3, 2, 1, 4})
-                                        .unbind(2);
-  Tensor is_seen = is_key.view({sequences, 1, 1, longest});
-  if (op.causal || op.window > 0) {
-    // A padding token sees itself, so that no query is left without a key.
-    const Tensor distances = distances_between(longest, longest, projections);
-    is_seen = (is_seen & is_in_sight(op, distances)) | (distances == 0);
+// The bias of MPNet's and DeBERTa's scores. See distance_kernels.hpp.
+class DistanceBias {
+ public:
+  DistanceBias(const op::Attention& op, const AttentionInputs& x, const BucketInputs& inputs, double scale)
+      : inputs_(inputs),
+        device_(x.projections.is_cuda() ? Device::cuda : Device::cpu),
+        options_(x.projections.options()),
+        layout_{numbers_of<std::int32_t>(inputs.offsets), op.heads, static_cast<int>(inputs.bucket.longest),
+                op.disentangled, op.disentangled ? static_cast<float>(scale) : 1} {
+    // One more row than there are distances, which aligns the terms.
+    const Tensor table = at::constant_pad_nd(x.by_distance, {0, 0, 0, 1});
+    if (!op.disentangled) {
+      table_ = table.t().unsqueeze(1).to(options_, false, true, at::MemoryFormat::Contiguous);
+      return;
+    }
+    // Q meets K', and K meets Q'.
+    table_ = table.unflatten(1, {2, op.heads, -1}).flip(1).flatten(1, 2).transpose(0, 1);
+    tokens_ = x.projections.unflatten(1, {3 * op.heads, -1}).narrow(1, 0, table_.size(0)).transpose(0, 1);
   }
-  const Tensor padded = at::scaled_dot_product_attention(parts[0], parts[1], parts[2], is_seen, dropout);
-  return pick_rows(padded.transpose(1, 2).reshape({sequences * longest, -1}), inputs.cells).view({tokens, heads, -1});
-}
+
+  [[nodiscard]] Tensor bias() const {
+    const auto [tokens, sequences, longest] = inputs_.bucket;
+    const Tensor terms = layout_.has_key_terms ? tokens_.bmm(table_.mT()) : table_.expand({-1, tokens, -1});
+    Tensor result = at::empty({sequences, layout_.heads, longest, longest}, options_);
+    with_number_type(result.scalar_type(), [&]<typename T>() {
+      launch(device_, sequences * longest, layout_.heads * longest / DistanceLayout::pack,
+             TermsToBias<T>{layout_, static_cast<T*>(terms.data_ptr()), terms.stride(0), terms.stride(1),
+                            numbers_of<T>(result)});
+    });
+    return result;
+  }
+
+  // Adds to the projections' gradient, and returns that of `by_distance`.
+  [[nodiscard]] Tensor backward(const Tensor& d_bias, const Tensor& d_projections) const {
+    const auto [tokens, sequences, longest] = inputs_.bucket;
+    const Tensor d_terms = at::empty({table_.size(0), tokens, 2 * longest}, options_);
+    with_number_type(d_terms.scalar_type(), [&]<typename T>() {
+      launch(device_, tokens, d_terms.numel() / tokens / DistanceLayout::pack,
+             TermsToBiasBackward<T>{layout_, numbers_of<std::int32_t>(inputs_.cells), tokens, numbers_of<T>(d_bias),
+                                    numbers_of<T>(d_terms)});
+    });
+    if (!layout_.has_key_terms) return d_terms.sum(1, false, at::kFloat).t().slice(0, 0, -1);
+    d_projections.unflatten(1, {-1, table_.size(2)})
+        .narrow(1, 0, table_.size(0))
+        .add_(d_terms.bmm(table_).transpose(0, 1));
+    const std::vector<Tensor> halves = d_terms.mT().bmm(tokens_).transpose(0, 1).slice(0, 0, -1).chunk(2, 1);
+    return at::cat({halves[1], halves[0]}, 1).flatten(1);
+  }
+
+ private:
+  const BucketInputs& inputs_;
+  Device device_;
+  at::TensorOptions options_;
+  DistanceLayout layout_;
+  Tensor table_;   // MPNet's [head, 1, distance], or DeBERTa's [head, distance, column].
+  Tensor tokens_;  // DeBERTa's Q and K, as [head, token, column].
+};
 
 }  // namespace
 
-Tensor attend_in_bucket(const op::Attention& op, const Tensor& projections, const BucketInputs& inputs,
-                        double dropout) {
-  const Tensor heads = by_role_and_head(op, projections);
-  return (suits_flash_attention(heads) ? flash_attention : masked_attention)(op, heads, inputs, dropout);
+Attended BucketAttention::attend(const op::Attention& op, const AttentionInputs& x, double dropout, bool records) {
+  const bool suits_flash = suits_fused_attention(op, x.projections) && head_width(op, x.projections) <= 128 &&
+                           x.projections.scalar_type() == at::kBFloat16 && !x.by_distance.defined();
+  return suits_flash ? flash(op, x.projections, dropout, records) : padded(op, x, dropout, records);
+}
+
+Attended BucketAttention::flash(const op::Attention& op, const Tensor& projections, double dropout,
+                                bool records) const {
+  const std::vector<Tensor> parts = leaves_by_role(op, projections, records);
+  const std::int64_t longest = inputs_.bucket.longest;
+  const auto window = op.window > 0 ? std::optional<std::int64_t>(op.window) : std::nullopt;
+  const Tensor output = std::get<0>(at::_flash_attention_forward(
+      parts[0], parts[1], parts[2], inputs_.offsets, inputs_.offsets, longest, longest, dropout, op.causal,
+      /*return_debug_mask=*/false, /*scale=*/std::nullopt, window, window));
+  return {output.detach().flatten(1), [parts, output](const Tensor& d_output) {
+            return AttentionInputs{
+                at::cat(torch::autograd::grad({output}, parts, {d_output.view_as(output)}), 1).flatten(1)};
+          }};
+}
+
+Tensor BucketAttention::sight_bias(const op::Attention& op, const Tensor& like) const {
+  const auto [tokens, sequences, longest] = inputs_.bucket;
+  Tensor is_seen = is_token_.view({sequences, 1, 1, longest});
+  if (op.causal || op.window > 0) {
+    // A padding token sees itself, so that no query is left without a key.
+    const Tensor distances = distances_between(longest, longest, like);
+    is_seen = (is_seen & is_in_sight(op, distances)) | (distances == 0);
+  }
+  return is_seen.to(like.scalar_type()).log().expand({sequences, op.heads, longest, longest});
+}
+
+// Pads for attention alone. at::_efficient_attention_forward would take packed tokens, but then no bias, and its source
+// places the dropout masks by a longest key of 0 going forward, and by the real one going back.
+Attended BucketAttention::padded(const op::Attention& op, const AttentionInputs& x, double dropout, bool records) {
+  if (!is_token_.defined()) {
+    std::tie(token_of_cell_, is_token_) = inputs_.padded_tokens();
+    token_or_end_ = token_of_cell_.where(is_token_, inputs_.bucket.tokens);
+  }
+  const double scale = 1 / std::sqrt(head_width(op, x.projections) * (op.disentangled ? 3 : 1));
+  std::vector<Tensor> leaves = leaves_by_role(op, pick_rows(x.projections, token_of_cell_), records);
+  // Each [sequence, head, position, column].
+  const Tensor queries = leaves[0].transpose(1, 2);
+  const auto for_each_query = [&](const Tensor& shared) {
+    return shared.unsqueeze(3).expand({-1, -1, -1, op.group, -1}).flatten(2, 3).transpose(1, 2);
+  };
+  const Tensor keys = for_each_query(leaves[1]);
+  const Tensor values = for_each_query(leaves[2]);
+  std::optional<DistanceBias> distances;
+  const Tensor bias = x.by_distance.defined()
+                          ? leaves.emplace_back(distances.emplace(op, x, inputs_, scale).bias().requires_grad_(records))
+                          : sight_bias(op, x.projections);
+  // By name, as LibTorch might else choose cuDNN's, which plans anew for every shape.
+  const Tensor output = (suits_fused_attention(op, x.projections)
+                             ? std::get<0>(at::_scaled_dot_product_efficient_attention(queries, keys, values, bias,
+                                                                                       records, dropout, false, scale))
+                             : at::scaled_dot_product_attention(queries, keys, values, bias, dropout, false, scale))
+                            .transpose(1, 2);
+  const auto packed = [this](const Tensor& rows) { return pick_rows(rows.flatten(0, 1).flatten(1), inputs_.cells); };
+  return {packed(output.detach()), [this, packed, leaves, output, distances](const Tensor& d_output) {
+            const Tensor d_padded = pick_rows(at::constant_pad_nd(d_output, {0, 0, 0, 1}), token_or_end_);
+            const std::vector<Tensor> d = torch::autograd::grad({output}, leaves, {d_padded.view(output.sizes())});
+            AttentionInputs gradients{at::cat({packed(d[0]), packed(d[1]), packed(d[2])}, 1)};
+            if (distances) gradients.by_distance = distances->backward(d[3].contiguous(), gradients.projections);
+            return gradients;
+          }};
 }
 
 }  // namespace sweepmap::engine

@@ -34,11 +34,13 @@ std::vector<Comparison> try_fused_dropout(const Compute& compute, int rows, int 
   const Tensor d_output = trial_numbers("d_output", {rows, width}).detach();
   const Tensor keys = at::empty({rows}, at::kLong);
   const Tensor masks = at::empty({rows, width}, at::kFloat);
-  KeyedDropout dropout{.first_index = static_cast<std::uint32_t>(width), .rate = mask_at_rate(0.5)};
+  KeyedDropout dropout{.row_keys = numbers_of<std::uint64_t>(keys),
+                       .first_index = static_cast<std::uint32_t>(width),
+                       .rate = mask_at_rate(0.5)};
   for (std::int64_t row = 0; row < rows; ++row) {
-    const std::uint64_t key = numbers_of<std::uint64_t>(keys)[row] = RandomKey(0, "keys").bits(row);
+    numbers_of<std::uint64_t>(keys)[row] = RandomKey(0, "keys").bits(row);
     for (int column = 0; column < width; ++column)
-      numbers_of<float>(masks)[row * width + column] = dropout(key, column);
+      numbers_of<float>(masks)[row * width + column] = dropout.of_row(row)(dropout.first_index + column);
   }
   const op::LayerNorm norm{.scale = {0, 0, 1, width}, .shift = {1, 0, 1, width}, .eps = 1e-5F};
   const Tensor expected = at::layer_norm(residual + branch * masks, {width}, scale, scale.detach(), norm.eps);
@@ -48,17 +50,17 @@ std::vector<Comparison> try_fused_dropout(const Compute& compute, int rows, int 
                         compute);
   parameters.prepare_for_training();
   for (const PlacedParameter* each : parameters.trained()) parameters.write(*each, TensorRole::value, on_host(scale));
-  const Sublayers sublayers(parameters);
+  Sublayers sublayers(parameters);
   const auto on_device = [&](const Tensor& x, at::ScalarType type) {
     return x.detach().to(floats_on(compute.device).dtype(type));
   };
   const Tensor device_keys = on_device(keys, at::kLong);
   dropout.row_keys = numbers_of<std::uint64_t>(device_keys);
-  NormRecord record;
+  NormRecord record{dropout};
   const Stream output = sublayers.add_and_norm(on_device(residual, at::kFloat),
-                                               on_device(branch, sublayers.matmul_type()), dropout, norm, record);
+                                               on_device(branch, sublayers.matmul_type()), norm, true, record);
   const auto [d_residual, d_branch] = sublayers.add_and_norm_backward(
-      {on_device(d_output / 2, at::kFloat), on_device(d_output / 2, sublayers.matmul_type())}, record, norm);
+      {on_device(d_output / 2, at::kFloat), on_device(d_output / 2, sublayers.matmul_type())}, {}, record, norm);
   return {{"dropout by itself", on_host(sublayers.drop(on_device(branch, sublayers.matmul_type()), dropout)),
            on_host(branch * masks)},
           {"the output of the fused dropout", on_host(output.exact), on_host(expected)},

@@ -17,7 +17,7 @@ namespace {
 class BucketPass {
  public:
   BucketPass(const Graph& graph, const Parameters& parameters, const BucketInputs& inputs, bool training)
-      : reference_{parameters, inputs, training}, ops_(parameters, inputs, training), tape_(graph, training) {}
+      : reference_{parameters, inputs, training}, ops_(graph, parameters, inputs, training), tape_(graph, training) {}
 
   Tensor forward() {
     return exact_value(tape_.forward([&](const Node& node, const std::vector<Stream>& inputs) {
@@ -26,7 +26,10 @@ class BucketPass {
     }));
   }
 
-  void backward(const Tensor& d_output) { tape_.backward({.exact = d_output}); }
+  void backward(const Tensor& d_output) {
+    tape_.backward({.exact = d_output});
+    ops_.finish_gradients();
+  }
 
  private:
   // The kernels take no gaps, so what leaves here has none.

@@ -2,9 +2,11 @@
 // As under autocast, the layers' matmuls may be in bf16, while the residual stream and LayerNorm stay in fp32.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "engine/backends/bucket_inputs.hpp"
+#include "engine/backends/gpu/attention.hpp"
 #include "engine/backends/gpu/sublayers.hpp"
 #include "engine/graph/tape.hpp"
 
@@ -15,16 +17,25 @@ class GpuOps {
  public:
   using Result = std::optional<OpResult<Stream>>;
 
-  GpuOps(const Parameters& parameters, const BucketInputs& inputs, bool training)
-      : parameters_(parameters), inputs_(inputs), training_(training), sublayers_(parameters) {}
+  GpuOps(const Graph& graph, const Parameters& parameters, const BucketInputs& inputs, bool training)
+      : graph_(graph),
+        is_read_exactly_(is_read_exactly(graph)),
+        parameters_(parameters),
+        inputs_(inputs),
+        training_(training),
+        sublayers_(parameters),
+        attention_(inputs) {}
 
   // Nothing if the op has no fast form. `records` says if there will be a backward pass.
   Result run(const Node& node, const std::vector<Stream>& x, bool records);
+  // After the backward pass.
+  void finish_gradients() { sublayers_.finish_gradients(); }
 
  private:
   struct Call {
     const std::vector<Stream>& x;
     RowsOf rows;
+    bool is_read_exactly;
     bool records;
   };
 
@@ -36,6 +47,8 @@ class GpuOps {
   Result run(const op::Linear& op, const Call& call);
   Result run(const op::FeedForward& op, const Call& call);
   Result run(const op::Dropout& op, const Call& call);
+  Result run(const op::LayerNorm& op, const Call& call);
+  Result run(const op::ByDistance& op, const Call& call);
   Result run(const op::AddNorm& op, const Call& call);
   Result run(const op::Attention& op, const Call& call);
   Result run(const op::Add& op, const Call& call);
@@ -50,13 +63,19 @@ class GpuOps {
   [[nodiscard]] Tensor rounded(const Stream& value) const;
   [[nodiscard]] Tensor rounded_gradient(const Stream& gradient) const;
   void lookup_backward(const op::Lookup& lookup, const Tensor& d_output) const;
-  void linear_backward(const op::Linear& op, const Tensor& x, const Tensor& d_output, Stream* d_x) const;
+  void linear_backward(const op::Linear& op, const Tensor& x, const Tensor& d_output, Stream* d_x);
 
+  const Graph& graph_;
+  std::vector<bool> is_read_exactly_;
   const Parameters& parameters_;
   const BucketInputs& inputs_;
   bool training_;
   Sublayers sublayers_;
+  BucketAttention attention_;
   std::uint32_t mask_indices_used_ = 0;
+  // What the layers have in common is worked out once in a pass.
+  std::map<op::Rotate, Turns> turns_;
+  Tensor row_of_distance_;  // In MPNet's or DeBERTa's table.
 };
 
 // A value in fp32, whichever of its forms there are.

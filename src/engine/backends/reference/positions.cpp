@@ -13,25 +13,34 @@
 
 namespace sweepmap::engine {
 
-Tensor rotated(const op::Rotate& op, const Tensor& x, const Tensor& positions) {
-  Tensor speeds = at::pow(op.base, at::arange(0, op.width, 2, x.options().dtype(at::kFloat)) / op.width).reciprocal();
+Tensor rotation_angles(const op::Rotate& op, const Tensor& positions) {
+  Tensor speeds =
+      at::pow(op.base, at::arange(0, op.width, 2, positions.options().dtype(at::kFloat)) / op.width).reciprocal();
   if (op.stretch) {
     const auto [factor, low, high, context] = *op.stretch;
     const Tensor kept = ((speeds * (context / (2 * std::numbers::pi)) - low) / (high - low)).clamp(0, 1);
     speeds = (1 - kept) * speeds / factor + kept * speeds;
   }
-  const Tensor angles = positions.view({-1, 1, 1}) * speeds;
+  return positions.view({-1, 1, 1}) * speeds;
+}
+
+Tensor rotated(const op::Rotate& op, const Tensor& x, const Tensor& positions) {
+  const Tensor angles = rotation_angles(op, positions);
   const Tensor cos = angles.cos();
   const Tensor sin = angles.sin();
   const std::int64_t turning = std::int64_t{op.heads} * op.width;
   const std::vector<Tensor> halves = x.narrow(1, 0, turning).unflatten(1, {op.heads, -1}).chunk(2, 2);
   const Tensor turned = at::cat({halves[0] * cos - halves[1] * sin, halves[1] * cos + halves[0] * sin}, 2);
-  return at::cat({turned.flatten(1).to(x.scalar_type()), x.slice(1, turning)}, 1);
+  return at::cat({turned.flatten(1), x.slice(1, turning)}, 1);
 }
 
 Tensor distances_between(std::int64_t queries, std::int64_t keys, const Tensor& like) {
   const Tensor positions = at::arange(keys, like.options().dtype(at::kLong));
   return positions.narrow(0, 0, queries).unsqueeze(1) - positions;
+}
+
+Tensor all_distances(std::int64_t longest, const Tensor& like) {
+  return at::arange(1 - longest, longest, like.options().dtype(at::kInt));
 }
 
 Tensor is_in_sight(const op::Attention& op, const Tensor& distances) {

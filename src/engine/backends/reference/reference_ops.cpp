@@ -1,7 +1,6 @@
 #include "engine/backends/reference/reference_ops.hpp"
 
 #include <ATen/TensorOperators.h>
-#include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/dropout.h>
@@ -104,8 +103,7 @@ class ReferenceOps {
   }
 
   Tensor operator()(const op::ByDistance& op) const {
-    const std::int64_t longest = batch_.bucket.longest;
-    return pick_rows(x_[0], log_buckets(op, x_[0].size(0), at::arange(1 - longest, longest, batch_.offsets.options())));
+    return pick_rows(x_[0], log_buckets(op, x_[0].size(0), all_distances(batch_.bucket.longest, x_[0])));
   }
 
   // Pads every sequence to the longest, and masks the padding.

@@ -23,7 +23,7 @@ struct Header {
 const std::vector<Header> headers{
     {"bit", R"(#pragma once
       namespace std { template <typename To, typename From> To bit_cast(From x) { To y; memcpy(&y, &x, sizeof y); return y; } })"},
-    {"cmath", "namespace std { using ::fabs; using ::sqrt; }"},
+    {"cmath", "namespace std { using ::erf; using ::exp; using ::fabs; using ::sqrt; }"},
     {"cstdint", R"(namespace std {
       using int32_t = int; using int64_t = long;
       using uint16_t = unsigned short; using uint32_t = unsigned; using uint64_t = unsigned long; })"},
@@ -52,17 +52,16 @@ int target_for(int capability) {
 
 std::string compile_kernel(const std::type_info& kernel, int capability) {
   const std::string name = c10::demangle(kernel.name());
-  const std::string source = R"(
-    #include "engine/backends/gpu/kernels/layer_kernels.hpp"
-    #include "engine/optimizers/fused_kernels.hpp"
-    __global__ void run(const )" +
-                             name + " kernel) { kernel(sweepmap::engine::Team{}); }";
+  std::string source;
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const Header& header : headers) {
     names.push_back(header.name);
     texts.push_back(header.text);
+    source += std::string("#include <") + header.name + ">\n";
   }
+  // As a grid constant, a kernel's arrays are not copied for each thread.
+  source += "__global__ void run(const __grid_constant__ " + name + " kernel) { kernel(sweepmap::engine::Team{}); }";
   nvrtcProgram program = nullptr;
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
   const auto check = [&](nvrtcResult result) {

@@ -42,4 +42,28 @@ void store(T* to, const Pack<float, N>& numbers) {
   *reinterpret_cast<Pack<T, N>*>(to) = stored;
 }
 
+// Null reads as zeros, and takes nothing.
+template <int N, typename T>
+Pack<float, N> load_if(const T* from, std::int64_t place) {
+  return from != nullptr ? load<N>(from + place) : Pack<float, N>{};
+}
+
+template <int N, typename T>
+void store_if(T* to, std::int64_t place, const Pack<float, N>& numbers) {
+  if (to != nullptr) store(to + place, numbers);
+}
+
+// Of so many numbers that lie `stride` apart, from first to last. No load has a branch, so many are under way at once.
+template <typename Sum>
+Sum strided_sum(const float* numbers, std::int64_t count, std::int64_t stride) {
+  constexpr int at_once = 16;
+  Sum sum = 0;
+  for (std::int64_t first = 0; first < count; first += at_once) {
+    float read[at_once];
+    for (int i = 0; i < at_once; ++i) read[i] = numbers[(first + i < count ? first + i : first) * stride];
+    for (int i = 0; i < at_once; ++i) sum += first + i < count ? read[i] : 0;
+  }
+  return sum;
+}
+
 }  // namespace sweepmap::engine
