@@ -52,7 +52,7 @@ class DistanceBias {
     }
     // Q meets K', and K meets Q'.
     table_ = table.unflatten(1, {2, op.heads, -1}).flip(1).flatten(1, 2).transpose(0, 1);
-    tokens_ = x.projections.unflatten(1, {3 * op.heads, -1}).narrow(1, 0, table_.size(0)).transpose(0, 1);
+    tokens_ = x.projections.unflatten(1, {-1, table_.size(2)}).narrow(1, 0, table_.size(0)).transpose(0, 1);
   }
 
   [[nodiscard]] Tensor bias() const {
