@@ -1,6 +1,7 @@
 #include "cluster/memory_forecast.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "spec/architecture_json.hpp"
 #include "spec/schedule.hpp"
@@ -32,13 +33,13 @@ struct Feed {
       return &inputs.row_lengths(*run.datasets.at(set.data), *run.model, spec);
     };
     for (const RecordedSet& set : spec.record) scored.push_back(lengths_of(set));
-    for (const TrainingSet& set : spec.train) {
-      const std::size_t all = std::max(set.rows, &set == spec.train.data() ? spec.epoch_rows : 0);
+    for (std::size_t set = 0; set < spec.train.size(); ++set) {
+      const std::size_t all = std::max(spec.train[set].rows, set == 0 ? spec.epoch_rows : 0);
       auto rows = std::min<std::int64_t>(static_cast<std::int64_t>(all), spec.batch_size);
       if (run.options.micro_batch > 0) rows = std::min<std::int64_t>(rows, run.options.micro_batch);
       if (rows == 0) continue;
-      trained.push_back(
-          {lengths_of(set), rows, steps_per_epoch(spec) * spec.epochs * spec.batch_size / rows, spec.shuffle});
+      const std::int64_t batches = std::llround(spec.epochs * rows_per_epoch(spec, set)) / rows;
+      trained.push_back({lengths_of(spec.train[set]), rows, batches, spec.shuffle});
     }
   }
 

@@ -1,5 +1,6 @@
 #include "plan/memory.hpp"
 
+#include "common/random.hpp"
 #include "engine/graph/freeze.hpp"
 #include "model/config.hpp"
 #include "tests/support/scratch.hpp"
@@ -51,6 +52,40 @@ TEST(MemoryEstimate, ScoringTakesNoGradientsAndNoMemoryForEachLayer) {
     return estimate_memory(build_network(bert, {3}), {}, {}, usual_batch);
   };
   EXPECT_EQ(memory(12).total(), memory(12).weights + memory(2).activations);
+}
+
+// Nine rows in ten are short.
+RowLengths skewed_lengths() {
+  RowLengths lengths{.sample = std::vector(100, 20), .longest = 200, .mean = 38, .rows = 10'000};
+  std::fill(lengths.sample.begin() + 90, lengths.sample.end(), 200);
+  return lengths;
+}
+
+TEST(LargestBatch, IsSeldomExceededAndNotFarAboveWhatIsDrawn) {
+  const RowLengths lengths = skewed_lengths();
+  const std::int64_t forecast = largest_random_batch(lengths, 32, 500).tokens;
+  std::vector<std::int64_t> largest(100);
+  for (std::size_t run = 0; run < largest.size(); ++run) {
+    const RandomKey key(run, "rows");
+    for (int batch = 0; batch < 500; ++batch) {
+      std::int64_t tokens = 0;
+      for (int row = 0; row < 32; ++row) tokens += lengths.sample[key.below(100, 32 * batch + row)];
+      largest[run] = std::max(largest[run], tokens);
+    }
+  }
+  std::ranges::sort(largest);
+  EXPECT_GE(forecast, largest[90]);
+  EXPECT_LT(forecast, 1.25 * largest[50]);
+}
+
+TEST(LargestBatch, HoldsTheLongestRowAndNoMoreThanRowsOfThatLength) {
+  EXPECT_EQ(largest_random_batch({{128}, 128, 128, 1000}, 8, 1000).tokens, 8 * 128);
+  EXPECT_EQ(largest_random_batch({{10}, 512, 10, 1000}, 4, 1).tokens, 512 + 3 * 10);
+}
+
+TEST(ScoringBatches, OfShortRowsHaveMostRows) {
+  const std::set<BatchShape> expected{{204, 20, 4080}, {42, 200, 4080}};
+  EXPECT_EQ(scoring_batches(skewed_lengths()), expected);
 }
 
 }  // namespace
