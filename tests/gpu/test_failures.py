@@ -74,3 +74,8 @@ def test_a_run_that_never_fits_fails_with_the_cause(tmp_path, out, stand_in):
 def test_other_cards_keep_to_the_fast_path(tmp_path, out, stand_in, card, precision):
     run(write_job(tmp_path, **SHORT), out, env=stand_in_with(**card))
     assert [(p["path"], p["precision"]) for p in provenances(out)] == [("bucketed", precision)]
+
+
+def test_an_allocator_that_was_chosen_for_pytorch_changes_nothing(tmp_path, out):
+    run(write_job(tmp_path, **SHORT), out, env={"PYTORCH_CUDA_ALLOC_CONF": "backend:cudaMallocAsync"})
+    assert provenances(out)[0]["path"] == "bucketed"

@@ -11,8 +11,6 @@
 
 namespace sweepmap {
 
-fs::path trainer_program();
-
 // `request` is an Order, and `gpu` a Slot's.
 Command trainer_command(const Json& request, const std::string& gpu);
 
