@@ -39,5 +39,6 @@ nav:
       - performance.md
   - Inside:
       - engine.md
+      - gpu-testing.md
       - architecture.md
       - changelog.md

@@ -17,9 +17,9 @@ from docs import stand_ins
 
 # Commands that build, install or time the project, or need what it does not depend on.
 NOT_RUN = [
-    r"^(SWEEPMAP_\w+=\S+ )*\./dev (demo|test|lint|bench|build|install|cuda)\b",
+    r"^((SWEEPMAP|STAND_IN)_\w+=\S+ )*\./dev (demo|test|lint|bench|build|install|cuda)\b",
     r"^(cmake|rattler-build|micromamba) ",
-    r"\btests/(gpu/run|fuzz/fuzz)\.sh\b",
+    r"\btests/(gpu/run|gpu/pack|fuzz/fuzz)\.sh\b",
     r"\btests/ownership/sequences\.py\b",
     r"^SWEEPMAP_EXPECT_GPU=1 ",
     r"\bdoctor .*--site\b",  # tests/cluster runs it on a real Slurm.
