@@ -162,6 +162,15 @@ TEST_P(Bucketed, PassesItsSelfCheckWithRoomToSpare) {
   }
 }
 
+// Longer than a tile of any attention kernel, and than the farthest distance that has a bucket of its own.
+TEST_P(Bucketed, PassesItsSelfCheckOnLongRows) {
+  for (const char* family : {"mpnet", "deberta-v2", "modernbert", "qwen2"}) {
+    EngineSettings settings = settings_for(family, 0.1);
+    settings.architecture.max_positions = 300;
+    EXPECT_LT(check_fast_path(settings, 4, 256), 0.5) << family;
+  }
+}
+
 // On so few tokens the keys hardly turn, and the gradient of their bias is mostly rounding.
 TEST_P(Bucketed, PassesItsSelfCheckOnShortRowsWhateverTheSeed) {
   EngineSettings settings = settings_for("qwen2");

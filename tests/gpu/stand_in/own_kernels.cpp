@@ -50,7 +50,7 @@ Kernel with_shadows(Kernel kernel) {
   __builtin_clear_padding(&kernel);
 #endif
   std::array<void*, sizeof(Kernel) / sizeof(void*)> words{};
-  std::memcpy(words.data(), &kernel, sizeof words);
+  std::memcpy(static_cast<void*>(words.data()), &kernel, sizeof words);  // A cast would not keep the padding.
   for (void*& word : words) {
     void* shadow = shadow_of(word, 0);
     if (shadow != nullptr) {
@@ -59,8 +59,7 @@ Kernel with_shadows(Kernel kernel) {
       throw std::logic_error("a kernel was given the host's memory");
     }
   }
-  std::memcpy(static_cast<void*>(&kernel), words.data(), sizeof words);
-  return kernel;
+  return std::bit_cast<Kernel>(words);
 }
 
 template <typename Kernel>
