@@ -27,14 +27,13 @@ struct SumSquares {
 
   void operator()(const Team& team) const {
     const Span span = spans[team.index];
-    Pack<float, N> squares{};
+    double own = 0;  // On the CPU one lane has the whole span, too many for a sum in fp32.
     for (int next = team.lane * N; next < span.size; next += team.lanes * N) {
-      const auto g = load<N>(gradients + span.offset + next);
-      for (int i = 0; i < N; ++i) squares.at[i] += g.at[i] * g.at[i];
+      float squares = 0;
+      for (const float g : load<N>(gradients + span.offset + next).at) squares += g * g;
+      own += squares;
     }
-    float total = 0;
-    for (const float part : squares.at) total += part;
-    total = team.sum(total);
+    const float total = team.sum(static_cast<float>(own));
     if (team.lane == 0) sums[team.index] = total;
   }
 };
