@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/backends/bucket.hpp"
+#include "engine/backends/gpu/dropout_check.hpp"
 #include "engine/self_check.hpp"
 #include "tests/engine/devices.hpp"
 
@@ -168,6 +169,23 @@ TEST_P(Bucketed, PassesItsSelfCheckOnLongRows) {
     EngineSettings settings = settings_for(family, 0.1);
     settings.architecture.max_positions = 300;
     EXPECT_LT(check_fast_path(settings, 4, 256), 0.5) << family;
+  }
+}
+
+// A team has at most 256 lanes. Here each kernel's row has more packs than that, so its lanes take a second turn.
+TEST_P(Bucketed, PassesItsSelfCheckOnRowsWiderThanATeam) {
+  for (const auto& [family, hidden, heads] : {std::tuple{"qwen2", 1056, 96}, {"deberta-v2", 288, 36}}) {
+    EngineSettings settings = settings_for(family);
+    settings.architecture.layers = 1;
+    settings.architecture.vocabulary_size = 20;
+    settings.architecture.hidden_size = hidden;
+    settings.architecture.attention_heads = heads;
+    settings.architecture.intermediate_size = 2064;
+    if (settings.architecture.family->is_decoder) settings.lora = {.rank = 8, .targets = {"all-linear"}};
+    EXPECT_LT(check_fast_path(settings, 4, 8), 0.5) << family;
+  }
+  for (const auto& [what, found, expected] : try_fused_dropout(GetParam(), 3, 2064)) {
+    EXPECT_LT(relative_error(found, expected), GetParam().precision == Precision::bf16 ? 0.01 : 1e-4) << what;
   }
 }
 

@@ -83,6 +83,9 @@ std::map<std::string, EngineSettings> all_networks(double dropout) {
     networks[family + std::string(" with adapters")].lora = {
         .rank = 5, .alpha = 3, .dropout = dropout, .targets = {"all-linear"}};
   }
+  // One key more or less is a large share of five.
+  networks["a narrow window"] = networks["modernbert"];
+  networks["a narrow window"].architecture.extras["local_attention"] = 4;
   // Heads of a width that flash attention takes.
   for (auto& [name, settings] : networks) settings.architecture.hidden_size = width;
   return networks;

@@ -19,8 +19,8 @@ endforeach()
 file(CREATE_LINK ../share ${folder}/share SYMBOLIC)
 
 # sweepmap finds its trainer beside itself.
-add_custom_target(stand_in
-  COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:sweepmap> $<TARGET_FILE:sweepmap-arrow>
-    $<TARGET_FILE:faults> ${folder}/bin
-  COMMENT "" VERBATIM)
+add_custom_command(OUTPUT ${folder}/bin/sweepmap
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:sweepmap> $<TARGET_FILE:sweepmap-arrow> $<TARGET_FILE:faults> ${folder}/bin
+  DEPENDS sweepmap sweepmap-arrow faults VERBATIM)
+add_custom_target(stand_in DEPENDS ${folder}/bin/sweepmap)
 add_dependencies(stand_in stand_in_library programs faults engine_test cuda_test gpu_counts)

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 #include <new>
+#include <stdexcept>
 
 namespace sweepmap::stand_in {
 namespace {
@@ -20,6 +21,15 @@ std::map<const char*, std::size_t>& reservations() {
 // Whole pages, with some to spare.
 std::size_t distance_to_shadow(std::size_t bytes) { return ((bytes >> 21) + 1) << 21; }
 
+double number_setting(const std::string& name, const std::string& fallback) {
+  const std::string text = setting(name, fallback);
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  if (*end == '\0' && number > 0) return number;
+  throw std::invalid_argument("STAND_IN_" + name + " must be a number, such as " + fallback + ", but is '" + text +
+                              "'");
+}
+
 }  // namespace
 
 std::string setting(const std::string& name, const std::string& fallback) {
@@ -32,9 +42,9 @@ const Card& card() {
     // Multiprocessors and shared memory of the V100, T4, A100 and H100. Any other is taken for an L40.
     const std::map<int, std::pair<int, int>> known{
         {70, {80, 98304}}, {75, {40, 65536}}, {80, {108, 166912}}, {90, {132, 232448}}};
-    const int capability = std::stoi(setting("CAPABILITY", "90"));
+    const auto capability = static_cast<int>(number_setting("CAPABILITY", "90"));
     const auto [multiprocessors, shared] = known.contains(capability) ? known.at(capability) : std::pair{142, 101376};
-    return Card{capability, static_cast<std::size_t>(std::stod(setting("GB", "80")) * 1e9), multiprocessors, shared};
+    return Card{capability, static_cast<std::size_t>(number_setting("GB", "80") * 1e9), multiprocessors, shared};
   }();
   return chosen;
 }
