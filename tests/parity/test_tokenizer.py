@@ -51,8 +51,9 @@ def real_pairs(shared_data):
     pairs = {}
     for path in sorted(shared_data.rglob("*.*")):
         found = read_pairs(path) if path.is_file() else []
-        no_text = path.is_dir() or path.suffix in (".md", ".arrow") or "oracles" in path.parts
-        assert found or no_text, f"{path} was not understood"
+        # Others' predictions, stored results, and tasks of single texts or of options.
+        is_other = path.relative_to(shared_data).parts[0] in ("oracles", "runs", "tasks")
+        assert found or is_other or path.is_dir() or path.suffix in (".md", ".arrow"), f"{path} was not understood"
         pairs.update(dict.fromkeys(found))
     assert len(pairs) > 200_000
     return list(pairs)
