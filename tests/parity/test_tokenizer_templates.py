@@ -32,7 +32,7 @@ def save(folder, copy, *template):
     return int(probe("save", folder, copy, *template))
 
 
-@pytest.fixture(params=["SmolLM2", *SMALL])
+@pytest.fixture(params=[pytest.param("SmolLM2", marks=pytest.mark.slow), *SMALL])
 def decoder(request, tmp_path):
     if request.param == "SmolLM2":
         return request.getfixturevalue("hub_model")(SMOLLM, weights=False)
