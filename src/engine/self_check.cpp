@@ -71,7 +71,7 @@ class Trial {
       : settings_(std::move(settings)),
         longest_(trial_length(settings_.architecture, longest)),
         rows_(std::min({rows, most_rows, std::max(1, most_padded_tokens / longest_)})),
-        // Faults show as errors near 1. docs/gpu.md has what rounding comes to.
+        // Faults show as errors near 1. The tests hold rounding to under half of this.
         tolerance_(settings_.compute.precision == Precision::bf16 ? 0.1 : 1e-3) {
     Architecture& model = settings_.architecture;
     model.layers = std::min(model.layers, 2);

@@ -1,4 +1,4 @@
-"""These tests run on a real GPU, or under `./dev cuda` on the stand-in. docs/gpu.md has the commands."""
+"""These tests run on a real GPU, or under `./dev cuda` on the stand-in. docs/gpu-testing.md has the commands."""
 
 import os
 
