@@ -26,7 +26,9 @@ build=$PWD/build/engine-$device
 mkdir -p "$build/share/sweepmap"
 [[ ! -e build/gpu-kit.tar.xz ]] || tar --extract --file build/gpu-kit.tar.xz --directory "$build"
 ln -sfn "$PWD"/{configs,docs,jobs,slurm} "$build/share/sweepmap"
-torch=$(python3 -c 'import torch; print(torch.__path__[0])')
+# Conda's package has only a link to the library, whose headers lie beside the real file.
+library=$(readlink -f "$(python3 -c 'import torch; print(torch.__path__[0])')/lib/libtorch_cpu.so")
+torch=${library%/lib/*}
 cmake -S . -B "$build" --log-level=WARNING -DSWEEPMAP_ENGINE_ONLY=ON -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_PREFIX_PATH="$torch;$build/usr;${CONDA_PREFIX:-}" -Wno-dev
 cmake --build "$build" --parallel "$(nproc)"
