@@ -13,15 +13,15 @@ from support.sweeps import plan
 
 # Lower one when a change gains. Raise one only with a timing on a real GPU that shows no loss.
 BUDGETS = {
-    "bert-base": (421, 1.92, 0.001, 0.65),
-    "roberta-large": (773, 2.56, 0.001, 0.94),
-    "modernbert-base": (735, 3.33, 0.001, 0.94),
-    "mpnet": (674, 3.35, 0.001, 1.09),
-    "deberta-v3-base": (787, 3.85, 0.001, 1.20),
-    "deberta-v3-large": (1483, 10.29, 0.001, 2.99),
-    "qwen2.5-0.5b-lora": (1022, 4.99, 0.001, 1.38),
-    "qwen2-7b-lora": (1186, 23.02, 0.001, 6.04),
-    "qwen2-7b-lora-all": (2776, 52.27, 0.001, 9.38),
+    "bert-base": (421, 1.92, 0.001, 0.62),
+    "roberta-large": (773, 2.56, 0.001, 0.91),
+    "modernbert-base": (735, 3.33, 0.001, 0.91),
+    "mpnet": (674, 3.35, 0.001, 1.06),
+    "deberta-v3-base": (787, 3.85, 0.001, 1.17),
+    "deberta-v3-large": (1483, 10.29, 0.001, 2.96),
+    "qwen2.5-0.5b-lora": (1022, 4.99, 0.001, 1.34),
+    "qwen2-7b-lora": (1186, 23.02, 0.001, 6.00),
+    "qwen2-7b-lora-all": (2776, 52.27, 0.001, 9.35),
 }
 COLUMNS = ["kernels", "pointwise_gb", "fp32_tflop", "activations_gb"]
 # A real card takes up to a tenth of a second for each.

@@ -5,6 +5,7 @@
 #include <ATen/cuda/CUDAEvent.h>
 #include <ATen/cuda/CUDAGraph.h>
 #include <c10/core/AllocatorConfig.h>
+#include <c10/core/AutogradState.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAFunctions.h>
 #include <c10/cuda/CUDAStream.h>
@@ -42,6 +43,8 @@ class GpuQueue final : public Queue {
 
   void enter() override {
     c10::cuda::setCurrentCUDAStream(stream_);
+    // Autograd's own thread frees its tensors only after it has woken ours, so a pass's memory would vary by chance.
+    c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
     // Strict, because with warnings only, attention's backward pass keeps its atomic adds.
     at::globalContext().setDeterministicAlgorithms(deterministic_, false);
     at::globalContext().setDeterministicFillUninitializedMemory(false);
