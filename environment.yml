@@ -43,6 +43,8 @@ dependencies:
   - protobuf=7 # for transformers to read a SentencePiece model
   - h5py=3.16
   - scipy=1
+  - pandas=3
+  - scikit-learn=1
   - pytest=9
   - pyarrow-core=25
   - jsonschema=4
