@@ -19,25 +19,15 @@ NAMED = {
 }
 
 # No checksum is known for these, so only the commit in the address fixes their contents.
-WITHOUT_CHECKSUM = {
-    "breaking_nli",
-    "cad_nli_hypothesis_test",
-    "cad_nli_premise_dev",
-    "cad_nli_premise_test",
-    "monli_negated_train",
-    "monli_positive",
-}
-
 
 def test_named_sets_have_checksums_and_pinned_encrypted_addresses():
     assert {"mnli_train", "qqp_dev", "snli_train", "hans_eval", "paws_wiki_test", "mrpc_dev"} <= set(NAMED)
     for name, download in NAMED.items():
         url = download["url"]
         assert url.startswith("https://"), name
-        assert len(download.get("sha256", "")) == (0 if name in WITHOUT_CHECKSUM else 64), name
+        assert len(download.get("sha256", "")) == 64, name
         assert (download.get("member", "none") != "none") == url.endswith((".zip", ".tar.gz")), name
         assert re.search("/[0-9a-f]{40}/", url) or not re.search("huggingface|github", url), name
-    assert all(NAMED[name]["url"].startswith("https://raw.githubusercontent.com/") for name in WITHOUT_CHECKSUM)
 
 
 def test_published_files_match_the_checksums_of_named_sets(sweepmap, site, shared_data):
@@ -72,7 +62,8 @@ def test_published_challenge_sets_match_their_checksums(sweepmap, site, shared_d
 def test_breaking_nli_comes_out_of_its_archive(sweepmap, site, shared_data):
     content = gzip.decompress((shared_data / "challenge" / "breaking_nli.jsonl.gz").read_bytes())
     site.files["all"] = zip_of([("data/dataset.jsonl", content)])
-    assert listed(sweepmap({"breaking_nli": {"download": f"{site.url}/all"}}))["breaking_nli"] == "8193"
+    download = {"url": f"{site.url}/all", "sha256": None}
+    assert listed(sweepmap({"breaking_nli": {"download": download}}))["breaking_nli"] == "8193"
 
 
 def test_named_sets_come_out_of_archives_of_the_published_layout(sweepmap, site, shared_data):
