@@ -1,5 +1,6 @@
 #include "text/byte_pairs.hpp"
 
+#include <algorithm>
 #include <format>
 #include <numeric>
 #include <queue>
@@ -28,7 +29,7 @@ BytePairs::BytePairs(const TokenizerSpec& spec) : spec_(&spec) {
     unicode::append(spelling, visible ? byte : stand_in++);
     if (spec.algorithm == Algorithm::character_pairs) spelling = fallback_token(byte);
     const auto found = spec.vocabulary.find(spelling);
-    byte_ids_[byte] = found == spec.vocabulary.end() ? spec.unknown : found->second;
+    if (found != spec.vocabulary.end()) byte_ids_[byte] = found->second;
   }
   rules_.reserve(spec.merges.size());
   for (std::size_t rank = 0; rank < spec.merges.size(); ++rank) {
@@ -53,19 +54,34 @@ std::optional<TokenId> BytePairs::whole_word(std::string_view word) const {
 }
 
 std::vector<TokenId> BytePairs::unmerged(std::string_view word) const {
+  const auto id_of = [&](char byte) { return byte_ids_[static_cast<unsigned char>(byte)]; };
   std::vector<TokenId> ids;
+  if (spec_->algorithm == Algorithm::byte_pairs) {
+    for (const char byte : word) {
+      if (const auto id = id_of(byte) ? id_of(byte) : spec_->unknown) ids.push_back(*id);
+    }
+    return ids;
+  }
+  // As in `tokenizers`, an unknown character waits for the next known one, and so comes after any bytes between them.
+  bool is_unknown_waiting = false;
+  const auto add_unknown = [&] {
+    if (std::exchange(is_unknown_waiting, false) && spec_->unknown) ids.push_back(*spec_->unknown);
+  };
   for (std::size_t end = 0; end < word.size();) {
     const std::size_t start = end;
     unicode::next(word, end);
     const std::string_view character = word.substr(start, end - start);
-    if (const auto id = spec_->algorithm == Algorithm::character_pairs ? whole_word(character) : std::nullopt) {
+    if (const auto id = whole_word(character)) {
+      add_unknown();
       ids.push_back(*id);
-      continue;
-    }
-    for (const char byte : character) {
-      if (const auto id = byte_ids_[static_cast<unsigned char>(byte)]) ids.push_back(*id);
+    } else if (std::ranges::all_of(character, [&](char byte) { return id_of(byte).has_value(); })) {
+      for (const char byte : character) ids.push_back(id_of(byte).value_or(0));
+    } else {
+      if (!spec_->fuses_unknown) add_unknown();
+      is_unknown_waiting = true;
     }
   }
+  add_unknown();
   return ids;
 }
 

@@ -4,6 +4,7 @@
 
 #include "text/layout_json.hpp"
 #include "text/pattern.hpp"
+#include "text/steps_json.hpp"
 #include "text/tokenizer_json.hpp"
 
 namespace sweepmap {
@@ -31,114 +32,107 @@ bool lowers_case(const TokenizerFiles& files, const TokenizerSpec& spec) {
       files.folder.string());
 }
 
-void apply_word_piece_rules(const TokenizerFiles& files, const SpecialTokens& special, TokenizerSpec& spec) {
-  spec.normalizer.separate_chinese = files.config["tokenize_chinese_chars"].flag_or(true);
-  spec.normalizer.lower_case = lowers_case(files, spec);
-  spec.normalizer.strip_accents = files.config["strip_accents"].flag_or(spec.normalizer.lower_case);
-  const auto unknown = spec.vocabulary.find(special.by_role.at("unk_token"));
-  if (unknown != spec.vocabulary.end()) spec.unknown = unknown->second;
+void apply_word_piece_settings(const TokenizerFiles& files, TokenizerSpec& spec) {
+  BertNormalizer& normalizer = spec.normalizer;
+  normalizer.separate_chinese = files.config["tokenize_chinese_chars"].flag_or(normalizer.separate_chinese);
+  normalizer.lower_case = lowers_case(files, spec);
+  normalizer.strip_accents = files.config["strip_accents"].flag_or(
+      files.tokenizer["normalizer"]["strip_accents"].flag_or(normalizer.lower_case));
 }
 
-// XLM-R's and CamemBERT's. Of the normaliser in the files, they keep the character map.
-void apply_xlm_roberta_rules(const TokenizerFiles& files, std::vector<NormalizerStep> in_files, TokenizerSpec& spec) {
-  const auto map = std::ranges::find(in_files, NormalizerStep::Kind::character_map, &NormalizerStep::kind);
-  if (map != in_files.end()) spec.normalizer_steps = {std::move(*map)};
+nlohmann::json sentencepiece_steps(const TokenizerFiles& files, TokenizerKind kind, const TokenizerSpec& spec) {
+  auto normalizers = nlohmann::json::array();
+  const auto map = std::ranges::find(spec.normalizer_steps, NormalizerStep::Kind::character_map, &NormalizerStep::kind);
+  if (map != spec.normalizer_steps.end()) normalizers.push_back(character_map_to_json(map->text));
   // For these classes, null is false.
   const bool has_prefix = files.config["add_prefix_space"].flag_or(!files.config.root().has("add_prefix_space"));
-  spec.splitter_steps = metaspace_steps(has_prefix ? std::optional(SplitterStep::Kind::prefix) : std::nullopt, true);
-  spec.splitter_steps.insert(spec.splitter_steps.begin(), {SplitterStep::Kind::at_white_space});
-}
-
-// This class has NFC in place of the character map.
-void apply_deberta_rules(const TokenizerFiles& files, TokenizerSpec& spec) {
-  files.config["split_by_punct"].require_default(false);
-  if (files.config.root().has("add_prefix_space") && !files.config["add_prefix_space"].flag_or(false))
-    files.config["add_prefix_space"].unsupported();
-  using enum NormalizerStep::Kind;
-  spec.normalizer_steps = {{replace_pattern, " ", std::string(patterns::extra_white_space)}, {nfc}, {strip_end}};
-  if (files.config["do_lower_case"].flag_or(false))
-    spec.normalizer_steps.insert(spec.normalizer_steps.begin(), {lower_case});
-  spec.splitter_steps = metaspace_steps(SplitterStep::Kind::prefix, true);
-}
-
-void apply_qwen2_rules(const TokenizerFiles& files, const SpecialTokens& special, TokenizerSpec& spec) {
-  spec.normalizer_steps = {{NormalizerStep::Kind::nfc}};
-  spec.splitter_steps = byte_level_steps(files.config["add_prefix_space"].flag_or(false), false);
-  spec.splitter_steps.insert(spec.splitter_steps.begin(),
-                             {SplitterStep::Kind::around_matches, std::string(patterns::qwen2)});
-  // The class adds its special tokens once more, without their options.
-  for (AddedToken& token : spec.added) {
-    if (std::ranges::count(special.all, token.content, &AddedToken::content) > 0) token = {token.content, token.id};
+  auto splitters = nlohmann::json::array(
+      {{{"type", "Metaspace"}, {"replacement", space_mark}, {"prepend_scheme", has_prefix ? "always" : "never"}}});
+  if (kind == TokenizerKind::deberta_v2) {
+    normalizers.insert(normalizers.begin(),
+                       nlohmann::json{{"type", "Strip"}, {"strip_left", true}, {"strip_right", true}});
+    if (files.config["do_lower_case"].flag_or(false))
+      normalizers.insert(normalizers.begin(), nlohmann::json{{"type", "Lowercase"}});
+    normalizers.push_back({{"type", "Replace"}, {"pattern", {{"Regex", patterns::extra_spaces}}}, {"content", " "}});
+  } else {
+    splitters.insert(splitters.begin(), nlohmann::json{{"type", "WhitespaceSplit"}});
   }
+  return {{"normalizer", {{"type", "Sequence"}, {"normalizers", normalizers}}},
+          {"pre_tokenizer", {{"type", "Sequence"}, {"pretokenizers", splitters}}}};
 }
 
-void apply_llama_rules(const TokenizerFiles& files, TokenizerSpec& spec) {
-  using enum SplitterStep::Kind;
-  const auto where = files.config["legacy"].flag_or(false) ? prefix : prefix_at_start;
-  spec.splitter_steps =
-      metaspace_steps(files.config["add_prefix_space"].flag_or(true) ? std::optional(where) : std::nullopt, false);
+// Nothing for a class that has none of its own.
+std::optional<Layout> layout_of_class(const TokenizerFiles& files, TokenizerKind kind, const SpecialTokens& special,
+                                      const TokenizerSpec& spec) {
+  using enum TokenizerKind;
+  if (takes_layout_from_file(kind)) return std::nullopt;
+  const auto id_of = [&](const std::string& role) {
+    const auto found = std::ranges::find(spec.added, special.by_role.at(role), &AddedToken::content);
+    if (found == spec.added.end()) files.token_setting(role).unsupported();
+    return found->id;
+  };
+  if (kind == xlm_roberta || kind == camembert) return roberta_layout(id_of("bos_token"), id_of("eos_token"));
+  return (kind == bert || kind == deberta_v2 ? bert_layout : roberta_layout)(id_of("cls_token"), id_of("sep_token"));
 }
 
-// The first piece with the token's text. CamemBERT's vocabulary may have two.
-TokenId first_unknown_piece(const TokenizerFiles& files, const SpecialTokens& special, const TokenizerSpec& spec) {
-  const std::string& token = special.by_role.at("unk_token");
-  const auto last = spec.vocabulary.find(token);
-  if (last == spec.vocabulary.end()) files.token_setting("unk_token").unsupported();
-  if (spec.vocabulary.size() == spec.scores.size()) return last->second;
-  if (!files.tokenizer.exists()) return last->second;
-  const auto pieces = files.tokenizer["model"]["vocab"].scored_pieces();
-  return static_cast<TokenId>(std::ranges::find(pieces, token, &ScoredPiece::text) - pieces.begin());
+Layout without_types(Layout layout) {
+  for (auto* items : {&layout.single, &layout.pair}) {
+    for (LayoutItem& item : *items) item.type = 0;
+  }
+  return layout;
 }
 
 }  // namespace
 
+nlohmann::json supplied_steps(const TokenizerFiles& files, TokenizerKind kind, const TokenizerSpec& spec) {
+  using enum TokenizerKind;
+  const JsonValue splitter = files.tokenizer["pre_tokenizer"];
+  const bool lacks_steps = splitter.is_null() && files.tokenizer["normalizer"].is_null();
+  if (lacks_steps && (kind == xlm_roberta || kind == camembert || kind == deberta_v2))
+    return sentencepiece_steps(files, kind, spec);
+  const JsonValue prefix = files.config["add_prefix_space"];
+  const bool is_told = !prefix.is_null() && splitter["type"].text_or("") == "ByteLevel";
+  if ((kind != roberta && kind != gpt2) || (!lacks_steps && !is_told)) return nlohmann::json::object();
+  return {{"pre_tokenizer",
+           {{"type", "ByteLevel"},
+            {"add_prefix_space", prefix.flag_or(false)},
+            {"trim_offsets", true},
+            {"use_regex", splitter["use_regex"].flag_or(true)}}}};
+}
+
 void apply_class_rules(const TokenizerFiles& files, TokenizerKind kind, const SpecialTokens& special,
                        TokenizerSpec& spec) {
   using enum TokenizerKind;
-  if (takes_layout_from_file(kind)) spec.layout = read_layout(files.tokenizer["post_processor"]);
+  spec.layout = read_layout(files.tokenizer["post_processor"]);
   if (kind == generic) {
     // transformers parses the file, and then a copy of what it made of it.
     for (double& score : spec.scores) score = as_tokenizers_reads(as_tokenizers_reads(score));
     return;
   }
 
-  const auto id_of = [&](const std::string& role) {
-    const auto found = std::ranges::find(spec.added, special.by_role.at(role), &AddedToken::content);
-    if (found == spec.added.end()) files.token_setting(role).unsupported();
-    return found->id;
-  };
-  std::vector<NormalizerStep> in_files = std::exchange(spec.normalizer_steps, {});
-  spec.unknown.reset();
-  spec.keeps_known_words = false;
-  switch (kind) {
-    case bert:
-    case mpnet:
-      spec.layout = (kind == bert ? bert_layout : roberta_layout)(id_of("cls_token"), id_of("sep_token"));
-      return apply_word_piece_rules(files, special, spec);
-    case roberta:
-      spec.layout = roberta_layout(id_of("cls_token"), id_of("sep_token"));
-      [[fallthrough]];
-    case gpt2:
-      spec.splitter_steps = byte_level_steps(files.config["add_prefix_space"].flag_or(false), true);
-      return;
-    case xlm_roberta:
-    case camembert:
-      spec.layout = roberta_layout(id_of("bos_token"), id_of("eos_token"));
-      spec.unknown = kind == camembert ? first_unknown_piece(files, special, spec) : 3;
-      return apply_xlm_roberta_rules(files, std::move(in_files), spec);
-    case deberta_v2:
-      spec.layout = bert_layout(id_of("cls_token"), id_of("sep_token"));
-      spec.unknown = first_unknown_piece(files, special, spec);
-      // With another score, transformers would not know the piece for the unknown token.
-      if (spec.scores[*spec.unknown] != 0) files.token_setting("unk_token").unsupported();
-      return apply_deberta_rules(files, spec);
-    case qwen2:
-      return apply_qwen2_rules(files, special, spec);
-    case llama:
-      return apply_llama_rules(files, spec);
-    case generic:
-      return;
-  }
+  if (kind == deberta_v2) files.config["split_by_punct"].require_default(false);
+  const std::optional<Layout> own = layout_of_class(files, kind, special, spec);
+  // Token types that the model never gets make no other layout.
+  if (own &&
+      (spec.layout == Layout() || (!spec.gives_token_types && without_types(spec.layout) == without_types(*own))))
+    spec.layout = *own;
+
+  const nlohmann::json supplied = supplied_steps(files, kind, spec);
+  const JsonValue steps(&supplied, files.folder, "");
+  if (steps.has("normalizer")) spec.normalizer_steps = read_normalizer_steps(steps["normalizer"]);
+  if (steps.has("pre_tokenizer"))
+    spec.splitter_steps = read_splitter_steps(steps["pre_tokenizer"], spec.algorithm == Algorithm::byte_pairs);
+
+  const bool has_word_pieces = spec.algorithm == Algorithm::word_pieces;
+  if (has_word_pieces) apply_word_piece_settings(files, spec);
+  const auto unknown = spec.vocabulary.find(special.by_role.at("unk_token"));
+  const bool has_unknown = has_word_pieces || spec.algorithm == Algorithm::unigram;
+  if (has_unknown && !spec.unknown && unknown != spec.vocabulary.end()) spec.unknown = unknown->second;
+
+  const bool has_robertas_steps =
+      kind == roberta && spec.normalizer_steps.empty() && !spec.keeps_known_words &&
+      spec.splitter_steps == byte_level_steps(files.config["add_prefix_space"].flag_or(false), true);
+  spec.is_as_its_class = spec.layout == own && (has_word_pieces || has_robertas_steps);
 }
 
 }  // namespace sweepmap

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "text/layout_json.hpp"
+#include "text/text_template.hpp"
 
 namespace sweepmap {
 namespace {
@@ -53,15 +54,19 @@ DecoderTokens read_decoder_tokens(const TokenizerFiles& files, const SpecialToke
   }
 
   DecoderTokens decoder{.padding = padding_candidates(padding, special, spec)};
+  // A tokenizer may have gained a token for padding that the embeddings did not.
+  if (const JsonValue size = files.model_config["vocab_size"]; size.is_id())
+    std::erase_if(decoder.padding, [&](const AddedToken& token) { return token.id >= size.id(); });
   if (auto start = read_template_start(files.tokenizer["post_processor"])) {
     decoder.start = std::move(*start);
-    decoder.keeps_layout = true;
+    decoder.text_template = files.config[own_config_key]["template"].text_or("");
     return decoder;
   }
   for (std::size_t i = 0; layout.single[i].kind == LayoutItem::Kind::token; ++i)
     decoder.start.push_back(layout.single[i].id);
   // A fine-tuned classifier has learnt its tokenizer's layout, and one that closes a pair has no need of a template.
-  decoder.keeps_layout = is_classifier(files) || layout.pair.back().kind == LayoutItem::Kind::token;
+  if (!is_classifier(files) && layout.pair.back().kind != LayoutItem::Kind::token)
+    decoder.text_template = default_template;
   return decoder;
 }
 

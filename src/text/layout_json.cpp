@@ -45,13 +45,6 @@ std::vector<LayoutItem> read_items(const JsonValue& processor, bool of_pair) {
   return items;
 }
 
-std::string text_of_token(TokenId id, const TokenizerSpec& spec) {
-  if (const auto added = std::ranges::find(spec.added, id, &AddedToken::id); added != spec.added.end())
-    return added->content;
-  const auto found = std::ranges::find(spec.vocabulary, id, &Vocabulary::value_type::second);
-  return found == spec.vocabulary.end() ? "" : found->first;
-}
-
 }  // namespace
 
 Layout read_layout(const JsonValue& processor) {

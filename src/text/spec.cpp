@@ -21,6 +21,7 @@ std::string spell_algorithm(const TokenizerSpec& spec) {
                      : spec.algorithm == Algorithm::byte_pairs ? "byte pairs"
                                                                : "character pairs";
   if (spec.keeps_known_words) text += " keeping known words";
+  if (spec.fuses_unknown) text += " fusing unknown";
   for (const bool prefix_space : {false, true}) {
     if (spec.normalizer_steps.empty() && spec.splitter_steps == byte_level_steps(prefix_space, true))
       return std::format("{} {}", text, prefix_space);
@@ -73,8 +74,15 @@ std::vector<SplitterStep> metaspace_steps(std::optional<SplitterStep::Kind> pref
   return steps;
 }
 
+std::string text_of_token(TokenId id, const TokenizerSpec& spec) {
+  if (const auto added = std::ranges::find(spec.added, id, &AddedToken::id); added != spec.added.end())
+    return added->content;
+  const auto found = std::ranges::find(spec.vocabulary, id, &Vocabulary::value_type::second);
+  return found == spec.vocabulary.end() ? "" : found->first;
+}
+
 // Stored run ids depend on every byte here. A new setting may enter only where it is not at its default.
-std::string fingerprint_of(const TokenizerSpec& spec, const Layout& layout) {
+std::string fingerprint_of(const TokenizerSpec& spec, const Layout& layout, const std::string& text_template) {
   Sha256 hash;
   hash.add_field(spell_algorithm(spec));
   hash.add_field(
@@ -95,6 +103,7 @@ std::string fingerprint_of(const TokenizerSpec& spec, const Layout& layout) {
     hash.add_field("no token types");
   if (!spec.scores.empty())
     hash.add_field({reinterpret_cast<const char*>(spec.scores.data()), spec.scores.size() * sizeof(double)});
+  if (!text_template.empty()) hash.add_field(text_template);
   return hash.hex();
 }
 

@@ -54,13 +54,20 @@ enum class Algorithm {
 struct DecoderTokens {
   std::vector<TokenId> start;       // They stay in front of any template, as Llama's first token must.
   std::vector<AddedToken> padding;  // Those that could pad a batch, the most fitting first.
-  bool keeps_layout = false;        // Unless a job has a template. If false, the default template applies.
+  std::string text_template;        // Unless a job has one. Empty for a tokenizer that keeps its own layout.
+};
+
+// How sweepmap trained the model whose tokenizer this is. Empty and 0 for other models.
+struct TrainedReading {
+  std::string input;
+  int max_length = 0;
 };
 
 struct TokenizerSpec {
   Algorithm algorithm = Algorithm::word_pieces;
   Vocabulary vocabulary;
   std::optional<TokenId> unknown;  // Word pieces and Unigram always have one. Without it, an unknown byte is dropped.
+  bool fuses_unknown = false;      // Character pairs only: a run of unknown characters is one token.
   BertNormalizer normalizer;       // Word pieces only. The others have the two lists of steps.
   std::vector<NormalizerStep> normalizer_steps;
   std::vector<SplitterStep> splitter_steps;
@@ -72,6 +79,8 @@ struct TokenizerSpec {
   bool cut_start = false;         // A long text loses its start, not its end.
   bool gives_token_types = true;  // If not, the model takes every token for one of type 0.
   std::optional<DecoderTokens> decoder;
+  TrainedReading trained;
+  bool is_as_its_class = false;  // Then transformers 5, whose classes build steps of their own, gives these ids too.
 };
 
 // Pieces are numbered in order. Of repeats the last counts.
@@ -81,10 +90,16 @@ TokenizerSpec unigram_spec(std::vector<ScoredPiece> pieces);
 std::vector<SplitterStep> byte_level_steps(bool prefix_space, bool splits);
 std::vector<SplitterStep> metaspace_steps(std::optional<SplitterStep::Kind> prefix, bool splits);
 
+// The key of tokenizer_config.json under which a saved model has its template and its TrainedReading.
+inline constexpr const char* own_config_key = "sweepmap";
+
+// Empty if there is none with that id.
+std::string text_of_token(TokenId id, const TokenizerSpec& spec);
+
 // Throws InputError for a damaged file, and for any setting that a spec cannot express.
 TokenizerSpec read_tokenizer_spec(const std::filesystem::path& folder);
 
-// With `layout` in place of the spec's own.
-std::string fingerprint_of(const TokenizerSpec& spec, const Layout& layout);
+// With `layout` in place of the spec's own. `text_template` is empty for none.
+std::string fingerprint_of(const TokenizerSpec& spec, const Layout& layout, const std::string& text_template);
 
 }  // namespace sweepmap

@@ -35,18 +35,14 @@ bool is_named_special(const TokenizerFiles& files, const SpecialTokens& special,
 }
 
 // The added tokens whose ids the files state.
-std::map<TokenId, AddedToken> read_numbered_tokens(const TokenizerFiles& files, const TokenizerClass& type,
-                                                   const SpecialTokens& special) {
+std::map<TokenId, AddedToken> read_numbered_tokens(const TokenizerFiles& files, const SpecialTokens& special) {
   std::map<TokenId, AddedToken> tokens;
   for (const std::string& content : files.added_tokens.root().keys()) {
     const bool ordinary = !is_named_special(files, special, content);
     tokens[files.added_tokens[content].id()] = {.content = content, .normalized = ordinary};
   }
-  if (files.legacy || type.kind == TokenizerKind::generic) {
-    for (const JsonValue& item : files.tokenizer["added_tokens"].items()) {
-      tokens[item["id"].id()] = read_token(item, false);
-    }
-  }
+  for (const JsonValue& item : files.tokenizer["added_tokens"].items())
+    tokens[item["id"].id()] = read_token(item, false);
   const JsonValue decoder = files.config["added_tokens_decoder"];
   for (const std::string& key : decoder.keys()) {
     TokenId id = 0;
@@ -107,8 +103,7 @@ SpecialTokens read_special_tokens(const TokenizerFiles& files, const TokenizerCl
 
 // A token outside the vocabulary gets the next id. `tokenizers` does so even where a file states another; we refuse
 // that, since the model was trained with one of the two and nothing says which.
-void add_tokens(const TokenizerFiles& files, const TokenizerClass& type, const SpecialTokens& special,
-                TokenizerSpec& spec) {
+void add_tokens(const TokenizerFiles& files, const SpecialTokens& special, TokenizerSpec& spec) {
   StringMap<TokenId> ids;
   auto next_id = static_cast<TokenId>(std::max(spec.vocabulary.size(), spec.scores.size()));
   const auto add = [&](AddedToken token) {
@@ -118,7 +113,7 @@ void add_tokens(const TokenizerFiles& files, const TokenizerClass& type, const S
     ids[token.content] = token.id;
     spec.added.push_back(std::move(token));
   };
-  for (const auto& [stated_id, token] : read_numbered_tokens(files, type, special)) {
+  for (const auto& [stated_id, token] : read_numbered_tokens(files, special)) {
     add(token);
     if (!token.content.empty() && ids[token.content] != stated_id) {
       throw InputError(

@@ -20,7 +20,6 @@ SpecialTokens read_special_tokens(const TokenizerFiles& files, const TokenizerCl
                                   const std::vector<std::string>& symbols = {});
 
 // Fills `spec.added`.
-void add_tokens(const TokenizerFiles& files, const TokenizerClass& type, const SpecialTokens& special,
-                TokenizerSpec& spec);
+void add_tokens(const TokenizerFiles& files, const SpecialTokens& special, TokenizerSpec& spec);
 
 }  // namespace sweepmap

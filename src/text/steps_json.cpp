@@ -56,6 +56,13 @@ std::vector<SplitterStep> read_splitter_step(const JsonValue& step) {
 
 }  // namespace
 
+nlohmann::json character_map_to_json(std::string_view map) {
+  std::string base64(map.size() / 3 * 4 + 5, '\0');
+  base64.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(base64.data()),
+                                reinterpret_cast<const unsigned char*>(map.data()), static_cast<int>(map.size())));
+  return {{"type", "Precompiled"}, {"precompiled_charsmap", base64}};
+}
+
 std::vector<JsonValue> members_of(const JsonValue& value, const std::string& key) {
   if (value.is_null()) return {};
   return value["type"].text_or("") == "Sequence" ? value[key].items() : std::vector{value};

@@ -15,4 +15,6 @@ std::vector<SplitterStep> read_splitter_steps(const JsonValue& splitter, bool of
 // The members of a Sequence, which lists them under `key`; or else the value itself, unless it is null.
 std::vector<JsonValue> members_of(const JsonValue& value, const std::string& key);
 
+nlohmann::json character_map_to_json(std::string_view map);
+
 }  // namespace sweepmap

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "text/normalizer.hpp"
 #include "text/unicode.hpp"
 
 namespace sweepmap {
@@ -44,8 +45,12 @@ TextTemplate parse_template(std::string_view text) {
           .text_b_first = fields.front() == "{text_b}"};
 }
 
-Layout layout_of(const TextTemplate& parts, const std::vector<TokenId>& start,
-                 const std::function<std::vector<TokenId>(std::string_view)>& tokenise) {
+std::string TextTemplate::for_single_text() const {
+  const auto escaped = [](const std::string& part) { return replace_all(replace_all(part, "{", "{{"), "}", "}}"); };
+  return escaped(before) + "{text_a}" + escaped(after);
+}
+
+Layout layout_of(const TextTemplate& parts, const std::vector<TokenId>& start, const Tokenise& tokenise) {
   using enum LayoutItem::Kind;
   const auto add = [](std::vector<LayoutItem>& items, const std::vector<TokenId>& ids) {
     for (const TokenId id : ids) items.push_back({token, id});
@@ -60,6 +65,31 @@ Layout layout_of(const TextTemplate& parts, const std::vector<TokenId>& start,
   layout.pair.push_back({parts.text_b_first ? text_a : text_b});
   for (auto* items : {&layout.single, &layout.pair}) add(*items, tokenise(parts.after));
   return layout;
+}
+
+FilledTemplate::FilledTemplate(const TextTemplate& parts, std::string_view text_a,
+                               std::optional<std::string_view> text_b) {
+  const auto add = [&](const std::string& part, std::string_view text) {
+    borders_.push_back((text_ += part).size());
+    borders_.push_back((text_ += text).size());
+  };
+  add(parts.before, text_b && parts.text_b_first ? *text_b : text_a);
+  if (text_b) add(parts.between, parts.text_b_first ? text_a : *text_b);
+  text_ += parts.after;
+}
+
+std::vector<TokenRange> FilledTemplate::find_texts(const std::vector<TokenId>& ids, const Tokenise& tokenise) const {
+  std::size_t reached = 0;
+  const auto tokens_before = [&](std::size_t border) {
+    const std::vector<TokenId> start = tokenise(std::string_view(text_).substr(0, border));
+    return reached = std::max<std::size_t>(reached, std::ranges::mismatch(ids, start).in1 - ids.begin());
+  };
+  std::vector<TokenRange> ranges;
+  for (std::size_t i = 0; i < borders_.size(); i += 2) {
+    const std::size_t first = tokens_before(borders_[i]);
+    ranges.push_back({first, tokens_before(borders_[i + 1]) - first});
+  }
+  return ranges;
 }
 
 }  // namespace sweepmap

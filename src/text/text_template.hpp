@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +11,7 @@
 
 namespace sweepmap {
 
-// It ends in a token of its own, so that a decoder classifies every row from the same one.
+// It ends in a line break, so that a decoder classifies every row from a token that closes the text.
 inline constexpr std::string_view default_template = "{text_a}\n{text_b}\n";
 
 struct TextTemplate {
@@ -19,13 +20,36 @@ struct TextTemplate {
   std::string after;
   bool has_text_b = false;
   bool text_b_first = false;
+
+  // What a single sentence gets, written as a template.
+  [[nodiscard]] std::string for_single_text() const;
 };
 
 // Throws InputError, without a place.
 TextTemplate parse_template(std::string_view text);
 
-// Each part of the template is tokenised alone, as each text is. `start` goes before all.
-Layout layout_of(const TextTemplate& parts, const std::vector<TokenId>& start,
-                 const std::function<std::vector<TokenId>(std::string_view)>& tokenise);
+using Tokenise = std::function<std::vector<TokenId>(std::string_view)>;
+
+// Each part tokenised alone, and `start` before all. A row's tokens may differ where a part meets a text.
+Layout layout_of(const TextTemplate& parts, const std::vector<TokenId>& start, const Tokenise& tokenise);
+
+// Where a text's tokens lie among those of the filled-in template.
+struct TokenRange {
+  std::size_t first = 0, size = 0;
+};
+
+// A template with a row's texts in it.
+class FilledTemplate {
+ public:
+  FilledTemplate(const TextTemplate& parts, std::string_view text_a, std::optional<std::string_view> text_b);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  // In the order of the template. `ids` are those of text(). A token that spans two parts counts with the later one.
+  [[nodiscard]] std::vector<TokenRange> find_texts(const std::vector<TokenId>& ids, const Tokenise& tokenise) const;
+
+ private:
+  std::string text_;
+  std::vector<std::size_t> borders_;  // Where each text starts and ends.
+};
 
 }  // namespace sweepmap

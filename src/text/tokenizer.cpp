@@ -1,13 +1,14 @@
 #include "text/tokenizer.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <span>
+#include <utility>
 
 #include "common/error.hpp"
 #include "text/decoder_tokens.hpp"
 #include "text/save_tokenizer.hpp"
 #include "text/text_encoder.hpp"
-#include "text/text_template.hpp"
 
 namespace sweepmap {
 namespace {
@@ -24,50 +25,93 @@ Lengths longest_first(Lengths lengths, std::size_t room) {
   return lengths.a > lengths.b ? Lengths{room - shorter, shorter} : Lengths{shorter, room - shorter};
 }
 
+std::size_t room_for_texts(int max_length, std::size_t special_tokens) {
+  if (std::cmp_greater_equal(max_length, special_tokens)) return max_length - special_tokens;
+  throw InputError("max_length is {}, but the special tokens alone take {}; raise it", max_length, special_tokens);
+}
+
 }  // namespace
 
 Tokenizer::Tokenizer(std::filesystem::path folder)
     : folder_(std::move(folder)),
       encoder_(std::make_shared<TextEncoder>(read_tokenizer_spec(folder_))),
       layout_(encoder_->spec().layout) {
-  if (const auto& decoder = encoder_->spec().decoder; decoder && !decoder->keeps_layout) {
-    layout_ = layout_of(parse_template(default_template), decoder->start,
-                        [&](std::string_view part) { return encoder_->encode(part); });
-  }
+  if (const auto& decoder = spec().decoder; decoder && !decoder->text_template.empty())
+    set_template(decoder->text_template);
 }
 
-bool Tokenizer::takes_template() const { return encoder_->spec().decoder.has_value(); }
+const TokenizerSpec& Tokenizer::spec() const { return encoder_->spec(); }
+
+bool Tokenizer::takes_template() const { return spec().decoder.has_value(); }
+
+Tokenise Tokenizer::tokenise() const {
+  return [this](std::string_view text) { return encoder_->encode(text); };
+}
+
+void Tokenizer::set_template(std::string_view text) {
+  parts_ = parse_template(text);
+  text_template_ = text;
+  layout_ = layout_of(parts_, spec().decoder.value_or(DecoderTokens{}).start, tokenise());
+}
 
 Tokenizer Tokenizer::with_template(std::string_view text) const {
-  const DecoderTokens decoder = encoder_->spec().decoder.value_or(DecoderTokens{});
   Tokenizer changed = *this;
-  changed.layout_ = layout_of(parse_template(text), decoder.start, [&](std::string_view part) {
-    std::vector<TokenId> ids = encoder_->encode(part);
-    if (ids.empty() && !part.empty())
+  changed.set_template(text);
+  const TextTemplate& parts = changed.parts_;
+  for (const std::string& part : {parts.before, parts.between, parts.after}) {
+    if (!part.empty() && encoder_->encode(part).empty())
       throw InputError("template has a part that the tokenizer makes no token of. Write a word or a sign there.");
-    return ids;
-  });
-  if (!decoder.padding.empty() && !changed.padding_id()) {
+  }
+  if (const auto& decoder = spec().decoder; decoder && !decoder->padding.empty() && !changed.padding_id()) {
     throw InputError(
         "template ends in {}, the only token that can pad a batch, and transformers never classifies padding. End it "
         "in another.",
-        decoder.padding.front().content);
+        decoder->padding.front().content);
   }
   return changed;
 }
 
 Encoding Tokenizer::encode(std::string_view text_a, std::optional<std::string_view> text_b, int max_length) const {
+  return text_template_.empty() ? encode_laid_out(text_a, text_b, max_length)
+                                : encode_filled(text_a, text_b, max_length);
+}
+
+Encoding Tokenizer::encode_filled(std::string_view text_a, std::optional<std::string_view> text_b,
+                                  int max_length) const {
+  const FilledTemplate filled(parts_, text_a, text_b);
+  std::vector<TokenId> ids = encoder_->encode(filled.text());
+  const std::span<const TokenId> start = spec().decoder ? spec().decoder->start : std::span<const TokenId>();
+  const bool is_too_long = std::ssize(start) + std::ssize(ids) > max_length;
+  if (is_too_long) {
+    std::vector<TokenRange> texts = filled.find_texts(ids, tokenise());
+    texts.resize(2, {ids.size(), 0});
+    const std::size_t room = room_for_texts(max_length, start.size() + ids.size() - texts[0].size - texts[1].size);
+    const std::size_t a = text_b && parts_.text_b_first ? 1 : 0;
+    const Lengths kept = longest_first({texts[a].size, texts[1 - a].size}, room);
+    for (const std::size_t text : {1, 0}) {
+      const auto [first, size] = texts[text];
+      const std::size_t count = text == a ? kept.a : kept.b;
+      const auto cut = std::span(ids).subspan(spec().cut_start ? first : first + count, size - count);
+      const auto from = ids.begin() + (cut.data() - ids.data());
+      ids.erase(from, from + std::ssize(cut));
+    }
+  }
+  ids.insert(ids.begin(), start.begin(), start.end());
+  const std::size_t size = ids.size();
+  const std::size_t around = text_b ? layout_.pair.size() - 2 : layout_.single.size() - 1;
+  return {std::move(ids), std::vector<std::int32_t>(size), is_too_long, size - std::min(size, around)};
+}
+
+Encoding Tokenizer::encode_laid_out(std::string_view text_a, std::optional<std::string_view> text_b,
+                                    int max_length) const {
   const TokenizerSpec& spec = encoder_->spec();
   const std::vector<LayoutItem>& items = text_b ? layout_.pair : layout_.single;
-  const auto special_tokens = std::ssize(items) - (text_b ? 2 : 1);
-  if (max_length < special_tokens) {
-    throw InputError("max_length is {}, but the special tokens alone take {}; raise it", max_length, special_tokens);
-  }
+  const std::size_t special_tokens = items.size() - (text_b ? 2 : 1);
   const std::vector<TokenId> a = encoder_->encode(text_a);
   const std::vector<TokenId> b = text_b ? encoder_->encode(*text_b) : std::vector<TokenId>{};
-  const Lengths kept = longest_first({a.size(), b.size()}, max_length - special_tokens);
+  const Lengths kept = longest_first({a.size(), b.size()}, room_for_texts(max_length, special_tokens));
 
-  Encoding encoding{.truncated = kept.a < a.size() || kept.b < b.size()};
+  Encoding encoding{.truncated = kept.a < a.size() || kept.b < b.size(), .text_tokens = kept.a + kept.b};
   std::vector<TokenId>& ids = encoding.input_ids;
   ids.reserve(kept.a + kept.b + special_tokens);
   encoding.token_type_ids.reserve(ids.capacity());
@@ -94,10 +138,19 @@ int Tokenizer::token_types() const {
   return encoder_->spec().gives_token_types ? std::max(highest(layout_.single), highest(layout_.pair)) + 1 : 1;
 }
 
-std::string Tokenizer::fingerprint() const { return fingerprint_of(encoder_->spec(), layout_); }
+std::string Tokenizer::fingerprint() const { return fingerprint_of(spec(), layout_, text_template_); }
 
 void Tokenizer::save(const std::filesystem::path& folder) const {
-  save_tokenizer(folder_, encoder_->spec(), layout_, folder);
+  Layout layout = layout_;
+  // transformers cannot fill a template in. Where its parts would give a sentence other tokens, a single text gets none
+  // of them, so that the filled-in text can be passed as it is.
+  const auto is_laid_out_alike = [&](std::string_view text) {
+    return encode(text, std::nullopt, INT_MAX).input_ids == encode_laid_out(text, std::nullopt, INT_MAX).input_ids;
+  };
+  if (const auto& decoder = spec().decoder;
+      decoder && !(is_laid_out_alike("The cat sat.") && is_laid_out_alike("cats")))
+    layout.single = layout_of({}, decoder->start, tokenise()).single;
+  save_tokenizer(folder_, spec(), {layout, text_template_, padding_token(spec(), layout_)}, folder);
 }
 
 std::optional<int> Tokenizer::padding_id() const {

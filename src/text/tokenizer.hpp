@@ -9,7 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "text/layout.hpp"
+#include "text/spec.hpp"
+#include "text/text_template.hpp"
 
 namespace sweepmap {
 
@@ -19,6 +20,7 @@ struct Encoding {
   std::vector<std::int32_t> input_ids;
   std::vector<std::int32_t> token_type_ids;
   bool truncated = false;
+  std::size_t text_tokens = 0;  // Without those that stand around the texts.
 };
 
 class Tokenizer {
@@ -32,7 +34,11 @@ class Tokenizer {
   [[nodiscard]] bool takes_template() const;
   // Shares the vocabulary with this one, which takes a template. Throws InputError, without a place, for a bad one.
   [[nodiscard]] Tokenizer with_template(std::string_view text) const;
+  // With a template, that of its parts.
   [[nodiscard]] const Layout& layout() const { return layout_; }
+  // Empty if there is none.
+  [[nodiscard]] const std::string& text_template() const { return text_template_; }
+  [[nodiscard]] const TokenizerSpec& spec() const;
 
   // The texts are valid UTF-8. `max_length` counts special tokens, and the longer text is cut first.
   // An empty `text_b` is still a pair. One thread at a time, for all copies together.
@@ -44,15 +50,24 @@ class Tokenizer {
   // SHA-256 of all that decides the ids, whichever files it came from. Part of a run's id, so it must never change.
   [[nodiscard]] std::string fingerprint() const;
 
-  // Copies its files to another folder, from which transformers then gives the same ids.
+  // Copies its files to another folder, from which transformers 4 and 5 then give a text the same ids.
   void save(const std::filesystem::path& folder) const;
   // The token with which a saved decoder's tokenizer pads, for pad_token_id in config.json. Nothing for other models.
   [[nodiscard]] std::optional<int> padding_id() const;
 
  private:
+  void set_template(std::string_view text);
+  [[nodiscard]] Tokenise tokenise() const;
+  [[nodiscard]] Encoding encode_filled(std::string_view text_a, std::optional<std::string_view> text_b,
+                                       int max_length) const;
+  [[nodiscard]] Encoding encode_laid_out(std::string_view text_a, std::optional<std::string_view> text_b,
+                                         int max_length) const;
+
   std::filesystem::path folder_;
   std::shared_ptr<TextEncoder> encoder_;
   Layout layout_;
+  std::string text_template_;
+  TextTemplate parts_;
 };
 
 }  // namespace sweepmap

@@ -15,8 +15,6 @@ constexpr TokensByRole gpt2_tokens{end_of_text, end_of_text, end_of_text};
 constexpr TokensByRole qwen2_tokens{"", end_of_text, end_of_text, "", end_of_text};
 constexpr TokensByRole llama_tokens{"<s>", "</s>", "<unk>"};
 
-constexpr std::string_view generic_class = "PreTrainedTokenizerFast";
-
 constexpr auto known_classes = std::to_array<TokenizerClass>({
     {"BertTokenizer", TokenizerKind::bert, Algorithm::word_pieces, "vocab.txt", bert_tokens, true},
     {"ElectraTokenizer", TokenizerKind::bert, Algorithm::word_pieces, "vocab.txt", bert_tokens, true},
@@ -27,8 +25,8 @@ constexpr auto known_classes = std::to_array<TokenizerClass>({
     {"CamembertTokenizer", TokenizerKind::camembert, Algorithm::unigram, "sentencepiece.bpe.model", roberta_tokens},
     {"DebertaV2Tokenizer", TokenizerKind::deberta_v2, Algorithm::unigram, "spm.model", deberta_tokens, true},
     {"GPT2Tokenizer", TokenizerKind::gpt2, Algorithm::byte_pairs, "", gpt2_tokens},
-    {"Qwen2Tokenizer", TokenizerKind::qwen2, Algorithm::byte_pairs, "", qwen2_tokens},
-    {"LlamaTokenizer", TokenizerKind::llama, Algorithm::character_pairs, "", llama_tokens},
+    {"Qwen2Tokenizer", TokenizerKind::other_decoder, Algorithm::byte_pairs, "", qwen2_tokens},
+    {"LlamaTokenizer", TokenizerKind::other_decoder, Algorithm::character_pairs, "", llama_tokens},
     {generic_class, TokenizerKind::generic, Algorithm::byte_pairs, "", {}},
 });
 

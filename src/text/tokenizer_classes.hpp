@@ -9,8 +9,11 @@
 
 namespace sweepmap {
 
-// Each has its rules in class_rules.cpp.
-enum class TokenizerKind { bert, mpnet, roberta, xlm_roberta, camembert, deberta_v2, gpt2, qwen2, llama, generic };
+// What each supplies is in class_rules.cpp.
+enum class TokenizerKind { bert, mpnet, roberta, xlm_roberta, camembert, deberta_v2, gpt2, other_decoder, generic };
+
+// The one that takes tokenizer.json as it is.
+inline constexpr std::string_view generic_class = "PreTrainedTokenizerFast";
 
 inline constexpr auto token_roles = std::to_array<std::string_view>(
     {"bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"});
@@ -28,10 +31,10 @@ struct TokenizerClass {
 // Throws InputError if the files name one that sweepmap does not know.
 const TokenizerClass& tokenizer_class_of(const TokenizerFiles& files);
 
-// The others have a layout of their own, whatever tokenizer.json says.
+// The others have a layout of their own, for files that give none.
 inline bool takes_layout_from_file(TokenizerKind kind) {
   using enum TokenizerKind;
-  return kind == gpt2 || kind == qwen2 || kind == llama || kind == generic;
+  return kind == gpt2 || kind == other_decoder || kind == generic;
 }
 
 }  // namespace sweepmap

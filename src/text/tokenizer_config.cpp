@@ -1,4 +1,4 @@
-// Puts a folder's files together as transformers 5's AutoTokenizer does.
+// Puts a folder's files together.
 #include <algorithm>
 
 #include "text/class_rules.hpp"
@@ -77,6 +77,14 @@ bool cuts_start(const TokenizerFiles& files) {
   return side.text() == "left";
 }
 
+TrainedReading read_trained_reading(const JsonValue& own) {
+  if (!own.has("max_length")) return {};
+  TrainedReading reading{own["input"].text(), own["max_length"].id()};
+  if (reading.input != "both" && reading.input != "text_a" && reading.input != "text_b")
+    own["input"].damaged("should be both, text_a or text_b");
+  return reading;
+}
+
 // `tokenizers` knows a text's start by its offset before any change, which the steps here do not keep.
 bool loses_the_start(const TokenizerSpec& spec) {
   // The first Metaspace's prefix is its second step.
@@ -97,10 +105,11 @@ TokenizerSpec read_tokenizer_spec(const fs::path& folder) {
 
   SpecialTokens special = read_special_tokens(files, type);
   TokenizerSpec spec = read_vocabulary(files, type, special);
-  add_tokens(files, type, special, spec);
-  apply_class_rules(files, type.kind, special, spec);
+  add_tokens(files, special, spec);
   spec.cut_start = cuts_start(files);
   spec.gives_token_types = gives_token_types(files, type);
+  apply_class_rules(files, type.kind, special, spec);
+  spec.trained = read_trained_reading(files.config[own_config_key]);
   if (takes_template(files, type)) spec.decoder = read_decoder_tokens(files, special, spec);
   if (loses_the_start(spec)) {
     throw InputError(
@@ -108,8 +117,7 @@ TokenizerSpec read_tokenizer_spec(const fs::path& folder) {
         "model with one of the tokenizers that docs/tokenizers.md lists",
         folder.string());
   }
-  if ((spec.algorithm == Algorithm::word_pieces && !spec.unknown) ||
-      (spec.algorithm == Algorithm::unigram && spec.unknown >= std::ssize(spec.scores))) {
+  if ((spec.algorithm == Algorithm::word_pieces || spec.algorithm == Algorithm::unigram) && !spec.unknown) {
     throw InputError("{}: the vocabulary lacks the token for unknown words, usually [UNK]. {}", folder.string(),
                      damage_advice);
   }

@@ -1,6 +1,8 @@
 #include "text/tokenizer_json.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "text/byte_pairs.hpp"
 #include "text/steps_json.hpp"
@@ -52,10 +54,11 @@ TokenizerSpec read_byte_pairs(const JsonFile& file) {
 
   TokenizerSpec spec{.algorithm = of_characters ? Algorithm::character_pairs : Algorithm::byte_pairs,
                      .vocabulary = model["vocab"].vocabulary()};
-  for (unsigned byte = 0; of_characters && byte < 256; ++byte) {
-    if (!spec.vocabulary.contains(fallback_token(byte))) model["vocab"][fallback_token(byte)].unsupported();
+  const auto has_byte = [&](unsigned byte) { return spec.vocabulary.contains(fallback_token(byte)); };
+  if (!of_characters || !std::ranges::all_of(std::views::iota(0U, 256U), has_byte)) {
+    spec.unknown = unknown_token(model["unk_token"], spec.vocabulary);
+    spec.fuses_unknown = model["fuse_unk"].flag_or(false);
   }
-  if (!of_characters) spec.unknown = unknown_token(model["unk_token"], spec.vocabulary);
   spec.keeps_known_words = model["ignore_merges"].flag_or(false);
   for (const JsonValue& entry : model["merges"].items()) spec.merges.push_back(read_merge(entry, spec.vocabulary));
   return spec;

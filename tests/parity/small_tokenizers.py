@@ -99,3 +99,13 @@ def llama2():
     tokenizer = Tokenizer.from_str(json.dumps(content))
     tokenizer.post_processor = starting_with_bos(tokenizer)
     return tokenizer
+
+
+def without_bytes(*missing):
+    """Llama 2's, with characters in place of these bytes' tokens."""
+    content = json.loads(llama2().to_str())
+    vocabulary = content["model"]["vocab"]
+    for byte in missing:
+        number = vocabulary.pop(f"<0x{byte:02X}>")
+        vocabulary[chr(byte) if chr(byte) not in vocabulary else f"<unused{byte}>"] = number
+    return Tokenizer.from_str(json.dumps(content))

@@ -1,17 +1,20 @@
-"""Unigram, and the byte pairs of ModernBERT and the decoders, against AutoTokenizer."""
+"""Unigram, and the byte pairs of ModernBERT and the decoders, against their own files."""
 
 import base64
 import functools
 import gzip
 import json
 import shutil
+import tempfile
 import unicodedata
+from pathlib import Path
 
 import pytest
 from parity import small_tokenizers as small
 from parity.small_tokenizers import TEXTS, write_folder
 from parity.token_ids import (
     DEBERTA,
+    MODELS,
     NEWER_MODELS,
     SMOLLM,
     UNLIMITED,
@@ -19,12 +22,20 @@ from parity.token_ids import (
     assert_same_ids,
     in_lines,
     in_pairs,
+    ours,
     probe,
 )
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+from support import ROOT
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import AutoTokenizer
 
+OTHER_MODELS = [
+    "distilbert/distilbert-base-uncased",
+    "google-bert/bert-base-multilingual-cased",
+    "intfloat/e5-small-v2",
+    "sentence-transformers/all-MiniLM-L6-v2",
+]
 GENERIC = {"tokenizer_class": "PreTrainedTokenizerFast"}
 # A fine-tuned decoder keeps its tokenizer's own way to join a pair.
 TUNED = {"architectures": ["AnyForSequenceClassification"]}
@@ -56,13 +67,44 @@ def copy_files(source, folder, *names):
         shutil.copyfile(source / name, folder / name)
 
 
-@pytest.mark.parametrize("model", NEWER_MODELS)
+def assert_as_its_file(folder, pairs=AWKWARD_PAIRS, length=97, file=None):
+    """Also for the saved copy, read by sweepmap, by transformers 5, and by `tokenizers` as transformers 4 reads it."""
+    reference = Tokenizer.from_file(str(file or folder / "tokenizer.json"))
+    config = json.loads((folder / "config.json").read_text())
+    saved = write_folder(Path(tempfile.mkdtemp(dir=folder)), **config)
+    probe("save", folder, saved)
+    auto = AutoTokenizer.from_pretrained(saved)
+    has_types = "token_type_ids" in auto("a", "b")
+    assert_same_ids(folder, pairs, length, reference, has_types=has_types)
+    assert_same_ids(folder, TEXTS[:300], 13, reference, has_types=has_types)
+    for reader in [reference, Tokenizer.from_file(str(saved / "tokenizer.json"))]:
+        assert_same_ids(saved, pairs[:1500], length, reader, has_types=has_types)
+    # For this family transformers 5 takes its own steps, whatever class is named.
+    if config["model_type"] != "qwen2":
+        assert_same_ids(saved, pairs[:1500], length, auto.backend_tokenizer, has_types=has_types)
+
+
+@pytest.mark.parametrize("model", [*MODELS, *NEWER_MODELS, *OTHER_MODELS])
 def test_mnli_and_awkward_text(hub_model, mnli_dev, tmp_path, model):
-    folder = hub_model(model, weights=False)
+    source = hub_model(model, weights=False)
+    copy_files(source, tmp_path, *(file.name for file in source.glob("*.json")))
     if model == SMOLLM:
-        copy_files(folder, write_folder(tmp_path, "llama", **TUNED), "tokenizer.json", "tokenizer_config.json")
-        folder = tmp_path
-    assert_as_transformers(folder, AWKWARD_PAIRS + mnli_dev, [97])
+        (tmp_path / "config.json").write_text(json.dumps({"model_type": "llama", **TUNED}))
+    assert_as_its_file(tmp_path, AWKWARD_PAIRS + mnli_dev)
+
+
+def test_deberta_reads_other_spaces_and_wide_letters_as_plain_ones(hub_model):
+    texts = ["A cat sat.", "A\xa0cat\xa0sat.", "\uff21 \uff43\uff41\uff54 sat."]
+    plain, *others = ours(hub_model(DEBERTA, weights=False), texts, 128)
+    assert others == [plain, plain]
+
+
+def test_a_tokenizer_that_transformers_5_saved_keeps_the_runs_of_release_0_2(hub_model, tmp_path):
+    AutoTokenizer.from_pretrained(hub_model(DEBERTA, weights=False)).save_pretrained(tmp_path)
+    assert (
+        probe("describe", tmp_path).split()[2].decode()
+        == "2b8784c8a0cc7d54c9aad14f04022295f39b91b8f23fe9b79620a28e75d63ccd"
+    )
 
 
 def test_xlm_roberta_from_its_sentencepiece_model(hub_model, mnli_dev, tmp_path):
@@ -72,7 +114,8 @@ def test_xlm_roberta_from_its_sentencepiece_model(hub_model, mnli_dev, tmp_path)
 
 def test_deberta_from_a_sentencepiece_model(hub_model, mnli_dev, tmp_path):
     """The folder is as Microsoft's are. Its spm.model is made from the checkpoint's tokenizer.json."""
-    content = json.loads((hub_model(DEBERTA, weights=False) / "tokenizer.json").read_text())
+    file = hub_model(DEBERTA, weights=False) / "tokenizer.json"
+    content = json.loads(file.read_text())
     model = ModelProto(trainer_spec={"unk_id": 3, "byte_fallback": True})
     model.normalizer_spec.precompiled_charsmap = base64.b64decode(
         content["normalizer"]["normalizers"][1]["precompiled_charsmap"]
@@ -82,7 +125,7 @@ def test_deberta_from_a_sentencepiece_model(hub_model, mnli_dev, tmp_path):
         model.pieces.add(piece=piece, score=score, type=kinds[number] if number < len(kinds) else "NORMAL")
     write_folder(tmp_path, "deberta-v2", {"do_lower_case": False, "vocab_type": "spm"})
     (tmp_path / "spm.model").write_bytes(model.SerializeToString())
-    assert_as_transformers(tmp_path, AWKWARD_PAIRS + mnli_dev[::10], [128])
+    assert_as_its_file(tmp_path, AWKWARD_PAIRS + mnli_dev[::10], file=file)
 
 
 DEBERTA_PIECES = {"pad_id": 0, "bos_id": 1, "eos_id": 2, "unk_id": 3} | {
@@ -105,14 +148,16 @@ def test_small_sentencepiece_model_and_its_saved_copies(tmp_path, model_type, co
         (folder / "spm.model").write_bytes(small.sentencepiece_model(**DEBERTA_PIECES))
     else:
         (folder / "sentencepiece.bpe.model").write_bytes(small.sentencepiece_model())
-    auto = assert_as_transformers(folder)
+    auto = AutoTokenizer.from_pretrained(folder)
     assert int(probe("describe", folder).split()[0]) == len(auto)
-
-    probe("save", folder, write_folder(tmp_path / "ours", model_type))
-    assert probe("describe", tmp_path / "ours") == probe("describe", folder)
-    auto.save_pretrained(write_folder(tmp_path / "theirs", model_type))
-    assert_as_transformers(tmp_path / "theirs", lengths=[128])
-    assert_as_transformers(write_folder(tmp_path / "theirs", "bert", GENERIC), lengths=[128])
+    reference = auto.backend_tokenizer
+    if model_type == "deberta-v2":
+        # The steps that transformers 4 makes of the file. Version 5 leaves out its character map.
+        character_map = ModelProto.FromString((folder / "spm.model").read_bytes()).normalizer_spec.precompiled_charsmap
+        steps = [normalizers.Precompiled(character_map), normalizers.Replace(Regex(" {2,}"), " ")]
+        reference.normalizer = normalizers.Sequence([normalizers.Lowercase(), normalizers.Strip(), *steps])
+    reference.save(str(tmp_path / "reference.json"))
+    assert_as_its_file(folder, file=tmp_path / "reference.json")
 
 
 def test_a_vocabulary_with_two_unknown_tokens(tmp_path):
@@ -125,7 +170,14 @@ def test_a_vocabulary_with_two_unknown_tokens(tmp_path):
 SMALL_BYTE_PAIRS = {
     "Qwen2": (small.qwen, "qwen2", {"tokenizer_class": "Qwen2Tokenizer", "unk_token": None}),
     "Qwen2 whatever class is named": (small.llama3, "qwen2", {"tokenizer_class": "LlamaTokenizerFast"}),
-    "Qwen3 with a space in front": (small.qwen, "qwen3", {"add_prefix_space": True}),
+    "Qwen3": (small.qwen, "qwen3", {}),
+    "digits under GPT-2's class, as SmolLM2 has them": (
+        functools.partial(small.digits, True),
+        "llama",
+        {"tokenizer_class": "GPT2Tokenizer", "add_prefix_space": False},
+    ),
+    "a tab in place of its byte, as mmBERT has": (functools.partial(small.without_bytes, 9), "modernbert", {}),
+    "characters that no bytes spell": (functools.partial(small.without_bytes, 0x80, 0xE2), "modernbert", {}),
     "Qwen3, generic": (small.qwen, "qwen3", GENERIC),
     "Llama 3": (small.llama3, "llama", {**GENERIC, "add_bos_token": False}),
     "ModernBERT whatever class is named": (small.llama3, "modernbert", {"tokenizer_class": "GPT2Tokenizer"}),
@@ -133,7 +185,6 @@ SMALL_BYTE_PAIRS = {
     "whole numbers": (functools.partial(small.digits, False), "llama", {}),
     "Llama 2": (small.llama2, "llama", {"tokenizer_class": "LlamaTokenizer", "add_eos_token": True}),
     "Llama 2, legacy": (small.llama2, "llama", {"tokenizer_class": "LlamaTokenizer", "legacy": True}),
-    "Llama 2, no space": (small.llama2, "llama", {"tokenizer_class": "LlamaTokenizer", "add_prefix_space": False}),
     "Llama 2, generic": (small.llama2, "llama", GENERIC),
 }
 
@@ -142,7 +193,23 @@ SMALL_BYTE_PAIRS = {
 def test_small_byte_pairs(tmp_path, case):
     make, model_type, config = SMALL_BYTE_PAIRS[case]
     make().save(str(write_folder(tmp_path, model_type, config, **TUNED) / "tokenizer.json"))
-    assert_as_transformers(tmp_path)
+    assert_as_its_file(tmp_path)
+
+
+def test_a_class_replaces_nothing_that_the_file_holds(tmp_path):
+    vocabulary = (ROOT / "configs/models/toy/vocab.txt").read_text().split() + ["é", "e", "中", "##文", "文"]
+    tokenizer = Tokenizer(models.WordPiece({token: number for number, token in enumerate(vocabulary)}))
+    tokenizer.normalizer = normalizers.BertNormalizer(handle_chinese_chars=False, strip_accents=False)
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.add_special_tokens(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"])
+    ends = [(token, tokenizer.token_to_id(token)) for token in ["[SEP]", "[CLS]"]]
+    for name, layout in {
+        "bert": processors.BertProcessing(*ends),
+        "other": processors.RobertaProcessing(*ends),
+    }.items():
+        tokenizer.post_processor = layout
+        tokenizer.save(str(write_folder(tmp_path / name, "bert") / "tokenizer.json"))
+        assert_as_its_file(tmp_path / name, [("É 中文", "é"), *AWKWARD_PAIRS[:100]])
 
 
 @pytest.mark.parametrize("step", ["NFC", "character map", "digits", "pattern"])

@@ -11,12 +11,14 @@ from parity.tiny import tiny_model
 from parity.token_ids import SMOLLM, in_pairs, ours, probe
 from support import ROOT
 from support.sweeps import NO_DRAWING, logits_of, rows_of, run, sweepmap, write_job
+from tokenizers import Tokenizer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 PAIRS = in_pairs(TEXTS[:200])
 QUESTION = "Premise:\n{text_a}\nHypothesis:\n{text_b}\n{{true}} or false?"
+SPACED = "Q: {text_a} A: {text_b}"
 SMALL = {
-    "Qwen2": (small.qwen, "qwen2", {}),
+    "Qwen3": (small.qwen, "qwen3", {}),
     "Llama 2": (small.llama2, "llama", {"tokenizer_class": "LlamaTokenizerFast", "add_bos_token": True}),
     "Llama 3": (small.llama3, "llama", {"eos_token": "<|endoftext|>"}),
 }
@@ -43,34 +45,78 @@ def decoder(request, tmp_path):
     return folder
 
 
-def test_only_the_texts_are_cut(decoder):
-    auto = AutoTokenizer.from_pretrained(decoder)
-    start = auto("")["input_ids"]
-
-    def plain(text):
-        return auto(text, add_special_tokens=False)["input_ids"]
-
-    a, b, line = plain("Hello WORLD " * 9), plain("don't 1,234.5 " * 9), plain("\n")
-    pair = [("Hello WORLD " * 9, "don't 1,234.5 " * 9)]
-    assert ids_of(decoder, pair, 1000) == [start + a + line + b + line]
-    before, between, after = start + plain("Premise:\n"), plain("\nHypothesis:\n"), plain("\n{true} or false?")
-    length = len(before + between + after) + 6
-    assert ids_of(decoder, pair, length, QUESTION) == [before + a[:3] + between + b[:3] + after]
-    assert ids_of(decoder, [pair[0][0]], 1000, QUESTION) == [before + a + after]
+def filled_ids(folder, template, pairs):
+    reference = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    return [reference.encode(template.format(text_a=a, text_b=b)).ids for a, b in pairs]
 
 
-@pytest.mark.parametrize("template", [[], [QUESTION], ["{text_b}<s>{text_a}<|endoftext|>"]], ids=str)
+def ids_in_transformers(folder, examples):
+    """As docs/exchange.md has it."""
+    auto = AutoTokenizer.from_pretrained(folder)
+    own = auto.init_kwargs["sweepmap"]
+    texts = [
+        own["single_template"].format(text_a=each)
+        if isinstance(each, str)
+        else own["template"].format(text_a=each[0], text_b=each[1])
+        for each in examples
+    ]
+    return [own["start_ids"] + ids for ids in auto(texts, add_special_tokens=False)["input_ids"]]
+
+
+@pytest.mark.parametrize("template", [None, QUESTION, SPACED, "{text_b}<s>{text_a}<|endoftext|>"], ids=str)
+def test_a_template_gives_the_ids_of_its_filled_in_text(decoder, template):
+    expected = filled_ids(decoder, template or "{text_a}\n{text_b}\n", PAIRS)
+    assert ids_of(decoder, PAIRS, 10_000, *filter(None, [template])) == expected
+
+
+def test_a_space_before_a_text_joins_its_first_word(hub_model):
+    folder = hub_model(SMOLLM, weights=False)
+    (ids,) = ids_of(folder, [("cats", "dogs")], 100, SPACED)
+    tokens = list(map(Tokenizer.from_file(str(folder / "tokenizer.json")).id_to_token, ids))
+    assert tokens == ["Q", ":", "Ġcats", "ĠA", ":", "Ġdogs"]
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+@pytest.mark.parametrize("template", [SPACED + " so", "Q: {text_b} A: {text_a} so"])
+def test_only_the_texts_are_cut(hub_model, tmp_path, template, side):
+    """Each of these words is one token."""
+    folder = write_folder(tmp_path, "llama", {"truncation_side": side})
+    shutil.copyfile(hub_model(SMOLLM, weights=False) / "tokenizer.json", folder / "tokenizer.json")
+    a, b = ["one", "two", "three", "four", "five", "six"], ["red", "green", "blue", "black"]
+
+    def cut(words, count):
+        return " ".join(words[:count] if side == "right" else words[-count:])
+
+    for kept_a, kept_b in [(6, 4), (5, 4), (4, 3), (1, 1)]:
+        found = ours(folder, [(" ".join(a), " ".join(b))], 5 + kept_a + kept_b, template)
+        (expected,) = filled_ids(folder, template, [(cut(a, kept_a), cut(b, kept_b))])
+        assert [(ids, is_cut) for ids, _, is_cut in found] == [(expected, kept_a < 6)]
+
+
+def test_a_cut_row_fills_its_length_and_keeps_the_templates_ends(decoder):
+    for whole, cut in zip(*(ids_of(decoder, PAIRS, length, QUESTION) for length in (10_000, 64)), strict=True):
+        assert len(cut) == min(len(whole), 64) and cut[:3] == whole[:3] and cut[-3:] == whole[-3:]
+
+
+@pytest.mark.parametrize("template", [[], [QUESTION], [SPACED], ["{text_b}<s>{text_a}<|endoftext|>"]], ids=str)
 def test_transformers_gives_our_ids_from_the_saved_tokenizer(decoder, tmp_path, template):
     saved = tmp_path / "saved"
     padding = save(decoder, saved, *template)
-    auto = AutoTokenizer.from_pretrained(saved)
-    expected = ids_of(decoder, PAIRS, 64, *template)
-    batch = auto(*map(list, zip(*PAIRS, strict=True)), truncation=True, max_length=64, padding=True)
-    rows = zip(batch["input_ids"], batch["attention_mask"], strict=True)
-    assert [[token for token, seen in zip(*row, strict=True) if seen] for row in rows] == expected
-    assert auto.pad_token_id == padding != expected[0][-1]
-    assert auto(TEXTS[:50])["input_ids"] == ids_of(decoder, TEXTS[:50], 10_000, *template)
-    assert ids_of(saved, PAIRS, 64) == expected
+    expected = ids_of(decoder, PAIRS, 10_000, *template)
+    assert ids_in_transformers(saved, PAIRS) == expected
+    assert AutoTokenizer.from_pretrained(saved).pad_token_id == padding != expected[0][-1]
+    assert ids_in_transformers(saved, TEXTS[:50]) == ids_of(decoder, TEXTS[:50], 10_000, *template)
+    assert ids_of(saved, PAIRS, 64) == ids_of(decoder, PAIRS, 64, *template)
+
+
+def test_bare_texts_will_do_in_transformers_where_no_token_spans_a_texts_border(hub_model, tmp_path):
+    folder = hub_model(SMOLLM, weights=False)
+    save(folder, tmp_path)
+    auto = AutoTokenizer.from_pretrained(tmp_path)
+    pair = ("It cost 1,234.", "It was dear.")
+    assert [auto(*pair)["input_ids"], auto(pair[0])["input_ids"]] == ids_of(folder, [pair], 99) + ids_of(
+        folder, [pair[0]], 99
+    )
 
 
 @pytest.mark.parametrize("decoder", SMALL, indirect=True)
@@ -90,11 +136,8 @@ def test_an_export_carries_the_jobs_template(tmp_path):
     settings = {"pretrained": False, "epochs": 1, "record_train": "none", "max_length": 64, "keep_weights": "last"}
     run(write_job(tmp_path, model=model, template=QUESTION, **settings), tmp_path / "out", env=NO_DRAWING)
     sweepmap("export", "model", tmp_path / "out/job/results.h5", "--out", tmp_path / "exported")
-    auto = AutoTokenizer.from_pretrained(tmp_path / "exported")
     pairs = [(row["text_a"], row["text_b"]) for row in rows_of("toy_dev")]
-    assert [auto(*pair, truncation=True, max_length=64)["input_ids"] for pair in pairs] == ids_of(
-        model, pairs, 64, QUESTION
-    )
+    assert ids_in_transformers(tmp_path / "exported", pairs) == ids_of(model, pairs, 10_000, QUESTION)
     inspected = rows_of("toy_dev", "--model", model, "--template", QUESTION, "--max-length", 64)
     assert [row["input_ids"] for row in inspected] == ids_of(model, pairs, 64, QUESTION)
 

@@ -145,8 +145,6 @@ TEST(TokenizerFiles, UnsupportedSettingsAreNamed) {
       HasSubstr(R"(config.json: tokenizer_class is "BertJapaneseTokenizer")"));
   EXPECT_THAT(refusal_of({{"tokenizer.json", byte_pair_json}, {"config.json", R"({"model_type": "bert"})"}}),
               HasSubstr("holds byte-level BPE, but the configuration asks for BertTokenizer"));
-  EXPECT_THAT(refusal_with(byte_pair_json, R"("dropout": null)", R"("byte_fallback": true)"),
-              HasSubstr("vocab.<0x00> is null"));
   EXPECT_THAT(refusal_with(unigram_json, "false", "true"), HasSubstr("model.byte_fallback is true"));
   EXPECT_THAT(refusal_with(unigram_json, "NFC", "NFKD"), HasSubstr(R"(normalizer.normalizers.0.type is "NFKD")"));
   EXPECT_THAT(refusal_with(unigram_json, " {2,}", "a+"), HasSubstr(R"(normalizers.1.pattern.Regex is "a+")"));
