@@ -5,9 +5,10 @@ pkg_check_modules(PARQUET REQUIRED IMPORTED_TARGET parquet)
 find_library(ICONV_LIBRARY iconv)
 sweepmap_library(data
   SOURCES
-    cache_file.cpp column_names.cpp columns.cpp dataset.cpp features.cpp label_reader.cpp labels.cpp overlap.cpp
-    overlap_file.cpp python_bytes.cpp read_dataset.cpp row_list.cpp row_values.cpp second_text.cpp selection.cpp
-    slice_spec.cpp token_file.cpp word_list.cpp wording.cpp
+    bins.cpp cache_file.cpp column_names.cpp column_values.cpp columns.cpp dataset.cpp features.cpp job_features.cpp
+    label_doubts.cpp label_reader.cpp labels.cpp overlap.cpp overlap_file.cpp python_bytes.cpp read_dataset.cpp
+    row_filter.cpp row_list.cpp row_values.cpp second_text.cpp selection.cpp slice_spec.cpp token_file.cpp
+    word_list.cpp wording.cpp
     formats/arrow_records.cpp formats/bytes.cpp formats/csv_record.cpp formats/delimited_records.cpp
     formats/json_records.cpp formats/lines.cpp formats/shards.cpp formats/table.cpp formats/text_layout.cpp
     paws_qqp/fingerprints.cpp paws_qqp/rebuild.cpp paws_qqp/tab_rows.cpp

@@ -14,6 +14,8 @@ std::string column_key(std::string_view name) {
 
 bool is_known_column(std::string_view name, const DatasetSource& source) {
   const std::string key = column_key(name);
+  if (source.is_of_outputs && (key.starts_with("logit") || key.starts_with("prob") || key.starts_with("pred")))
+    return true;
   const auto among = [&](const auto& names) { return std::ranges::count(names, key, column_key) > 0; };
   const std::array<std::string_view, 5> others{source.text_a, source.text_b, source.label, source.id, "row"};
   return !key.empty() && key != "none" &&

@@ -112,15 +112,26 @@ int bracket_depth(std::string_view parse) {
 
 }  // namespace
 
+std::size_t find_plain_column(const TableReader& table, const std::string& name, std::string_view setting) {
+  const std::optional<std::size_t> column = find_column(table, name, {}, setting);
+  if (column && !table.is_nested(*column)) return *column;
+  throw InputError("{}: '{}' holds lists, objects or bytes. Under {}, name another column, or a field as in {}.NAME.",
+                   table.where(), name, setting, name);
+}
+
 ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& source) {
   ColumnRoles roles = find_texts(table, source);
   if (source.label != "none") roles.label = find_column(table, source.label, label_column_names, "label");
   roles.id = find_column(table, source.id, id_names, "id");
+  if (source.threshold && !roles.label)
+    throw InputError("{}: threshold is set, but no column of scores. Name it with label.", source.origin);
   refuse_shared_column(table, roles_read_by_model(roles, source));
   for (const auto column : {std::optional(roles.text_a), roles.text_b, roles.label}) {
     if (column && table.is_nested(*column)) {
-      throw InputError("{}: '{}' holds lists, objects or bytes. Name another column with text_a, text_b or label.",
-                       table.where(), table.header()[*column]);
+      throw InputError(
+          "{0}: '{1}' holds lists, objects or bytes. Name another column with text_a, text_b or label, "
+          "or a field of an object as in {1}.NAME.",
+          table.where(), table.header()[*column]);
     }
   }
   return roles;
@@ -199,20 +210,22 @@ std::map<std::string, Column> OtherColumns::finish() {
   return columns;
 }
 
-Column read_side_file(const fs::path& path, std::size_t rows, const std::string& encoding) {
-  std::vector<std::string> texts;
-  std::vector<double> numbers;
+Column read_side_file(const fs::path& path, const RowsOfFile& rows, const std::string& encoding) {
+  Words texts;
   LineReader lines(path, encoding);
-  for (std::string line; lines.next(line);) {
-    texts.emplace_back(trim(line));
-    if (const auto number = parse_number(texts.back())) numbers.push_back(*number);
-  }
-  while (texts.size() > rows && texts.back().empty()) texts.pop_back();
-  if (texts.size() != rows) {
+  for (std::string line; lines.next(line);) texts.emplace_back(trim(line));
+  while (texts.size() > rows.kept.size() && texts.size() != rows.all && texts.back().empty()) texts.pop_back();
+  if (texts.size() != rows.kept.size() && texts.size() != rows.all) {
     throw InputError("{}: {}, but its dataset has {}. A side file has one value per row and no header.", path.string(),
-                     count_of(texts.size(), "line"), count_of(rows, "row"));
+                     count_of(texts.size(), "line"), count_of(rows.kept.size(), "row"));
   }
-  return numbers.size() == rows ? Column(std::move(numbers)) : Column(std::move(texts));
+  Words kept;
+  std::vector<double> numbers;
+  for (const std::int32_t row : rows.kept) {
+    kept.push_back(texts[texts.size() == rows.all ? row : kept.size()]);
+    if (const auto number = parse_number(kept.back())) numbers.push_back(*number);
+  }
+  return numbers.size() == kept.size() ? Column(std::move(numbers)) : Column(std::move(kept));
 }
 
 }  // namespace sweepmap

@@ -24,6 +24,9 @@ struct ColumnRoles {
 
 // By the source's settings, else by well-known names.
 ColumnRoles find_column_roles(const TableReader& table, const DatasetSource& source);
+// The column that a setting names. Throws InputError if there is none, or it holds lists or objects.
+std::size_t find_plain_column(const TableReader& table, const std::string& name, std::string_view setting);
+
 // Another well-known column could have had a role that no setting decides. That is harmless only if the two agree.
 class RivalColumns {
  public:
@@ -67,7 +70,13 @@ class OtherColumns {
   std::vector<double> parse_height_;
 };
 
-// One value per line, in the dataset's order. Numbers if all of them are.
-Column read_side_file(const fs::path& path, std::size_t rows, const std::string& encoding = "");
+// Where a dataset's rows stand among those of its file.
+struct RowsOfFile {
+  Rows kept;
+  std::size_t all = 0;
+};
+
+// One value per line, for each row of the dataset or each row of its file. Numbers if all of them are.
+Column read_side_file(const fs::path& path, const RowsOfFile& rows, const std::string& encoding = "");
 
 }  // namespace sweepmap

@@ -30,10 +30,6 @@ Rows Dataset::labelled_rows() const {
   return rows;
 }
 
-void Dataset::look_for_positive_rows() {
-  labels.lacks_positive_rows = std::ranges::find(label, labels.positive_index()) == label.end();
-}
-
 RowOfId index_ids(const Dataset& dataset) {
   RowOfId rows;
   for (std::size_t row = 0; row < dataset.size(); ++row) {

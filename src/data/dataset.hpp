@@ -37,8 +37,6 @@ struct Dataset {
     return text_b.empty() ? std::nullopt : std::optional<std::string_view>(text_b[row]);
   }
   [[nodiscard]] Rows labelled_rows() const;
-  // Once `label` and `labels` are otherwise complete.
-  void look_for_positive_rows();
 };
 
 // The row of each id, or `several_rows`. Points into the dataset.

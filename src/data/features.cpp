@@ -4,18 +4,17 @@
 #include <cmath>
 #include <format>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "common/strings.hpp"
-#include "data/missing_values.hpp"
+#include "data/column_values.hpp"
 #include "data/overlap.hpp"
 #include "data/word_list.hpp"
 #include "data/wording.hpp"
 
 namespace sweepmap {
 namespace {
-
-constexpr int default_bins = 4;
 
 // Nothing if there are more than `most`.
 template <typename T>
@@ -30,17 +29,35 @@ std::optional<std::set<T>> distinct(const std::vector<T>& values, std::size_t mo
   return seen;
 }
 
-template <typename T>
-Categories by_value(const std::vector<T>& values, const std::set<T>& seen) {
-  const std::vector<T> sorted(seen.begin(), seen.end());
+Categories by_value(const std::vector<double>& numbers) {
+  const std::set<double> seen = distinct(numbers, numbers.size()).value_or(std::set<double>());
+  const std::vector<double> sorted(seen.begin(), seen.end());
   Categories categories;
-  // Adding 0 turns -0 into 0.
-  for (const T& value : sorted) categories.values.push_back(std::format("{}", value + T()));
-  for (const T& value : values) {
-    const auto found = std::ranges::lower_bound(sorted, value);
-    categories.of_row.push_back(found != sorted.end() && *found == value ? static_cast<int>(found - sorted.begin())
-                                                                         : -1);
+  for (const double number : sorted) categories.values.push_back(number_text(number));
+  for (const double number : numbers) {
+    const auto place = static_cast<int>(std::ranges::lower_bound(sorted, number) - sorted.begin());
+    categories.of_row.push_back(std::isnan(number) ? -1 : place);
   }
+  return categories;
+}
+
+// In the order of labels, so that 10 follows 9.
+Categories by_value(const Words& cells) {
+  std::unordered_map<std::string_view, std::int32_t> spellings;
+  Categories categories;
+  Words plain;
+  for (const std::string& cell : cells) {
+    const auto [entry, is_new] = spellings.try_emplace(cell, static_cast<std::int32_t>(plain.size()));
+    if (is_new) plain.push_back(plain_value(cell));
+    categories.of_row.push_back(entry->second);
+  }
+  std::map<std::string, std::int32_t> places;
+  for (const std::string& value : plain) places.emplace(value, 0);
+  sort_labels(categories.values = keys_of(places));
+  for (std::int32_t place = 0; place < std::ssize(places); ++place) places[categories.values[place]] = place;
+  Rows place_of_spelling;
+  for (const std::string& value : plain) place_of_spelling.push_back(places.at(value));
+  for (std::int32_t& value : categories.of_row) value = place_of_spelling[value];
   return categories;
 }
 
@@ -49,42 +66,6 @@ Categories with_blanks(Categories categories) {
   if (std::ranges::count(categories.of_row, -1) == 0) return categories;
   std::ranges::replace(categories.of_row, -1, static_cast<std::int32_t>(categories.values.size()));
   categories.values.emplace_back();
-  return categories;
-}
-
-// So that 10 follows 9.
-Categories in_order_of_labels(Categories categories) {
-  Words sorted = categories.values;
-  sort_labels(sorted);
-  if (sorted == categories.values) return categories;
-  std::vector<std::int32_t> places;
-  for (const std::string& value : categories.values)
-    places.push_back(static_cast<std::int32_t>(std::ranges::find(sorted, value) - sorted.begin()));
-  for (std::int32_t& value : categories.of_row) value = places[value];
-  return {sorted, std::move(categories.of_row)};
-}
-
-Categories by_bin(const std::vector<double>& values, const Bins& bins) {
-  std::vector<double> sorted;
-  std::ranges::copy_if(values, std::back_inserter(sorted), [](double value) { return !std::isnan(value); });
-  std::ranges::sort(sorted);
-  std::vector<double> edges = bins.edges;
-  const int count = bins.count > 0 ? bins.count : default_bins;
-  for (int i = 1; bins.edges.empty() && !sorted.empty() && i < count; ++i) {
-    // Rounded as its name shows it, so that the name says which rows it holds.
-    const double edge = parse_number(std::format("{:.4g}", sorted[sorted.size() * i / count])).value_or(0);
-    if (edge > (edges.empty() ? sorted.front() : edges.back())) edges.push_back(edge);
-  }
-  Categories categories;
-  for (std::size_t i = 0; i < edges.size(); ++i) {
-    categories.values.push_back(i == 0 ? std::format("<{}", edges[0])
-                                       : std::format("[{}, {})", edges[i - 1], edges[i]));
-  }
-  categories.values.push_back(edges.empty() ? "any" : std::format(">={}", edges.back()));
-  for (const double value : values) {
-    const auto bin = static_cast<int>(std::ranges::upper_bound(edges, value) - edges.begin());
-    categories.of_row.push_back(std::isnan(value) ? -1 : bin);
-  }
   return categories;
 }
 
@@ -102,13 +83,15 @@ Words features_of(const Dataset& data) {
 std::string hint_for_feature(const std::string& feature, const Words& known) {
   if (feature.find('(') != std::string::npos)
     return ". Write a list of words as has(no never), or with has_a or has_b for one text of a pair, or as COLUMN "
-           "has(...).";
-  const std::string hint = did_you_mean(feature, known);
+           "has(...). Put a word with a slash in quotes.";
+  const std::string hint = did_you_mean(parse_comparison(feature).value_or(Comparison{feature}).feature, known);
   return hint.empty() ? ", only " + join(known) + ". A column of free text is not kept." : hint;
 }
 
 bool has_feature(const Dataset& data, const std::string& feature) {
-  return has(features_of(data), feature) || parse_word_list(feature, data);
+  const std::optional<Comparison> comparison = parse_comparison(feature);
+  const Words known = features_of(data);
+  return has(known, feature) || (comparison && has(known, comparison->feature)) || parse_word_list(feature, data);
 }
 
 void Features::look_for_words(const std::string& feature) {
@@ -169,31 +152,42 @@ std::optional<std::vector<double>> Features::numbers(const std::string& feature)
   const Column& column = data_.columns.at(feature);
   if (const auto* stored = std::get_if<std::vector<double>>(&column)) return *stored;
   std::vector<double> values;
-  for (const std::string& text : std::get<Words>(column)) {
-    const std::optional<double> value = parse_number(text);
-    if (!value && !text.empty() && !is_word_for_nothing(text)) return std::nullopt;
-    values.push_back(value.value_or(NAN));
+  for (const std::string& cell : std::get<Words>(column)) {
+    const std::optional<double> value = number_in(cell);
+    if (!value) return std::nullopt;
+    values.push_back(*value);
   }
   return values;
+}
+
+bool Features::may_have_numbers(const std::string& feature) const {
+  if (has_column(feature)) return feature != "label";
+  if (!has({"overlap", "m1", "m2", "length", "length_a", "length_b"}, feature)) return false;
+  load_texts_();
+  return !(feature.starts_with("length") ? data_.text_a : data_.text_b).empty();
+}
+
+std::optional<Categories> Features::compare(const Comparison& comparison) {
+  const std::optional<std::vector<double>> values = numbers(comparison.feature);
+  if (!values) return std::nullopt;
+  Categories categories{{Comparison::holds}};
+  for (const double value : *values) categories.of_row.push_back(comparison.is_true_of(value) ? 0 : -1);
+  return categories;
 }
 
 std::optional<Categories> Features::categories(const std::string& feature, const Bins& bins) {
   if (feature == "label") return Categories{data_.labels.names, data_.label};
   const auto column = data_.columns.find(feature);
-  const Words* texts = column == data_.columns.end() ? nullptr : std::get_if<Words>(&column->second);
+  const Words* cells = column == data_.columns.end() ? nullptr : std::get_if<Words>(&column->second);
   if (column == data_.columns.end()) {
     if (feature == "binary_label") return as_binary(data_.label);
+    if (const auto comparison = parse_comparison(feature)) return compare(*comparison);
     measure_texts(feature);
     if (tags_.contains(feature)) return tags_.at(feature);
   }
-  const bool wants_bins = bins != Bins();
-  if (const auto values = numbers(feature)) {
-    const auto seen = wants_bins ? std::nullopt : distinct(*values, few_values);
-    if (!seen) return with_blanks(by_bin(*values, bins));
-    if (texts == nullptr) return with_blanks(by_value(*values, *seen));
-  }
-  if (texts == nullptr) return std::nullopt;
-  return in_order_of_labels(by_value(*texts, *distinct(*texts, data_.size())));
+  if (const auto values = cells != nullptr && bins.edges.empty() ? std::nullopt : numbers(feature))
+    return with_blanks(bins.edges.empty() ? by_value(*values) : in_bins(*values, bins.edges));
+  return cells == nullptr ? std::nullopt : std::optional(by_value(*cells));
 }
 
 Words Features::columns_with_few_values() const {

@@ -13,12 +13,6 @@
 
 namespace sweepmap {
 
-// A value for each row, from few.
-struct Categories {
-  Words values;
-  std::vector<std::int32_t> of_row;  // Negative for none.
-};
-
 constexpr std::size_t few_values = 30;
 
 // What a dataset with its texts can be sliced by, beside lists of words.
@@ -35,14 +29,19 @@ class Features {
       : data_(data), load_texts_(std::move(load_texts)) {}
 
   // A stored column wins over a computed feature of its name. Nothing if there is neither.
+  // Numbers are cut only at the edges of `bins`, which JobFeatures finds.
   std::optional<Categories> categories(const std::string& feature, const Bins& bins = {});
   std::optional<std::vector<double>> numbers(const std::string& feature);
+  [[nodiscard]] bool has_column(const std::string& name) const { return data_.columns.contains(name); }
+  // Without measuring a text. A column may have words instead.
+  [[nodiscard]] bool may_have_numbers(const std::string& feature) const;
   [[nodiscard]] Words columns_with_few_values() const;
 
   // `labels` as the positive one against the rest, or as they are if none is positive.
   [[nodiscard]] Categories as_binary(const std::vector<std::int32_t>& labels) const;
 
  private:
+  std::optional<Categories> compare(const Comparison& comparison);
   void measure_texts(const std::string& feature);
   void look_for_words(const std::string& feature);
 

@@ -2,20 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
 #include "data/column_names.hpp"
-#include "data/missing_values.hpp"
+#include "data/column_values.hpp"
 
 namespace sweepmap {
 namespace {
 
 constexpr std::string_view no_label_name = "-";
 constexpr int minus_one = -2;  // In place of an index: unlabelled, if all the rows bear that out.
-
-bool is_number(const std::string& name) { return parse_number(name).has_value(); }
 
 // 1.0 is 1, and ENTAILMENT is entailment.
 std::string plain_spelling(std::string_view field) {
@@ -24,10 +21,31 @@ std::string plain_spelling(std::string_view field) {
   return is_well_known_label(field) ? lower_case(field) : std::string(field);
 }
 
+// The label under it, and the label from it on.
+Words sides_of_threshold(const DatasetSource& source) {
+  Words names = source.listed_labels;
+  std::map<std::string, std::string> named = source.labels;
+  std::erase_if(named, [](const auto& entry) { return entry.second == no_label_name; });
+  if (named.empty()) return {"0", "1"};
+  if (names.empty() && keys_of(named) == Words{"0", "1"}) names = {named["0"], named["1"]};
+  if (names.size() == 2 && label_key(names[0]) != label_key(names[1]) && named.size() == 2) return names;
+  throw InputError(
+      "{}: threshold makes two classes, so labels must list two names, the lower first, as in [fine, toxic].",
+      source.origin);
+}
+
 }  // namespace
 
-LabelReader::LabelReader(const DatasetSource& source, std::string column, bool has_class_names)
-    : source_(source), column_(std::move(column)), has_class_names_(has_class_names) {
+LabelReader::LabelReader(const DatasetSource& source, std::string column, bool has_class_names, bool has_nli_columns)
+    : source_(source),
+      column_(std::move(column)),
+      has_class_names_(has_class_names),
+      has_nli_columns_(has_nli_columns) {
+  if (source.threshold) {
+    seen_.names = sides_of_threshold(source);
+    lists_classes_ = true;
+    return;
+  }
   for (const auto& [written, name] : source.labels) {
     if (index_of_name(name) != unlabelled) lists_classes_ = true;
   }
@@ -74,16 +92,30 @@ int LabelReader::index_of_new_spelling(std::string_view field, const TableReader
     throw InputError("{}: column '{}' has more than {} different labels. Name the right column with label.",
                      table.where(), column_, most_labels);
   }
-  if (!lists_classes_ && seen_.index_of(name) < 0) first_places_.push_back(table.where());
+  if (!lists_classes_ && seen_.index_of(name) < 0) places_.push_back({name, table.where(), rows_.size()});
   return index_of_name(name);
 }
 
+int LabelReader::index_by_threshold(std::string_view field, const TableReader& table) const {
+  for (const auto& [written, meaning] : source_.labels) {
+    if (meaning == no_label_name && plain_spelling(written) == plain_spelling(field)) return unlabelled;
+  }
+  const std::optional<double> score = trim(field) == no_label_name ? NAN : number_in(field);
+  if (!score) {
+    throw InputError("{}: {} is '{}', but threshold needs a number. Correct the row, or leave the cell empty.",
+                     table.where(), column_, field);
+  }
+  return std::isnan(*score) ? unlabelled : *score >= source_.threshold ? 1 : 0;
+}
+
 void LabelReader::add(std::string_view field, const TableReader& table) {
+  if (source_.threshold) return rows_.push_back(index_by_threshold(field, table));
   auto known = index_of_spelling_.find(field);
   if (known == index_of_spelling_.end()) {
     known = index_of_spelling_.emplace(field, index_of_new_spelling(field, table)).first;
   }
   if (known->second == minus_one && minus_ones_++ == 0) first_minus_one_ = table.where();
+  if (known->second >= 0 && !lists_classes_) ++places_[known->second].rows;
   rows_.push_back(known->second == minus_one ? unlabelled : known->second);
 }
 
@@ -94,6 +126,7 @@ LabelSet LabelReader::settle_task() const {
     set.task = "paraphrase";
     set.positive = "1";
   }
+  if (source_.threshold && set.positive.empty()) set.positive = seen_.names[1];
   if (!source_.task.empty()) set.task = source_.task;
   if (!source_.positive.empty()) {
     const auto mapped = source_.labels.find(source_.positive);
@@ -110,57 +143,35 @@ LabelSet LabelReader::settle_task() const {
   return set;
 }
 
-// Among well-known labels, another is more likely a slip than a class.
-void LabelReader::refuse_stranger() const {
-  std::vector<std::string> known;
-  std::ranges::copy_if(seen_.names, std::back_inserter(known), is_well_known_label);
-  const auto stranger = std::ranges::find_if_not(seen_.names, is_well_known_label);
-  if (stranger == seen_.names.end() || known.size() < 2) return;
-  throw InputError("{}: unknown label '{}' among {}. Correct the row, or list the classes under labels{}",
-                   first_places_[stranger - seen_.names.begin()], *stranger, join(known),
-                   did_you_mean(*stranger, known));
-}
-
-void LabelReader::refuse_doubtful_class() const {
-  const bool has_numbers = std::ranges::any_of(seen_.names, is_number);
-  const auto size_of = [](const std::string& name) { return std::abs(parse_number(name).value_or(0)); };
-  const auto stands_far_apart = [&](const std::string& name) {
-    return seen_.names.size() > 1 && std::ranges::all_of(seen_.names, [&](const std::string& other) {
-             return other == name || 2 * size_of(other) < size_of(name);
-           });
-  };
-  for (std::size_t i = 0; i < seen_.names.size(); ++i) {
-    const std::string& name = seen_.names[i];
-    const bool is_word_among_numbers = has_numbers && !is_number(name);
-    const bool is_code = is_all_nines(name) && stands_far_apart(name);
-    if (!is_word_among_numbers && !is_word_for_nothing(name) && !is_code) continue;
-    throw InputError(
-        "{0}: '{1}' may be a class, or mean no label. Under datasets, list the classes with labels, or set labels: "
-        "{{\"{1}\": \"-\"}}.",
-        first_places_[i], name);
-  }
-}
-
-// Sentiment is coded -1, 0, 1, and two classes -1 and 1.
-void LabelReader::refuse_doubtful_minus_one() const {
-  std::set<double> numbers;
+// It is a class in sentiment coded -1, 0, 1, and marks SNLI's few pairs without a label.
+void LabelReader::refuse_doubtful_minus_one(const std::string& task) const {
+  std::map<double, std::string> numbers;
   for (const auto& [written, index] : index_of_spelling_) {
-    if (const auto number = parse_number(trim(written)); number && index >= 0) numbers.insert(*number);
+    if (const auto number = parse_number(trim(written)); number && index >= 0)
+      numbers[*number] = plain_spelling(written);
   }
-  if (minus_ones_ == 0 || numbers.empty() || (*numbers.begin() == 0 && is_rare(minus_ones_, rows_.size()))) return;
-  std::string classes = "-1";
-  for (const double number : numbers) classes += std::format(", {}", number);
+  if (minus_ones_ == 0 || numbers.empty()) return;
+  Words classes{"-1"};
+  for (const auto& [number, name] : numbers) classes.push_back(name);
+  const bool is_nli = task == "nli" || (has_nli_columns_ && !lists_classes_ && classes == Words{"-1", "0", "1", "2"});
+  if (is_nli && numbers.begin()->first == 0 && is_rare(minus_ones_, rows_.size())) return;
   throw InputError(
       "{}: the label -1, of {} in {}, may be a class or mean no label. Under datasets, set labels: [{}], or labels: "
       "{{-1: \"-\"}}.",
-      first_minus_one_, count_of(minus_ones_, "row"), rows_.size(), classes);
+      first_minus_one_, count_of(minus_ones_, "row"), rows_.size(), join(classes));
+}
+
+std::string LabelReader::describe_threshold() const {
+  if (!source_.threshold) return "";
+  return std::format("{} where {} is at least {}, and else {}", seen_.names[1], column_,
+                     number_text(*source_.threshold), seen_.names[0]);
 }
 
 void LabelReader::finish(Dataset& dataset) {
-  if (!lists_classes_) refuse_stranger();
-  if (!lists_classes_ && !has_class_names_) refuse_doubtful_class();
-  refuse_doubtful_minus_one();
+  refuse_stranger(places_);
+  if (!has_class_names_) refuse_doubtful_classes(places_, rows_.size());
   dataset.labels = settle_task();
+  refuse_doubtful_minus_one(dataset.labels.task);
   std::vector<int> sorted_index;
   sorted_index.reserve(seen_.names.size());
   for (const std::string& name : seen_.names) sorted_index.push_back(dataset.labels.index_of(name));
@@ -168,7 +179,6 @@ void LabelReader::finish(Dataset& dataset) {
     if (label != unlabelled) label = sorted_index[label];
   }
   dataset.label = std::move(rows_);
-  dataset.look_for_positive_rows();
 }
 
 }  // namespace sweepmap

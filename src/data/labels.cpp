@@ -95,8 +95,8 @@ std::optional<std::vector<int>> match_by_name(const LabelSet& head, const LabelS
 
 bool is_positive_against_rest(const LabelSet& data) {
   if (data.task == "other" || data.names.size() != 2 || data.positive_index() < 0) return false;
-  // A set of nothing but contradictions is a part of a three-way one.
-  return !data.lacks_positive_rows || data.index_of("contradiction") < 0;
+  // A contradiction says more than that the hypothesis is not entailed, so such a set is a part of a three-way one.
+  return data.index_of("contradiction") < 0;
 }
 
 std::optional<std::vector<int>> match_classes(const LabelSet& head, const LabelSet& data) {
@@ -119,7 +119,7 @@ std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& 
       const bool is_positive = known.positive_index() == 0;
       const bool is_third_way = label_key(name) == "neutral" && !is_positive_against_rest(data);
       label = is_positive ? data.positive_index() : is_third_way ? no_label : 1 - data.positive_index();
-    } else if (label < 0 && !data.names.empty()) {
+    } else if (label < 0 && !match_by_name({.names = names}, data)) {
       return std::nullopt;
     }
     labels.push_back(label);

@@ -14,9 +14,8 @@ constexpr int no_label = -1;  // Of a class that the dataset lacks, so always wr
 
 struct LabelSet {
   std::vector<std::string> names;
-  std::string task = "other";        // nli, paraphrase or other
-  std::string positive;              // The label that high overlap suggests; empty if there is none.
-  bool lacks_positive_rows = false;  // Of a dataset: then its other label need not stand for all the rest.
+  std::string task = "other";  // nli, paraphrase or other
+  std::string positive;        // The label that high overlap suggests; empty if there is none.
 
   // -1 if there is no such label, in any spelling.
   [[nodiscard]] int index_of(std::string_view name) const;
@@ -44,6 +43,7 @@ bool is_positive_against_rest(const LabelSet& data);
 std::optional<std::vector<int>> match_classes(const LabelSet& head, const LabelSet& data);
 
 // The label that each name means. A list of predictions need not use every class, so each is matched by itself.
+// Where the names cover the set's labels, the others are classes that it lacks.
 std::optional<std::vector<int>> match_names(const Words& names, const LabelSet& data);
 
 // Only the names of a head's classes are stored. Its task and positive label are those of the set that it learnt.

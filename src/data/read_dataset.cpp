@@ -5,11 +5,13 @@
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
+#include "data/column_names.hpp"
 #include "data/columns.hpp"
 #include "data/formats/shards.hpp"
 #include "data/formats/table.hpp"
 #include "data/label_reader.hpp"
 #include "data/python_bytes.hpp"
+#include "data/row_filter.hpp"
 #include "data/second_text.hpp"
 
 namespace sweepmap {
@@ -74,32 +76,61 @@ void check_row_count(const fs::path& path, const DatasetSource& source) {
   for (std::vector<std::string_view> fields; table.next(fields);) continue;
 }
 
-void read_rows(const fs::path& path, const DatasetSource& source, ReadDataset& read) {
+bool has_nli_columns(const TableReader& table, const ColumnRoles& roles) {
+  return roles.text_b && column_key(table.header()[roles.text_a]) == "premise" &&
+         column_key(table.header()[*roles.text_b]) == "hypothesis";
+}
+
+bool lacks_text(const std::vector<std::string_view>& fields, const ColumnRoles& roles) {
+  return is_absent(fields[roles.text_a]) || is_absent(fields[roles.text_b.value_or(roles.text_a)]);
+}
+
+void describe_steps(ReadDataset& read, const RowFilter& filter, const LabelReader& labels, const RowsOfFile& rows,
+                    const std::string& file) {
+  if (const std::string where = filter.describe(); !where.empty())
+    read.steps.push_back(
+        std::format("{} of its file's {}, where {}.", rows.kept.size(), count_of(rows.all, "row"), where));
+  const std::string threshold = labels.describe_threshold();
+  if (threshold.empty()) return;
+  const std::vector<std::int32_t>& label = read.dataset.label;
+  if (std::ranges::count(label, 0) > 0 && std::ranges::count(label, 1) > 0) {
+    read.steps.push_back(std::format("the label is {}.", threshold));
+  } else {
+    read.remarks.emplace_back(file, std::format("the label is {}, which leaves one class without a row.", threshold));
+  }
+}
+
+RowsOfFile read_rows(const fs::path& path, const DatasetSource& source, ReadDataset& read) {
   constexpr std::size_t rows_before_counting = 2'000'000;
   TableReader table(path, source);
   const ColumnRoles roles = find_column_roles(table, source);
   LabelReader labels(source, roles.label ? table.header()[*roles.label] : "",
-                     roles.label && table.has_class_names(*roles.label));
+                     roles.label && table.has_class_names(*roles.label), has_nli_columns(table, roles));
+  RowFilter filter(table, source, roles);
   RivalColumns rivals(table, source, roles);
   OtherColumns others(table, roles);
-  SecondTextCheck second_text(table, roles);
+  SecondTextCheck second_text(table, source, roles);
   Tally null_texts;
   Tally null_labels;
   Tally empty_texts;
   Tally no_texts;
   Dataset& dataset = read.dataset;
   std::vector<std::string_view> fields;
-  for (std::size_t row = 0; table.next(fields); ++row) {
-    if (row == rows_before_counting) check_row_count(path, source);
+  RowsOfFile rows;
+  for (std::size_t count = 0; table.next(fields); ++rows.all) {
+    if (rows.all == rows_before_counting) check_row_count(path, source);
+    if (!filter.keeps(fields, table)) continue;
+    const std::size_t row = count++;
     rivals.add(fields, table);
     const std::string_view a = fields[roles.text_a];
     const std::string_view b = fields[roles.text_b.value_or(roles.text_a)];
-    if (is_absent(a) || is_absent(b)) {
+    if (lacks_text(fields, roles)) {
       null_texts.add(table);
       if (source.missing_text == "skip") continue;
     } else if (a.empty() || b.empty()) {
       (a.empty() && b.empty() ? no_texts : empty_texts).add(table);
     }
+    rows.kept.push_back(static_cast<std::int32_t>(rows.all));
     dataset.id.push_back(roles.id ? std::string(fields[*roles.id]) : std::to_string(row));
     dataset.text_a.emplace_back(a);
     if (roles.text_b) dataset.text_b.emplace_back(b);
@@ -108,6 +139,10 @@ void read_rows(const fs::path& path, const DatasetSource& source, ReadDataset& r
     second_text.add(fields);
     if (roles.label && is_absent(fields[*roles.label])) null_labels.add(table);
   }
+  filter.finish(path);
+  if (dataset.text_a.empty() && rows.all > 0 && !source.where.empty())
+    throw InputError("{}: there is no row of {} where {}. Ask for less.", source.origin, path.string(),
+                     filter.describe());
   if (dataset.text_a.empty()) throw InputError("{}: there are no rows under the header.", path.string());
   if (source.missing_text.empty() && null_texts.rows > 1 && !is_rare(null_texts.rows, dataset.text_a.size())) {
     throw InputError(
@@ -134,16 +169,18 @@ void read_rows(const fs::path& path, const DatasetSource& source, ReadDataset& r
   } else if (roles.label && dataset.labelled_rows().empty()) {
     read.remarks.emplace_back(path, "no row has a label. If that is right, set label: none.");
   }
+  describe_steps(read, filter, labels, rows, path);
+  return rows;
 }
 
 ReadDataset read_found(const fs::path& path, const DatasetSource& source) {
   ReadDataset read;
-  read_rows(path, source, read);
+  const RowsOfFile rows = read_rows(path, source, read);
   Dataset& dataset = read.dataset;
   refuse_token_positions(dataset, path);
   std::ranges::copy(decode_python_bytes(dataset, source, path), std::back_inserter(read.remarks));
   for (const auto& [name, file] : source.side_files) {
-    dataset.columns[name] = read_side_file(file, dataset.size(), source.encoding);
+    dataset.columns[name] = read_side_file(file, rows, source.encoding);
   }
   dataset.sha256 = hash_texts_and_labels(dataset);
   remark_on_size(read, source, path);
@@ -180,6 +217,18 @@ ReadDataset read_dataset(const DatasetSource& source) {
     throw InputError("{}: does not fit in {}. Take a sample; a dataset may have at most {} million rows.",
                      path->string(), memory_at_hand(), most_rows / 1'000'000);
   }
+}
+
+std::string place_of_cell(const DatasetSource& source, std::size_t row, const std::string& column) {
+  if (source.side_files.contains(column)) return source.side_files.at(column).string();
+  TableReader table(find_file(source).value_or(""), source);
+  const ColumnRoles roles = find_column_roles(table, source);
+  RowFilter filter(table, source, roles);
+  for (std::vector<std::string_view> fields; table.next(fields);) {
+    if (filter.keeps(fields, table) && !(source.missing_text == "skip" && lacks_text(fields, roles)) && row-- == 0)
+      break;
+  }
+  return table.where();
 }
 
 }  // namespace sweepmap

@@ -15,6 +15,7 @@ struct ReadDataset {
   Dataset dataset;
   std::size_t skipped_rows = 0;
   Remarks remarks;
+  Words steps;  // What `where` and `threshold` did, for the tables.
 };
 
 // The first of the source's paths that exists, as it stands or with ".gz". It may be a folder or a pattern of shards.
@@ -24,5 +25,8 @@ std::string missing_file_message(const DatasetSource& source);
 
 // Label names come out sorted, so the order of rows or of a job's keys does not change them.
 ReadDataset read_dataset(const DatasetSource& source);
+
+// "train.tsv:20": where a row has that column's cell. It reads the file again.
+std::string place_of_cell(const DatasetSource& source, std::size_t row, const std::string& column);
 
 }  // namespace sweepmap

@@ -9,6 +9,7 @@ namespace sweepmap {
 namespace {
 
 constexpr std::size_t few_categories = 10;
+constexpr std::size_t flag_values = 3;  // As in yes and no, or train, dev and test.
 
 // Numbers, dates and codes such as a17 are not.
 bool may_be_words(std::string_view field) {
@@ -20,11 +21,14 @@ bool may_be_words(std::string_view field) {
 
 }  // namespace
 
-SecondTextCheck::SecondTextCheck(const TableReader& table, const ColumnRoles& roles) : text_a_(roles.text_a) {
+SecondTextCheck::SecondTextCheck(const TableReader& table, const DatasetSource& source, const ColumnRoles& roles)
+    : text_a_(roles.text_a) {
   if (!roles.is_single_by_name) return;
   for (std::size_t i = 0; i < table.header().size(); ++i) {
     const bool holds_labels = std::ranges::count(label_column_names, column_key(table.header()[i]), column_key) > 0;
-    if (!roles.has(i) && !table.is_nested(i) && !holds_labels) candidates_.push_back({.column = i});
+    if (source.where.contains(table.header()[i])) continue;
+    if (!roles.has(i) && !table.is_nested(i) && !table.is_inner(i) && !holds_labels)
+      candidates_.push_back({.column = i});
   }
 }
 
@@ -49,7 +53,7 @@ Remarks SecondTextCheck::finish(const TableReader& table, const std::string& fil
     if (2 * candidate.sentences > rows_ || words > std::max(few_categories, sampled / 2))
       throw InputError("{}", remark.warning());
     // A text may serve several rows, as a premise does its hypotheses.
-    if (10 * words > sampled) remarks.push_back(remark);
+    if (10 * words > sampled && words > flag_values) remarks.push_back(remark);
   }
   return remarks;
 }

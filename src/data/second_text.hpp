@@ -12,7 +12,7 @@ namespace sweepmap {
 
 class SecondTextCheck {
  public:
-  SecondTextCheck(const TableReader& table, const ColumnRoles& roles);
+  SecondTextCheck(const TableReader& table, const DatasetSource& source, const ColumnRoles& roles);
 
   void add(const std::vector<std::string_view>& fields);
   // Refuses a column of sentences, or of words that mostly differ. Remarks on one that varies much for categories.

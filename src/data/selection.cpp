@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <stdexcept>
 
 namespace sweepmap {
@@ -55,6 +56,11 @@ std::size_t rows_in_fraction(double fraction, std::size_t rows) {
   return static_cast<std::size_t>(std::floor(fraction * static_cast<double>(rows) * (1 + 1e-14)));
 }
 
+std::string RowRule::key_of_pool() const {
+  return std::format("{} {} {} {} {}", hold_out, hold_out_seed, subsample.value_or(0),
+                     subsample ? subsample_seed.value_or(seed) : 0, subsample_per ? subsample_per->groups : "");
+}
+
 bool uses_overlap(const RowRule& rule) {
   return rule.removal.count > 0 && (rule.removal.by == RemoveBy::overlap || rule.removal.by == RemoveBy::minority);
 }
@@ -72,7 +78,10 @@ Selection RowSelector::before_removal(const RowRule& rule) const {
     selection.trained = without(selection.trained, selection.held_out);
   }
   if (rule.subsample) {
-    selection.trained = draw_rows(selection.trained, *rule.subsample, {rule.seed, "subsample"});
+    const RandomKey key(rule.subsample_seed.value_or(rule.seed), "subsample");
+    const std::optional<Strata>& per = rule.subsample_per;
+    selection.trained = per ? draw_by_class(selection.trained, *per->group_of_row, per->counts, key)
+                            : draw_rows(selection.trained, *rule.subsample, key);
   }
   return selection;
 }

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -22,12 +24,24 @@ struct Removal {
   Rows listed;                              // File only.
 };
 
+// So many rows of each group.
+struct Strata {
+  std::string groups;  // The key of their RowValues.
+  std::vector<std::size_t> counts;
+  std::shared_ptr<const std::vector<std::int32_t>> group_of_row;  // No part of a spec: `groups` stands for it.
+};
+
 struct RowRule {
   std::uint64_t seed = 0;
   std::size_t hold_out = 0;
   std::uint64_t hold_out_seed = 0;
   std::optional<std::size_t> subsample;
   Removal removal;
+  std::optional<std::uint64_t> subsample_seed;  // If it is not `seed`.
+  std::optional<Strata> subsample_per;
+
+  // Equal for rules that leave a removal the same rows to choose from.
+  [[nodiscard]] std::string key_of_pool() const;
 };
 
 // Each in ascending order.

@@ -4,24 +4,45 @@
 #include <array>
 
 #include "common/strings.hpp"
+#include "data/column_values.hpp"
+#include "data/labels.hpp"
 
 namespace sweepmap {
 namespace {
 
 constexpr std::array<std::string_view, scored_parts> part_names{"all", "removed", "held_out"};
 
-}  // namespace
+// Outside the brackets of a list of words, which may have such signs.
+std::size_t find_sign(std::string_view text, std::string_view signs) {
+  for (std::size_t place = 0; place < text.size(); ++place) {
+    if (signs.find(text[place]) != signs.npos) return place;
+    if (text[place] == '(' && text.find(')', place) != text.npos) place = text.find(')', place);
+  }
+  return text.npos;
+}
 
-std::optional<SliceSpec> parse_slice(const std::string& text) {
+Term parse_term(std::string_view written) {
+  written = trim(written);
+  const std::size_t sign = find_sign(written, "=<>");
+  if (const auto comparison =
+          sign == written.npos || written[sign] == '=' ? std::nullopt : parse_comparison(std::string(written))) {
+    return {comparison->feature + (comparison->is_above ? ">" : "<") + (comparison->takes_equal ? "=" : "") +
+            number_text(comparison->number)};
+  }
+  const std::size_t equals = find_sign(written, "=");
+  Term term{.feature = std::string(trim(written.substr(0, equals)))};
+  if (equals != std::string_view::npos) term.value = trim(written.substr(equals + 1));
+  return term;
+}
+
+std::optional<SliceSpec> parse_terms(std::string_view text) {
   SliceSpec spec;
-  for (const std::string_view written : split(text, '&')) {
-    const std::size_t equals = written.find('=');
-    Term term{.feature = std::string(trim(written.substr(0, equals)))};
+  for (std::size_t end = 0; end != text.npos; text.remove_prefix(std::min(end + 1, text.size()))) {
+    end = find_sign(text, "&");
+    Term term = parse_term(text.substr(0, end));
     if (term.feature.empty()) return std::nullopt;
-    if (equals != std::string_view::npos) term.value = trim(written.substr(equals + 1));
     const auto* part = std::ranges::find(part_names, term.feature);
     if (term.value || part == part_names.end()) {
-      if (term.feature == "minority" && !term.value) term.value = "yes";
       spec.terms.push_back(std::move(term));
     } else if (spec.part) {
       return std::nullopt;
@@ -32,11 +53,53 @@ std::optional<SliceSpec> parse_slice(const std::string& text) {
   return spec;
 }
 
-std::optional<SliceSpec> parse_groups(const std::string& text) {
-  std::optional<SliceSpec> spec = parse_slice(text);
-  if (!spec || spec->part || spec->terms.empty() || text.find('=') != std::string::npos) return std::nullopt;
-  for (Term& term : spec->terms) term.value.reset();
+}  // namespace
+
+bool Term::accepts(const std::string& found) const {
+  if (!value) return true;
+  return feature.ends_with("label") ? label_key(*value) == label_key(found) : same_value(*value, found);
+}
+
+bool Term::is_narrow() const { return value || parse_comparison(feature); }
+
+std::string Term::name_with(const std::string& found) const {
+  return found == Comparison::holds || (feature == "minority" && found == "yes") ? feature : feature + "=" + found;
+}
+
+std::optional<Comparison> parse_comparison(const std::string& feature) {
+  const std::size_t sign = find_sign(feature, "<>");
+  if (sign == 0 || sign == std::string::npos) return std::nullopt;
+  const std::string_view rest = std::string_view(feature).substr(sign + 1);
+  const std::optional<double> number = parse_number(trim(rest.substr(rest.starts_with('=') ? 1 : 0)));
+  if (!number) return std::nullopt;
+  return Comparison{std::string(trim(feature.substr(0, sign))), feature[sign] == '>', rest.starts_with('='), *number};
+}
+
+void SliceSpec::cut_at(const BinsByFeature& bins) {
+  for (Term& term : terms) {
+    if (bins.contains(term.feature)) term.bins = bins.at(term.feature);
+  }
+}
+
+std::optional<SliceSpec> parse_slice(const std::string& text) {
+  std::optional<SliceSpec> spec = parse_terms(text);
+  if (!spec) return spec;
+  for (Term& term : spec->terms) {
+    if (term.feature == "minority" && !term.value) term.value = "yes";
+  }
   return spec;
+}
+
+std::optional<Grouping> parse_groups(const Words& texts, const BinsByFeature& bins, const std::string& origin) {
+  Grouping groups;
+  for (const std::string& text : texts) {
+    std::optional<SliceSpec> spec = parse_terms(text);
+    if (!spec || spec->part || spec->terms.empty()) return std::nullopt;
+    spec->cut_at(bins);
+    spec->origin = origin;
+    groups.push_back(std::move(*spec));
+  }
+  return groups;
 }
 
 std::string terms_text(const SliceSpec& spec) {
@@ -44,6 +107,12 @@ std::string terms_text(const SliceSpec& spec) {
   terms.reserve(spec.terms.size());
   for (const Term& term : spec.terms) terms.push_back(term.feature + (term.value ? "=" + *term.value : ""));
   return join(terms, " & ");
+}
+
+std::string terms_text(const Grouping& groups) {
+  Words texts;
+  for (const SliceSpec& spec : groups) texts.push_back(terms_text(spec));
+  return join(texts, "; ");
 }
 
 std::string slice_name(RowPart part, const std::string& terms) {

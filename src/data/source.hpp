@@ -49,17 +49,26 @@ struct DatasetSource {
   std::vector<std::string> header;  // For a file that has none.
   std::string id, text_a, text_b, label;
   std::map<std::string, std::string> labels;  // From what the file says to a name.
+  std::vector<std::string> listed_labels;     // In their order, if `labels` is a list.
+  std::optional<double> threshold;            // The least score that gives a row the second label.
+  std::map<std::string, std::vector<std::string>> where;
   std::string task, positive;
   bool skip_bad_rows = false;
   std::string missing_text;                    // empty or skip
   std::string python_bytes;                    // decode or keep
   std::map<std::string, fs::path> side_files;  // More columns, each a file with a value per row.
 
+  bool is_of_outputs = false;  // A table of logits or predictions, whose header has other names.
+
   std::optional<std::size_t> rows;  // The official count.
   bool is_bundled = false;          // One of configs/datasets.
   std::string authors, licence, source;
   DatasetDownload download;
 
+  // All that its keys name.
+  [[nodiscard]] bool names_column(const std::string& column) const {
+    return column == id || column == text_a || column == text_b || column == label || where.contains(column);
+  }
   auto operator<=>(const DatasetSource&) const = default;
 };
 

@@ -1,6 +1,9 @@
 // The contents are the number of offsets; the offsets; the ids; the types.
 #include "data/token_file.hpp"
 
+#include <algorithm>
+#include <tuple>
+
 #include "common/error.hpp"
 #include "data/cache_file.hpp"
 #include "text/tokenizer.hpp"
@@ -35,16 +38,15 @@ TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, in
     tokens.token_type_ids.insert(tokens.token_type_ids.end(), encoding.token_type_ids.begin(),
                                  encoding.token_type_ids.end());
     tokens.offsets.push_back(std::ssize(tokens.input_ids));
+    TokenCounts& counts = tokens.counts;
+    counts.cut_rows += encoding.truncated ? 1 : 0;
+    counts.text_tokens += encoding.text_tokens;
+    counts.unknown_tokens += std::ranges::count(encoding.input_ids, tokenizer.spec().unknown.value_or(-1));
+    counts.highest_type = std::max(counts.highest_type, std::ranges::max(encoding.token_type_ids));
+    if (const std::int32_t id = std::ranges::max(encoding.input_ids); id > counts.highest_id)
+      std::tie(counts.highest_id, counts.row_of_highest_id) = std::pair(id, row);
   }
   return tokens;
-}
-
-std::size_t count_truncated_rows(const Dataset& dataset, const Tokenizer& tokenizer, int max_length, Input input) {
-  std::size_t count = 0;
-  for (std::size_t row = 0; row < dataset.size(); ++row) {
-    count += encode_row(dataset, row, tokenizer, max_length, input).truncated;
-  }
-  return count;
 }
 
 void write_token_file(const fs::path& path, const TokenisedDataset& tokens) {

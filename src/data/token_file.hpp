@@ -18,16 +18,23 @@ enum class Input { both, text_a, text_b };
 
 Encoding encode_row(const Dataset& dataset, std::size_t row, const Tokenizer& tokenizer, int max_length, Input input);
 
+// What a reader of the results must know of a set's tokens.
+struct TokenCounts {
+  std::size_t cut_rows = 0;
+  std::size_t text_tokens = 0, unknown_tokens = 0;
+  std::int32_t highest_id = 0, highest_type = 0;
+  std::size_t row_of_highest_id = 0;
+};
+
 struct TokenisedDataset {
   std::vector<std::int64_t> offsets{0};
   std::vector<std::int32_t> input_ids;
   std::vector<std::uint8_t> token_type_ids;
+  TokenCounts counts;
 };
 
 TokenisedDataset tokenise(const Dataset& dataset, const Tokenizer& tokenizer, int max_length,
                           Input input = Input::both);
-std::size_t count_truncated_rows(const Dataset& dataset, const Tokenizer& tokenizer, int max_length,
-                                 Input input = Input::both);
 void write_token_file(const fs::path& path, const TokenisedDataset& tokens);
 
 class TokenFile {

@@ -1,9 +1,12 @@
 #include "data/word_list.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "common/strings.hpp"
+#include "data/column_values.hpp"
 #include "text/basic_tokens.hpp"
+#include "text/normalizer.hpp"
 
 namespace sweepmap {
 namespace {
@@ -14,9 +17,14 @@ Words plain_tokens(std::string_view text) {
   return tokens;
 }
 
-// Apart by spaces, commas or bars, except within quotes.
-std::vector<Words> listed_words(std::string_view list) {
-  constexpr std::string_view between = " ,|";
+// Apart by spacing, commas or bars, except within quotes. In a list with letters, semicolons and brackets part words
+// too. Empty if a slash may.
+std::vector<Words> listed_words(std::string_view written) {
+  std::string list = plain_value(written);
+  for (const char* quote : {"\u201c", "\u201d"}) list = replace_all(list, quote, "\"");
+  for (const char* comma : {"\uff0c", "\u3001"}) list = replace_all(list, comma, ",");
+  const bool has_letters = std::ranges::any_of(list, [](unsigned char c) { return c >= 0x80 || std::isalnum(c) != 0; });
+  const std::string_view between = has_letters ? " \r\n,|;[]{}()" : " \r\n,|";
   std::vector<Words> words;
   for (std::size_t start = list.find_first_not_of(between); start != list.npos;) {
     const std::size_t closing =
@@ -26,6 +34,7 @@ std::vector<Words> listed_words(std::string_view list) {
     const std::size_t end = is_quoted ? closing : std::min(list.find_first_of(between, start), list.size());
     start += is_quoted ? 1 : 0;
     Words tokens = plain_tokens(list.substr(start, end - start));
+    if (!is_quoted && has_letters && has(tokens, "/")) return {};
     if (tokens == Words{"n", "'", "t"}) tokens.erase(tokens.begin());  // Its n is part of the token before.
     if (!tokens.empty()) words.push_back(std::move(tokens));
     start = list.find_first_not_of(between, end + 1);

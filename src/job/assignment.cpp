@@ -9,7 +9,7 @@ namespace sweepmap {
 namespace {
 
 Assignment read_assignment(const Setting& setting, const std::string& key, const YamlEntry& entry, Names& names) {
-  if (entry.value.is_list() && !setting.check.takes_list()) {
+  if (entry.value.is_list() && !setting.check.takes_list() && !setting.check.item_may_be_list()) {
     entry.value.fail("{} takes one value here. To try several, list them under sweep.", key);
   }
   const Yaml value = entry.value.named(key);

@@ -1,5 +1,7 @@
 #include "job/catalog.hpp"
 
+#include <yaml-cpp/yaml.h>
+
 #include <algorithm>
 
 #include "common/strings.hpp"
@@ -36,6 +38,18 @@ std::map<std::string, std::string> read_labels(const Yaml& labels) {
     for (const std::string& name : labels.texts()) names[name] = name;
   }
   return names;
+}
+
+// A cell may well say none, so only a value that is left out stands for an empty one.
+std::map<std::string, Words> read_where(const Yaml& where) {
+  std::map<std::string, Words> conditions;
+  for (const auto& [column, value, at_key] : where.entries()) {
+    Words& values = conditions[column];
+    for (const Yaml& item : value.is_list() ? value.items() : std::vector{value})
+      values.push_back(item.node().IsNull() ? "" : item.node().IsScalar() ? item.node().Scalar() : item.text());
+    if (values.empty()) at_key.fail("where lists no value of {}. Give one, or leave it out.", column);
+  }
+  return conditions;
 }
 
 std::string read_delimiter(const Yaml& value) {
@@ -110,6 +124,11 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
     source.header = value.texts();
   } else if (key == "labels") {
     source.labels = read_labels(value);
+    source.listed_labels = value.is_map() ? Words() : value.texts();
+  } else if (key == "threshold") {
+    source.threshold = value.is_none() ? std::nullopt : std::optional(value.number());
+  } else if (key == "where") {
+    source.where = read_where(value);
   } else if (key == "task") {
     source.task = value.choice(dataset_choices(key));
   } else if (key == "bad_rows") {

@@ -34,6 +34,10 @@ std::vector<DatasetKey> make_dataset_keys() {
        "The encoding of the file and its side files, as `iconv -l` names it. A byte order mark overrides it. Default: "
        "UTF-8."},
       {"header", words, "The column names of a file that has none."},
+      {"where", schema::map_of(schema::any_of({words, {{"type", "string"}}})),
+       "The rows that count, by a value or a list for each column: `{split: train, genre: [fiction, travel]}`. Rows "
+       "are "
+       "numbered after it."},
       {"id", word, "The column of ids. Default: `pairID`, `id`, `index` or the like, else the row number."},
       {"text_a", word, "The column of the first text. Default: `sentence1`, `premise`, `question1` or the like."},
       {"text_b", maybe_word,
@@ -45,6 +49,8 @@ std::vector<DatasetKey> make_dataset_keys() {
       {"labels", schema::any_of({schema::map_of(word), words}),
        "Names for what the file says, as in `{0: different, 1: same}`, or a list of names. Any other label is then an "
        "error. The name `\"-\"` means unlabelled."},
+      {"threshold", schema::or_none(schema::number()),
+       "Makes two classes of a column of scores. From this number on, a row has the second of `labels`, or else 1."},
       {"task", schema::choice(dataset_choices("task")),
        "The kind of task. Default: inferred from well-known label names."},
       {"positive", word, "The label that high overlap suggests. Default: inferred from well-known label names."},

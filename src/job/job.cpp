@@ -42,6 +42,8 @@ bool is_about_datasets(const YamlEntry& entry) { return entry.key == "datasets" 
 bool is_several_values(const YamlEntry& entry) {
   const Setting* setting = find_setting(entry.key);
   if (!entry.value.is_list()) return false;
+  const Setting* map = find_map_setting(entry.key);
+  if (map != nullptr && map->check.item_may_be_list()) return std::ranges::any_of(entry.value.items(), &Yaml::is_list);
   // Sets are left out one at a time.
   return setting == nullptr || !setting->check.takes_list() ||
          (entry.key == "leave_out" && !entry.value.items().empty()) ||

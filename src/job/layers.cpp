@@ -89,6 +89,8 @@ Settings combine(const Job& job, Layers layers, bool drops_loss, const std::stri
   if (settings.start_from && has_no_own_rows && !settings.add.dataset.empty() && !settings.add.adds_rows()) {
     settings.epochs = 0;
     settings.record_train = RecordTrain::none;
+    // It is the baseline of the other cells, so it reads as they do.
+    for (const char* key : {"input", "max_length"}) settings.origins.try_emplace(key, job.file);
   }
   // A 0 under `run` says that the baseline removes nothing. It must not turn such a treatment into the baseline.
   if (has_zero_from_run && has_later_removal && settings.remove_by != RemoveBy::overlap &&

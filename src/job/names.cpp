@@ -68,6 +68,10 @@ void Names::start_reading(bool knows_every_path) {
 }
 
 std::string Names::dataset(const Yaml& reference) {
+  return *sources_.named_alone.insert(find_dataset(reference)).first;
+}
+
+std::string Names::find_dataset(const Yaml& reference) {
   DatasetSource source;
   if (const auto known = catalog_.datasets.find(reference.text()); known != catalog_.datasets.end()) {
     source = known->second;
@@ -104,7 +108,7 @@ Words Names::datasets(const Yaml& reference) {
   // With none at hand, the plan says where each was looked for.
   if (present.empty()) present.swap(absent);
   if (!absent.empty()) sources_.absent[reference.text()] = absent;
-  for (const std::string& name : present) dataset(reference.with_text(name));
+  for (const std::string& name : present) find_dataset(reference.with_text(name));
   return present;
 }
 

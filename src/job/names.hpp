@@ -16,6 +16,7 @@ struct Sources {
   std::map<std::string, fs::path> files;  // Lists of rows, and logits.
   std::map<std::string, fs::path> recipes, methods;
   std::map<std::string, Words> absent;  // The sets that each collection lacks.
+  std::set<std::string> named_alone;    // The datasets that are not only members of a collection.
 };
 
 // A path is named by its stem, with as many folders before it as tell it from the others. That depends on all of
@@ -62,6 +63,7 @@ class Names {
   };
 
   void start_reading(bool knows_every_path);
+  std::string find_dataset(const Yaml& reference);
   const ModelSource& find_model(const Yaml& reference);
 
   Catalog catalog_;

@@ -14,6 +14,8 @@ namespace {
 
 Words words_of(const check::Choice& choice) { return choice.has_auto ? Words{"auto"} + choice.words : choice.words; }
 
+constexpr int most_bins = 100;
+
 const Words ways_to_match{"id", "row", "order"};
 
 struct ItemReader {
@@ -22,6 +24,8 @@ struct ItemReader {
 
   Json operator()(check::Boolean) const { return value.boolean(); }
   Json operator()(check::Text) const { return value.text(); }
+  Json operator()(check::Texts) const { return GroupsSetting{value.texts()}; }
+  Json operator()(check::Cuts) const { return read_bins(value); }
   Json operator()(const check::Choice& choice) const { return value.choice(words_of(choice)); }
 
   Json operator()(check::NameOf kind) const {
@@ -111,6 +115,11 @@ struct ItemReader {
 struct ItemSchema {
   Json operator()(check::Boolean) const { return schema::boolean(); }
   Json operator()(check::Text) const { return schema::text(); }
+  Json operator()(check::Texts) const { return schema::list_of(schema::text()); }
+  Json operator()(check::Cuts) const {
+    return schema::any_of(
+        {schema::integer(2, most_bins), {{"type", "array"}, {"items", schema::number()}, {"minItems", 1}}});
+  }
   Json operator()(const check::Choice& choice) const { return schema::choice(words_of(choice)); }
   Json operator()(const check::ChoiceOrCount& choice) const {
     return schema::any_of({schema::choice(choice.words), (*this)(check::Integer{})});
@@ -167,6 +176,21 @@ Json read_map(const ValueCheck& check, const Yaml& value, Names& names) {
 
 }  // namespace
 
+Bins read_bins(const Yaml& value) {
+  if (!value.is_list()) {
+    const double count = value.number();
+    if (count >= 2 && count <= most_bins && count == std::floor(count)) return {.count = static_cast<int>(count)};
+    value.fail("{} must be from 2 to {} bins, or a list of edges, as in [0.5].", value.name(), most_bins);
+  }
+  Bins bins;
+  for (const Yaml& edge : value.items()) {
+    if (!bins.edges.empty() && edge.number() <= bins.edges.back()) edge.fail("the edges of bins must rise.");
+    bins.edges.push_back(edge.number());
+  }
+  if (bins.edges.empty()) value.fail("{} lists nothing. Give a value, or leave it out.", value.name());
+  return bins;
+}
+
 Json read_item(const check::Item& item, const Yaml& value, Names& names) {
   return std::visit(ItemReader{value, names}, item);
 }
@@ -174,6 +198,7 @@ Json read_item(const check::Item& item, const Yaml& value, Names& names) {
 Json item_schema(const check::Item& item) { return std::visit(ItemSchema{}, item); }
 
 std::string read_entry_name(const ValueCheck& check, const Yaml& name, Names& names) {
+  if (check.shape == ValueCheck::Shape::by_feature) return name.text();
   return check.shape == ValueCheck::Shape::by_model ? names.model_as_key(name) : names.dataset(name);
 }
 
@@ -181,7 +206,7 @@ Json read_value(const ValueCheck& check, const Yaml& value, Names& names) {
   using enum ValueCheck::Shape;
   if (check.shape == one_or_none && value.is_none()) return {};
   if (check.shape == list) return read_list(check, value, names);
-  if (check.shape == by_dataset || (check.shape == by_model && value.is_map())) return read_map(check, value, names);
+  if (check.takes_map() && (check.shape != by_model || value.is_map())) return read_map(check, value, names);
   return read_item(check.item, value, names);
 }
 
@@ -197,6 +222,7 @@ Json value_schema(const ValueCheck& check) {
       return items;
     }
     case by_dataset:
+    case by_feature:
       return schema::map_of(item);
     case by_model:
       return schema::any_of({item, {{"type", "object"}, {"additionalProperties", item}}});

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "data/bins.hpp"
 #include "job/yaml.hpp"
 #include "settings/value_check.hpp"
 
@@ -18,5 +19,8 @@ Json value_schema(const ValueCheck& check);
 std::string read_entry_name(const ValueCheck& check, const Yaml& name, Names& names);
 Json read_item(const check::Item& item, const Yaml& value, Names& names);
 Json item_schema(const check::Item& item);
+
+// A count, or a list of edges.
+Bins read_bins(const Yaml& value);
 
 }  // namespace sweepmap

@@ -37,7 +37,7 @@ void SettingsBuilder::apply(const Assignment& assignment) {
 
 Settings SettingsBuilder::finish(const Sources& sources) && {
   for (const auto& [setting, entries] : maps_) {
-    if (setting->check.shape == ValueCheck::Shape::by_dataset) {
+    if (setting->check.shape != ValueCheck::Shape::by_model) {
       setting->store(settings_, entries);
     } else if (!settings_.model.empty() && setting->has_effect(settings_)) {
       setting->store(settings_, value_for_model(entries, setting->key, settings_, sources));

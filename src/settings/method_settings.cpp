@@ -31,6 +31,14 @@ void from_json(const Json& json, Amount& amount) {
   amount = json.is_number_float() ? Amount{.fraction = json.get<double>()} : Amount{.count = json.get<std::size_t>()};
 }
 
+void to_json(Json& json, const GroupsSetting& groups) {
+  json = groups.entries.size() > 1 ? Json(groups.entries) : Json(groups.empty() ? "" : groups.entries.front());
+}
+
+void from_json(const Json& json, GroupsSetting& groups) {
+  groups = {json.is_array() ? json.get<Words>() : json == "" ? Words() : Words{json.get<std::string>()}};
+}
+
 void to_json(Json& json, const WhichEpoch& epoch) {
   json = epoch.number > 0 ? Json(epoch.number) : Json(epoch.is_best ? "best" : "last");
 }

@@ -66,6 +66,14 @@ struct PickSettings {
   [[nodiscard]] bool reads_stage() const;
 };
 
+// One entry, or a list whose groups may overlap.
+struct GroupsSetting {
+  Words entries;
+
+  [[nodiscard]] bool empty() const { return entries.empty(); }
+  bool operator==(const GroupsSetting&) const = default;
+};
+
 struct AddSettings {
   std::string dataset;
   std::optional<Amount> amount;
@@ -78,6 +86,8 @@ struct AddSettings {
 void to_json(Json& json, const Amount& amount);
 void from_json(const Json& json, Amount& amount);
 // These are in JSON as a job writes them.
+void to_json(Json& json, const GroupsSetting& groups);
+void from_json(const Json& json, GroupsSetting& groups);
 void to_json(Json& json, const WhichEpoch& epoch);
 void from_json(const Json& json, WhichEpoch& epoch);
 void to_json(Json& json, const StageEpoch& at);

@@ -16,6 +16,7 @@ bool has_teacher(const Settings& settings) { return trains(settings) && settings
 bool has_strength(const Settings& settings) { return trains(settings) && settings.objective.default_strength(); }
 bool anneals(const Settings& settings) { return trains(settings) && settings.objective.can_anneal(); }
 bool balances(const Settings& settings) { return trains(settings) && settings.balance != Balance::none; }
+bool subsamples(const Settings& settings) { return trains(settings) && settings.subsample.amount; }
 bool adds(const Settings& settings) { return trains(settings) && !settings.add.dataset.empty(); }
 
 template <PickSettings Settings::* Pick>
@@ -77,56 +78,61 @@ void add_method_settings(std::vector<Setting>& table) {
   const auto objective = [](auto member) { return SettingField(&S::objective, member); };
   const auto add = [](auto member) { return SettingField(&S::add, member); };
   const ValueCheck random = one(Choice{{"none", "random"}});
-  table.insert(table.end(),
-               {{"method", &S::method, or_none(NameOf::method),
-                 "A robustness method by name, such as `jtt`, or a YAML file that defines one."},
-                {"input", &S::input, choice<Input>(),
-                 "Which texts of a pair the model reads, in every set. `text_b` makes a hypothesis-only model. Slices "
-                 "still see both texts."},
-                {"groups", &S::groups, or_none(Text{}),
-                 "Features joined by `&`, as in `label & negation_word`. Each combination of their values is a group. "
-                 "There may be 10,000 groups."},
-                {"select_by", &S::select_by, choice<SelectBy>(),
-                 "The score on dev that chooses the best epoch, and the best candidate of `tune`."},
-                {"objective.loss", objective(&ObjectiveSettings::loss), choice<LossKind>(),
-                 "The loss on the target's rows. Auxiliary sets keep cross-entropy.", trains},
-                {"objective.bias", &S::bias, or_none(Source{}),
-                 "The bias model: a stage, `overlap`, `balanced_overlap` or a file of logits.", has_bias,
-                 "an objective.loss of product_of_experts, reweight, debiased_focal or confidence_regularization"},
-                {"objective.teacher", &S::teacher, or_none(Source{}), "The teacher: a stage or a file of logits.",
-                 has_teacher, "an objective.loss of distill or confidence_regularization"},
-                {"objective.strength", objective(&ObjectiveSettings::strength),
-                 or_none(Number{{{"minimum", 0}, {"maximum", 1000}}, "from 0 to 1000"}),
-                 "The s in the loss's formula. Default: 1 for `product_of_experts` and `reweight`, 2 for "
-                 "`debiased_focal`, 0.01 for `group_dro`.",
-                 has_strength, "an objective.loss of product_of_experts, reweight, debiased_focal or group_dro"},
-                {"objective.anneal", objective(&ObjectiveSettings::anneal),
-                 one(Number{{{"minimum", 0}, {"maximum", 1}}, "from 0 to 1, as 0.8"}),
-                 "The power to which the bias is raised at the last step. It falls to that in a line from 1, so 1 "
-                 "means no annealing.",
-                 anneals, "an objective.loss of product_of_experts, reweight or confidence_regularization"},
-                {"objective.label_smoothing", objective(&ObjectiveSettings::label_smoothing),
-                 one(Number{{{"minimum", 0}, {"exclusiveMaximum", 1}}, "at least 0 and under 1"}),
-                 "The share of each target that is spread evenly over the classes, as in PyTorch.", trains},
-                {"objective.weights", &S::weights_column, or_none(Text{}),
-                 "A column or side file of the training set. It gives each row's loss a weight of 0 or more.", trains},
-                {"balance", &S::balance, choice<Balance>(), "How to give the groups equal weight.", trains},
-                {"balance_control", &S::balance_control, random,
-                 "`random` balances groups of the same sizes, but of random rows.", balances, "balance"},
-                {"add.dataset", add(&AddSettings::dataset), or_none(NameOf::dataset),
-                 "A set whose rows join the target's batches, and train its head.", trains},
-                {"add.fraction", add(&AddSettings::amount), share_of_rows(),
-                 "The share of that set's rows to add, drawn at random. Default: all.", adds, "add.dataset"},
-                {"add.count", add(&AddSettings::amount), or_none(Integer{0}),
-                 "The number of its rows to add, in place of a share.", adds, "add.dataset"},
-                {"add.control", add(&AddSettings::control), random,
-                 "`random` repeats as many of the target's own rows instead.", adds, "add.dataset"},
-                {"repeat.times",
-                 {&S::repeat, &PickSettings::times},
-                 one(Integer{1, 1000}),
-                 "How often an epoch has each repeated row, in all.",
-                 picks<&S::repeat>,
-                 "repeat.rows"}});
+  table.insert(
+      table.end(),
+      {{"method", &S::method, or_none(NameOf::method),
+        "A robustness method by name, such as `jtt`, or a YAML file that defines one."},
+       {"input", &S::input, choice<Input>(),
+        "Which texts of a pair the model reads, in every set. `text_b` makes a hypothesis-only model. Slices "
+        "still see both texts. With `epochs: 0` the default is what sweepmap trained the checkpoint on."},
+       {"groups", &S::groups, or_none(Texts{}),
+        "Features joined by `&`, as in `label & negation_word`. Each combination of their values is a group. "
+        "The groups of a list may overlap, as in `[label & male>=0.5, label & black>=0.5]`, and serve only "
+        "scores. There may be 10,000 groups."},
+       {"bins", &S::bins, by_feature(Cuts{}),
+        "How to cut a number in `groups` or `subsample.per`: at edges, as in `{black: [0.5]}`, or into so many "
+        "bins. Reports cut it alike."},
+       {"select_by", &S::select_by, choice<SelectBy>(),
+        "The score on dev that chooses the best epoch, and the best candidate of `tune`."},
+       {"objective.loss", objective(&ObjectiveSettings::loss), choice<LossKind>(),
+        "The loss on the target's rows. Auxiliary sets keep cross-entropy.", trains},
+       {"objective.bias", &S::bias, or_none(Source{}),
+        "The bias model: a stage, `overlap`, `balanced_overlap` or a file of logits.", has_bias,
+        "an objective.loss of product_of_experts, reweight, debiased_focal or confidence_regularization"},
+       {"objective.teacher", &S::teacher, or_none(Source{}), "The teacher: a stage or a file of logits.", has_teacher,
+        "an objective.loss of distill or confidence_regularization"},
+       {"objective.strength", objective(&ObjectiveSettings::strength),
+        or_none(Number{{{"minimum", 0}, {"maximum", 1000}}, "from 0 to 1000"}),
+        "The s in the loss's formula. Default: 1 for `product_of_experts` and `reweight`, 2 for "
+        "`debiased_focal`, 0.01 for `group_dro`.",
+        has_strength, "an objective.loss of product_of_experts, reweight, debiased_focal or group_dro"},
+       {"objective.anneal", objective(&ObjectiveSettings::anneal),
+        one(Number{{{"minimum", 0}, {"maximum", 1}}, "from 0 to 1, as 0.8"}),
+        "The power to which the bias is raised at the last step. It falls to that in a line from 1, so 1 "
+        "means no annealing.",
+        anneals, "an objective.loss of product_of_experts, reweight or confidence_regularization"},
+       {"objective.label_smoothing", objective(&ObjectiveSettings::label_smoothing),
+        one(Number{{{"minimum", 0}, {"exclusiveMaximum", 1}}, "at least 0 and under 1"}),
+        "The share of each target that is spread evenly over the classes, as in PyTorch.", trains},
+       {"objective.weights", &S::weights_column, or_none(Text{}),
+        "A column or side file of the training set. It gives each row's loss a weight of 0 or more.", trains},
+       {"balance", &S::balance, choice<Balance>(), "How to give the groups equal weight.", trains},
+       {"balance_control", &S::balance_control, random,
+        "`random` balances groups of the same sizes, but of random rows.", balances, "balance"},
+       {"add.dataset", add(&AddSettings::dataset), or_none(NameOf::dataset),
+        "A set whose rows join the target's batches, and train its head.", trains},
+       {"add.fraction", add(&AddSettings::amount), share_of_rows(),
+        "The share of that set's rows to add, drawn at random. Default: all.", adds, "add.dataset"},
+       {"add.count", add(&AddSettings::amount), or_none(Integer{0}),
+        "The number of its rows to add, in place of a share.", adds, "add.dataset"},
+       {"add.control", add(&AddSettings::control), random, "`random` repeats as many of the target's own rows instead.",
+        adds, "add.dataset"},
+       {"repeat.times",
+        {&S::repeat, &PickSettings::times},
+        one(Integer{1, 1000}),
+        "How often an epoch has each repeated row, in all.",
+        picks<&S::repeat>,
+        "repeat.rows"}});
   add_pick<&S::keep>(table, "keep");
   add_pick<&S::repeat>(table, "repeat");
 }
@@ -187,8 +193,9 @@ std::vector<Setting> make_table() {
        "Rows computed at once, to save memory. Their gradients add up to the whole batch's. It may differ by model, "
        "and 0 is the whole batch.",
        trains},
-      {"max_length", &S::max_length, one(Integer{6, 100'000}),
-       "The most tokens of a row, special ones included. The longer text is cut first."},
+      {"max_length", &S::max_length, one(Integer{6, longest_row}),
+       "The most tokens of a row, special ones included. The longer text is cut first. With `epochs: 0` the default is "
+       "the length that sweepmap trained the checkpoint with, or else the model's limit."},
       {"dropout", &S::dropout, or_none(under_one),
        "The rate of dropout on hidden states, attention and the head alike. Default: the model's."},
       {"freeze", &S::freeze, or_none(ChoiceOrCount{{"embeddings", "encoder"}}),
@@ -249,6 +256,12 @@ std::vector<Setting> make_table() {
        "Holds out the same rows for every seed. Default: the run's seed."},
       {"subsample.fraction", amount(&S::subsample), fraction, "The share of rows to keep, drawn at random."},
       {"subsample.count", amount(&S::subsample), count, "The number of rows to keep, drawn at random."},
+      {"subsample.per", &S::subsample_per, or_none(Text{}),
+       "Keeps that count, or that share, of each value of a feature, such as `label` or `label & genre`.", subsamples,
+       "subsample.count or subsample.fraction"},
+      {"subsample.seed", &S::subsample_seed, or_none(seed),
+       "Keeps the same rows for every seed. Default: the run's seed.", subsamples,
+       "subsample.count or subsample.fraction"},
       {"subsample.cap", &S::subsample_cap,
        one(Number{{{"exclusiveMinimum", 0}, {"maximum", 1}}, "above 0 and at most 1"}),
        "Under 1, the largest share of the rows that the subsample may come to."},

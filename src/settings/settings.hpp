@@ -10,10 +10,13 @@
 #include <string>
 #include <vector>
 
+#include "data/bins.hpp"
 #include "engine/engine.hpp"
 #include "settings/method_settings.hpp"
 
 namespace sweepmap {
+
+constexpr int longest_row = 100'000;  // In tokens.
 
 // In the run's id. The trainer finds them in its RunSpec.
 // A default here never changes once it is released: an id that leaves a setting out stands for that default.
@@ -69,7 +72,8 @@ struct Settings : SpecSettings, OptionSettings {
   std::string train;
   std::vector<std::string> dev;  // The first selects the epoch.
   std::vector<std::string> eval;
-  std::string groups;
+  GroupsSetting groups;
+  BinsByFeature bins;
   SelectBy select_by = SelectBy::accuracy;
   RecordTrain record_train = RecordTrain::after_epoch;
 
@@ -81,6 +85,8 @@ struct Settings : SpecSettings, OptionSettings {
   RowChange hold_out, subsample, remove;
   std::optional<std::uint64_t> hold_out_seed;
   double subsample_cap = 1;
+  std::string subsample_per;
+  std::optional<std::uint64_t> subsample_seed;
   std::optional<RemoveBy> remove_by;
   std::string remove_rows;
   Control remove_control = Control::none;

@@ -47,8 +47,14 @@ struct Stage {};
 // The same, or an overlap model, a file, or {file: PATH, classes: [...], match: id}.
 struct Source {};
 
-using Item =
-    std::variant<Boolean, Text, NameOf, Integer, Number, ShareOrSteps, Choice, ChoiceOrCount, Epoch, Stage, Source>;
+// A text, or a list of them that is one value.
+struct Texts {};
+
+// A count, or a list of rising edges.
+struct Cuts {};
+
+using Item = std::variant<Boolean, Text, Texts, Cuts, NameOf, Integer, Number, ShareOrSteps, Choice, ChoiceOrCount,
+                          Epoch, Stage, Source>;
 
 }  // namespace check
 
@@ -58,6 +64,7 @@ struct ValueCheck {
     one_or_none,  // None empties the field, or makes it 0.
     list,
     by_dataset,  // A map.
+    by_feature,  // A map.
     by_model,    // One value, or a map from which the field takes that of the run's model.
   };
 
@@ -66,7 +73,13 @@ struct ValueCheck {
 
   [[nodiscard]] bool takes_list() const { return shape == Shape::list; }
   // Then a dotted key sets one entry: multitask.weights.snli_train.
-  [[nodiscard]] bool takes_map() const { return shape == Shape::by_dataset || shape == Shape::by_model; }
+  [[nodiscard]] bool takes_map() const {
+    return shape == Shape::by_dataset || shape == Shape::by_feature || shape == Shape::by_model;
+  }
+  // On the command line, such a list is an axis all the same.
+  [[nodiscard]] bool item_may_be_list() const {
+    return std::holds_alternative<check::Texts>(item) || std::holds_alternative<check::Cuts>(item);
+  }
   [[nodiscard]] bool may_name_a_stage() const {
     const auto* name = std::get_if<check::NameOf>(&item);
     return name != nullptr ? *name == check::NameOf::stage
@@ -84,6 +97,7 @@ inline ValueCheck one(const Item& item) { return {item}; }
 inline ValueCheck or_none(const Item& item) { return {item, ValueCheck::Shape::one_or_none}; }
 inline ValueCheck list_of(const Item& item) { return {item, ValueCheck::Shape::list}; }
 inline ValueCheck by_dataset(const Item& item) { return {item, ValueCheck::Shape::by_dataset}; }
+inline ValueCheck by_feature(const Item& item) { return {item, ValueCheck::Shape::by_feature}; }
 inline ValueCheck by_model(const Item& item) { return {item, ValueCheck::Shape::by_model}; }
 
 template <NamedEnum Enum>

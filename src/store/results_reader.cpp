@@ -212,7 +212,6 @@ Dataset ResultsReader::dataset(const std::string& name) const {
       if (label >= unlabelled && label < std::ssize(dataset.labels.names)) continue;
       throw std::length_error(std::format("label {} is not an index into [{}]", label, join(dataset.labels.names)));
     }
-    dataset.look_for_positive_rows();
     if (!group.exist("columns")) return dataset;
     for (const std::string& column : group.getGroup("columns").listObjectNames()) {
       const HighFive::DataSet stored = group.getDataSet("columns/" + column);

@@ -35,7 +35,7 @@ TEST(CacheFile, ATokenFileGivesBackItsRowsAndRefusesDamage) {
   scratch.write("vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na\nb\n");
   const Dataset data{.text_a = Words{"a", "a a a a a"}, .text_b = Words{"b", "b"}, .label = {0, 0}};
   const TokenisedDataset tokens = tokenise(data, Tokenizer(scratch.path()), 6);
-  EXPECT_EQ(count_truncated_rows(data, Tokenizer(scratch.path()), 6), 1);
+  EXPECT_EQ(tokenise(data, Tokenizer(scratch.path()), 6).counts.cut_rows, 1);
   write_token_file(scratch.path() / "tokens", tokens);
   const TokenFile file(scratch.path() / "tokens");
   EXPECT_THAT(file.input_ids(0), ElementsAre(2, 5, 3, 6, 3));

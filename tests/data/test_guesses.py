@@ -20,7 +20,9 @@ def labels_in(result):
 
 
 @pytest.mark.parametrize(
-    "labels", [[-1, 0, 1] * 40, [-1] + [1] * 99, [-2, -1] + [0, 1] * 60, [-1.0] * 5 + [0, 1] * 45], ids=str
+    "labels",
+    [[-1, 0, 1] * 40, [-1] + [1] * 99, [-2, -1] + [0, 1] * 60, [-1.0] * 5 + [0, 1] * 45, [-1] * 2 + [0, 1] * 49],
+    ids=["thirds", "two", "with -2", "5%", "2%"],
 )
 def test_minus_one_that_may_be_a_class_is_refused_until_labels_says(read, labels):
     names = [str(int(label)) for label in labels]
@@ -32,9 +34,57 @@ def test_minus_one_that_may_be_a_class_is_refused_until_labels_says(read, labels
 
 def test_naming_the_other_labels_does_not_settle_minus_one(read):
     assert "the label -1" in read(labelled(-1, 0, 1), labels={0: "neutral", 1: "good"})[1]
+    assert "the label -1" in read(labelled(-1, *[0, 1] * 50), labels={0: "neutral", 1: "good"})[1]
 
 
-@pytest.mark.parametrize("labels", [[-1] * 5, [-1, -1] + [0, 1] * 49, [-1, "yes", "no"]], ids=["all", "rare", "words"])
+def test_a_rare_minus_one_is_no_label_in_a_file_that_is_surely_nli(read):
+    pairs = "".join(f"A {row},B,{label}\n" for row, label in enumerate([-1, *[0, 1, 2] * 30]))
+    assert labels_in(read("premise,hypothesis,label\n" + pairs))[:2] == [None, "0"]
+    assert "the label -1" in read("sentence1,sentence2,label\n" + pairs)[1]
+    names = {0: "entailment", 1: "neutral", 2: "contradiction"}
+    assert labels_in(read("sentence1,sentence2,label\n" + pairs, labels=names))[:2] == [None, "entailment"]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["bug#ui", "ui#bug"], ["docs", "bug", "bug|ui"], ["1", "2", '"3,4"'], ["1", "3 4"], ["a", "\"['b', 'c']\""]],
+    ids=str,
+)
+def test_several_labels_in_a_cell_are_refused_until_labels_lists_them(read, labels):
+    assert "looks like several labels in one cell" in read(labelled(*labels))[1]
+    names = [label.strip('"') for label in labels]
+    assert labels_in(read(labelled(*labels), labels=names)) == names
+
+
+def test_a_class_may_have_such_a_sign_in_its_name(read):
+    names = ["C", "C#", "FOOD#PRICES", "FOOD#QUALITY", "DRINKS#PRICES"]
+    assert labels_in(read(labelled(*names))) == names
+
+
+@pytest.mark.parametrize(
+    ("classes", "last"),
+    [([0, 1], "Total,72\n"), (["good", "bad"], "Summe,144\n"), ([0, 1], "Total,72\nCount,144\n"), ([0, 1], ",72\n")],
+)
+def test_a_total_is_refused_by_its_line(read, classes, last):
+    assert "data.txt:146: only this row has the label" in read(labelled(*classes * 72) + last)[1]
+
+
+def test_a_rare_class_in_the_last_row_is_no_total(read):
+    assert labels_in(read(labelled(*[0, 1, 2] * 9, 3)))[-1] == "3"
+
+
+def test_prodigys_answers_are_refused_until_where_says_which_count(read):
+    answers = ["accept", "reject", "ignore"] * 2
+    text = "".join(
+        json.dumps({"text": f"A {i}", "label": "ab"[i % 2], "answer": a}) + "\n" for i, a in enumerate(answers)
+    )
+    rows, error = read(text)
+    assert not rows and "data.txt:2: answer is 'reject'" in error and "where: {answer: accept}" in error
+    assert read(text, where={"answer": "accept"})[0] == [["A 0", None, "a"], ["A 3", None, "b"]]
+    assert labels_in(read(text, label="answer")) == answers
+
+
+@pytest.mark.parametrize("labels", [[-1] * 5, [-1, "yes", "no"]], ids=["all", "words"])
 def test_minus_one_is_no_label_where_that_is_sure(read, labels):
     assert labels_in(read(labelled(*labels))) == [None if label == -1 else str(label) for label in labels]
 

@@ -6,6 +6,7 @@ namespace sweepmap::arrow_cell {
 
 constexpr char column = 'c';
 constexpr char nested_column = 'l';
+constexpr char inner_column = 'f';  // A field of a struct.
 constexpr char class_column = 'k';  // Its values are the names of classes, and empty for no class.
 // To write Parquet, it reads cells of the same form. A header's cell then says of what type its column is.
 constexpr char integer_column = 'i';

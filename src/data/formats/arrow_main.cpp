@@ -91,12 +91,14 @@ class CellWriter {
       const char plain_kind = classes_.back().empty() ? arrow_cell::column : arrow_cell::class_column;
       write(is_plain(*field->type()) ? plain_kind : arrow_cell::nested_column, field->name());
     }
+    for (int i = 0; i < schema.num_fields(); ++i) add_inner_columns(*schema.field(i), schema.field(i)->name(), {i});
   }
 
   void write_rows(const arrow::RecordBatch& batch) {
     check(batch.ValidateFull());
     if (rows_ + batch.num_rows() > most_rows) throw InputError("{}: more than {} rows.", file_, most_rows);
-    const auto& columns = batch.columns();
+    arrow::ArrayVector columns = batch.columns();
+    for (const arrow::FieldPath& path : inner_) columns.push_back(checked(path.GetFlattened(batch)));
     for (std::int64_t row = 0; row < batch.num_rows(); ++row, ++rows_) {
       for (std::size_t i = 0; i < columns.size(); ++i) {
         auto text = is_plain(*columns[i]->type()) ? cell_text(*columns[i], row) : std::nullopt;
@@ -111,6 +113,21 @@ class CellWriter {
   }
 
  private:
+  // NOLINTNEXTLINE(misc-no-recursion): Arrow limits how deep a schema nests.
+  void add_inner_columns(const arrow::Field& outer, const std::string& name, const std::vector<int>& path) {
+    if (outer.type()->id() != arrow::Type::STRUCT) return;
+    for (int i = 0; i < outer.type()->num_fields(); ++i) {
+      const arrow::Field& field = *outer.type()->field(i);
+      std::vector<int> inner = path;
+      inner.push_back(i);
+      add_inner_columns(field, name + "." + field.name(), inner);
+      if (!is_plain(*field.type()) || inner_.size() == most_inner_columns) continue;
+      inner_.emplace_back(inner);
+      classes_.emplace_back();
+      write(arrow_cell::inner_column, name + "." + field.name());
+    }
+  }
+
   [[nodiscard]] std::string class_name(const std::string& text, const ClassNames& names) const {
     const auto number = parse_number(text);
     if (number == -1 || number == -100) return "";
@@ -134,6 +151,7 @@ class CellWriter {
 
   std::string file_;
   std::vector<ClassNames> classes_;
+  std::vector<arrow::FieldPath> inner_;
   std::uint64_t rows_ = 0, bytes_ = 0;
 };
 

@@ -70,7 +70,8 @@ class ArrowRecords : public Records {
     if (bytes_ > most_data_bytes) throw InputError("{}: the shards hold over {} GB.", where(), most_data_bytes >> 30);
     std::vector<std::string> names;
     while (rest_.starts_with(arrow_cell::column) || rest_.starts_with(arrow_cell::nested_column) ||
-           rest_.starts_with(arrow_cell::class_column)) {
+           rest_.starts_with(arrow_cell::class_column) || rest_.starts_with(arrow_cell::inner_column)) {
+      if (rest_.starts_with(arrow_cell::inner_column)) inner_columns.insert(names.size());
       if (rest_.starts_with(arrow_cell::class_column)) class_columns.insert(names.size());
       if (rest_.starts_with(arrow_cell::nested_column)) nested_columns.insert(names.size());
       names.emplace_back(take_cell());

@@ -1,6 +1,7 @@
 // JSON objects, one after another or in an array. All are read at once, as any of them may bring a new key.
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "common/error.hpp"
 #include "common/foreign_json.hpp"
@@ -16,10 +17,12 @@ constexpr std::string_view pandas_advice = R"(From pandas, save with to_json(ori
 
 class JsonRecords : public Records {
  public:
-  JsonRecords(const fs::path& path, const DatasetSource& source) : path_(path) {
+  JsonRecords(const fs::path& path, const DatasetSource& source) : source_(source), path_(path) {
     read_objects(LineReader(path, source.encoding));
     if (rows_.empty()) throw InputError("{}: the file is empty.", path.string());
-    if (rows_.size() == 1 && !header.empty() && nested_columns.size() == header.size()) {
+    const auto is_plain = [&](std::size_t i) { return !nested_columns.contains(i) && !inner_columns.contains(i); };
+    if (rows_.size() == 1 && !header.empty() &&
+        std::ranges::none_of(std::views::iota(std::size_t{0}, header.size()), is_plain)) {
       throw InputError("{}: one object holds the whole table, but each row must be an object. {}.", path.string(),
                        pandas_advice);
     }
@@ -71,19 +74,31 @@ class JsonRecords : public Records {
     if (!object.is_object()) throw InputError("a value stands outside an object");
     Row& row = rows_.emplace_back(Row{.line = line});
     row.values.reserve(object.size());
-    for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
+    add_fields(object, "", row);
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): no deeper than JSON may nest.
+  void add_fields(const Json& object, const std::string& prefix, Row& row) {
+    for (const auto& [own_key, value] : object.get_ref<const Json::object_t&>()) {
+      const std::string key = prefix + own_key;
+      const bool has_nul = key.find('\0') != std::string::npos ||
+                           (value.is_string() && value.get_ref<const std::string&>().find('\0') != std::string::npos);
+      if (has_nul && prefix.empty()) throw InputError("a string holds a NUL (\\u0000), which must be taken out");
+      if (value.is_object()) add_fields(value, key + ".", row);
+      const bool is_one_too_many = inner_columns.size() >= most_inner_columns && !source_.names_column(key);
+      if (!prefix.empty() && (has_nul || (is_one_too_many && !columns_.contains(key)))) continue;
       const auto [entry, is_new] = columns_.try_emplace(key, header.size());
+      if (is_new && !prefix.empty()) inner_columns.insert(header.size());
       if (is_new) header.push_back(key);
       if (header.size() > most_columns) throw InputError("more than {} different keys", most_columns);
       if (value.is_null()) continue;
       if (value.is_structured()) nested_columns.insert(entry->second);
+      if (value.is_structured() && !prefix.empty()) continue;
       row.values.emplace_back(entry->second, value.is_string() ? value.get<std::string>() : json_text(value));
-      if (key.find('\0') != std::string::npos || row.values.back().second.find('\0') != std::string::npos) {
-        throw InputError("a string holds a NUL (\\u0000), which must be taken out");
-      }
     }
   }
 
+  const DatasetSource& source_;  // Only while the file is read.
   fs::path path_;
   std::map<std::string, std::size_t> columns_;
   std::vector<Row> rows_;

@@ -13,6 +13,8 @@
 namespace sweepmap {
 
 constexpr std::size_t most_columns = 4096;
+// Objects may have keys without end, such as words. Past this, a field inside one is read only if the source names it.
+constexpr std::size_t most_inner_columns = 256;
 constexpr std::size_t most_rows = 50'000'000;
 
 // A null, or a key that a record lacks. It reads as empty.
@@ -27,6 +29,7 @@ class Records {
 
   std::vector<std::string> header;
   std::set<std::size_t> nested_columns;
+  std::set<std::size_t> inner_columns;
   std::set<std::size_t> class_columns;
   Remarks remarks;
   std::size_t skipped_rows = 0;

@@ -23,6 +23,8 @@ class TableReader {
 
   // Whether the column holds lists or objects. Those of a JSON file come as JSON; those of Arrow are absent.
   [[nodiscard]] bool is_nested(std::size_t column) const { return records_->nested_columns.contains(column); }
+  // Whether it is a field of such an object, as meta.genre is.
+  [[nodiscard]] bool is_inner(std::size_t column) const { return records_->inner_columns.contains(column); }
   // Whether its values are names that the file lists as classes.
   [[nodiscard]] bool has_class_names(std::size_t column) const { return records_->class_columns.contains(column); }
   [[nodiscard]] std::string where() const { return records_->where(); }
