@@ -56,13 +56,14 @@ void print_summary(const std::string& name, const DatasetSource& source, LoadedD
   DatasetAudit audit = audit_dataset(name, dataset);
   if (tokenizer != nullptr) {
     audit.truncated[std::format("{} at {}", arguments.model, arguments.max_length)] =
-        count_truncated_rows(data, *tokenizer, arguments.max_length);
+        tokenise(data, *tokenizer, arguments.max_length).counts.cut_rows;
   }
   print_audit(audit);
   std::cout << '\n';
   std::vector<std::vector<std::string>> lines{{"task", data.labels.task}};
   if (!data.labels.positive.empty()) lines.push_back({"positive", data.labels.positive});
   lines.push_back({"read from", used_columns(source)});
+  for (const std::string& step : dataset.steps) lines.push_back({"step", step});
   if (!data.columns.empty()) lines.push_back({"columns", join(keys_of(data.columns))});
   lines.push_back({"sha256", data.sha256});
   lines.push_back({"first text_a", json_text(data.text_a.front())});

@@ -10,15 +10,13 @@ namespace sweepmap {
 namespace {
 
 analysis::ReportedJob as_reported(const PlannedJob& planned) {
-  analysis::ReportedJob job{.dataset_names = keys_of(planned.job.sources.datasets)};
+  analysis::ReportedJob job{.dataset_names = keys_of(planned.job.sources.datasets), .features = planned.features.get()};
   for (const auto& axis : planned.cells.front().axes.items()) job.axes.push_back(axis.key());
   for (const auto& [name, dataset] : planned.datasets)
     job.datasets[name] = dataset->missing || dataset->lacks_side_file ? nullptr : &dataset->data;
   for (const PlannedCell& cell : planned.cells) {
-    if (!job.groups) {
-      job.groups = parse_groups(cell.roles.groups);
-      if (job.groups) job.groups->origin = planned.job.file;
-    }
+    if (job.groups.empty())
+      job.groups = parse_groups(cell.roles.groups.entries, cell.roles.bins, planned.job.file).value_or(Grouping());
     if (!cell.roles.train.empty()) add_once(job.sets_in_role["train"], cell.roles.train);
     if (!cell.roles.dev.empty()) add_once(job.sets_in_role["dev"], cell.roles.dev);
     for (const std::string& name : cell.roles.eval) add_once(job.sets_in_role["eval"], name);

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/error.hpp"
 #include "common/files.hpp"
 #include "common/foreign_json.hpp"
+#include "engine/graph/network.hpp"
+#include "model/safetensors.hpp"
 
 namespace sweepmap {
 namespace {
@@ -82,6 +85,40 @@ void write_adapter_base(const fs::path& folder, const AdapterBase& base) {
   config["base_model_name_or_path"] = is_on_hub ? base.hub_id : base.folder.string();
   config["revision"] = is_on_hub ? Json(base.commit) : Json();
   write_json(folder / adapter_name::config, config);
+}
+
+std::vector<int> rows_of_classes(const fs::path& folder, const std::vector<std::string>& classes) {
+  const std::vector<std::string> saved = read_model_config(folder).class_names;
+  if (!std::ranges::is_permutation(saved, classes))
+    throw InputError("{}: id2label is not as the run wrote it. Restore the file.", (folder / "config.json").string());
+  std::vector<int> rows;
+  rows.reserve(classes.size());
+  for (const std::string& name : classes)
+    rows.push_back(static_cast<int>(std::ranges::find(saved, name) - saved.begin()));
+  return rows;
+}
+
+void put_classes_in_order(const fs::path& folder, const std::vector<std::string>& classes) {
+  const std::vector<int> rows = rows_of_classes(folder, classes);
+  if (std::ranges::is_sorted(rows)) return;
+  const fs::path path = folder / adapter_name::tensors;
+  const std::string before = read_file(path);
+  const StoredTensors tensors = read_safetensors(before, path);
+  std::string after = before;
+  for (const ParameterSpec& parameter : build_network(read_model_config(folder).architecture, {1}).parameters) {
+    if (parameter.group != 1) continue;
+    const std::string_view bytes = tensors.at(adapter_name::tensor_prefix + parameter.stored_name).bytes;
+    const std::size_t width = bytes.size() / rows.size();
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      after.replace(bytes.data() - before.data() + i * width, width, bytes.substr(rows[i] * width, width));
+  }
+  write_file(path, after);
+  Json config = read_json(folder / "config.json");
+  for (std::size_t id = 0; id < classes.size(); ++id) {
+    config["id2label"][std::to_string(id)] = classes[id];
+    config["label2id"][classes[id]] = id;
+  }
+  write_json(folder / "config.json", config);
 }
 
 double read_adapter_scale(const fs::path& folder) {

@@ -36,6 +36,10 @@ bool is_adapter_folder(const std::filesystem::path& folder);
 // These take a folder that save_adapter wrote.
 AdapterBase read_adapter_base(const std::filesystem::path& folder);
 void write_adapter_base(const std::filesystem::path& folder, const AdapterBase& base);
+// For each of these classes, its row in the adapter's classifier.
+std::vector<int> rows_of_classes(const std::filesystem::path& folder, const std::vector<std::string>& classes);
+// peft's AutoPeftModel takes the names of the classes from the base model, so an adapter keeps them in that order.
+void put_classes_in_order(const std::filesystem::path& folder, const std::vector<std::string>& classes);
 // alpha / rank
 double read_adapter_scale(const std::filesystem::path& folder);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <stdexcept>
 
 #include "common/error.hpp"
@@ -81,6 +82,25 @@ struct Weights::Index {
     offered[name] = &tensor;
   }
 
+  // With fewer layers or biases than it was trained with, a model runs, and gives other logits.
+  void refuse_left_out_tensors(const std::vector<ParameterSpec>& parameters, int layers) const {
+    std::set<std::string> used;
+    for (const ParameterSpec& parameter : parameters) used.insert(modern_name(parameter.stored_name, family));
+    const std::string last = std::format(".{}.", layers - 1);
+    for (std::string name : used) {
+      const std::size_t place = name.find(last);
+      if (place == std::string::npos) continue;
+      const std::string bias = name.substr(0, name.rfind('.')) + ".bias";
+      for (const std::string& other : {name.replace(place, last.size(), std::format(".{}.", layers)), bias}) {
+        if (!stored.contains(other) || used.contains(other)) continue;
+        throw InputError(
+            "{}: the weights have tensor '{}', for which config.json, with {}, has no place. Use the config.json that "
+            "they were saved with.",
+            folder.string(), other, other == bias ? "no such bias" : count_of(layers, "layer"));
+      }
+    }
+  }
+
   fs::path folder;
   const Family& family;
   WeightFiles files;
@@ -92,13 +112,15 @@ Weights::Weights(const fs::path& folder, const Architecture& architecture)
     : index_(std::make_unique<Index>(folder, *architecture.family)) {
   std::vector<ParameterSpec> under_classifier;
   std::vector<ParameterSpec> classifier;
-  for (const ParameterSpec& parameter : build_network(architecture, {1}).parameters) {
+  const std::vector<ParameterSpec> parameters = build_network(architecture, {1}).parameters;
+  for (const ParameterSpec& parameter : parameters) {
     if (parameter.part == Part::head) {
       (parameter.group == 0 ? under_classifier : classifier).push_back(parameter);
     } else {
       index_->offer(parameter.name, parameter);
     }
   }
+  index_->refuse_left_out_tensors(parameters, architecture.layers);
 
   if (!under_classifier.empty() && !index_->has_any(under_classifier)) return;
   for (const ParameterSpec& parameter : under_classifier) index_->offer(parameter.name, parameter);

@@ -12,8 +12,8 @@ namespace sweepmap {
 
 class Weights {
  public:
-  // Throws InputError, naming the tensor, if one of the encoder's is missing or misshapen.
-  // What lies above the last layer may be absent.
+  // Throws InputError, naming the tensor, if one of the encoder's is missing or misshapen, or the architecture lacks
+  // it. What lies above the last layer may be absent.
   Weights(const std::filesystem::path& folder, const Architecture& architecture);
   ~Weights();
 

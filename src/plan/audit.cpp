@@ -4,7 +4,6 @@
 #include <set>
 
 #include "data/row_key.hpp"
-#include "data/token_file.hpp"
 
 namespace sweepmap {
 
@@ -12,7 +11,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(DatasetAudit, name, rows, labe
                                                   truncated)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(TieAudit, dataset, removed, overlap, tied, tied_removed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(SharedPairs, trained, scored, rows)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Audit, datasets, ties, shared_pairs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(GroupAudit, dataset, rows, sizes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Audit, datasets, groups, ties, shared_pairs)
 
 void to_json(Json& json, const DatasetAudit& audit) { to_json<Json>(json, audit); }
 void to_json(Json& json, const Audit& audit) { to_json<Json>(json, audit); }
@@ -34,6 +34,7 @@ class Auditor {
  public:
   void add(const PlannedJob& job, const PlannedCell& cell, const PlannedRun& run) {
     for (const std::string& name : cell.roles.all()) add_dataset(name, *job.datasets.at(name), cell.model, run);
+    add_groups(job, cell.roles, run);
     for (const std::string& name : cell.roles.trained()) {
       LoadedDataset& dataset = *job.datasets.at(name);
       if (dataset.missing) continue;
@@ -58,11 +59,33 @@ class Auditor {
     const Input input = run.spec.input;
     if (!run.model->tokenizer || !run.datasets.contains(dataset.data.sha256)) return;
     const int length = run.spec.max_length;
-    const auto [count, is_uncounted] = truncated_.try_emplace({&dataset, run.spec.model.tokenizer, length, input});
-    if (is_uncounted) count->second = count_truncated_rows(dataset.data, *run.model->tokenizer, length, input);
     audit.datasets[place->second]
         .truncated[std::format("{} at {}{}", model, length, input == Input::both ? "" : " of " + name_of(input))] =
-        count->second;
+        dataset.tokens[{run.spec.model.tokenizer, length, input}].counts.cut_rows;
+  }
+
+  // The first seed stands for all. Only where the training set has the features: they may be a scored set's alone.
+  void add_groups(const PlannedJob& job, const Roles& roles, const PlannedRun& run) {
+    if (roles.groups.empty() || roles.train.empty()) return;
+    LoadedDataset& dataset = *job.datasets.at(roles.train);
+    const RowRule& rule = run.spec.train.front().rule;
+    if (!is_new("groups", dataset.key, roles.groups, roles.bins, rule.hold_out, rule.subsample, rule.removal.count))
+      return;
+    const Grouping groups = parse_groups(roles.groups.entries, roles.bins).value_or(Grouping());
+    const auto lacks = [&](const Term& term) { return !has_feature(dataset.data, term.feature); };
+    if (dataset.missing ||
+        std::ranges::any_of(groups, [&](auto& spec) { return std::ranges::any_of(spec.terms, lacks); }))
+      return;
+    const NumberedGroups numbered = number_groups(groups, roles.train, dataset, *job.features);
+    std::vector<std::size_t> sizes(numbered.names.size());
+    const Rows rows = dataset.selector.select(rule).trained;
+    for (const std::int32_t row : rows) {
+      for (const float group : numbered.of_row.of(row)) {
+        if (group >= 0) ++sizes[static_cast<std::size_t>(group)];
+      }
+    }
+    GroupAudit& found = audit.groups.emplace_back(roles.train, rows.size());
+    for (std::size_t group = 0; group < sizes.size(); ++group) found.sizes[numbered.names[group]] = sizes[group];
   }
 
   // Where the seed decides which rows there are to remove from, the first seed stands for all.
@@ -85,7 +108,6 @@ class Auditor {
 
   std::set<std::string> seen_;
   std::map<std::pair<std::string, const LoadedDataset*>, std::size_t> places_;
-  std::map<std::tuple<const LoadedDataset*, std::string, int, Input>, std::size_t> truncated_;
   std::map<std::tuple<const LoadedDataset*, std::size_t, std::size_t>, std::vector<double>> ranked_;
 };
 

@@ -32,8 +32,16 @@ struct SharedPairs {
   std::size_t rows = 0;
 };
 
+// Among the rows that are left to train on before a method picks or balances any.
+struct GroupAudit {
+  std::string dataset;
+  std::size_t rows = 0;
+  std::map<std::string, std::size_t> sizes;
+};
+
 struct Audit {
   std::vector<DatasetAudit> datasets;
+  std::vector<GroupAudit> groups;
   std::vector<TieAudit> ties;
   std::vector<SharedPairs> shared_pairs;
 };

@@ -11,7 +11,7 @@ std::size_t rows_to_predict(const RunSpec& spec, const RecordedSet& set, const L
   if (set.is_whole()) return dataset.rows;
   const TrainingSet& target = spec.train.front();
   if (set.rows == RecordedRows::held_out) return target.rule.hold_out;
-  const std::size_t unlabelled_rows = dataset.rows - dataset.labelled_rows;
+  const std::size_t unlabelled_rows = set.rows == RecordedRows::sampled ? 0 : dataset.rows - dataset.labelled_rows;
   return unlabelled_rows + target.rule.hold_out + target.rule.removal.count + (set.during ? 0 : target.rows);
 }
 

@@ -28,6 +28,29 @@ void refuse_idle_settings(const Job& job, const std::vector<Cell>& grid, Inputs&
   }
 }
 
+void refuse_idle_bins(const Job& job, const std::vector<Cell>& grid, Inputs& inputs) {
+  std::map<std::string, std::string> origins;  // By feature.
+  Words used;
+  for (const Cell& cell : grid) {
+    for (const Settings* settings : cell.all_settings()) {
+      if (settings->bins.empty()) continue;
+      for (const auto& [feature, bins] : settings->bins) origins.emplace(feature, settings->where("bins"));
+      Grouping groups = groups_of(*settings);
+      if (!settings->subsample_per.empty()) groups.push_back(strata_of(*settings).front());
+      for (const SliceSpec& spec : groups) {
+        for (const Term& term : spec.terms) add_once(used, term.feature);
+      }
+    }
+  }
+  for (const auto& [feature, origin] : origins) {
+    if (has(used, feature)) continue;
+    const std::string text = std::format(
+        "bins cuts '{}', which is in neither groups nor subsample.per. For slices, write bins in the report.", feature);
+    if (!job.is_narrowed || origin.starts_with("--set")) throw InputError("{}: {}", origin, text);
+    inputs.warn({origin, text});
+  }
+}
+
 void remark_on_idle_axes(const PlannedJob& job, Inputs& inputs) {
   std::size_t stride = job.cells.size();
   for (const Axis& axis : job.job.axes) {

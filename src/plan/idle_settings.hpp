@@ -13,4 +13,6 @@ void refuse_idle_settings(const Job& job, const std::vector<Cell>& grid, Inputs&
 void remark_on_idle_axes(const PlannedJob& job, Inputs& inputs);
 void remark_on_idle_row_list(const std::vector<Cell>& cells, Inputs& inputs);
 
+void refuse_idle_bins(const Job& job, const std::vector<Cell>& grid, Inputs& inputs);
+
 }  // namespace sweepmap

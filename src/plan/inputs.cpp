@@ -44,7 +44,7 @@ Rows rows_of_most_bytes(const Dataset& data) {
 void Inputs::warn(const Remark& remark) { add_once(warnings, remark.warning()); }
 
 void Inputs::remark(std::string where, std::string text) {
-  add_once(remarks_, text);
+  note("", text);
   warn({std::move(where), std::move(text)});
 }
 
@@ -54,7 +54,7 @@ LoadedDataset& Inputs::dataset(const DatasetSource& source) {
   const auto [entry, is_new] = datasets_.try_emplace(std::move(key));
   LoadedDataset& dataset = entry->second;
   if (!is_new) return dataset;
-  DatasetSource present = source;
+  DatasetSource present = dataset.source = source;
   for (const auto& [column, file] : source.side_files) {
     if (fs::exists(file)) continue;
     missing.push_back(std::format("{}: there is no file {} for column '{}' of {}. Write it, with one value per row.",
@@ -70,6 +70,7 @@ LoadedDataset& Inputs::dataset(const DatasetSource& source) {
   ReadDataset read = read_dataset(present);
   for (const Remark& remark : read.remarks) warn(remark);
   dataset.remarks = std::move(read.remarks);
+  dataset.steps = std::move(read.steps);
   dataset.data = std::move(read.dataset);
   dataset.key = hash_whole(dataset.data).substr(0, 16);
   dataset.rows = dataset.data.size();
@@ -100,13 +101,6 @@ void Inputs::load(LoadedModel& model, const ModelSource& source, bool pretrained
   const Architecture& architecture = model.config.architecture;
   const Tokenizer& tokenizer = model.tokenizer.emplace(model.folder);
   model.tokenizer_fingerprint = tokenizer.fingerprint();
-  if (tokenizer.vocabulary_size() > architecture.vocabulary_size ||
-      (architecture.token_types > 0 && tokenizer.token_types() > architecture.token_types)) {
-    throw InputError(
-        "{}: the tokenizer has {} tokens and {} token types, but the model only {} and {}. Use the model's own.",
-        model.folder.string(), tokenizer.vocabulary_size(), tokenizer.token_types(), architecture.vocabulary_size,
-        architecture.token_types);
-  }
   if (!pretrained) return;
   if (!source.hub_id.empty() && !with_weights && !has_weight_files(model.folder)) {
     add_once(not_downloaded, source.name);
@@ -122,6 +116,7 @@ const LoadedModel& Inputs::model(const ModelSource& source, bool pretrained) {
   LoadedModel& model = entry->second;
   if (is_new) {
     model.tokenizer_fingerprint = "missing " + source.name;
+    model.is_pretrained = pretrained;
     if (pretrained) model.weights_fingerprint = "missing " + source.name;
     load(model, source, pretrained);
   }
@@ -162,6 +157,21 @@ const Rows& Inputs::row_list(const fs::path& path, const LoadedDataset& dataset,
     entry->second = read_row_list(path, dataset.data, name);
   }
   return entry->second;
+}
+
+const TokenCounts& Inputs::token_counts(LoadedDataset& dataset, const std::string& name, const LoadedModel& model,
+                                        const SpecSettings& settings) {
+  constexpr std::size_t most_kept_tokens = 50'000'000;
+  const Reading reading{model.tokenizer_fingerprint, settings.max_length, settings.input};
+  if (dataset.tokens.contains(reading) || !model.tokenizer) return dataset.tokens[reading].counts;
+  try {
+    TokenisedDataset tokens = tokenise(dataset.data, *model.tokenizer, settings.max_length, settings.input);
+    kept_tokens_ += tokens.input_ids.size();
+    if (kept_tokens_ > most_kept_tokens) tokens = {.counts = tokens.counts};
+    return (dataset.tokens[reading] = std::move(tokens)).counts;
+  } catch (const InputError& error) {
+    throw InputError("{}: in {}, {}", dataset.source.origin, name, error.what());
+  }
 }
 
 const ModelSize& Inputs::size_of(const LoadedModel& model, const Freeze& freeze, const Lora& lora) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "common/remark.hpp"
 #include "data/features.hpp"
 #include "data/selection.hpp"
+#include "data/token_file.hpp"
 #include "job/catalog.hpp"
 #include "model/config.hpp"
 #include "plan/batch_shapes.hpp"
@@ -22,7 +24,18 @@
 
 namespace sweepmap {
 
+// A tokenizer's fingerprint, max_length and input.
+using Reading = std::tuple<std::string, int, Input>;
+
+// For the tables that show the dataset, or for all if that is empty.
+struct TableNote {
+  std::string dataset, text;
+
+  auto operator<=>(const TableNote&) const = default;
+};
+
 struct LoadedDataset {
+  DatasetSource source;
   Dataset data;
   RowSelector selector{data};
   Features features{data};
@@ -33,6 +46,8 @@ struct LoadedDataset {
   std::size_t labelled_rows = 0;
   std::size_t skipped_rows = 0;
   Remarks remarks;
+  Words steps;
+  std::map<Reading, TokenisedDataset> tokens;  // Only the counts, where memory is short or they have been stored.
 };
 
 struct LoadedModel {
@@ -43,6 +58,7 @@ struct LoadedModel {
   std::string tokenizer_fingerprint;
   std::string text_template;              // Empty unless a job has given the tokenizer one.
   std::string weights_fingerprint;        // Empty for random weights.
+  bool is_pretrained = false;             // Not so for a stage that started from random weights.
   std::optional<int> classifier_classes;  // Absent if the weights are not at hand.
 };
 
@@ -61,13 +77,18 @@ class Inputs {
   // From a sample of the rows. If they or the tokenizer are missing, the mean is about MNLI's, and the sample is of
   // rows that reach `max_length`.
   const RowLengths& row_lengths(const LoadedDataset& dataset, const LoadedModel& model, const SpecSettings& settings);
+  // Of a dataset and a tokenizer that are at hand.
+  const TokenCounts& token_counts(LoadedDataset& dataset, const std::string& name, const LoadedModel& model,
+                                  const SpecSettings& settings);
   const ModelSize& size_of(const LoadedModel& model, const Freeze& freeze, const Lora& lora);
 
   // Each is said once.
   void warn(const Remark& remark);
   // Warns, and keeps the text for the cell or job that is being planned.
   void remark(std::string where, std::string text);
-  std::vector<std::string> take_remarks() { return std::exchange(remarks_, {}); }
+  // Keeps it without a warning.
+  void note(std::string dataset, std::string text) { notes_.insert({std::move(dataset), std::move(text)}); }
+  std::set<TableNote> take_notes() { return std::exchange(notes_, {}); }
 
   std::vector<std::string> missing;
   std::vector<std::string> not_downloaded;
@@ -77,7 +98,8 @@ class Inputs {
   void load(LoadedModel& model, const ModelSource& source, bool pretrained);
 
   bool download_weights_;
-  std::vector<std::string> remarks_;
+  std::set<TableNote> notes_;
+  std::size_t kept_tokens_ = 0;
   std::map<DatasetSource, LoadedDataset> datasets_;
   std::map<std::tuple<std::string, std::string, fs::path, bool>, LoadedModel> models_;
   std::map<std::pair<const LoadedModel*, std::string>, LoadedModel> templated_models_;

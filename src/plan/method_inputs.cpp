@@ -2,46 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "common/strings.hpp"
+#include "data/column_values.hpp"
+#include "data/read_dataset.hpp"
 #include "methods/overlap_model.hpp"
 #include "outputs/matching.hpp"
 
 namespace sweepmap {
 namespace {
 
-constexpr std::size_t most_groups = 10'000;
-
 KeyedValues keyed(RowValues values) {
   std::string key = values.key();
   return {std::move(key), std::make_shared<RowValues>(std::move(values))};
-}
-
-// Numbered as they first occur, so that the order and the names of the features make no second run.
-RowValues number_groups(const Settings& settings, LoadedDataset& dataset, const std::string& name) {
-  const Dataset& data = dataset.data;
-  const std::string& where = settings.where("groups");
-  const Rows rows = data.labelled_rows();
-  RowValues groups{.numbers = std::vector<float>(data.size())};
-  for (const Term& term : groups_of(settings).terms) {
-    const std::optional<Categories> categories = dataset.features.categories(term.feature);
-    if (!categories) {
-      throw InputError("{}: there is no column or feature '{}' in {}{}{}", where, term.feature, name,
-                       hint_for_feature(term.feature, features_of(data)),
-                       name == settings.train ? "" : " To choose the epoch without groups, set select_by: accuracy.");
-    }
-    std::unordered_map<std::size_t, std::size_t> numbers;
-    for (const std::int32_t row : rows) {
-      const std::size_t key =
-          static_cast<std::size_t>(groups.numbers[row]) * categories->values.size() + categories->of_row[row];
-      groups.numbers[row] = static_cast<float>(numbers.try_emplace(key, numbers.size()).first->second);
-      if (numbers.size() > most_groups)
-        throw InputError("{}: {} has more than {} such groups, which is the limit. Use coarser features.", where, name,
-                         most_groups);
-    }
-  }
-  return groups;
 }
 
 // Only their ratios count, so the largest is made 1.
@@ -54,24 +27,28 @@ RowValues read_weights(const Settings& settings, LoadedDataset& dataset, const s
     throw InputError("{}: {} has no column '{}'{}", where, name, column,
                      hint.empty() ? ", only [" + join(columns) + "]. Add it to the file, or under side_files." : hint);
   }
-  const std::optional<std::vector<double>> numbers = dataset.features.numbers(column);
-  if (!numbers)
-    throw InputError("{}: column '{}' of {} holds text, and a weight is a number such as 0.5.", where, column, name);
+  const auto* cells = std::get_if<Words>(&dataset.data.columns.at(column));
   const Rows rows = dataset.data.labelled_rows();
+  std::vector<double> numbers(dataset.data.size());
   double largest = 0;
   for (const std::int32_t row : rows) {
-    const double weight = (*numbers)[row];
+    const double weight = numbers[row] = cells == nullptr
+                                             ? std::get<std::vector<double>>(dataset.data.columns.at(column))[row]
+                                             : number_in((*cells)[row]).value_or(NAN);
     if (!std::isfinite(weight) || weight < 0) {
+      const std::string cell = cells == nullptr ? number_text(weight) : (*cells)[row].substr(0, 60);
       throw InputError(
-          "{}: row {} of {} (id '{}') has {} in column '{}'. Give every labelled row a weight of 0 or more.", where,
-          row, name, dataset.data.id[row], std::isnan(weight) ? "no number" : std::format("{}", weight), column);
+          "{}: row {} of {} (id '{}') has {} in column '{}', which {} names as objective.weights. Give every "
+          "labelled row a weight of 0 or more.",
+          place_of_cell(dataset.source, row, column), row, name, dataset.data.id[row],
+          cell.empty() ? "no number" : "'" + cell + "'", column, where);
     }
     largest = std::max(largest, weight);
   }
   if (largest == 0)
     throw InputError("{}: every weight in column '{}' of {} is 0, so nothing would be learnt.", where, column, name);
-  RowValues weights{.numbers = std::vector<float>(numbers->size())};
-  for (const std::int32_t row : rows) weights.numbers[row] = static_cast<float>((*numbers)[row] / largest);
+  RowValues weights{.numbers = std::vector<float>(numbers.size())};
+  for (const std::int32_t row : rows) weights.numbers[row] = static_cast<float>(numbers[row] / largest);
   return weights;
 }
 
@@ -100,14 +77,6 @@ FileLogits read_logits(const SourceSetting& source, const fs::path& path, const 
 
 }  // namespace
 
-SliceSpec groups_of(const Settings& settings) {
-  const std::optional<SliceSpec> groups = parse_groups(settings.groups.empty() ? "label" : settings.groups);
-  if (groups) return *groups;
-  throw InputError(
-      "{}: groups is '{}', but every row needs a group. Name features without values, as in label & genre.",
-      settings.where("groups"), settings.groups);
-}
-
 const KeyedValues& MethodInputs::once(const LoadedDataset& dataset, const std::string& what,
                                       const std::function<RowValues()>& make) {
   const std::pair key(&dataset, what);
@@ -116,8 +85,15 @@ const KeyedValues& MethodInputs::once(const LoadedDataset& dataset, const std::s
   return values_.at(key);
 }
 
-const KeyedValues& MethodInputs::groups(const Settings& settings, LoadedDataset& dataset, const std::string& name) {
-  return once(dataset, "groups " + settings.groups, [&] { return number_groups(settings, dataset, name); });
+const KeyedGroups& MethodInputs::groups(const Grouping& groups, LoadedDataset& dataset, const std::string& name,
+                                        JobFeatures& features, std::string_view advice) {
+  std::vector<std::vector<Term>> terms;
+  for (const SliceSpec& spec : groups) terms.push_back(spec.terms);
+  const std::tuple key(&dataset, &features, terms);
+  if (groups_.contains(key)) return groups_.at(key);
+  if (dataset.missing || dataset.lacks_side_file) return groups_[key] = {{"missing groups " + terms_text(groups)}};
+  NumberedGroups numbered = number_groups(groups, name, dataset, features, advice);
+  return groups_[key] = {keyed(std::move(numbered.of_row)), std::move(numbered.names)};
 }
 
 const KeyedValues& MethodInputs::weights(const Settings& settings, LoadedDataset& dataset, const std::string& name) {

@@ -6,7 +6,7 @@
 
 #include "data/row_values.hpp"
 #include "job/names.hpp"
-#include "plan/inputs.hpp"
+#include "plan/groups.hpp"
 #include "settings/settings.hpp"
 
 namespace sweepmap {
@@ -14,6 +14,10 @@ namespace sweepmap {
 struct KeyedValues {
   std::string key;
   std::shared_ptr<const RowValues> values;  // Null while an input is missing.
+};
+
+struct KeyedGroups : KeyedValues {
+  Words names;
 };
 
 struct FileLogits : KeyedValues {
@@ -27,8 +31,8 @@ class MethodInputs {
  public:
   explicit MethodInputs(Inputs& inputs) : inputs_(inputs) {}
 
-  // By label, if the settings name no groups.
-  const KeyedValues& groups(const Settings& settings, LoadedDataset& dataset, const std::string& name);
+  const KeyedGroups& groups(const Grouping& groups, LoadedDataset& dataset, const std::string& name,
+                            JobFeatures& features, std::string_view advice = "");
   const KeyedValues& weights(const Settings& settings, LoadedDataset& dataset, const std::string& name);
   const KeyedValues& overlaps(const std::string& where, const LoadedDataset& dataset, const std::string& name);
   const FileLogits& file(const SourceSetting& source, const fs::path& path, const std::string& where,
@@ -41,9 +45,7 @@ class MethodInputs {
   Inputs& inputs_;
   std::map<std::pair<const LoadedDataset*, std::string>, KeyedValues> values_;
   std::map<std::pair<const LoadedDataset*, std::string>, FileLogits> files_;
+  std::map<std::tuple<const LoadedDataset*, const JobFeatures*, std::vector<std::vector<Term>>>, KeyedGroups> groups_;
 };
-
-// The settings' `groups`, or else the labels. Throws InputError.
-SliceSpec groups_of(const Settings& settings);
 
 }  // namespace sweepmap

@@ -5,6 +5,7 @@
 
 #include "common/strings.hpp"
 #include "job/grid.hpp"
+#include "plan/check_tokens.hpp"
 #include "plan/idle_settings.hpp"
 #include "plan/leaks.hpp"
 #include "plan/resolve_reading.hpp"
@@ -53,16 +54,42 @@ void share_run(PlannedRun& run, const PlannedRun& twin, const Settings& settings
                    settings.where(key), key);
 }
 
+// In the order that a report gives them too.
+std::shared_ptr<JobFeatures> features_of_job(const PlannedJob& job, const std::vector<Cell>& grid) {
+  Words trained;
+  Words dev;
+  Words eval;
+  for (const Cell& cell : grid) {
+    const Roles roles = resolve_roles(cell.settings);
+    if (!roles.train.empty()) add_once(trained, roles.train);
+    if (!roles.dev.empty()) add_once(dev, roles.dev);
+    for (const std::string& name : roles.eval) add_once(eval, name);
+  }
+  auto features = std::make_shared<JobFeatures>(trained + dev + eval + keys_of(job.datasets),
+                                                [sets = job.datasets](const std::string& name) {
+                                                  return sets.at(name)->missing ? nullptr : &sets.at(name)->features;
+                                                });
+  for (const Cell& cell : grid) {
+    for (const Settings* settings : cell.all_settings()) {
+      features->use_for_groups(groups_of(*settings));
+      if (!settings->subsample_per.empty()) features->use_for_groups(strata_of(*settings));
+    }
+  }
+  return features;
+}
+
 // All data is read first, so that a mistake in it costs no download.
 PlannedJob with_datasets(Job given, const std::vector<Cell>& grid, Inputs& inputs) {
   PlannedJob job{std::move(given)};
   refuse_idle_settings(job.job, grid, inputs);
+  refuse_idle_bins(job.job, grid, inputs);
   for (const Cell& cell : grid) {
     for (const Settings* settings : cell.all_settings()) {
       for (const std::string& name : resolve_roles(*settings).all())
         job.datasets[name] = &inputs.dataset(job.job.sources.datasets.at(name));
     }
   }
+  job.features = features_of_job(job, grid);
   return job;
 }
 
@@ -83,7 +110,7 @@ std::vector<Variant> stages_to_train(const Cell& cell, const Sources& sources, I
 
 class Planner {
  public:
-  Planner(Plan& plan, Inputs& inputs) : plan_(plan), inputs_(inputs), rows_(inputs), methods_(inputs) {}
+  Planner(Plan& plan, Inputs& inputs) : plan_(plan), inputs_(inputs), methods_(inputs), rows_(inputs, methods_) {}
 
   void add_cells(PlannedJob& job, const std::vector<Cell>& grid) {
     // Sets that are left out count too, so that narrowing an axis makes no new mistake.
@@ -125,7 +152,7 @@ class Planner {
                       collection, join(absent)));
     remark_on_idle_axes(job, inputs_);
     remark_on_idle_row_list(grid, inputs_);
-    for (const std::string& text : inputs_.take_remarks()) job.remarks.try_emplace(text);
+    for (const TableNote& note : inputs_.take_notes()) job.remarks.try_emplace(note);
   }
 
  private:
@@ -158,14 +185,16 @@ class Planner {
                       const std::vector<PlannedCell>& stages) {
     PlannedCell cell{axes, resolve_roles(settings), settings.model};
     check_multitask_names(settings, job, trained_);
-    RunContext context{job.job.sources, inputs_, rows_, methods_};
+    RunContext context{job.job.sources, inputs_, rows_, methods_, *job.features};
     for (const auto& [key, stage] : links) context.stages[key] = {&plan_.runs[stages[stage].run], stages[stage].dev};
     PlannedRun run = resolve_run(settings, cell.roles, context);
+    std::erase_if(cell.roles.eval, [&](const std::string& name) { return has(run.unfit_sets, name); });
+    check_tokens(settings, cell.roles, axes, run, job.job.sources, inputs_);
     for (const auto& [key, stage] : links) run.stages[key] = stages[stage].run;
     check_for_leaks(settings, cell.roles, run, plan_.runs, job.job.sources, inputs_);
     cell.dev = run.options.dev;
     if (const PlannedRun* stage = stage_that_covers(run.spec)) run.id = stage->id;
-    for (const std::string& text : inputs_.take_remarks()) job.remarks[text].insert(run.id);
+    for (const TableNote& note : inputs_.take_notes()) job.remarks[note].insert(run.id);
     const auto [entry, is_new] = index_of_id_.emplace(run.id, plan_.runs.size());
     cell.run = entry->second;
     if (!is_new) {
@@ -181,8 +210,8 @@ class Planner {
 
   Plan& plan_;
   Inputs& inputs_;
-  RowResolver rows_;
   MethodInputs methods_;
+  RowResolver rows_;
   std::map<std::string, std::size_t> read_stages_;  // By training_id.
   std::map<std::string, std::size_t> index_of_id_;
   std::set<std::string> trained_;  // By the job at hand.

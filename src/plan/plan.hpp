@@ -42,8 +42,8 @@ struct PlannedJob {
   std::vector<PlannedCell> stages;                 // One for each distinct run.
   bool holds_trials = false;                       // Of the job before it, for their own results and report.
   std::map<std::string, LoadedDataset*> datasets;  // By name.
-  std::map<std::string, std::set<std::string>>
-      remarks;  // On its settings, each with the ids of its runs, or none for all.
+  std::shared_ptr<JobFeatures> features;
+  std::map<TableNote, std::set<std::string>> remarks;  // Each with the ids of its runs, or none for all.
 
   [[nodiscard]] std::vector<std::reference_wrapper<const PlannedCell>> cells_and_stages() const;
 };

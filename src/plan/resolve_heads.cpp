@@ -12,10 +12,8 @@ std::string describe(const LabelSet& labels) { return std::format("{}; task {}",
 }  // namespace
 
 std::string matched_by_numbers(const std::string& owner, const std::string& name, const LabelSet& labels) {
-  return std::format(
-      "{} and {} are matched only by their labels' numbers ({}), which one file may use the other way round, as RTE "
-      "and WNLI do. Declare both under datasets, with labels: {{0: NAME, 1: NAME}}.",
-      owner, name, join(labels.names));
+  return std::format("{} and {} are matched by their labels' numbers ({}), as those have no names.", owner, name,
+                     join(labels.names));
 }
 
 const LoadedDataset& Heads::dataset(const std::string& name) const {
@@ -41,7 +39,7 @@ std::vector<int> Heads::class_of_each_label(const Head& head, const std::string&
   if (!found) found = match_classes(head.classes, labels);
   const std::vector<int> meanings = found.value_or(std::vector<int>());
   if (head.owner != name && meet_only_by_numbers(head.classes, labels))
-    inputs_.remark("", matched_by_numbers(head.owner, name, labels));
+    inputs_.note("", matched_by_numbers(head.owner, name, labels));
   std::vector<int> classes;
   for (int label = 0; label < std::ssize(labels.names); ++label) {
     if (std::ranges::count(meanings, label) != 1) {
@@ -72,7 +70,7 @@ void Heads::assign(const std::vector<std::string>& trained, std::vector<Training
                        settings_.where(name == settings_.train ? "train" : "aux"), name, join(set.data.labels.names));
     }
     head_of_set_[name] = static_cast<int>(heads_.size());
-    heads_.push_back({name, set.data.labels, set.missing, set.data.sha256});
+    heads_.push_back({name, set.data.labels, set.missing});
   }
   for (std::size_t i = 0; i < trained.size(); ++i) {
     sets[i].head = shares(trained[i]) ? told_head(trained[i]) : head_of_set_.at(trained[i]);
@@ -81,25 +79,21 @@ void Heads::assign(const std::vector<std::string>& trained, std::vector<Training
   for (std::size_t i = 0; i < trained.size(); ++i) head_of_set_[trained[i]] = sets[i].head;
 }
 
+bool Heads::can_score(int head, const std::string& name) const {
+  return heads_[head].is_unknown || dataset(name).missing ||
+         match_classes(heads_[head].classes, dataset(name).data.labels);
+}
+
+int Heads::meant_for(const std::string& name) const {
+  if (settings_.heads.contains(name) && settings_.epochs > 0)
+    return head_of_set_.contains(name) ? head_of_set_.at(name) : told_head(name);
+  return !can_score(0, name) && head_of_set_.contains(name) ? head_of_set_.at(name) : 0;
+}
+
 int Heads::for_scoring(const std::string& name) const {
   const LabelSet& labels = dataset(name).data.labels;
-  const auto can_score = [&](int head) {
-    return heads_[head].is_unknown || dataset(name).missing || match_classes(heads_[head].classes, labels);
-  };
-  int head = 0;
-  if (settings_.heads.contains(name) && settings_.epochs > 0) {
-    head = head_of_set_.contains(name) ? head_of_set_.at(name) : told_head(name);
-  } else if (!can_score(0) && head_of_set_.contains(name)) {
-    head = head_of_set_.at(name);
-  }
-  if (can_score(head)) {
-    if (!heads_[head].is_unknown && dataset(name).data.sha256 != heads_[head].data &&
-        meet_only_by_numbers(heads_[head].classes, labels)) {
-      // Tables say so by themselves.
-      inputs_.warn({.text = matched_by_numbers(heads_[head].owner, name, labels)});
-    }
-    return head;
-  }
+  const int head = meant_for(name);
+  if (can_score(head, name)) return head;
   if (std::ranges::count(settings_.aux, name) > 0 && !head_of_set_.contains(name)) {
     throw InputError(
         "{}: only its own head can score {}, and some cells do not train on it. Take it out of eval there.",

@@ -11,7 +11,7 @@
 
 namespace sweepmap {
 
-// The remark on two sets that `meet_only_by_numbers`.
+// The note on two sets that `meet_only_by_numbers`.
 std::string matched_by_numbers(const std::string& owner, const std::string& name, const LabelSet& labels);
 
 // Which head trains on each set and which scores each. Head 0 is the target's.
@@ -26,17 +26,19 @@ class Heads {
 
   // The target's, unless the job says otherwise or only an auxiliary set's own head can score it.
   [[nodiscard]] int for_scoring(const std::string& name) const;
+  [[nodiscard]] bool can_score(const std::string& name) const { return can_score(meant_for(name), name); }
   [[nodiscard]] std::vector<std::vector<std::string>> classes() const;
 
  private:
   struct Head {
     std::string owner;
     LabelSet classes;
-    bool is_unknown;   // Its dataset or checkpoint is missing.
-    std::string data;  // The hash of the set that it learns.
+    bool is_unknown;  // Its dataset or checkpoint is missing.
   };
 
   [[nodiscard]] const LoadedDataset& dataset(const std::string& name) const;
+  [[nodiscard]] bool can_score(int head, const std::string& name) const;
+  [[nodiscard]] int meant_for(const std::string& name) const;
   [[nodiscard]] int told_head(const std::string& name) const;
   [[nodiscard]] std::vector<int> class_of_each_label(const Head& head, const std::string& name) const;
 

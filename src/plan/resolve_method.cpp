@@ -32,6 +32,10 @@ void check_combination(const Settings& s) {
             loss + " needs a teacher. Set objective.teacher to a stage or a file.");
   refuse_if(is_dro && s.groups.empty(), "objective.loss", loss + name_groups);
   refuse_if(balances && s.groups.empty(), "balance", "balance" + name_groups);
+  refuse_if((is_dro || balances) && may_overlap_or_miss(groups_of(s)), "groups",
+            (is_dro ? loss : "balance") +
+                " needs each row in one group, and these groups may overlap or leave rows out. Name features without "
+                "values, as in groups: label & black, and cut a number with bins: {black: [0.5]}.");
   refuse_if(is_dro && s.balance == Balance::weight, "balance",
             "group_dro takes each group's mean, which balance: weight does not change. Use resample or subsample.");
   refuse_if(balances && s.repeats(), "balance",
@@ -62,7 +66,7 @@ class MethodResolver {
     if (!settings_.weights_column.empty())
       method.weights = run_.use(context_.methods.weights(settings_, target_, roles_.train));
     if (spec.objective.loss == LossKind::group_dro || spec.balance != Balance::none)
-      method.groups = run_.use(context_.methods.groups(settings_, target_, roles_.train));
+      method.groups = run_.use(context_.methods.groups(groups_of(settings_), target_, roles_.train, context_.features));
 
     const std::size_t pool = spec.train.front().rows;
     std::size_t rows = pool;
@@ -158,18 +162,14 @@ class MethodResolver {
   }
 
   void remark_on_features() const {
-    for (const Term& term : groups_of(settings_).terms) {
-      const Categories categories = target_.features.categories(term.feature).value_or(Categories());
-      const std::string& where = settings_.where("groups");
-      if (std::ranges::adjacent_find(categories.of_row, std::not_equal_to()) == categories.of_row.end()) {
-        context_.inputs.remark(where, std::format("{} is the same in every row of {}, so it tells no groups apart.",
-                                                  term.feature, roles_.train));
-      } else if (!categories.values.empty() && categories.values.front().starts_with('<') &&
-                 target_.features.numbers(term.feature)) {
-        context_.inputs.remark(
-            where, std::format("in training, the groups by {} are {}. Each other set is cut at quartiles of its own.",
-                               term.feature, join(categories.values, "; ")));
-      }
+    const Grouping groups = groups_of(settings_);
+    for (const Term& term : groups.front().terms) {
+      const Categories categories = context_.features.categories(roles_.train, term).value_or(Categories());
+      if (std::ranges::adjacent_find(categories.of_row, std::not_equal_to()) != categories.of_row.end()) continue;
+      context_.inputs.remark(
+          settings_.where("groups"),
+          std::format("{} is the same in every row of {}{}, so it tells no groups apart.", term.feature, roles_.train,
+                      term.bins == Bins() ? "" : " once it is cut into its bins"));
     }
   }
 
@@ -179,13 +179,13 @@ class MethodResolver {
     const Groups groups(all, run_.values.at(run_.spec.method.groups)->indices());
     if (groups.count() < 2) {
       throw InputError("{}: all training rows of {} are in one group by {}. Name other features.",
-                       settings_.where("groups"), roles_.train, settings_.groups);
+                       settings_.where("groups"), roles_.train, join(settings_.groups.entries));
     }
     if (run_.spec.balance != Balance::subsample) return rows;
     if (groups.smallest() < 10) {
       context_.inputs.remark(settings_.where("balance"),
                              std::format("balance: subsample cuts each group by {} to {}, the size of the smallest.",
-                                         settings_.groups, count_of(groups.smallest(), "row")));
+                                         join(settings_.groups.entries), count_of(groups.smallest(), "row")));
     }
     return std::max<std::size_t>(1, groups.count() * groups.smallest() * rows / all.size());
   }
@@ -232,7 +232,7 @@ class MethodResolver {
   void remark_on_added(const LoadedDataset& dataset) const {
     const std::string& where = settings_.where("add.dataset");
     if (meet_only_by_numbers(target_.data.labels, dataset.data.labels))
-      context_.inputs.remark(where, matched_by_numbers(roles_.train, roles_.added, dataset.data.labels));
+      context_.inputs.note("", matched_by_numbers(roles_.train, roles_.added, dataset.data.labels));
     for (const std::string& name : roles_.scored()) {
       if (context_.inputs.dataset(context_.sources.datasets.at(name)).data.sha256 != dataset.data.sha256) continue;
       context_.inputs.remark(

@@ -11,7 +11,8 @@ namespace {
 
 bool samples_alike(const Settings& one, const Settings& other) {
   const auto decisive = [](const Settings& s) {
-    return std::tie(s.seed, s.hold_out, s.hold_out_seed, s.subsample, s.subsample_cap);
+    return std::tie(s.seed, s.hold_out, s.hold_out_seed, s.subsample, s.subsample_cap, s.subsample_per,
+                    s.subsample_seed, s.bins);
   };
   return decisive(one) == decisive(other);
 }

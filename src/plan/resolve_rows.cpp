@@ -1,6 +1,7 @@
 #include "plan/resolve_rows.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "common/hash.hpp"
 #include "common/strings.hpp"
@@ -49,8 +50,7 @@ std::size_t rows_in(const Amount& amount, std::size_t rows, const std::string& w
 
 const Rows& RowResolver::candidates(LoadedDataset& dataset, const RowRule& rule, const std::string& list) {
   const std::string key =
-      std::format("{} {} {} {} {} {} {}", dataset.key, static_cast<int>(rule.removal.by), rule.hold_out,
-                  rule.hold_out_seed, rule.subsample.value_or(0), rule.subsample ? rule.seed : 0, list);
+      std::format("{} {} {} {}", dataset.key, static_cast<int>(rule.removal.by), rule.key_of_pool(), list);
   if (cached_rows_ > 100'000'000) {
     candidates_.clear();
     cached_rows_ = 0;
@@ -113,8 +113,36 @@ void RowResolver::resolve_removal(TrainingSet& set, const Settings& settings, co
   }
 }
 
-TrainingSet RowResolver::resolve(const Settings& settings, const Sources& sources, const std::string& name) {
-  const LoadedDataset& dataset = inputs_.dataset(sources.datasets.at(name));
+std::size_t RowResolver::capped(std::size_t count, std::size_t rows, const Settings& settings,
+                                const std::string& name) {
+  const std::size_t most = std::max<std::size_t>(rows_in_fraction(settings.subsample_cap, rows), 1);
+  if (settings.subsample_cap == 1 || count <= most) return count;
+  inputs_.remark(settings.where("subsample.cap"),
+                 std::format("subsample.cap leaves {} of {} in place of {}.", count_of(most, "row"), name, count));
+  return most;
+}
+
+Strata RowResolver::resolve_strata(const Amount& amount, const RowRule& rule, const Settings& settings,
+                                   LoadedDataset& dataset, const std::string& name, JobFeatures& features) {
+  const KeyedGroups& groups = methods_.groups(strata_of(settings), dataset, name, features);
+  std::shared_ptr<const Rows>& group_of_row = strata_[groups.key];
+  if (!group_of_row) group_of_row = std::make_shared<Rows>(groups.values->indices());
+  Strata strata{groups.key, count_by_class(dataset.selector.select(rule).trained, *group_of_row), group_of_row};
+  for (std::size_t group = 0; group < strata.counts.size(); ++group) {
+    const std::size_t rows = strata.counts[group];
+    const std::string part = std::format("{} with {}", name, groups.names[group]);
+    strata.counts[group] = capped(amount.of(rows), rows, settings, part);
+    if (strata.counts[group] > 0 && strata.counts[group] <= rows) continue;
+    throw InputError("{}: subsample asks for {} of the {} of {}{}. Ask for {}, or use coarser features.",
+                     settings.where("subsample.per"), strata.counts[group], count_of(rows, "row"), part,
+                     rule.hold_out > 0 ? " that are not held out" : "", strata.counts[group] == 0 ? "more" : "fewer");
+  }
+  return strata;
+}
+
+TrainingSet RowResolver::resolve(const Settings& settings, const Sources& sources, const std::string& name,
+                                 JobFeatures& features) {
+  LoadedDataset& dataset = inputs_.dataset(sources.datasets.at(name));
   TrainingSet set{.data = dataset.data.sha256, .rule = {.seed = settings.seed}, .rows = dataset.labelled_rows};
   const auto leave = [&](std::size_t asked, std::size_t left, const std::string& key) {
     const bool has_added_rows = name == settings.train && settings.add.adds_rows();
@@ -136,14 +164,20 @@ TrainingSet RowResolver::resolve(const Settings& settings, const Sources& source
     leave(set.rule.hold_out, set.rows - set.rule.hold_out, "hold_out.fraction");
   }
   if (settings.subsample.amount && applies(settings.subsample, settings, name)) {
-    std::size_t count = rows_in(*settings.subsample.amount, set.rows, settings.where("subsample.fraction"));
-    const std::size_t most = std::max<std::size_t>(rows_in_fraction(settings.subsample_cap, set.rows), 1);
-    if (settings.subsample_cap < 1 && count > most) {
-      inputs_.remark(settings.where("subsample.cap"),
-                     std::format("subsample.cap leaves {} of {} in place of {}.", count_of(most, "row"), name, count));
-      count = most;
+    const Amount& amount = *settings.subsample.amount;
+    std::size_t count = 0;
+    std::optional<Strata> per;
+    if (settings.subsample_per.empty() || amount.is_zero() || dataset.missing || dataset.lacks_side_file) {
+      count = capped(rows_in(amount, set.rows, settings.where("subsample.fraction")), set.rows, settings, name);
+    } else {
+      per = resolve_strata(amount, set.rule, settings, dataset, name, features);
+      count = std::reduce(per->counts.begin(), per->counts.end());
     }
-    if (count != set.rows) set.rule.subsample = count;
+    if (count != set.rows) {
+      set.rule.subsample = count;
+      set.rule.subsample_per = std::move(per);
+      if (count > 0 && settings.subsample_seed != settings.seed) set.rule.subsample_seed = settings.subsample_seed;
+    }
     leave(count, count, "subsample.fraction");
   }
   if (settings.remove_by != RemoveBy::none && applies(settings.remove, settings, name)) {

@@ -53,8 +53,15 @@ void resolve_dev(PlannedRun& run, const Settings& settings, const Roles& roles, 
   if (!roles.dev.empty()) {
     LoadedDataset& dev = context.inputs.dataset(context.sources.datasets.at(roles.dev));
     options.dev = dev.data.sha256;
-    if (roles.select_by == SelectBy::worst_group_accuracy)
-      options.dev = dev_key(options.dev, run.use(context.methods.groups(settings, dev, roles.dev)));
+    if (roles.select_by == SelectBy::worst_group_accuracy) {
+      const KeyedGroups& groups =
+          context.methods.groups(groups_of(settings), dev, roles.dev, context.features,
+                                 " To choose the epoch without groups, set select_by: accuracy.");
+      if (groups.values && groups.names.empty())
+        throw InputError("{}: no row of {} is in any of these groups. Check their values.", settings.where("groups"),
+                         roles.dev);
+      options.dev = dev_key(options.dev, run.use(groups));
+    }
     const int head = std::ranges::find(run.spec.record, dev.data.sha256, &RecordedSet::data)->head;
     options.keep.dev_sets[options.dev] = options.keep.dev_sets[dev.data.sha256] =
         match_classes(labels_of_head(run, head), dev.data.labels).value_or(std::vector<int>());
@@ -64,19 +71,17 @@ void resolve_dev(PlannedRun& run, const Settings& settings, const Roles& roles, 
   options.keep.last = keep == KeepWeights::last || keep == KeepWeights::both;
 }
 
-// Also where only the report uses them.
-void check_groups(const Settings& settings, const PlannedRun& run) {
-  for (const Term& term : groups_of(settings).terms) {
-    Words features;
-    const bool is_found = std::ranges::any_of(run.datasets, [&](const auto& entry) {
-      const LoadedDataset& dataset = *entry.second;
-      for (const std::string& feature : features_of(dataset.data)) add_once(features, feature);
-      return dataset.missing || dataset.lacks_side_file || has_feature(dataset.data, term.feature);
-    });
-    if (is_found) continue;
-    throw InputError("{}: no set of the run has a column or feature '{}'{}", settings.where("groups"), term.feature,
-                     hint_for_feature(term.feature, features));
+// A run that only scores reads as its checkpoint was trained to, where the job does not say otherwise.
+Settings reading_as_trained(Settings settings, const LoadedModel& model, const PlannedRun* stage) {
+  if (settings.epochs > 0 || !model.tokenizer) return settings;
+  const TrainedReading trained = stage == nullptr ? model.tokenizer->spec().trained
+                                                  : TrainedReading{name_of(stage->spec.input), stage->spec.max_length};
+  if (!settings.origins.contains("input") && !trained.input.empty()) settings.input = Json(trained.input).get<Input>();
+  if (!settings.origins.contains("max_length")) {
+    settings.max_length =
+        std::min(trained.max_length > 0 ? trained.max_length : longest_row, model.config.architecture.longest_input());
   }
+  return settings;
 }
 
 }  // namespace
@@ -108,7 +113,7 @@ std::vector<std::string> Roles::scored() const {
 Roles resolve_roles(const Settings& settings) {
   if (settings.model.empty())
     throw InputError("{}: no model. Add one under run, as in model: minilm.", settings.where(""));
-  Roles roles{.groups = settings.groups, .select_by = settings.select_by};
+  Roles roles{.groups = settings.groups, .bins = settings.bins, .select_by = settings.select_by};
   for (const auto& names : {settings.dev, settings.eval}) {
     for (const std::string& name : names) {
       if (!settings.dev.empty() && name == settings.dev.front()) {
@@ -144,16 +149,17 @@ Roles resolve_roles(const Settings& settings) {
   return roles;
 }
 
-PlannedRun resolve_run(const Settings& settings, const Roles& roles, const RunContext& context) {
+PlannedRun resolve_run(const Settings& given, const Roles& roles, const RunContext& context) {
   const Sources& sources = context.sources;
   Inputs& inputs = context.inputs;
   const PlannedRun* stage = context.stages.contains("start_from") ? context.stages.at("start_from").run : nullptr;
   const std::optional<StartPoint> start =
-      stage == nullptr ? std::nullopt : std::optional(resolve_start(settings, context.stages.at("start_from")));
-  const ModelSource& source = sources.models.at(settings.model);
+      stage == nullptr ? std::nullopt : std::optional(resolve_start(given, context.stages.at("start_from")));
+  const ModelSource& source = sources.models.at(given.model);
   const LoadedModel& model =
-      stage == nullptr ? inputs.model(source, settings.pretrained.value_or(source.pretrained))
+      stage == nullptr ? inputs.model(source, given.pretrained.value_or(source.pretrained))
                        : inputs.as_trained(*stage->model, {stage->spec.model.architecture, stage->spec.heads.front()});
+  const Settings settings = reading_as_trained(given, model, stage);
   const Settings effective = effective_settings(settings);
   PlannedRun run{.spec = {effective}, .options = {effective}, .model = apply_template(settings, model, inputs)};
   RunSpec& spec = run.spec;
@@ -184,7 +190,9 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const RunCo
       throw InputError("{}: two of {} hold the same rows. Train on each once.", settings.where("aux"), join(trained));
     }
     for (const std::string& name : trained) {
-      TrainingSet& set = spec.train.emplace_back(context.rows.resolve(settings, sources, name));
+      TrainingSet& set = spec.train.emplace_back(context.rows.resolve(settings, sources, name, context.features));
+      if (set.rule.subsample_per)
+        run.use(context.methods.groups(strata_of(settings), *run.datasets.at(set.data), name, context.features));
       if (trained.size() > 1 && settings.weights.contains(name)) set.weight = settings.weights.at(name);
     }
     remark_on_joined_texts(settings, *run.model, use(roles.train), inputs);
@@ -205,12 +213,24 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const RunCo
 
   for (const std::string& name : roles.scored()) {
     if (is_target(name)) continue;
+    if (!sources.named_alone.contains(name) && name != roles.dev && !heads.can_score(name)) {
+      run.unfit_sets.push_back(name);
+      const std::string& data = use(name).sha256;
+      if (std::ranges::count(spec.train, data, &TrainingSet::data) == 0) run.datasets.erase(data);
+      continue;
+    }
     const RecordedSet set{.data = use(name).sha256, .head = heads.for_scoring(name)};
     if (record.contains(set.data) && record[set.data].head != set.head) {
       throw InputError("{}: {} is scored twice, by different heads. Keep one.", settings.where("multitask.heads"),
                        name);
     }
     record[set.data] = set;
+  }
+  if (!run.unfit_sets.empty()) {
+    const std::string text = std::format("the classes of {} ({}) cannot score {}", settings.model,
+                                         join(heads.classes().front()), join(run.unfit_sets));
+    if (run.unfit_sets == roles.eval) throw InputError("{}: {}. Name other sets.", settings.where("eval"), text);
+    inputs.remark(settings.where("eval"), std::format("{}, left out here.", text));
   }
   if (record.empty())
     throw InputError("{}: nothing would be recorded. Name a set with dev or eval.", settings.where(""));
@@ -224,7 +244,7 @@ PlannedRun resolve_run(const Settings& settings, const Roles& roles, const RunCo
   spec.heads = heads.classes();
   spec.model = resolve_model(settings, *run.model, spec.epochs == 0 ? nullptr : &use(roles.train).labels, inputs);
   if (spec.epochs > 0) spec.lora = resolve_lora(settings, *run.model);
-  check_groups(settings, run);
+  check_groups(settings, run.datasets, context.features);
   resolve_dev(run, settings, roles, context);
   run.id = run_id(spec);
   return run;

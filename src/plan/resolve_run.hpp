@@ -16,7 +16,8 @@ struct Roles {
   std::vector<std::string> eval;
   std::vector<std::string> aux;
   std::string added;  // Its rows join the target's.
-  std::string groups;
+  GroupsSetting groups;
+  BinsByFeature bins;
   SelectBy select_by = SelectBy::accuracy;
 
   [[nodiscard]] std::vector<std::string> all() const;
@@ -34,6 +35,7 @@ struct PlannedRun {
   std::map<std::string, std::shared_ptr<const RowValues>> values;  // By their keys.
   // The runs that it builds on, by the key of the setting that names each. They come earlier in the plan.
   std::map<std::string, std::size_t> stages;
+  Words unfit_sets;             // Those of a collection that its head cannot score.
   bool is_conditional = false;  // It is trained only if `tune` chooses it.
 
   // If a finished run that trained alike stands for it, it has that run's id, and this is that run's spec. Its own spec
@@ -65,6 +67,7 @@ struct RunContext {
   Inputs& inputs;
   RowResolver& rows;
   MethodInputs& methods;
+  JobFeatures& features;
   std::map<std::string, PlannedStage> stages;  // By the key of the setting that names each.
 };
 

@@ -73,6 +73,9 @@ Json set_to_json(const TrainingSet& set) {
   const RowRule& rule = set.rule;
   if (rule.hold_out > 0) json["hold_out"] = {{"count", rule.hold_out}, {"seed", rule.hold_out_seed}};
   if (rule.subsample) json["subsample"] = {{"count", *rule.subsample}};
+  if (rule.subsample_seed) json["subsample"]["seed"] = *rule.subsample_seed;
+  if (rule.subsample_per)
+    json["subsample"].update({{"per", rule.subsample_per->groups}, {"counts", rule.subsample_per->counts}});
   if (rule.removal.count > 0) {
     json["remove"] = {{"by", rule.removal.by}, {"count", rule.removal.count}};
     if (!set.ranking.empty()) json["remove"]["ranking"] = set.ranking;
@@ -92,7 +95,12 @@ TrainingSet set_from_json(const Json& json, std::uint64_t seed) {
     set.rule.hold_out = json["hold_out"].at("count");
     set.rule.hold_out_seed = json["hold_out"].at("seed");
   }
-  if (json.contains("subsample")) set.rule.subsample = json["subsample"].at("count").get<std::size_t>();
+  if (json.contains("subsample")) {
+    const Json& subsample = json["subsample"];
+    set.rule.subsample = subsample.at("count").get<std::size_t>();
+    if (subsample.contains("seed")) set.rule.subsample_seed = subsample["seed"].get<std::uint64_t>();
+    if (subsample.contains("per")) set.rule.subsample_per = {subsample["per"], subsample.at("counts")};
+  }
   if (json.contains("remove")) {
     const Json& remove = json["remove"];
     set.rule.removal = {.by = remove.at("by"),
@@ -104,6 +112,12 @@ TrainingSet set_from_json(const Json& json, std::uint64_t seed) {
 }
 
 }  // namespace
+
+Words RunSpec::classes_as_in_checkpoint() const {
+  Words names = heads.front();
+  for (std::size_t i = 0; i < model.classifier.size(); ++i) names.at(model.classifier[i]) = heads.front().at(i);
+  return names;
+}
 
 Json spec_to_json(const RunSpec& spec) {
   SettingValues values = changed_values(spec);
@@ -154,9 +168,11 @@ std::string chooser_of_epoch(const RunSpec& spec, const std::string& key) {
   return sources.at(key).stage.value_or(StageReading()).best_on;
 }
 
-Words keys_of_values(const MethodSpec& method) {
+Words keys_of_values(const RunSpec& spec) {
+  const MethodSpec& method = spec.method;
   Words keys{method.weights, method.groups, method.bias ? method.bias->key : "",
              method.teacher ? method.teacher->key : ""};
+  for (const TrainingSet& set : spec.train) keys.push_back(set.rule.subsample_per.value_or(Strata()).groups);
   std::erase(keys, "");
   return keys;
 }

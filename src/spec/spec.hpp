@@ -47,7 +47,7 @@ struct TrainingSet {
   std::size_t rows = 0;  // That the rule leaves.
 };
 
-// `sampled` is all rows but those that a subsample left out. `all_at_last` is none until the last epoch.
+// `sampled` is the rows that are trained on, removed or held out. `all_at_last` is none until the last epoch.
 enum class RecordedRows { all, sampled, held_out, all_at_last };
 
 inline EnumNames<RecordedRows> enum_names(RecordedRows) {
@@ -83,6 +83,8 @@ struct RunSpec : SpecSettings {
   // Of the target in one epoch, if the method changes that: see `fit_schedule`. It is no part of the id.
   std::size_t epoch_rows = 0;
 
+  // The classes of head 0 in the order of the checkpoint's classifier, if it started as that.
+  [[nodiscard]] Words classes_as_in_checkpoint() const;
   // A run that only evaluates is stored as epoch 0.
   [[nodiscard]] int first_epoch() const { return epochs == 0 ? 0 : 1; }
 };
@@ -101,7 +103,7 @@ RunSpec spec_from_json(const Json& json);
 // The dev key by which the epoch is chosen of the stage that the setting names, or "".
 std::string chooser_of_epoch(const RunSpec& spec, const std::string& key);
 // Of all the RowValues that it reads.
-Words keys_of_values(const MethodSpec& method);
+Words keys_of_values(const RunSpec& spec);
 
 std::string run_id(const RunSpec& spec);
 // The same for runs that differ only in what they record.

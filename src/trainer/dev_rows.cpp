@@ -11,7 +11,7 @@ DevRows::DevRows(std::string key, const Dataset& dataset, const Rows& held_out, 
                  std::vector<std::int32_t> groups)
     : key_(std::move(key)),
       labels_(dataset.label),
-      groups_(std::move(groups)),
+      groups_(groups.empty() ? Rows(dataset.size()) : std::move(groups)),
       rows_(held_out.empty() ? dataset.labelled_rows() : held_out),
       label_of_class_(std::move(label_of_class)) {}
 
@@ -20,11 +20,15 @@ double DevRows::accuracy(const std::vector<float>& logits) const {
     double right = 0, rows = 0;
   };
   std::map<std::int32_t, Count> counts;
+  const std::size_t width = groups_.size() / labels_.size();
   for (const std::int32_t row : rows_) {
     const auto own = std::span(logits).subspan(row * label_of_class_.size(), label_of_class_.size());
-    Count& count = counts[groups_.empty() ? 0 : groups_[row]];
-    count.right += label_of_class_[std::ranges::max_element(own) - own.begin()] == labels_[row] ? 1 : 0;
-    count.rows += 1;
+    const bool is_right = label_of_class_[std::ranges::max_element(own) - own.begin()] == labels_[row];
+    for (const std::int32_t group : std::span(groups_).subspan(row * width, width)) {
+      if (group < 0) continue;
+      counts[group].right += is_right ? 1 : 0;
+      counts[group].rows += 1;
+    }
   }
   double worst = 1;
   for (const auto& [group, count] : counts) worst = std::min(worst, count.right / count.rows);

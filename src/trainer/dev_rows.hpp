@@ -8,7 +8,8 @@ namespace sweepmap {
 
 class DevRows {
  public:
-  // Held-out rows stand for a set that has any. `groups` has that of each row, if the dev key names groups.
+  // Held-out rows stand for a set that has any. `groups` is [row, entry], with -1 for none, if the dev key names
+  // groups.
   DevRows(std::string key, const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class,
           std::vector<std::int32_t> groups);
 

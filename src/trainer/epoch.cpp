@@ -59,7 +59,18 @@ Epoch::Epoch(const Order& order, const RunData& data, Engine& engine, Position& 
     for (const Batch& batch : steps_[index]) tokens += data.tokens(batch);
     add_task({index}, 3 * tokens);  // The backward pass is twice the forward.
   }
+  const std::size_t first_scoring = tasks_.size();
   add_scoring(steps_.size(), data.scoring);
+  // Another release may have cut the rows into other batches, so the logits say how far the scoring has come.
+  const auto is_scored = [&](const ScoringBatch& batch) {
+    const std::size_t classes = spec.heads[spec.record[batch.set].head].size();
+    return std::ranges::none_of(
+        batch.rows, [&](std::int32_t row) { return std::isnan(position.logits[batch.set][row * classes]); });
+  };
+  const std::size_t reached = std::min<std::size_t>(position.task, tasks_.size());
+  for (position.task = std::min(reached, first_scoring);
+       position.task < reached && is_scored(*tasks_[position.task].batch);)
+    ++position.task;
 }
 
 std::size_t Epoch::do_task() {

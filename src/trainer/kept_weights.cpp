@@ -6,6 +6,7 @@
 #include "common/ownership.hpp"
 #include "model/adapter.hpp"
 #include "model/save_weights.hpp"
+#include "text/save_tokenizer.hpp"
 #include "text/tokenizer.hpp"
 #include "trainer/checkpoint.hpp"
 #include "trainer/dev_rows.hpp"
@@ -60,11 +61,13 @@ void write_model(const fs::path& folder, const Engine& engine, const Order& orde
   Tokenizer tokenizer(order.model);
   if (!order.text_template.empty()) tokenizer = tokenizer.with_template(order.text_template);
   tokenizer.save(folder);
+  save_reading(folder, {name_of(spec.input), spec.max_length});
   write_aux_heads(folder, engine, spec);
   const ModelConfig config{spec.model.architecture, spec.heads.front()};
   const auto read = [&](const std::string& name) { return engine.read(name); };
   if (spec.lora.rank > 0) {
     save_adapter(folder, config, spec.lora, base_of(order), engine.parameters(), read);
+    put_classes_in_order(folder, spec.classes_as_in_checkpoint());
   } else {
     save_weights(folder, config, 0, read);
   }

@@ -17,15 +17,13 @@ Rows all_rows(std::size_t count) {
   return rows;
 }
 
-// `target` and `labels` are those of the first training set, the only one that is ever recorded in part.
-Rows rows_to_score(const RecordedSet& set, Rows rows, const Selection& target,
-                   const std::vector<std::int32_t>& labels) {
+// `target` is that of the first training set, the only one that is ever recorded in part.
+Rows rows_to_score(const RecordedSet& set, Rows rows, const Selection& target) {
   if (set.rows == RecordedRows::held_out) return target.held_out;
   std::erase_if(rows, [&](std::int32_t row) {
     const auto among = [&](const Rows& others) { return std::ranges::binary_search(others, row); };
     if (among(target.trained)) return set.during;
-    return set.rows == RecordedRows::sampled && labels[row] != unlabelled && !among(target.removed) &&
-           !among(target.held_out);
+    return set.rows == RecordedRows::sampled && !among(target.removed) && !among(target.held_out);
   });
   return rows;
 }
@@ -66,7 +64,7 @@ RunData::RunData(const Order& order, const KeptWeights& keep) : order_(order) {
   for (std::size_t i = 0; i < order.spec.record.size(); ++i) {
     const RecordedSet& set = order.spec.record[i];
     const Rows every = all_rows(rows(set.data));
-    add_scoring(i, set.is_whole() ? every : rows_to_score(set, every, of_target, labels_.at(set.data)), scoring);
+    add_scoring(i, set.is_whole() ? every : rows_to_score(set, every, of_target), scoring);
     if (!is_scored_within_epochs(order.spec, set)) continue;
     add_scoring(i, set.data == order.spec.train.front().data ? of_target.held_out : every, scoring_within);
   }
@@ -90,7 +88,10 @@ Selection RunData::select(const TrainingSet& set) {
   const fs::path overlaps = OutputFolder{order_.out}.overlaps(order_.datasets.at(set.data).dataset);
   RowSelector selector =
       uses_overlap(set.rule) ? RowSelector(dataset, read_overlap_file(overlaps)) : RowSelector(dataset);
-  Selection selection = selector.select(set.rule);
+  RowRule rule = set.rule;
+  if (std::optional<Strata>& per = rule.subsample_per)
+    per->group_of_row = std::make_shared<Rows>(read_row_values(OutputFolder{order_.out}.values(per->groups)).indices());
+  Selection selection = selector.select(rule);
   if (selection.trained.size() != set.rows) throw std::logic_error("the rows to train on are not those planned");
   return selection;
 }

@@ -43,7 +43,10 @@ void set_start_weights(Engine& engine, const Order& order, StartWeights which) {
       engine.write(name,
                    aux_heads.at(parameter.group - 2).at(name.substr(name.rfind('.') + 1)).get<std::vector<float>>());
     } else if (adapter && parameter.trains) {
-      engine.write(name, adapter->take(parameter.stored_name, parameter.shape));
+      const std::vector<float> values = adapter->take(parameter.stored_name, parameter.shape);
+      engine.write(name, name.starts_with(target_head)
+                             ? in_order_of(rows_of_classes(order.adapter, order.spec.heads.front()), values)
+                             : values);
     } else if (name.starts_with(target_head) && !model.classifier.empty()) {
       engine.write(name, in_order_of(model.classifier, weights->read("classifier." + name.substr(target_head.size()))));
     } else if (weights && weights->contains(name)) {

@@ -216,11 +216,11 @@ TEST_F(Planning, TheBaselinesZeroDoesNotCancelARemovalThatNamesItsRows) {
   EXPECT_EQ(removed({"remove.by=random"}), 0);
 }
 
-TEST_F(Planning, LabelsThatMeetOnlyAsNumbersGetAWarning) {
+TEST_F(Planning, LabelsThatMeetOnlyAsNumbersGetNoWarning) {
   const std::string header = "premise\thypothesis\tlabel\n";
   plan({"train=" + scratch.write("rte.tsv", header + "a\ta\t0\na\tb\t1\n").string(),
         "dev=" + scratch.write("wnli.tsv", header + "b\tb\t1\nb\ta\t0\n").string()});
-  EXPECT_THAT(inputs.warnings, Contains(HasSubstr("rte and wnli are matched only by their labels' numbers")));
+  EXPECT_THAT(inputs.warnings, testing::IsEmpty());
 }
 
 TEST_F(Planning, SettingsThatWouldDoNothingOrSomethingElseAreNamed) {

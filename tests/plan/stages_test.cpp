@@ -81,7 +81,10 @@ TEST_F(Graphs, MistakesAreRefusedWithTheirLine) {
 
 TEST_F(Graphs, RowsThatAStageTrainedOnAreNoUnseenRows) {
   const auto remarks = [&](const std::string& stage, const Texts& overrides) {
-    return join(keys_of(job("stages: {s: {" + stage + "}}", Texts{"start_from=s"} + overrides).jobs.front().remarks));
+    Texts texts;
+    const Plan plan = job("stages: {s: {" + stage + "}}", Texts{"start_from=s"} + overrides);
+    for (const auto& [note, runs] : plan.jobs.front().remarks) texts.push_back(note.text);
+    return join(texts);
   };
   EXPECT_THAT(remarks("train: toy_challenge", {"eval=toy_challenge", "dev=none"}),
               HasSubstr("rows of toy_challenge that are scored here were trained on"));

@@ -20,6 +20,7 @@ Json cell_to_json(const PlannedCell& cell, const std::string& run) {
             {"roles", {{"train", roles.train}, {"dev", roles.dev}, {"eval", roles.eval}, {"aux", roles.aux}}}};
   if (!roles.added.empty()) json["roles"]["added"] = roles.added;
   if (!roles.groups.empty()) json["groups"] = roles.groups;
+  if (!roles.bins.empty()) json["bins"] = roles.bins;
   if (roles.select_by != SelectBy::accuracy) json["select_by"] = roles.select_by;
   if (!cell.stage.empty()) json["stage"] = cell.stage;
   return json;
@@ -120,6 +121,7 @@ std::vector<StoredRemark> remarks_on(const Plan& plan, const PlannedJob& job, co
                                      const Choices& choices, const std::vector<RunState>& states) {
   std::vector<StoredRemark> remarks;
   for (const auto& [name, dataset] : job.datasets) {
+    for (const std::string& step : dataset->steps) remarks.push_back({step, name});
     for (const Remark& remark : dataset->remarks) remarks.push_back({remark.text, name});
   }
   auto on_runs = job.remarks;
@@ -129,18 +131,18 @@ std::vector<StoredRemark> remarks_on(const Plan& plan, const PlannedJob& job, co
     if (states[run].status != RunStatus::done || plan.runs[run].scores_its_stage) continue;
     const std::string difference =
         stale[run] ? stale_shortcoming : difference_from_job(states[run], plan.runs[run].options);
-    if (!difference.empty()) on_runs[remark_on_shortcoming(difference)].insert(plan.runs[run].id);
+    if (!difference.empty()) on_runs[{"", remark_on_shortcoming(difference)}].insert(plan.runs[run].id);
   }
   for (const PlannedCell& cell : job.cells) {
     if (!cell.tuning) continue;
     const Tuning& tuning = plan.tunings[*cell.tuning];
     if (const std::optional<std::size_t> chosen = choices[*cell.tuning]) {
-      on_runs[describe_choice(tuning, *chosen,
-                              cell.roles.dev + (groups_of_dev(cell.dev).empty() ? "" : ", by its worst group"))]
+      on_runs[{"", describe_choice(tuning, *chosen,
+                                   cell.roles.dev + (groups_of_dev(cell.dev).empty() ? "" : ", by its worst group"))}]
           .insert(plan.runs[cell.candidates[*chosen]].id);
     } else if (std::ranges::any_of(tuning.trials,
                                    [&](auto trial) { return states[trial].status == RunStatus::failed; })) {
-      on_runs["tune has made no choice, and trials have failed. `sweepmap status` says why."].insert(
+      on_runs[{"", "tune has made no choice, and trials have failed. `sweepmap status` says why."}].insert(
           untuned_id(plan, cell));
     }
   }
@@ -154,7 +156,7 @@ std::vector<StoredRemark> remarks_on(const Plan& plan, const PlannedJob& job, co
          "trains again, and scores every epoch.",
          name, runs});
   }
-  for (const auto& [text, runs] : on_runs) remarks.push_back({.text = text, .runs = {runs.begin(), runs.end()}});
+  for (const auto& [note, runs] : on_runs) remarks.push_back({note.text, note.dataset, {runs.begin(), runs.end()}});
   return remarks;
 }
 

@@ -41,7 +41,7 @@ void add_job(const OutputFolder& out, const std::string& job, InUse& used) {
   for (const auto& [id, json] : contents->specs) {
     used.runs.insert(id);
     const RunSpec spec = spec_from_json(json);
-    for (const std::string& key : keys_of_values(spec.method)) used.keys.insert(key);
+    for (const std::string& key : keys_of_values(spec)) used.keys.insert(key);
     for (const auto& [key, data] : contents->hashes) used.keys.insert({key, tokens_key(spec, data)});
   }
 }

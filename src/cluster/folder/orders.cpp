@@ -51,8 +51,16 @@ void store_inputs(const Plan& plan, const std::vector<std::size_t>& runs, const 
     for (const auto& [data, dataset] : run.datasets) {
       const std::string key = tokens_key(run.spec, data);
       if (!seen.insert(key).second || are_tokens_whole(out.tokens(key))) continue;
-      write_token_file(out.tokens(key),
-                       tokenise(dataset->data, *run.model->tokenizer, run.spec.max_length, run.spec.input));
+      const RunSpec& spec = run.spec;
+      const TokenisedDataset& kept = dataset->tokens[{spec.model.tokenizer, spec.max_length, spec.input}];
+      write_token_file(
+          out.tokens(key),
+          kept.input_ids.empty() ? tokenise(dataset->data, *run.model->tokenizer, spec.max_length, spec.input) : kept);
+    }
+  }
+  for (const PlannedJob& job : plan.jobs) {
+    for (const auto& [name, dataset] : job.datasets) {
+      for (auto& [reading, tokens] : dataset->tokens) tokens = {.counts = tokens.counts};
     }
   }
 }

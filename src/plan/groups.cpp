@@ -1,0 +1,109 @@
+#include "plan/groups.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "common/strings.hpp"
+
+namespace sweepmap {
+namespace {
+
+constexpr std::size_t most_groups = 10'000;
+
+// Splits each group by one more term.
+void split_groups(const Term& term, const Categories& categories, const Rows& rows, Rows& group_of_row, Words& names) {
+  std::vector<bool> is_accepted;
+  for (const std::string& value : categories.values) is_accepted.push_back(term.accepts(value));
+  std::unordered_map<std::size_t, std::int32_t> numbers;
+  Words finer;
+  for (const std::int32_t row : rows) {
+    std::int32_t& group = group_of_row[row];
+    const std::int32_t value = categories.of_row[row];
+    if (group < 0 || value < 0 || !is_accepted[value]) {
+      group = -1;
+      continue;
+    }
+    const auto [entry, is_new] =
+        numbers.try_emplace(group * categories.values.size() + value, static_cast<std::int32_t>(finer.size()));
+    if (is_new)
+      finer.push_back((names[group].empty() ? "" : names[group] + " & ") + term.name_with(categories.values[value]));
+    group = entry->second;
+  }
+  names = std::move(finer);
+}
+
+Grouping parsed(const Words& texts, const Settings& settings, const std::string& key) {
+  if (auto groups = parse_groups(texts, settings.bins, settings.where(key))) return std::move(*groups);
+  throw InputError("{}: {} is '{}'. Name features of a row, as in label & genre.", settings.where(key), key,
+                   join(texts));
+}
+
+}  // namespace
+
+NumberedGroups number_groups(const Grouping& groups, const std::string& name, LoadedDataset& dataset,
+                             JobFeatures& features, std::string_view advice) {
+  const Dataset& data = dataset.data;
+  const Rows rows = data.labelled_rows();
+  NumberedGroups all{{groups.size(), std::vector<float>(data.size() * groups.size())}};
+  for (std::size_t entry = 0; entry < groups.size(); ++entry) {
+    const std::string& where = groups[entry].origin;
+    Rows group_of_row(data.size());
+    Words names{""};
+    for (const Term& term : groups[entry].terms) {
+      features.check_values(term, where);
+      const std::optional<Categories> categories = features.categories(name, term);
+      if (!categories) {
+        throw InputError("{}: there is no column or feature '{}' in {}{}{}", where, term.feature, name,
+                         hint_for_feature(term.feature, features_of(data)), advice);
+      }
+      split_groups(term, *categories, rows, group_of_row, names);
+      if (all.names.size() + names.size() > most_groups)
+        throw InputError("{}: {} has more than {} such groups, which is the limit. Use coarser features, or bins.",
+                         where, name, most_groups);
+    }
+    for (const std::int32_t row : rows) {
+      const std::int32_t group = group_of_row[row];
+      all.of_row.numbers[row * groups.size() + entry] =
+          static_cast<float>(group < 0 ? -1 : std::ssize(all.names) + group);
+    }
+    all.names = all.names + names;
+  }
+  return all;
+}
+
+Grouping groups_of(const Settings& settings) {
+  return parsed(settings.groups.empty() ? Words{"label"} : settings.groups.entries, settings, "groups");
+}
+
+Grouping strata_of(const Settings& settings) {
+  Grouping strata = parsed({settings.subsample_per}, settings, "subsample.per");
+  if (!may_overlap_or_miss(strata)) return strata;
+  throw InputError(
+      "{}: subsample.per is '{}', which leaves some rows out. Name features without values, as in label & "
+      "genre, and cut a number with bins.",
+      settings.where("subsample.per"), settings.subsample_per);
+}
+
+bool may_overlap_or_miss(const Grouping& groups) {
+  return groups.size() > 1 || std::ranges::any_of(groups.front().terms, &Term::is_narrow);
+}
+
+void check_groups(const Settings& settings, const std::map<std::string, LoadedDataset*>& sets, JobFeatures& features) {
+  for (const SliceSpec& spec : groups_of(settings)) {
+    for (const Term& term : spec.terms) {
+      Words known;
+      const bool is_found = std::ranges::any_of(sets, [&](const auto& entry) {
+        const LoadedDataset& dataset = *entry.second;
+        for (const std::string& feature : features_of(dataset.data)) add_once(known, feature);
+        return dataset.missing || dataset.lacks_side_file || has_feature(dataset.data, term.feature);
+      });
+      if (!is_found) {
+        throw InputError("{}: no set of the run has a column or feature '{}'{}", spec.origin, term.feature,
+                         hint_for_feature(term.feature, known));
+      }
+      features.check_values(term, spec.origin);
+    }
+  }
+}
+
+}  // namespace sweepmap

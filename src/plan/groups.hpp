@@ -1,0 +1,33 @@
+// The group of each row, for training, for choosing an epoch and for `subsample.per`.
+#pragma once
+
+#include "data/job_features.hpp"
+#include "data/row_values.hpp"
+#include "plan/inputs.hpp"
+
+namespace sweepmap {
+
+struct NumberedGroups {
+  // A column for each entry of the grouping, with -1 for a row in no group of that entry. Groups are numbered as they
+  // first occur, so that the order and the names of the features make no second run.
+  RowValues of_row;
+  Words names;  // "label=neutral & genre=fiction"
+};
+
+// `name` is the dataset's. Throws InputError, at the origin of the groups, and ends it with `advice` if a feature is
+// absent.
+NumberedGroups number_groups(const Grouping& groups, const std::string& name, LoadedDataset& dataset,
+                             JobFeatures& features, std::string_view advice = "");
+
+// The settings' `groups`, or else the labels. Throws InputError.
+Grouping groups_of(const Settings& settings);
+// Of `subsample.per`.
+Grouping strata_of(const Settings& settings);
+
+// Whether they leave a row in no group, or in several.
+bool may_overlap_or_miss(const Grouping& groups);
+
+// Throws InputError if no set of the run has a feature of its groups or its bins, or the feature's values are in doubt.
+void check_groups(const Settings& settings, const std::map<std::string, LoadedDataset*>& sets, JobFeatures& features);
+
+}  // namespace sweepmap
