@@ -191,7 +191,7 @@ Declaration declaration_of(const Sweep& sweep, const std::optional<Yaml>& replac
   const auto stored = [&] { return read_declaration(from_stored_job(sweep, "report").value_or(Yaml::parse("", ""))); };
   if (!replacement) return stored();
   Declaration declaration = read_declaration(*replacement);
-  if (declaration.groups.origin.empty()) declaration.groups = stored().groups;
+  if (declaration.groups.empty()) declaration.groups = stored().groups;
   return declaration;
 }
 

@@ -36,7 +36,7 @@ class Measure {
     regroup(confidence, classes);
     const Control control{.by_rank = ranking != nullptr, .draws = item_.control, .key = key};
     double whole = NAN;
-    for (const Grouping* grouping : {&all_, &by_class_}) {
+    for (const RankedGroups* grouping : {&all_, &by_class_}) {
       const Groups& groups = grouping->groups;
       const std::vector<double> correlations =
           ranking == nullptr ? pearson(values_, confidence, groups) : ranking->spearman(grouping->ranks, groups);
@@ -79,7 +79,7 @@ class Measure {
   }
 
  private:
-  struct Grouping {
+  struct RankedGroups {
     Groups groups;
     std::vector<std::size_t> sizes;
     std::vector<double> ranks;  // Of the measure.
@@ -98,7 +98,7 @@ class Measure {
       set(by_class_.groups.of_row[row], counts ? classes.of_row[row] : -1);
     }
     if (!has_changed) return;
-    for (Grouping* grouping : {&all_, &by_class_}) {
+    for (RankedGroups* grouping : {&all_, &by_class_}) {
       grouping->ranks = ranking_.within(grouping->groups);
       grouping->sizes.assign(grouping->groups.count, 0);
       for (const std::int32_t group : grouping->groups.of_row) {
@@ -111,7 +111,7 @@ class Measure {
   std::vector<double> values_;
   Ranking ranking_;
   const Item& item_;
-  Grouping all_, by_class_;
+  RankedGroups all_, by_class_;
   std::map<std::pair<int, int>, std::vector<OfOneRun>> found_;  // By class, from 1 with 0 for all, and epoch.
 };
 

@@ -43,7 +43,7 @@ class MapChart {
     for (const MappedSet& mapped : map.sets) {
       families_[is_training(cell_, mapped.set) ? 0 : 1].push_back(&mapped);
       if (changes_by_epoch()) continue;
-      if (auto categories = sweep.examples(mapped.set.name).categories(color_)) {
+      if (auto categories = sweep.features().categories(mapped.set.name, {color_})) {
         for (const std::string& value : categories->values) add_once(color_values_, value);
         categories_[&mapped] = std::move(*categories);
       } else {

@@ -1,12 +1,13 @@
 #include "analysis/request/declaration.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <utility>
 
 #include "analysis/request/report_keys.hpp"
 #include "common/strings.hpp"
-#include "data/labels.hpp"
+#include "job/setting_reader.hpp"
 #include "job/yaml.hpp"
 
 namespace sweepmap::analysis {
@@ -28,16 +29,6 @@ std::vector<Yaml> values_of(const Yaml& value) {
 }
 
 std::string axis_value(const Yaml& value) { return value.is_none() ? "none" : value.text(); }
-
-Bins read_bins(const Yaml& value) {
-  if (!value.is_list()) return {.count = bounded(value, 2, 100)};
-  Bins bins;
-  for (const Yaml& edge : values_of(value)) {
-    if (!bins.edges.empty() && edge.number() <= bins.edges.back()) edge.fail("the edges of bins must rise.");
-    bins.edges.push_back(edge.number());
-  }
-  return bins;
-}
 
 class Reader {
  public:
@@ -75,7 +66,7 @@ class Reader {
     if (!declaration_.items.empty()) entry.fail("defaults must come first in report.");
     fill(entry.entries({"defaults"}).front().value.entries(keys_of_kind("defaults")), declaration_.defaults);
     default_bins_ = bins_;
-    declaration_.groups = std::exchange(declaration_.defaults.groups, {}).value_or(declaration_.groups);
+    declaration_.groups = std::exchange(declaration_.defaults.groups, {});
   }
 
   Item read_item(const Yaml& entry, const std::string& kind) {
@@ -120,6 +111,7 @@ class Reader {
       if (field.key != "bins") continue;
       for (const YamlEntry& feature : field.value.entries()) bins_[feature.key] = read_bins(feature.value);
     }
+    item.bins = bins_;
     for (const auto& [key, value, at_key] : fields) {
       if (has(report_kinds(), key)) item.name = file_name(value);
       read_choice_of_values(key, value, item);
@@ -142,7 +134,7 @@ class Reader {
       item.metrics = each(value, [&](const Yaml& name) { return name.choice(choices_of("metric")); });
     if (key == "epoch") item.epochs = each(value, [&](const Yaml& epoch) { return bounded(epoch, 0, 1'000'000); });
     if (key == "select") item.select = epoch_rule(value);
-    if (key == "groups") item.groups = slice(value);
+    if (key == "groups") item.groups = each(value, [&](const Yaml& text) { return slice(text); });
     if (key == "against") item.against = dataset(value);
     if (key == "best_of") item.best_of = each(value, [&](const Yaml& name) { return axis(name); });
     if (key == "over") {
@@ -235,7 +227,7 @@ class Reader {
       if (key == "metric") rule.metric = field.choice(choices_of("select.metric"));
       if (key != "slice") continue;
       rule.slice = slice(field);
-      if (std::ranges::any_of(rule.slice.terms, [](const Term& term) { return !term.value; })) {
+      if (std::ranges::any_of(rule.slice.terms, std::not_fn(&Term::is_narrow))) {
         field.fail("one slice chooses the epoch. Give it a value, as in label=neutral.");
       }
     }
@@ -244,11 +236,11 @@ class Reader {
 
   [[nodiscard]] SliceSpec slice(const Yaml& text) const {
     std::optional<SliceSpec> spec = parse_slice(text.text());
-    if (!spec) text.fail("'{}' is not a slice. Write all, minority, label=neutral or heuristic & label.", text.text());
+    if (!spec)
+      text.fail("'{}' is not a slice. Write all, minority, label=neutral, male>=0.5 or heuristic & label.",
+                text.text());
     spec->origin = text.where();
-    for (Term& term : spec->terms) {
-      if (bins_.contains(term.feature)) term.bins = bins_.at(term.feature);
-    }
+    spec->cut_at(bins_);
     return *spec;
   }
 
@@ -285,10 +277,6 @@ class Reader {
   std::set<std::string> taken_{"metrics", "index"};
 };
 
-std::optional<double> number_or_percentage(const std::string& text) {
-  return parse_number(text.ends_with('%') ? text.substr(0, text.size() - 1) + "e-2" : text);
-}
-
 }  // namespace
 
 std::string Item::shown(const std::string& word) const {
@@ -300,17 +288,15 @@ std::string Item::shown(const std::string& word) const {
   return word;
 }
 
+Grouping first_grouping(std::initializer_list<Grouping> choices, const BinsByFeature& bins) {
+  const auto* found = std::ranges::find_if_not(choices, &Grouping::empty);
+  Grouping groups = (found == choices.end() ? parse_groups({"label"}) : *found).value_or(Grouping());
+  for (SliceSpec& spec : groups) spec.cut_at(bins);
+  return groups;
+}
+
 Declaration read_declaration(const Yaml& report, const std::optional<Vocabulary>& vocabulary) {
   return Reader(vocabulary).read(report);
-}
-
-bool accepts(const Term& term, const std::string& value) {
-  if (!term.value) return true;
-  return term.feature.ends_with("label") ? label_key(*term.value) == label_key(value) : same_value(*term.value, value);
-}
-
-bool same_value(const std::string& a, const std::string& b) {
-  return a == b || (number_or_percentage(a) && number_or_percentage(a) == number_or_percentage(b));
 }
 
 }  // namespace sweepmap::analysis

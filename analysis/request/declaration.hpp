@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/request/metrics.hpp"
+#include "data/column_values.hpp"
 #include "data/slice_spec.hpp"
 
 namespace sweepmap {
@@ -46,7 +47,8 @@ struct Item {
   std::vector<std::string> metrics{"accuracy"};
   std::vector<int> epochs;
   EpochRule select{.is_the_runs_own = true};
-  std::optional<SliceSpec> groups;  // In place of the declaration's.
+  Grouping groups;  // In place of the declaration's.
+  BinsByFeature bins;
   std::vector<std::string> over{"seed"};
   std::vector<std::string> best_of;
   std::string against = "dev";  // The set along a scatter's x.
@@ -85,10 +87,13 @@ struct Item {
 };
 
 struct Declaration {
-  Item defaults;  // Its slices and its choice of epoch are those of metrics.csv.
-  SliceSpec groups{.terms = {{.feature = "label"}}};
+  Item defaults;    // Its slices and its choice of epoch are those of metrics.csv.
+  Grouping groups;  // In place of the job's.
   std::vector<Item> items;
 };
+
+// The first of these that is not empty, cut at `bins`; or else the labels.
+Grouping first_grouping(std::initializer_list<Grouping> choices, const BinsByFeature& bins = {});
 
 // The names that a report may use.
 struct Vocabulary {
@@ -97,11 +102,5 @@ struct Vocabulary {
 
 // With no vocabulary any name passes, and the report notes those that it cannot find.
 Declaration read_declaration(const Yaml& report, const std::optional<Vocabulary>& vocabulary = std::nullopt);
-
-// Whether a value of the term's feature is one that the term asks for.
-bool accepts(const Term& term, const std::string& value);
-
-// Equal as texts or as numbers, so that 6.4% finds 0.064.
-bool same_value(const std::string& a, const std::string& b);
 
 }  // namespace sweepmap::analysis

@@ -17,7 +17,7 @@ bool has_term(const Dataset& data, const Term& term) {
                         : column == data.columns.end() ? nullptr
                                                        : std::get_if<Words>(&column->second);
   return values == nullptr || std::ranges::any_of(*values, [&](const std::string& value) {
-           return accepts(term, value) || (term.feature != "label" && parse_number(value));
+           return term.accepts(value) || (term.feature != "label" && parse_number(value));
          });
 }
 
@@ -29,6 +29,8 @@ void check_slice(const SliceSpec& spec, const Words& references, const ReportedJ
       if (job.datasets.contains(name)) add_once(names, name);
     }
   }
+  for (const Term& term : names.empty() ? std::vector<Term>() : spec.terms)
+    job.features->check_values(term, spec.origin);
   Words features;
   for (const std::string& name : names) {
     const Dataset* data = job.datasets.at(name);
@@ -51,11 +53,13 @@ void check_slice(const SliceSpec& spec, const Words& references, const ReportedJ
 }  // namespace
 
 void check_report(const Yaml& report, const ReportedJob& job) {
-  Declaration declaration = read_declaration(report, Vocabulary{job.axes, job.dataset_names});
-  if (declaration.groups.origin.empty() && job.groups) declaration.groups = *job.groups;
+  const Declaration declaration = read_declaration(report, Vocabulary{job.axes, job.dataset_names});
+  const auto check_groups = [&](const Grouping& groups, const Words& sets) {
+    for (const SliceSpec& spec : groups) check_slice(spec, sets, job);
+  };
   const Words all = keys_of(job.datasets);
   const bool scores_any = job.sets_in_role.contains("dev") || job.sets_in_role.contains("eval");
-  check_slice(declaration.groups, all, job);
+  check_groups(first_grouping({declaration.groups, job.groups}), all);
   for (const SliceSpec& spec : declaration.defaults.slices) check_slice(spec, all, job);
   for (const Item& item : declaration.items) {
     const bool is_dynamics = item.kind == Kind::map || item.kind == Kind::correlation;
@@ -63,7 +67,7 @@ void check_report(const Yaml& report, const ReportedJob& job) {
     const auto check_feature = [&](const std::string& name) {
       check_slice({.terms = {{name}}, .origin = item.origin}, sets, job);
     };
-    const SliceSpec groups = item.groups.value_or(declaration.groups);
+    const Grouping groups = first_grouping({item.groups, declaration.groups, job.groups}, item.bins);
     const auto needs_dev = std::ranges::find_if(item.metrics, [](auto& name) { return metric_named(name).needs_dev; });
     const std::string user_of_dev = needs_dev != item.metrics.end()                       ? *needs_dev
                                     : !item.best_of.empty()                               ? "best_of"
@@ -75,8 +79,8 @@ void check_report(const Yaml& report, const ReportedJob& job) {
       check_slice({.terms = {{item.cluster}}, .origin = item.origin}, all, job);
     check_slice(item.select.slice, {item.select.dataset}, job);
     for (const SliceSpec& spec : item.slices) check_slice(spec, sets, job);
-    if (has(item.metrics, "worst_group_accuracy")) check_slice(groups, sets, job);
-    if (item.select.metric == "worst_group_accuracy") check_slice(groups, {item.select.dataset}, job);
+    if (has(item.metrics, "worst_group_accuracy")) check_groups(groups, sets);
+    if (item.select.metric == "worst_group_accuracy") check_groups(groups, {item.select.dataset});
     if (item.kind == Kind::correlation) std::ranges::for_each(item.measures, check_feature);
     if (item.kind == Kind::map && !has({"", "region", "correctness", "forgetfulness"}, item.color))
       check_feature(item.color);

@@ -5,7 +5,7 @@
 
 #include "common/words.hpp"
 #include "data/dataset.hpp"
-#include "data/slice_spec.hpp"
+#include "data/job_features.hpp"
 #include "job/yaml.hpp"
 
 namespace sweepmap::analysis {
@@ -15,7 +15,8 @@ struct ReportedJob {
   Words dataset_names;                             // Also of those that --set has replaced.
   std::map<std::string, const Dataset*> datasets;  // Those in use. Null for one that cannot be read whole.
   std::map<std::string, Words> sets_in_role;       // In any cell.
-  std::optional<SliceSpec> groups;                 // Of the first cell that has any.
+  Grouping groups;                                 // Of the first cell that has any.
+  JobFeatures* features = nullptr;                 // Of `datasets`.
 };
 
 // Throws InputError, with file and line. A slice, colour or measure is refused if none of its entry's sets has it.

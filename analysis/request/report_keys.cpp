@@ -62,8 +62,9 @@ Json schemas_by_key() {
   add("std", choice("std"), "Which standard deviation to give. Default: `population`, as Tu et al. print it.");
   add("slice", words,
       "The rows to score apart, such as `minority`, `label=neutral` or `heuristic & label`. Default: `all`.");
-  add("groups", word,
-      "The slices of which `worst_group_accuracy` takes the worst. Default: the job's `groups`, else `label`.");
+  add("groups", words,
+      "The slices of which `worst_group_accuracy` takes the worst. Those of a list may overlap. Default: the job's "
+      "`groups`, else `label`.");
   add("bins", schema::map_of(schema::any_of({schema::integer(2, 100), edges})),
       "How to cut a numeric feature, by a count or by the edges: `{length: 5}` or `{length: [10, 20]}`. Default: four "
       "bins.");

@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/json.hpp"
 #include "common/strings.hpp"
+#include "settings/method_settings.hpp"
 #include "store/irregularity.hpp"
 #include "store/staleness.hpp"
 
@@ -86,6 +87,24 @@ Sweep::Sweep(const std::vector<fs::path>& results) : files_(open_results(results
       if (name != cell.train && name != cell.dev && !has(cell.aux, name)) add_once(cell.eval, name);
     }
   }
+  rank_sets();
+}
+
+// As the plan ranks them.
+void Sweep::rank_sets() {
+  Words ranked;
+  for (const char* role : {"train", "dev", "eval"}) {
+    for (const Cell& cell : cells_) {
+      for (const SetInRole& set : sets_in_role(cell, role)) add_once(ranked, set.name);
+    }
+  }
+  features_ = std::make_unique<JobFeatures>(ranked + dataset_names_, [this](const std::string& name) {
+    return has(dataset_names_, name) ? &examples(name) : nullptr;
+  });
+  for (const Cell& cell : cells_) {
+    features_->use_for_groups(cell.groups);
+    features_->share_bins(cell.bins);
+  }
 }
 
 void Sweep::add_file(const ResultsFile& file) {
@@ -111,13 +130,15 @@ Cell Sweep::read_cell(const ResultsFile& file, const std::string& text, std::map
   try {
     const Json stored = Json::parse(text);
     const Json roles = stored.value("roles", Json::object());
+    const BinsByFeature bins = stored.value("bins", BinsByFeature());
     Cell cell{.run = &add_run(file, stored.at("run"), runs),
               .train = join(names_in(file, roles, "train")),
               .dev = join(names_in(file, roles, "dev")),
               .eval = names_in(file, roles, "eval"),
               .aux = names_in(file, roles, "aux"),
               .added = join(names_in(file, roles, "added")),
-              .groups = parse_groups(stored.value("groups", "")),
+              .bins = bins,
+              .groups = parse_groups(stored.value("groups", GroupsSetting()).entries, bins).value_or(Grouping()),
               .selects_by_group = stored.value("select_by", "") == "worst_group_accuracy"};
     for (const auto& [key, id] : stored.value("builds_on", StageIds())) {
       if (const auto stage = stages_.find(key_of_run(file, id, runs_of_stages_)); stage != stages_.end())

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "analysis/results/examples.hpp"
 #include "analysis/results/results_file.hpp"
 #include "common/words.hpp"
+#include "data/job_features.hpp"
 
 namespace sweepmap::analysis {
 
@@ -47,7 +49,8 @@ struct Cell {
   std::string train, dev;  // Either may be empty.
   Words eval, aux;
   std::string added;  // The set of which rows join the target's, if any.
-  std::optional<SliceSpec> groups;
+  BinsByFeature bins;
+  Grouping groups;
   bool selects_by_group = false;
   std::map<std::string, const Cell*> stages;  // That it builds on, by the key of the setting that names each.
 };
@@ -62,6 +65,7 @@ class Sweep {
  public:
   // Several files are the values of one more axis, `job`.
   explicit Sweep(const std::vector<fs::path>& results);
+  Sweep(const Sweep&) = delete;
 
   [[nodiscard]] const std::deque<ResultsFile>& files() const { return files_; }
   [[nodiscard]] const Words& axes() const { return axes_; }
@@ -72,6 +76,7 @@ class Sweep {
   // Whether `step` is a dimension, as `epoch` is. An axis of that name wins.
   [[nodiscard]] bool counts_steps() const { return !has(axes_, "step"); }
   Examples& examples(const std::string& dataset);
+  JobFeatures& features() { return *features_; }
 
   // The cells that an item's `where` keeps.
   [[nodiscard]] std::vector<const Cell*> cells_of(const Item& item) const;
@@ -88,6 +93,7 @@ class Sweep {
  private:
   void add_file(const ResultsFile& file);
   Cell read_cell(const ResultsFile& file, const std::string& text, std::map<std::string, Run>& runs, Words& axes);
+  void rank_sets();
   void find_stale_runs(const ResultsFile& file);
 
   std::deque<ResultsFile> files_;
@@ -97,6 +103,7 @@ class Sweep {
   std::map<std::string, Cell> stages_;  // By their runs.
   std::map<std::string, Run> runs_, runs_of_stages_;
   std::map<std::string, Examples> examples_;
+  std::unique_ptr<JobFeatures> features_;
 };
 
 // Whatever the datasets are called. Empty for a word that is no role.

@@ -47,8 +47,8 @@ Rows units_of(Examples& examples, const std::string& dataset, const Item& item, 
 void bootstrap_entry(Entry& entry, const RowDraws& draws, Scores& scores, const Item& item) {
   const std::string& dataset = entry.at.at("dataset");
   const std::string& metric = entry.at.at("metric");
-  const Rows groups =
-      metric == "worst_group_accuracy" ? scores.group_of_row(dataset, scores.grouping_of(item)) : Rows();
+  const Membership groups =
+      metric == "worst_group_accuracy" ? scores.membership(dataset, scores.grouping_of(item)) : Membership();
   std::vector<Draws> of_seeds;
   for (Sample& sample : entry.samples) {
     const auto terms = sample.is_counted && sample.moment

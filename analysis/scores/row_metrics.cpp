@@ -23,11 +23,18 @@ double calibration_error(Sums counts, Sums sums) {
          total_of(counts);
 }
 
-// Two bins for each group: its wrong rows, and its right ones.
-double least_accuracy(Sums counts, Sums /*sums*/) {
+// Two bins for each kind of row: its wrong rows, and its right ones.
+double least_accuracy(Sums counts, const std::vector<Rows>& kinds_of_group) {
   double worst = NAN;
-  for (std::size_t bin = 0; bin < counts.size(); bin += 2)
-    worst = std::fmin(worst, counts[bin + 1] / (counts[bin] + counts[bin + 1]));
+  for (const Rows& kinds : kinds_of_group) {
+    double wrong = 0;
+    double right = 0;
+    for (const std::size_t kind : kinds) {
+      wrong += counts[2 * kind];
+      right += counts[2 * kind + 1];
+    }
+    worst = std::fmin(worst, right / (wrong + right));
+  }
   return worst;
 }
 
@@ -124,8 +131,7 @@ std::optional<RowTerms> RowMetrics::terms_of_confidence(const Scoring& scoring, 
   return terms;
 }
 
-std::optional<RowTerms> RowMetrics::terms(const Scoring& scoring, const std::string& metric,
-                                          const std::vector<std::int32_t>& group_of_row) {
+std::optional<RowTerms> RowMetrics::terms(const Scoring& scoring, const std::string& metric, const Membership& groups) {
   if (!scoring.cell->run->has_scored(scoring.dataset, scoring.moment)) return std::nullopt;
   if (metric_named(metric).basis != Metric::Basis::counts || metric == "loss")
     return terms_of_confidence(scoring, metric);
@@ -134,8 +140,12 @@ std::optional<RowTerms> RowMetrics::terms(const Scoring& scoring, const std::str
   const auto labels = static_cast<std::int32_t>(examples.labels().names.size());
   const bool is_f1 = metric.ends_with("f1");
   const bool has_groups = metric == "worst_group_accuracy";
-  RowTerms terms{.bins = 2, .bin = Rows(gold.size(), -1), .statistic = least_accuracy};
-  if (has_groups) terms.bins *= std::ranges::max(group_of_row) + 1;
+  RowTerms terms{.bins = 2,
+                 .bin = Rows(gold.size(), -1),
+                 .statistic = [kinds = has_groups ? groups.kinds_of_group : std::vector<Rows>{{0}}](Sums counts, Sums) {
+                   return least_accuracy(counts, kinds);
+                 }};
+  if (has_groups) terms.bins *= std::ranges::max(groups.kind_of_row) + 1;
   if (is_f1) {
     terms.bins = static_cast<std::size_t>(labels) * (labels + 1);
     terms.statistic = [&examples, is_macro = metric == "macro_f1"](Sums counts, Sums) {
@@ -145,7 +155,7 @@ std::optional<RowTerms> RowMetrics::terms(const Scoring& scoring, const std::str
   PredictionReader reader(sweep_, PredictionReader::Loss::skipped);
   const std::vector<std::int32_t>& predicted = reader.read(*scoring.cell, scoring.moment, scoring.dataset).label;
   for (std::size_t row = 0; row < gold.size(); ++row) {
-    const std::int32_t group = has_groups ? group_of_row[row] : 0;
+    const std::int32_t group = has_groups ? groups.kind_of_row[row] : 0;
     if (gold[row] == unlabelled || predicted[row] == not_recorded || group < 0) continue;
     terms.bin[row] =
         is_f1 ? gold[row] * (labels + 1) + predicted[row] + 1 : 2 * group + (predicted[row] == gold[row] ? 1 : 0);

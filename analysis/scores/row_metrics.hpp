@@ -21,13 +21,18 @@ struct Scoring {
   Moment moment;
 };
 
+// Groups may overlap. Rows that are in the same ones are of one kind.
+struct Membership {
+  Rows kind_of_row;  // Negative for a row in none.
+  std::vector<Rows> kinds_of_group;
+};
+
 class RowMetrics {
  public:
   explicit RowMetrics(Sweep& sweep) : sweep_(sweep) {}
 
-  // Nothing if the run lacks what the metric needs. `group_of_row` is for the worst group, and negative for none.
-  std::optional<RowTerms> terms(const Scoring& scoring, const std::string& metric,
-                                const std::vector<std::int32_t>& group_of_row = {});
+  // Nothing if the run lacks what the metric needs. `groups` are for the worst group.
+  std::optional<RowTerms> terms(const Scoring& scoring, const std::string& metric, const Membership& groups = {});
   double value(const Scoring& scoring, const std::string& metric, const Slices& slices, RowPart part,
                std::size_t slice);
   // Fitted on the dev rows at that moment. NaN if the run has no logits of them.

@@ -141,7 +141,7 @@ std::optional<Relabelling> find_better_order(const std::vector<std::vector<doubl
   return gain > std::max(least_telling_gain, 6 * chance_error) ? std::optional(order) : std::nullopt;
 }
 
-PartScores score_part(const Tally& tally, RowPart part, const Slices& slices, const std::vector<SliceSpec>& groupings,
+PartScores score_part(const Tally& tally, RowPart part, const Slices& slices, const std::vector<Grouping>& groupings,
                       const LabelSet& labels) {
   PartScores scores;
   const Confusion whole = tally.sum(slices.all().front(), part);
@@ -151,15 +151,18 @@ PartScores score_part(const Tally& tally, RowPart part, const Slices& slices, co
     scores.better_order = find_better_order(tally.matrix(part), whole, scores.chance_error);
   scores.slices.reserve(slices.all().size());
   for (const Slice& slice : slices.all()) scores.slices.push_back(score(tally.sum(slice, part), labels));
-  for (const SliceSpec& groups : groupings) {
-    std::vector group_of_atom(slices.label_of_atom().size(), -1);
-    for (const std::size_t place : slices.of(groups)) {
-      for (const std::int32_t atom : slices.all()[place].atoms) group_of_atom[atom] = static_cast<int>(place);
-    }
-    std::vector<Measured>& worst = scores.worst_groups.emplace_back();
-    for (const Slice& slice : slices.all()) {
-      worst.push_back(tally.worst_group(slice, part, group_of_atom));
-      worst.back().unrecorded = scores.slices[worst.size() - 1].unrecorded;
+  for (const Grouping& groups : groupings) {
+    std::vector<Measured>& worst = scores.worst_groups.emplace_back(slices.all().size());
+    for (const SliceSpec& spec : groups) {
+      std::vector group_of_atom(slices.label_of_atom().size(), -1);
+      for (const std::size_t place : slices.of(spec)) {
+        for (const std::int32_t atom : slices.all()[place].atoms) group_of_atom[atom] = static_cast<int>(place);
+      }
+      for (std::size_t slice = 0; slice < worst.size(); ++slice) {
+        const Measured found = tally.worst_group(slices.all()[slice], part, group_of_atom);
+        if (worst[slice].group < 0 || found.value < worst[slice].value) worst[slice] = found;
+        worst[slice].unrecorded = scores.slices[slice].unrecorded;
+      }
     }
   }
   return scores;
@@ -184,16 +187,18 @@ const PartScores* SetScores::find(Moment moment, RowPart part) const {
   return scores.slices.empty() ? nullptr : &scores;
 }
 
-Scores::Scores(Sweep& sweep, const Declaration& declaration)
-    : sweep_(sweep), groupings_{declaration.groups}, specs_(declaration.defaults.slices) {
-  const auto grouped = std::ranges::find_if(sweep.cells(), [](const Cell& cell) { return cell.groups.has_value(); });
-  if (declaration.groups.origin.empty() && grouped != sweep.cells().end())
-    groupings_ = {grouped->groups.value_or(declaration.groups)};
+Scores::Scores(Sweep& sweep, const Declaration& declaration) : sweep_(sweep), specs_(declaration.defaults.slices) {
+  const auto grouped = std::ranges::find_if(sweep.cells(), [](const Cell& cell) { return !cell.groups.empty(); });
+  groupings_ = {first_grouping({declaration.groups, grouped == sweep.cells().end() ? Grouping() : grouped->groups},
+                               declaration.defaults.bins)};
   for (const Cell& cell : sweep.cells()) {
     if (cell.selects_by_group) grouping_of(cell);
   }
   for (const Item& item : declaration.items) grouping_of(item);
-  specs_.insert(specs_.end(), groupings_.begin(), groupings_.end());
+  for (const Grouping& groups : groupings_) {
+    sweep.features().use_for_groups(groups);
+    specs_.insert(specs_.end(), groups.begin(), groups.end());
+  }
   specs_.push_back(declaration.defaults.select.slice);
   for (const Item& item : declaration.items) {
     specs_.insert(specs_.end(), item.slices.begin(), item.slices.end());
@@ -201,18 +206,23 @@ Scores::Scores(Sweep& sweep, const Declaration& declaration)
   }
 }
 
-std::size_t Scores::grouping_of(const Cell& cell) { return add_grouping(cell.groups.value_or(Declaration().groups)); }
+std::size_t Scores::grouping_of(const Cell& cell) { return add_grouping(first_grouping({cell.groups})); }
 
-std::size_t Scores::grouping_of(const Item& item) { return item.groups ? add_grouping(*item.groups) : 0; }
+std::size_t Scores::grouping_of(const Item& item) {
+  return add_grouping(first_grouping({item.groups, groupings_.front()}, item.bins));
+}
 
-std::size_t Scores::add_grouping(const SliceSpec& groups) {
-  const auto place = std::ranges::find(groupings_, groups.terms, &SliceSpec::terms) - groupings_.begin();
+std::size_t Scores::add_grouping(const Grouping& groups) {
+  const auto is_same = [&](const Grouping& other) {
+    return std::ranges::equal(groups, other, {}, &SliceSpec::terms, &SliceSpec::terms);
+  };
+  const auto place = std::ranges::find_if(groupings_, is_same) - groupings_.begin();
   if (place == std::ssize(groupings_)) groupings_.push_back(groups);
   return place;
 }
 
 const Slices& Scores::slices(const std::string& dataset) {
-  return slices_.try_emplace(dataset, sweep_.examples(dataset), specs_).first->second;
+  return slices_.try_emplace(dataset, sweep_, dataset, specs_).first->second;
 }
 
 const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
@@ -261,16 +271,24 @@ Rows Scores::rows_of(const Cell& cell, const std::string& dataset, RowPart part,
   return rows;
 }
 
-Rows Scores::group_of_row(const std::string& dataset, std::size_t grouping) {
+Membership Scores::membership(const std::string& dataset, std::size_t grouping) {
   const Slices& own = slices(dataset);
-  const std::vector<std::size_t>& places = own.of(groups(grouping));
-  Rows group_of_atom(own.label_of_atom().size(), -1);
+  const std::vector<std::size_t> places = own.of(groups(grouping));
+  std::vector<Rows> groups_of_atom(own.label_of_atom().size());
   for (std::int32_t group = 0; group < std::ssize(places); ++group) {
-    for (const std::int32_t atom : own.all()[places[group]].atoms) group_of_atom[atom] = group;
+    for (const std::int32_t atom : own.all()[places[group]].atoms) groups_of_atom[atom].push_back(group);
   }
-  Rows all = own.atom_of_row();
-  for (std::int32_t& atom : all) atom = atom < 0 ? atom : group_of_atom[atom];
-  return all;
+  Membership membership{.kinds_of_group = std::vector<Rows>(places.size())};
+  std::map<Rows, std::int32_t> kinds;
+  Rows kind_of_atom;
+  for (const Rows& groups : groups_of_atom) {
+    const auto [entry, is_new] = kinds.try_emplace(groups, static_cast<std::int32_t>(kinds.size()));
+    for (const std::int32_t group : is_new ? groups : Rows()) membership.kinds_of_group[group].push_back(entry->second);
+    kind_of_atom.push_back(groups.empty() ? -1 : entry->second);
+  }
+  for (const std::int32_t atom : own.atom_of_row())
+    membership.kind_of_row.push_back(atom < 0 ? atom : kind_of_atom[atom]);
+  return membership;
 }
 
 RowPart Scores::part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {

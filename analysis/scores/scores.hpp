@@ -62,25 +62,25 @@ class Scores {
                    std::size_t grouping);
   // The labelled ones.
   Rows rows_of(const Cell& cell, const std::string& dataset, RowPart part, std::size_t slice);
-  // From 0, or negative for none.
-  Rows group_of_row(const std::string& dataset, std::size_t grouping);
+  Membership membership(const std::string& dataset, std::size_t grouping);
   // The part that a slice means: its own, else the held-out rows of a set that is there to be scored.
   RowPart part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec);
   [[nodiscard]] bool wants_removed_rows() const;
   // Grouping 0 is the report's. Each entry with groups, and each cell that chooses its epoch by them, has one too.
-  [[nodiscard]] const SliceSpec& groups(std::size_t grouping = 0) const { return groupings_[grouping]; }
+  [[nodiscard]] const Grouping& groups(std::size_t grouping = 0) const { return groupings_[grouping]; }
   std::size_t grouping_of(const Cell& cell);
   std::size_t grouping_of(const Item& item);
   RowMetrics& row_metrics() { return row_metrics_; }
   TrainedRows& trained_rows() { return trained_rows_; }
 
  private:
-  std::size_t add_grouping(const SliceSpec& groups);
+  std::size_t add_grouping(const Grouping& groups);
 
   Sweep& sweep_;
   RowMetrics row_metrics_{sweep_};
   TrainedRows trained_rows_{sweep_};
-  std::vector<SliceSpec> groupings_, specs_;
+  std::vector<Grouping> groupings_;
+  std::vector<SliceSpec> specs_;
   std::map<std::string, Slices> slices_;
   std::map<std::pair<const Run*, std::string>, SetScores> scores_;
 };

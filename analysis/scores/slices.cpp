@@ -9,7 +9,13 @@
 namespace sweepmap::analysis {
 namespace {
 
-using Features = std::map<std::pair<std::string, Bins>, std::optional<Categories>>;
+using Features = std::map<Term, std::optional<Categories>>;
+
+// Terms that differ only in the word that they ask for share their categories.
+Term without_word(Term term) {
+  if (term.value) term.value = parse_number(*term.value) ? std::optional<std::string>("0") : std::nullopt;
+  return term;
+}
 
 // Splits the atoms by one more feature, and gives a row of each.
 Rows refine(std::vector<std::int32_t>& atom_of_row, const Categories& categories) {
@@ -25,21 +31,21 @@ Rows refine(std::vector<std::int32_t>& atom_of_row, const Categories& categories
   return first_rows;
 }
 
-void add_term(Slice& slice, const std::string& feature, const std::string& value) {
-  const bool is_minority = feature == "minority" && value == "yes";
-  const std::string name = is_minority ? feature : feature + "=" + value;
+void add_term(Slice& slice, const Term& term, const std::string& value) {
+  const std::string name = term.name_with(value);
   slice.terms += (slice.terms.empty() ? "" : "&") + name;
-  const bool is_bin = value.find_first_of("<>[") == 0;
+  const bool is_bin =
+      value.find_first_of("<>[") == 0 || (value.starts_with('(') && parse_number(value.substr(1, value.find(',') - 1)));
   const bool says_little = parse_number(value) || is_word_for_nothing(value) ||
-                           has({"", "yes", "no", "support", "contradict", "none"}, value);
-  slice.headings.push_back(is_bin ? feature + " " + value : says_little ? name : value);
+                           has({"", Comparison::holds, "yes", "no", "support", "contradict", "none"}, value);
+  slice.headings.push_back(is_bin ? term.feature + " " + value : says_little ? name : value);
 }
 
 // In the order of the values.
 std::vector<Slice> cross(const std::vector<Term>& terms, const Features& features, const Rows& first_rows) {
   std::vector<const Categories*> columns;
   for (const Term& term : terms) {
-    const std::optional<Categories>& categories = features.at({term.feature, term.bins});
+    const std::optional<Categories>& categories = features.at(without_word(term));
     if (!categories) return {};
     columns.push_back(&*categories);
   }
@@ -48,13 +54,13 @@ std::vector<Slice> cross(const std::vector<Term>& terms, const Features& feature
     std::vector<int> values;
     for (std::size_t i = 0; i < terms.size(); ++i) {
       const int value = columns[i]->of_row[first_rows[atom]];
-      if (value >= 0 && accepts(terms[i], columns[i]->values[value])) values.push_back(value);
+      if (value >= 0 && terms[i].accepts(columns[i]->values[value])) values.push_back(value);
     }
     if (values.size() == terms.size()) found[values].atoms.push_back(static_cast<std::int32_t>(atom));
   }
   std::vector<Slice> slices;
   for (auto& [values, slice] : found) {
-    for (std::size_t i = 0; i < terms.size(); ++i) add_term(slice, terms[i].feature, columns[i]->values[values[i]]);
+    for (std::size_t i = 0; i < terms.size(); ++i) add_term(slice, terms[i], columns[i]->values[values[i]]);
     slices.push_back(std::move(slice));
   }
   return slices;
@@ -62,7 +68,9 @@ std::vector<Slice> cross(const std::vector<Term>& terms, const Features& feature
 
 }  // namespace
 
-Slices::Slices(Examples& examples, const std::vector<SliceSpec>& specs) : atom_of_row_(examples.gold()) {
+Slices::Slices(Sweep& sweep, const std::string& dataset, const std::vector<SliceSpec>& specs) {
+  const Examples& examples = sweep.examples(dataset);
+  atom_of_row_ = examples.gold();
   std::vector<std::vector<Term>> wanted{{}, {{.feature = "label"}}};
   for (const std::string& column : examples.columns_with_few_values()) wanted.push_back({{.feature = column}});
   for (const SliceSpec& spec : specs) wanted.push_back(spec.terms);
@@ -71,8 +79,8 @@ Slices::Slices(Examples& examples, const std::vector<SliceSpec>& specs) : atom_o
   Rows first_rows;
   for (const std::vector<Term>& terms : wanted) {
     for (const Term& term : terms) {
-      const auto [entry, is_new] = features.try_emplace({term.feature, term.bins});
-      if (is_new) entry->second = examples.categories(term.feature, term.bins);
+      const auto [entry, is_new] = features.try_emplace(without_word(term));
+      if (is_new) entry->second = sweep.features().categories(dataset, term);
       if (is_new && entry->second) first_rows = refine(atom_of_row_, *entry->second);
     }
   }
@@ -87,6 +95,12 @@ Slices::Slices(Examples& examples, const std::vector<SliceSpec>& specs) : atom_o
       places->second.push_back(entry->second);
     }
   }
+}
+
+std::vector<std::size_t> Slices::of(const Grouping& groups) const {
+  std::vector<std::size_t> places;
+  for (const SliceSpec& spec : groups) std::ranges::copy(of(spec), std::back_inserter(places));
+  return places;
 }
 
 }  // namespace sweepmap::analysis

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/results/examples.hpp"
+#include "analysis/results/sweep.hpp"
 
 namespace sweepmap::analysis {
 
@@ -19,11 +19,12 @@ struct Slice {
 class Slices {
  public:
   // The whole set, each label and each column with few values, then those of `specs`.
-  Slices(Examples& examples, const std::vector<SliceSpec>& specs);
+  Slices(Sweep& sweep, const std::string& dataset, const std::vector<SliceSpec>& specs);
 
   [[nodiscard]] const std::vector<Slice>& all() const { return slices_; }
   // Places in all(), for one of the constructor's specs. None if the dataset lacks a feature, or such rows.
   [[nodiscard]] const std::vector<std::size_t>& of(const SliceSpec& spec) const { return of_terms_.at(spec.terms); }
+  [[nodiscard]] std::vector<std::size_t> of(const Grouping& groups) const;
   [[nodiscard]] const std::vector<std::int32_t>& atom_of_row() const { return atom_of_row_; }  // Negative: unlabelled.
   [[nodiscard]] const std::vector<std::int32_t>& label_of_atom() const { return label_of_atom_; }
 

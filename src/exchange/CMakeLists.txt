@@ -6,6 +6,7 @@ sweepmap_library(exchange
     export/run_choice.cpp export/table_writer.cpp
     import/import.cpp import/import_grid.cpp
   PUBLIC sweepmap::common
-  PRIVATE sweepmap::analysis sweepmap::hub sweepmap::model sweepmap::outputs sweepmap::version)
+  PRIVATE sweepmap::analysis sweepmap::hub sweepmap::model sweepmap::outputs sweepmap::spec sweepmap::text
+          sweepmap::version)
 set_target_properties(sweepmap_exchange PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 target_compile_options(sweepmap_exchange PRIVATE -O1)  # JSON is slow to optimise further, for little.

@@ -78,7 +78,14 @@ void match_predictions(const OutputFile& file, const Rows& rows, const MatchRule
     const auto [entry, is_new] = class_of_spelling.emplace(file.predicted[i], -1);
     if (is_new && !file.predicted[i].empty()) {
       const std::string name = name_of_label(file.predicted[i], numbered);
-      if (!match_names({name}, rules.data->labels)) refuse_label(file, name, rules);
+      if (!match_names({name}, rules.data->labels)) {
+        // The set may lack some of the model's classes.
+        const Words& all =
+            rules.classes.empty() && rules.trained_on != nullptr ? rules.trained_on->names : rules.classes;
+        if (LabelSet{.names = all}.index_of(name) < 0 || !match_names(all, rules.data->labels))
+          refuse_label(file, name, rules);
+        for (const std::string& label : rules.data->labels.names) add_once(outputs.classes, label);
+      }
       entry->second = static_cast<std::int32_t>(add_once(outputs.classes, name));
     }
     outputs.predicted[rows[i]] = entry->second;
@@ -105,7 +112,7 @@ Words classes_of_scores(const OutputFile& file, const MatchRules& rules) {
     return classes;
   const auto meanings = match_classes(head, rules.data->labels);
   for (std::size_t i = 0; i < classes.size(); ++i) {
-    if (meanings && (labels.empty() || (*meanings)[i] >= 0) && std::cmp_equal(head.index_of(classes[i]), i)) continue;
+    if (meanings && std::cmp_equal(head.index_of(classes[i]), i)) continue;
     throw InputError("{}: the classes {} do not fit {}, whose labels are {}. Name each once, as the dataset does.",
                      file.path.string(), join(classes), rules.name, join(labels));
   }

@@ -7,14 +7,18 @@
 #include "common/strings.hpp"
 #include "data/formats/bytes.hpp"
 #include "data/formats/table.hpp"
+#include "data/formats/text_layout.hpp"
 #include "outputs/output_records.hpp"
 
 namespace sweepmap {
 namespace {
 
+DatasetSource columns_of_outputs() { return {.is_of_outputs = true}; }
+
 OutputFile read_table(const fs::path& path) {
   OutputRecords records(path);
-  TableReader table(path, {});
+  const DatasetSource source = columns_of_outputs();
+  TableReader table(path, source);
   Json record;
   for (std::vector<std::string_view> fields; table.next(fields);) {
     for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -26,6 +30,11 @@ OutputFile read_table(const fs::path& path) {
   OutputFile file = records.finish();
   file.remarks = table.remarks();
   return file;
+}
+
+bool has_title(const fs::path& path) {
+  const TextLayout layout = find_layout(path, columns_of_outputs());
+  return layout.title_lines > 0 && layout.header.size() > 1;
 }
 
 // pandas heads unnamed columns 0, 1, 2.
@@ -77,7 +86,8 @@ OutputFile read_output_file(const fs::path& path) {
     read_lines(path, text, Lines::json, records);
   } else if (fields.size() > 1 && are_numbers && !counts_from_zero(fields)) {
     read_lines(path, text, Lines::scores, records);
-  } else if (first.find_first_of(",;\t") == first.npos && text.find('\0') == text.npos) {
+  } else if (first.find_first_of(",;\t") == first.npos && text.find('\0') == text.npos &&
+             (content.find_first_of(",;\t") == content.npos || !has_title(path))) {
     read_lines(path, text, Lines::labels, records);
   } else {
     return read_table(path);

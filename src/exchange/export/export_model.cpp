@@ -5,7 +5,10 @@
 #include "exchange/export/export_adapter.hpp"
 #include "exchange/export/run_choice.hpp"
 #include "job/catalog.hpp"
+#include "model/adapter.hpp"
+#include "spec/spec.hpp"
 #include "store/weight_folders.hpp"
+#include "text/save_tokenizer.hpp"
 
 namespace sweepmap::exchange {
 namespace {
@@ -67,6 +70,17 @@ fs::path weights_of(const Exporter& exporter, const Target& target) {
       run, target.moment.name(), is_selected ? ", which the report selects" : "", join(options, " or "));
 }
 
+// Weights that release 0.2.0 kept do not have it yet.
+void add_reading(const Exporter& exporter, const fs::path& folder, const RunSpec& spec, const fs::path& shown) {
+  save_reading(folder, {name_of(spec.input), spec.max_length});
+  if (!Json::parse(read_file(folder / "tokenizer_config.json")).at(own_config_key).contains("template")) return;
+  exporter.notes << std::format(
+      "{} reads a template. In transformers, pass the filled-in text as docs/exchange.md shows: bare texts may get "
+      "other "
+      "tokens.\n",
+      shown.string());
+}
+
 bool holds_adapter(const fs::path& weights) { return fs::exists(weights / weights_name::adapter); }
 
 }  // namespace
@@ -85,11 +99,15 @@ void export_model(const Exporter& exporter) {
     const PendingFolder folder(target.path);
     copy_checked(weights_of(exporter, target), folder.path());
     const std::string run = name_of_run(exporter, *target.cell);
+    const auto spec = [&] { return spec_from_json(Json::parse(target.cell->run->spec)); };
+    if (fs::exists(folder.path() / "config.json")) add_reading(exporter, folder.path(), spec(), target.path);
     std::string_view what = "weights";
     if (exporter.request.adapter) {
+      put_classes_in_order(folder.path(), spec().classes_as_in_checkpoint());
       export_adapter(exporter, folder.path(), run);
       what = "adapter";
     } else if (holds_adapter(folder.path())) {
+      put_classes_in_order(folder.path(), spec().heads.front());
       export_merged(exporter, folder.path(), run);
       what = "merged weights";
     }

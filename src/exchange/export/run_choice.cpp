@@ -48,7 +48,7 @@ void add_condition(const Exporter& exporter, const std::string& text, std::map<s
   const std::string value = text.substr(equals + 1);
   Words values;
   for (const Cell& cell : exporter.sweep.cells()) add_once(values, cell.axes.at(axis));
-  if (std::ranges::none_of(values, [&](const std::string& known) { return analysis::same_value(known, value); })) {
+  if (std::ranges::none_of(values, [&](const std::string& known) { return same_value(known, value); })) {
     throw InputError("--where {}: the values of {} are {}.", text, axis, join(values));
   }
   where[axis].push_back(value);

@@ -130,7 +130,7 @@ class Importer {
       } else {
         roles_[role] = datasets[set].name;
       }
-      if (role == "train") trained_on_ = &datasets[set].data.labels;
+      if (role == "train" || (role == "dev" && trained_on_ == nullptr)) trained_on_ = &datasets[set].data.labels;
     }
   }
 
