@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <set>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "common/strings.hpp"
@@ -18,8 +18,8 @@ namespace {
 
 // Nothing if there are more than `most`.
 template <typename T>
-std::optional<std::set<T>> distinct(const std::vector<T>& values, std::size_t most) {
-  std::set<T> seen;
+std::optional<std::unordered_set<T>> distinct(const std::vector<T>& values, std::size_t most) {
+  std::unordered_set<T> seen;
   for (const T& value : values) {
     if constexpr (std::is_floating_point_v<T>) {
       if (std::isnan(value)) continue;
@@ -30,8 +30,9 @@ std::optional<std::set<T>> distinct(const std::vector<T>& values, std::size_t mo
 }
 
 Categories by_value(const std::vector<double>& numbers) {
-  const std::set<double> seen = distinct(numbers, numbers.size()).value_or(std::set<double>());
-  const std::vector<double> sorted(seen.begin(), seen.end());
+  const std::unordered_set<double> seen = distinct(numbers, numbers.size()).value_or(std::unordered_set<double>());
+  std::vector<double> sorted(seen.begin(), seen.end());
+  std::ranges::sort(sorted);
   Categories categories;
   for (const double number : sorted) categories.values.push_back(number_text(number));
   for (const double number : numbers) {

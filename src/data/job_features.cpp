@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
@@ -25,7 +26,7 @@ Bins JobFeatures::settle(const std::string& feature, const Bins& asked) {
   constexpr int default_count = 4;
   const bool gives_groups = of_groups_.contains(feature);
   std::optional<std::vector<double>> first;
-  std::set<double> seen;
+  std::unordered_set<double> seen;
   for (const std::string& name : sets_) {
     Features* set = features_of_(name);
     if (set == nullptr || !set->may_have_numbers(feature)) continue;

@@ -8,16 +8,16 @@
 namespace sweepmap {
 namespace {
 
-Rows rows_by_rule(const Pick& pick, Rows rows, const std::vector<RowHistory>& histories) {
+Rows rows_by_rule(const Pick& pick, Rows rows, const std::vector<RowDynamics>& histories) {
   if (!takes_amount(pick.rows)) {
     std::erase_if(rows, [&](std::int32_t row) {
-      const RowHistory& history = histories[row];
-      return pick.rows == PickRows::wrong ? history.is_right : history.was_ever_right && !history.was_forgotten;
+      const RowDynamics& history = histories[row];
+      return pick.rows == PickRows::wrong ? history.is_right : history.correctness > 0 && history.forgetfulness == 0;
     });
     return rows;
   }
   std::ranges::stable_sort(rows, {}, [&](std::int32_t row) {
-    const RowHistory& history = histories[row];
+    const RowDynamics& history = histories[row];
     if (pick.rows == PickRows::ambiguous) return -history.squares;
     return pick.rows == PickRows::hard ? history.confidence : -history.confidence;
   });
@@ -28,28 +28,20 @@ Rows rows_by_rule(const Pick& pick, Rows rows, const std::vector<RowHistory>& hi
 
 }  // namespace
 
-void add_epoch(std::vector<RowHistory>& histories, std::span<const float> logits, const ClassesOfLabel& classes,
+void add_epoch(std::vector<RowDynamics>& histories, std::span<const float> logits, const ClassesOfLabel& classes,
                const std::vector<std::int32_t>& labels) {
   const LogProbabilities probabilities(logits, classes);
   for (std::size_t row = 0; row < labels.size(); ++row) {
     if (labels[row] == unlabelled) continue;
-    RowHistory& history = histories[row];
-    // Welford's update, as in the report's maps.
-    const double probability = std::exp(probabilities.of(row)[labels[row]]);
-    const double step = probability - history.confidence;
-    history.confidence += step / ++history.epochs;
-    history.squares += step * (probability - history.confidence);
     const auto own = logits.subspan(row * classes.size(), classes.size());
-    const bool is_right = std::ranges::count(classes[std::ranges::max_element(own) - own.begin()], labels[row]) > 0;
-    history.was_forgotten |= history.is_right && !is_right;
-    history.was_ever_right |= is_right;
-    history.is_right = is_right;
+    histories[row].add(std::exp(probabilities.of(row)[labels[row]]),
+                       std::ranges::count(classes[std::ranges::max_element(own) - own.begin()], labels[row]) > 0);
   }
 }
 
 bool needs_earlier_epochs(PickRows rows) { return rows != PickRows::wrong; }
 
-Rows pick_rows(const Pick& pick, const Rows& pool, const std::vector<RowHistory>& histories,
+Rows pick_rows(const Pick& pick, const Rows& pool, const std::vector<RowDynamics>& histories,
                const std::vector<std::int32_t>& labels, RandomKey key) {
   if (pick.rows == PickRows::random) return draw_rows(pool, pick.amount.of(pool.size()), key);
   Rows rows = rows_by_rule(pick, pool, histories);

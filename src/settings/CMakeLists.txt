@@ -1,4 +1,4 @@
 sweepmap_library(settings
   SOURCES method_settings.cpp setting.cpp setting_table.cpp setting_values.cpp
-  PUBLIC sweepmap::data nlohmann_json::nlohmann_json)
+  PUBLIC sweepmap::metrics nlohmann_json::nlohmann_json)
 target_compile_options(sweepmap_settings PRIVATE -O1)  # Nothing here is hot, and the table is slow to optimise.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/json.hpp"
-#include "common/words.hpp"
+#include "metrics/metrics.hpp"
 
 namespace sweepmap {
 
@@ -17,6 +17,9 @@ inline std::string dev_key(const std::string& data, const std::string& groups) {
 inline std::string data_of_dev(const std::string& key) { return key.substr(0, key.find('/')); }
 inline std::string groups_of_dev(const std::string& key) {
   return key.find('/') == std::string::npos ? "" : key.substr(key.find('/') + 1);
+}
+inline const Metric& metric_of_dev(const std::string& key) {
+  return metric_named(groups_of_dev(key).empty() ? "accuracy" : "worst_group_accuracy");
 }
 
 struct KeptWeights {

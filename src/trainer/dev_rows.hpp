@@ -11,21 +11,26 @@ class DevRows {
   // Held-out rows stand for a set that has any. `groups` is [row, entry], with -1 for none, if the dev key names
   // groups.
   DevRows(std::string key, const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class,
-          std::vector<std::int32_t> groups);
+          const std::vector<std::int32_t>& groups);
 
-  // Of the worst group, if there are groups.
-  [[nodiscard]] double accuracy(const std::vector<float>& logits) const;
+  // By the key's metric.
+  [[nodiscard]] double score(const std::vector<float>& logits) const;
   // From their shards, for the epochs that were trained without this set in mind.
   void score_stored(const RunFolder& folder, std::vector<EpochRecord>& epochs) const;
 
  private:
   std::string key_;
-  std::vector<std::int32_t> labels_, groups_;
+  std::vector<std::int32_t> labels_;
+  std::size_t label_count_;
+  Membership groups_;
   Rows rows_;
   std::vector<int> label_of_class_;
 };
 
-// The earliest with the best accuracy by that dev key; with "", the last. Nothing if none has been scored on it.
+// The place of the best by that dev key. Nothing if none has been scored on it.
+std::optional<std::size_t> best_scored(const std::vector<std::pair<Moment, const Scored*>>& moments,
+                                       const std::string& dev);
+// Likewise, and with "" the last.
 std::optional<Moment> best_moment(const std::vector<std::pair<Moment, const Scored*>>& moments, const std::string& dev);
 
 }  // namespace sweepmap

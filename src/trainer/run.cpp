@@ -71,7 +71,7 @@ class Run {
       std::map<std::string, double>& accuracy = position.within[place / record.size() - 1].accuracy;
       for (const auto& [key, dev] : data_.dev_sets) {
         if (!position.logits[place].empty() && data_of_dev(key) == data && !accuracy.contains(key))
-          accuracy[key] = dev.accuracy(position.logits[place]);
+          accuracy[key] = dev.score(position.logits[place]);
       }
     }
   }
@@ -169,8 +169,7 @@ class Run {
       logits[place_in_shard(moment, set.data)] = {std::move(position_.logits[place]), spec.heads[set.head], set.head,
                                                   set.during && scoring == 0};
     }
-    for (const auto& [key, dev] : data_.dev_sets)
-      record.accuracy[key] = dev.accuracy(logits.at(data_of_dev(key)).values);
+    for (const auto& [key, dev] : data_.dev_sets) record.accuracy[key] = dev.score(logits.at(data_of_dev(key)).values);
     if (!order_.options.dev.empty()) state_.dev_accuracy = record.accuracy.at(data_of_dev(order_.options.dev));
     record.shard = write_shard(folder_.shard(position_.epoch), logits, epoch.curve());
     weights_.keep(engine_, state_.epochs, send_);

@@ -50,7 +50,7 @@ LogProbabilities Target::probabilities(const Source& source, const std::string& 
 }
 
 Rows Target::pick(const Pick& rule, const std::string& verb) {
-  std::vector<RowHistory> histories(labels_.size());
+  std::vector<RowDynamics> histories(labels_.size());
   if (const std::string key = verb + ".stage"; rule.source.stage) {
     read[key] = read_stage_logits(
         order_, key, *rule.source.stage, needs_earlier_epochs(rule.rows),

@@ -3,25 +3,24 @@
 #include <algorithm>
 
 #include "common/strings.hpp"
+#include "trainer/dev_rows.hpp"
 
 namespace sweepmap {
 namespace {
 
 std::optional<std::size_t> best_candidate(const Tuning& tuning,
                                           const std::function<const RunState*(std::size_t)>& state_of) {
-  std::optional<std::size_t> best;
-  double best_accuracy = -1;
+  std::vector<std::pair<Moment, const Scored*>> moments;
+  std::vector<std::size_t> candidates;
   for (std::size_t candidate = 0; candidate < tuning.trials.size(); ++candidate) {
     const RunState* state = state_of(tuning.trials[candidate]);
     if (state != nullptr && state->diverged) continue;
     if (state == nullptr || state->status != RunStatus::done) return std::nullopt;
-    for (const auto& [moment, scored] : moments_of(state->epochs)) {
-      if (!scored->accuracy.contains(tuning.dev) || scored->accuracy.at(tuning.dev) <= best_accuracy) continue;
-      best_accuracy = scored->accuracy.at(tuning.dev);
-      best = candidate;
-    }
+    std::ranges::copy(moments_of(state->epochs), std::back_inserter(moments));
+    candidates.resize(moments.size(), candidate);
   }
-  return best;
+  const std::optional<std::size_t> best = best_scored(moments, tuning.dev);
+  return best ? std::optional(candidates[*best]) : std::nullopt;
 }
 
 }  // namespace

@@ -1,0 +1,203 @@
+#include "metrics/metrics.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "metrics/confidence.hpp"
+
+namespace sweepmap {
+namespace {
+
+double total_of(const std::vector<double>& numbers) { return std::reduce(numbers.begin(), numbers.end()); }
+
+double mean(const Totals& totals) { return totals.sums[0] / totals.counts[0]; }
+
+double accuracy(const Totals& totals) {
+  const Confusion sum(totals);
+  return sum.all_right / sum.rows;
+}
+
+double f1_of(const Confusion& sum, std::size_t label) {
+  return sum.labels_with_rows < 2 ? NAN : 2 * sum.right[label] / (sum.gold[label] + sum.predicted[label]);
+}
+
+// As in scikit-learn, over the labels that are gold or predicted.
+double macro_f1(const Totals& totals) {
+  const Confusion sum(totals);
+  std::vector<double> each;
+  for (std::size_t label = 0; label < sum.gold.size(); ++label) {
+    if (sum.gold[label] + sum.predicted[label] > 0) each.push_back(f1_of(sum, label));
+  }
+  return std::accumulate(each.begin(), each.end(), 0.0) / static_cast<double>(each.size());
+}
+
+double f1(const Totals& totals) {
+  const int positive = totals.terms.context.positive;
+  return positive < 0 ? macro_f1(totals) : f1_of(Confusion(totals), positive);
+}
+
+// Each row's value is its confidence, less 1 if it is right.
+double calibration_error(const Totals& totals) {
+  const auto size = [](double sum) { return std::abs(sum); };
+  return std::transform_reduce(totals.sums.begin(), totals.sums.end(), 0.0, std::plus(), size) /
+         total_of(totals.counts);
+}
+
+// One bin, and that value for each row.
+template <typename Value>
+RowTerms values_of(const Predictions& predictions, const Value& value_of_row) {
+  const std::size_t rows = predictions.probability.size();
+  RowTerms terms{.bin = Rows(rows, -1), .value = std::vector<double>(rows)};
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (!predictions.counts(row)) continue;
+    terms.bin[row] = 0;
+    terms.value[row] = value_of_row(row);
+  }
+  return terms;
+}
+
+RowTerms loss_terms(const Predictions& predictions, const MetricContext& /*context*/) {
+  return values_of(predictions, [&](std::size_t row) {
+    const double probability = predictions.probability[row];
+    return probability > 1e-280 ? -std::log(probability) : -predictions.log_probability(row, predictions.gold[row]);
+  });
+}
+
+RowTerms temperature_terms(const Predictions& predictions, const MetricContext& context) {
+  if (context.dev_rows.empty()) return {};
+  return {.bin = Rows(predictions.gold.size()),
+          .temperature = ConfidenceReader(*context.dev).best_temperature(context.dev_rows)};
+}
+
+template <auto Value, bool IsScaled = false>
+RowTerms confidence_terms(const Predictions& predictions, const MetricContext& context) {
+  const double scale = IsScaled ? temperature_terms(predictions, context).temperature : 1;
+  if (std::isnan(scale)) return {};
+  ConfidenceReader reader(predictions);
+  return values_of(predictions, [&](std::size_t row) { return reader.of(row, scale).*Value; });
+}
+
+// Bin i reaches from i / 15, not included, to (i + 1) / 15.
+template <bool IsScaled>
+RowTerms calibration_terms(const Predictions& predictions, const MetricContext& context) {
+  constexpr double bins = calibration_bins;
+  RowTerms terms = confidence_terms<&Confidence::of_prediction, IsScaled>(predictions, context);
+  terms.bins = calibration_bins;
+  for (std::size_t row = 0; row < terms.bin.size(); ++row) {
+    if (terms.bin[row] < 0) continue;
+    terms.bin[row] = static_cast<std::int32_t>(std::clamp(std::ceil(terms.value[row] * bins) - 1, 0.0, bins - 1));
+    terms.value[row] -= predictions.label[row] == predictions.gold[row] ? 1 : 0;
+  }
+  return terms;
+}
+
+// The share of the dev rows that score higher, with half of those that tie. Its mean is the AUROC.
+double share_above(const std::vector<double>& sorted, double score) {
+  const auto ties = std::ranges::equal_range(sorted, score);
+  return (static_cast<double>(sorted.end() - ties.end()) + static_cast<double>(ties.size()) / 2) /
+         static_cast<double>(sorted.size());
+}
+
+template <double Confidence::* Score, double (*Compare)(const std::vector<double>& dev, double score)>
+RowTerms detection_terms(const Predictions& predictions, const MetricContext& context) {
+  if (context.dev_rows.empty()) return {};
+  ConfidenceReader of_dev(*context.dev);
+  std::vector<double> dev;
+  for (const std::int32_t row : context.dev_rows) dev.push_back(of_dev.of(row).*Score);
+  std::ranges::sort(dev);
+  ConfidenceReader reader(predictions);
+  return values_of(predictions, [&](std::size_t row) { return Compare(dev, reader.of(row).*Score); });
+}
+
+}  // namespace
+
+const std::vector<Metric>& all_metrics() {
+  using enum Metric::Better;
+  using enum Metric::Traits;
+  constexpr Metric::Range percentage{0, 1, true};
+  constexpr Metric::Range positive{0, INFINITY};
+  constexpr const char* fitted = "Each run's temperature is the one with the least loss on {0}.";
+  constexpr const char* detected =
+      "An AUROC is the chance that a row of {0} gets a higher confidence, or energy, than a row of the set.";
+  constexpr const char* too_high = "a calibration error comes out too high";
+  static const std::vector<Metric> metrics{
+      {"accuracy", "Accuracy (%)", higher, percentage, in_metrics_csv, confusion_terms, accuracy},
+      {"loss", "Loss", lower, positive, in_metrics_csv, loss_terms, mean},
+      {"f1", "F1 (%)", higher, percentage, in_metrics_csv | of_one_class, confusion_terms, f1},
+      {"macro_f1", "Macro F1 (%)", higher, percentage, in_metrics_csv, confusion_terms, macro_f1},
+      {"worst_group_accuracy", "Worst-group accuracy (%)", higher, percentage, in_metrics_csv | needs_groups,
+       group_terms, [](const Totals& totals) { return worst_group(totals).accuracy; }, "",
+       "the worst group's accuracy comes out too low"},
+      {"summed_accuracy", "Accuracy by summed probabilities (%)", higher, percentage, 0,
+       confidence_terms<&Confidence::is_right_by_sums>, mean},
+      {"ece", "Calibration error", lower, {}, 0, calibration_terms<false>, calibration_error, "", too_high},
+      {"brier", "Brier score", lower, {0, 2}, 0, confidence_terms<&Confidence::brier>, mean},
+      {"temperature", "Temperature", neither, positive, needs_dev | of_whole_run, temperature_terms,
+       [](const Totals& totals) { return totals.terms.temperature; }, fitted},
+      {"scaled_ece",
+       "Calibration error after scaling",
+       lower,
+       {},
+       needs_dev,
+       calibration_terms<true>,
+       calibration_error,
+       fitted,
+       too_high},
+      {"scaled_brier",
+       "Brier score after scaling",
+       lower,
+       {0, 2},
+       needs_dev,
+       confidence_terms<&Confidence::brier, true>,
+       mean,
+       fitted},
+      {"scaled_loss", "Loss after scaling", lower, positive, needs_dev, confidence_terms<&Confidence::loss, true>, mean,
+       fitted},
+      {"auroc",
+       "AUROC against dev",
+       higher,
+       {},
+       needs_dev | against_dev,
+       detection_terms<&Confidence::top, share_above>,
+       mean,
+       detected},
+      {"energy_auroc",
+       "Energy AUROC against dev",
+       higher,
+       {},
+       needs_dev | against_dev,
+       detection_terms<&Confidence::energy, share_above>,
+       mean,
+       detected},
+      {"train_loss", "Training loss", lower, positive, of_whole_run}};
+  return metrics;
+}
+
+const Metric& metric_named(const std::string& name) { return *std::ranges::find(all_metrics(), name, &Metric::name); }
+
+Words metric_names(bool to_select_by) {
+  Words names;
+  for (const Metric& metric : all_metrics()) {
+    if (!to_select_by || metric.can_select()) names.push_back(metric.name);
+  }
+  return names;
+}
+
+double Metric::of(const Predictions& predictions, const MetricContext& context, const Rows& rows) const {
+  const RowTerms all = terms(predictions, context);
+  if (all.bin.empty()) return NAN;
+  Totals totals{all};
+  for (const std::int32_t row : rows) totals.add(row);
+  return statistic(totals);
+}
+
+std::optional<std::size_t> best_checkpoint(const std::vector<double>& values, const Metric& metric) {
+  const double sign = metric.better == Metric::Better::higher ? 1 : -1;
+  std::optional<std::size_t> best;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!std::isnan(values[i]) && (!best || sign * values[i] > sign * values[*best])) best = i;
+  }
+  return best;
+}
+
+}  // namespace sweepmap

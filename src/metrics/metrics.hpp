@@ -1,0 +1,51 @@
+// Every metric, and the one rule by which a metric chooses. docs/reports.md defines them.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "metrics/row_terms.hpp"
+
+namespace sweepmap {
+
+constexpr std::size_t calibration_bins = 15;
+
+struct Metric {
+  enum class Better { higher, lower, neither };
+  struct Range {
+    double least = 0, most = 1;
+    bool is_percentage = false;  // In tables.
+  };
+  enum Traits : unsigned {
+    in_metrics_csv = 1U,  // The others cost more, and wait to be asked for.
+    needs_groups = 2U,
+    needs_dev = 4U,
+    against_dev = 8U,    // It says how well the set is told from dev.
+    of_whole_run = 16U,  // It does not change with the set's rows.
+    of_one_class = 32U,
+  };
+
+  std::string name, heading;
+  Better better;
+  Range range;
+  unsigned traits;
+  RowTerms (*terms)(const Predictions&, const MetricContext&);  // Null for the training loss.
+  double (*statistic)(const Totals&);
+  std::string meaning;  // What a caption must say of it, with {0} for the dev set.
+  std::string bias;     // "a calibration error comes out too high", if it does on few rows.
+
+  [[nodiscard]] bool has(Traits trait) const { return (traits & trait) != 0; }
+  // Whether a set alone gives it, so that it can choose an epoch.
+  [[nodiscard]] bool can_select() const { return terms != nullptr && !has(needs_dev); }
+  // NaN where it has no meaning.
+  [[nodiscard]] double of(const Predictions& predictions, const MetricContext& context, const Rows& rows) const;
+};
+
+const std::vector<Metric>& all_metrics();
+const Metric& metric_named(const std::string& name);
+Words metric_names(bool to_select_by);
+
+// Of epochs, steps, the candidates of `tune` or those of `best_of`: the first with the best value. NaN never wins.
+std::optional<std::size_t> best_checkpoint(const std::vector<double>& values, const Metric& metric);
+
+}  // namespace sweepmap
