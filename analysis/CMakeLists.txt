@@ -7,18 +7,17 @@ configure_file(embedded.hpp.in generated/analysis/embedded.hpp @ONLY)
 
 sweepmap_library(analysis
   SOURCES
-    request/declaration.cpp request/metrics.cpp request/report_check.cpp request/report_keys.cpp
-    results/confidence.cpp results/predictions.cpp results/results_file.cpp results/softmax.cpp results/sweep.cpp
-    results/trained_rows.cpp
-    scores/best_of.cpp scores/bootstrap.cpp scores/comparison.cpp scores/confusion.cpp scores/errors.cpp
-    scores/intervals.cpp scores/remarks.cpp scores/row_metrics.cpp scores/scores.cpp scores/selection.cpp
-    scores/slices.cpp scores/set_notes.cpp scores/statistics.cpp scores/summary.cpp scores/training_loss.cpp
+    request/declaration.cpp request/keys.cpp request/report_check.cpp
+    results/predictions.cpp results/results_file.cpp results/sweep.cpp results/trained_rows.cpp
+    scores/best_of.cpp scores/bootstrap.cpp scores/comparison.cpp scores/errors.cpp scores/intervals.cpp
+    scores/remarks.cpp scores/scores.cpp scores/selection.cpp scores/slices.cpp scores/set_notes.cpp
+    scores/statistics.cpp scores/summary.cpp scores/training_loss.cpp
     dynamics/conditions.cpp dynamics/correlation.cpp dynamics/data_map.cpp dynamics/dynamics.cpp
     dynamics/map_sample.cpp dynamics/trends.cpp
-    tables/caption.cpp tables/error_files.cpp tables/escape.cpp tables/map_files.cpp tables/metrics_csv.cpp
-    tables/overview.cpp tables/summary_csv.cpp tables/table.cpp tables/table_layout.cpp
-    figures/map_figure.cpp figures/placement.cpp figures/reliability_figure.cpp figures/renderer.cpp
-    figures/scatter_figure.cpp figures/summary_figure.cpp figures/trend_figure.cpp figures/vega.cpp
+    tables/caption.cpp tables/escape.cpp tables/map_files.cpp tables/score_files.cpp
+    tables/table.cpp figures/placement.cpp figures/renderer.cpp figures/vega.cpp
+    entries/chart.cpp entries/correlation.cpp entries/entry.cpp entries/errors.cpp entries/map.cpp
+    entries/overview.cpp entries/reliability.cpp entries/scatter.cpp entries/table.cpp
     page.cpp report.cpp report_folder.cpp
   PUBLIC sweepmap::job
   PRIVATE sweepmap::store sweepmap::text)

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "analysis/figures/figure.hpp"
+#include "analysis/figures/vega.hpp"
 #include "analysis/tables/table.hpp"
 
 namespace sweepmap::analysis {

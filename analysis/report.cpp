@@ -3,17 +3,13 @@
 #include <algorithm>
 #include <ostream>
 
+#include "analysis/entries/entry.hpp"
 #include "analysis/figures/renderer.hpp"
 #include "analysis/page.hpp"
 #include "analysis/report_folder.hpp"
 #include "analysis/scores/remarks.hpp"
-#include "analysis/tables/error_files.hpp"
+#include "analysis/tables/data_files.hpp"
 #include "analysis/tables/escape.hpp"
-#include "analysis/tables/map_files.hpp"
-#include "analysis/tables/metrics_csv.hpp"
-#include "analysis/tables/overview.hpp"
-#include "analysis/tables/summary_csv.hpp"
-#include "analysis/tables/table_layout.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -56,127 +52,18 @@ std::string progress_of(const Sweep& sweep) {
   return count_of(sweep.runs().size(), "run") + ": " + join(parts) + ".";
 }
 
-class Reporter {
- public:
-  Reporter(Sweep& sweep, const Declaration& declaration, ReportFolder& folder, std::ostream& terminal)
-      : sweep_(sweep), declaration_(declaration), scores_(sweep, declaration), folder_(folder), terminal_(terminal) {}
-
-  void write() {
-    write_metrics_csv(folder_.claim("metrics.csv"), sweep_, scores_, declaration_.defaults);
-    for (const Item& item : declaration_.items) add(item);
-    Words notes{progress_of(sweep_)};
-    const std::string javascript = figures_.empty() ? "" : render_figures(notes);
-    folder_.write("index.html", page_.html(title_of(sweep_), sweep_, notes, javascript));
+std::string render_figures(Output& output, Words& notes) {
+  if (output.figures.empty()) return "";
+  // An earlier picture must not stand beside the new spec if the new one cannot be made.
+  for (const std::string& name : output.figures) {
+    for (const char* format : {".svg", ".pdf", ".png"}) output.folder.claim(name + format);
   }
-
- private:
-  void add(const Item& item) {
-    if (item.kind == Kind::overview) return add_plain_table(overview_table(sweep_, item), item);
-    if (item.kind == Kind::roles) return add_plain_table(roles_table(sweep_, item), item);
-    if (item.kind == Kind::scatter) return add_figure(scatter_figure(sweep_, scores_, item));
-    if (item.kind != Kind::map && item.kind != Kind::correlation) return add_summary(item);
-    std::vector<Condition> conditions = conditions_of(sweep_, scores_, item);
-    if (conditions.empty()) add_gap(item.name, item.heading(), note_unknown_names(sweep_, item));
-    for (Condition& condition : conditions) {
-      condition.notes = note_unknown_names(sweep_, item) + condition.notes;
-      if (item.kind == Kind::map) add_map(condition, item);
-      if (item.kind == Kind::correlation) add_trends(condition, item);
-    }
-  }
-
-  void add_plain_table(const Table& table, const Item& item) {
-    if (table.rows.empty()) return add_gap(item.name, item.heading(), note_unknown_names(sweep_, item));
-    folder_.write(item.name + ".csv", csv_table(table));
-    add_table(table, nullptr, item);
-  }
-
-  void add_summary(const Item& item) {
-    const Summary summary = summarize(sweep_, scores_, item);
-    const auto has_value = [](const Entry& entry) { return entry.statistics.count > 0; };
-    if (item.kind == Kind::table ? summary.entries.empty() : std::ranges::none_of(summary.entries, has_value)) {
-      return add_gap(item.name, item.heading(), summary.notes);
-    }
-    if (item.kind == Kind::errors) return add_errors(summary, item);
-    if (item.kind == Kind::reliability) return add_figure(reliability_figure(summary, scores_, item));
-    folder_.write(item.name + ".csv", summary_csv(summary, item));
-    if (item.kind == Kind::table) return add_table(lay_out_table(summary, item), &summary, item);
-    add_figure(summary_figure(summary, item));
-  }
-
-  void add_errors(const Summary& summary, const Item& item) {
-    const ErrorFiles files(sweep_, summary, item, find_errors(sweep_, scores_, summary));
-    files.write_rows_csv(folder_.claim(item.name + ".csv"));
-    add_table(files.counts(), &summary, item);
-    page_.add_error_rows(json_text(files.for_page()));
-    folder_.write(item.name + ".confusion.csv", files.confusion_csv());
-    add_table(files.confusion(), nullptr, item);
-  }
-
-  void add_map(const Condition& condition, const Item& item) {
-    const DataMap map = make_data_map(sweep_, condition, item);
-    if (map.sets.empty()) return add_gap(condition.name, condition.title, condition.notes + map.notes);
-    write_map_files(folder_.claim(condition.name + ".csv"), folder_.claim(condition.name + ".h5"), sweep_, map);
-    add_figure(map_figure(sweep_, condition, map, item));
-  }
-
-  void add_trends(const Condition& condition, const Item& item) {
-    const Trends trends = find_trends(sweep_, condition, item);
-    if (!trends.points.empty()) folder_.write(condition.name + ".csv", trends_csv(trends, item));
-    if (std::ranges::none_of(trends.points, [](const TrendPoint& point) { return point.correlation.count > 0; })) {
-      return add_gap(condition.name, condition.title, condition.notes + trends.notes);
-    }
-    add_figure(trend_figure(condition, trends, item));
-  }
-
-  void add_table(const Table& table, const Summary* summary, const Item& item) {
-    folder_.write(table.name + ".md", markdown_table(table));
-    folder_.write(table.name + ".tex", latex_table(table));
-    page_.add_table(table, summary, item);
-    terminal_ << terminal_table(table) << '\n' << std::flush;
-  }
-
-  void add_figure(const Figure& figure) {
-    if (figure.spec.empty()) return add_gap(figure.name, figure.title, figure.notes);
-    folder_.write(figure.name + ".vl.json", figure.spec);
-    if (!figure.csv.empty()) folder_.write(figure.name + ".csv", figure.csv);
-    std::string markdown;
-    std::string latex;
-    for (const std::string& note : figure.notes) {
-      markdown += markdown_text(note) + "\n";
-      latex += latex_text(note) + "\n";
-    }
-    folder_.write(figure.name + ".caption.md", markdown);
-    folder_.write(figure.name + ".caption.tex", latex);
-    page_.add_figure(figure);
-    figures_.push_back(figure.name);
-  }
-
-  void add_gap(const std::string& name, const std::string& title, const Words& reasons) {
-    const Words notes = Words{"Nothing to show."} + reasons;
-    page_.add_gap(name, title, notes);
-    terminal_ << name << ": " << one_line(join(notes, " ")) << "\n\n";
-  }
-
-  std::string render_figures(Words& notes) {
-    // An earlier picture must not stand beside the new spec if the new one cannot be made.
-    for (const std::string& name : figures_) {
-      for (const char* format : {".svg", ".pdf", ".png"}) folder_.claim(name + format);
-    }
-    const Rendering rendering = render(folder_.draft(), figures_);
-    terminal_ << "Figures: " << join(figures_) << '\n';
-    for (const std::string& problem : rendering.problems) terminal_ << one_line(problem) << '\n';
-    notes = notes + rendering.problems;
-    return rendering.javascript;
-  }
-
-  Sweep& sweep_;
-  const Declaration& declaration_;
-  Scores scores_;
-  ReportFolder& folder_;
-  std::ostream& terminal_;
-  Page page_;
-  Words figures_;
-};
+  const Rendering rendering = render(output.folder.draft(), output.figures);
+  output.terminal << "Figures: " << join(output.figures) << '\n';
+  for (const std::string& problem : rendering.problems) output.terminal << one_line(problem) << '\n';
+  notes = notes + rendering.problems;
+  return rendering.javascript;
+}
 
 }  // namespace
 
@@ -200,7 +87,14 @@ Words write_report(const ReportRequest& request, std::ostream& terminal) {
   const Declaration declaration =
       declaration_of(sweep, request.job.empty() ? std::nullopt : std::optional(report_section(request.job)));
   ReportFolder folder(request.out, name_of_report(sweep, request.job), request.results.front());
-  Reporter(sweep, declaration, folder, terminal).write();
+  Scores scores(sweep, declaration);
+  Page page;
+  Output output{sweep, scores, folder, page, terminal};
+  write_metrics_csv(folder.claim("metrics.csv"), sweep, scores, declaration.defaults);
+  for (const Item& item : declaration.items) kind_of(item).write(output, item);
+  Words notes{progress_of(sweep)};
+  const std::string javascript = render_figures(output, notes);
+  folder.write("index.html", page.html(title_of(sweep), sweep, notes, javascript));
   return folder.commit();
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/dynamics/conditions.hpp"
 #include "analysis/dynamics/dynamics.hpp"
 
 namespace sweepmap::analysis {
@@ -30,5 +31,18 @@ struct MapRequest {
 std::optional<std::vector<std::vector<MapPoint>>> map_points(Sweep& sweep, const std::vector<const Cell*>& cells,
                                                              const SetInRole& set,
                                                              const std::vector<MapRequest>& requests, double ambiguous);
+
+// What a declared map holds of one dataset: all rows at the declared epochs, and a sample to draw at every epoch.
+struct MappedSet {
+  SetInRole set;
+  std::map<int, std::vector<MapPoint>> whole, drawn;  // By epoch.
+};
+
+struct DataMap {
+  std::vector<MappedSet> sets;
+  Words notes;
+};
+
+DataMap make_data_map(Sweep& sweep, const Condition& condition, const Item& item);
 
 }  // namespace sweepmap::analysis

@@ -23,7 +23,7 @@ bool follow_dynamics(Sweep& sweep, const Cell& cell, const SetInRole& set, const
   const Rows rows = rows_in_play(sweep, *cell.run, set);
   const std::vector<std::int32_t>& gold = sweep.examples(set.name).gold();
   std::vector<RowDynamics> all(gold.size());
-  PredictionReader reader(sweep, PredictionReader::Loss::skipped);
+  PredictionReader reader(sweep);
   int epochs_before = 0;
   for (const int epoch : cell.run->epochs_of_set.at(set.name)) {
     const Predictions& predictions = reader.read(cell, epoch, set.name);
@@ -35,14 +35,7 @@ bool follow_dynamics(Sweep& sweep, const Cell& cell, const SetInRole& set, const
         own = {};
         continue;
       }
-      // Welford's update, which keeps a variability near 0 exact.
-      const double step = predictions.probability[row] - own.confidence;
-      own.confidence += step / ++own.epochs;
-      own.squares += step * (predictions.probability[row] - own.confidence);
-      const bool is_right = predictions.label[row] == gold[row];
-      own.correctness += static_cast<int>(is_right);
-      own.forgetfulness += static_cast<int>(own.is_right > is_right);
-      own.is_right = is_right;
+      own.add(predictions.probability[row], predictions.label[row] == gold[row]);
     }
     visit(epoch, all, predictions);
     ++epochs_before;

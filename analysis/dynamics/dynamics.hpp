@@ -1,7 +1,6 @@
-// Training dynamics (Swayamdipta et al. 2020): what a run has made of each row over epochs 1 to E.
+// What a run has made of each row over epochs 1 to E.
 #pragma once
 
-#include <cmath>
 #include <functional>
 #include <vector>
 
@@ -9,17 +8,7 @@
 
 namespace sweepmap::analysis {
 
-struct RowDynamics {
-  double confidence = 0;    // The mean of p(gold).
-  double squares = 0;       // Of its deviations.
-  std::int32_t epochs = 0;  // 0 for a row that is unlabelled, of another part, or was ever NaN.
-  std::int32_t correctness = 0;
-  std::int32_t forgetfulness = 0;
-  bool is_right = false;
-
-  [[nodiscard]] double variability() const { return std::sqrt(squares / epochs); }
-};
-
+// `epochs` is 0 for a row that is unlabelled, of another part, or was ever NaN.
 using DynamicsVisitor = std::function<void(int epoch, const std::vector<RowDynamics>&, const Predictions&)>;
 
 // The rows that stand for a set in a run: those trained on, or for scoring those held out.

@@ -1,9 +1,8 @@
-#include "analysis/dynamics/map_sample.hpp"
-
 #include <algorithm>
 #include <format>
 #include <set>
 
+#include "analysis/dynamics/data_map.hpp"
 #include "common/random.hpp"
 #include "common/strings.hpp"
 
@@ -71,8 +70,8 @@ Rows draw_sample(Rows rows, Examples& examples, const Item& item, Words& notes) 
   std::string note = std::format("{}: {} of {} rows are drawn, sampled with seed {}", item.shown(examples.name()),
                                  item.sample, rows.size(), sample_seed);
   shuffle(rows, RandomKey(sample_seed, "map"));
-  const bool is_tag = has({"subsequence", "negation", "minority"}, item.color);
-  if (const auto tags = examples.categories(is_tag ? item.color : "lexical_overlap")) {
+  const bool is_tag = has({"subsequence", "negation", "minority"}, item.map_color);
+  if (const auto tags = examples.categories(is_tag ? item.map_color : "lexical_overlap")) {
     auto rest = rows.begin();
     for (int value = 0; value < std::ssize(tags->values); ++value) {
       const auto has_value = [&](std::int32_t row) { return tags->of_row[row] == value; };

@@ -24,4 +24,14 @@ std::string whole_spec(const Json& panels, std::size_t columns, const Json& more
 // To four decimals, which is finer than a picture shows.
 double rounded(double value);
 
+// Figures are Vega-Lite specs. Users' text is only ever a value or a title in them, never a field or an expression.
+struct Figure {
+  std::string name, title;
+  std::string spec;       // For print. Empty if there is nothing to show.
+  std::string page_spec;  // For index.html.
+  Words notes;
+  Words remarks;    // On single points, too many for a caption.
+  std::string csv;  // Its numbers, unless the caller writes them.
+};
+
 }  // namespace sweepmap::analysis

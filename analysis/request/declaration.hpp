@@ -6,17 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "analysis/request/metrics.hpp"
 #include "data/column_values.hpp"
 #include "data/slice_spec.hpp"
+#include "metrics/metrics.hpp"
 
 namespace sweepmap {
 class Yaml;
 }
 
 namespace sweepmap::analysis {
-
-enum class Kind { table, curve, bars, map, correlation, overview, roles, scatter, reliability, errors };
 
 // A value of each of some dimensions: the axes, and dataset, slice, metric and epoch.
 using Coordinates = std::map<std::string, std::string>;
@@ -36,7 +34,7 @@ struct Published {
 };
 
 struct Item {
-  Kind kind = Kind::table;
+  std::string kind = "table";
   std::string name, title;
   std::string origin;  // Where it was written.
 
@@ -59,7 +57,7 @@ struct Item {
   std::string scale = "linear", y_scale = "linear";
 
   // What is said of them.
-  bool sample_deviation = false;
+  std::string deviation = "population";
   std::string interval;  // Empty unless it is asked for, and then over seeds.
   std::string cluster;
   std::size_t draws = 1000;
@@ -72,13 +70,14 @@ struct Item {
   std::map<std::string, std::string> names;
 
   // Maps.
+  std::string map_color;
   std::size_t sample = 2000;
   double ambiguous = 0.2;
 
   // Correlations.
   std::vector<std::string> measures{"m2"};
   std::string method = "spearman";
-  bool by_prediction = false;
+  std::string classes = "gold";
   int control = 200;
 
   [[nodiscard]] const std::string& heading() const { return title.empty() ? name : title; }

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/request/declaration.hpp"
+#include "analysis/entries/entry.hpp"
 #include "common/strings.hpp"
-#include "data/features.hpp"
 
 namespace sweepmap::analysis {
 namespace {
@@ -52,7 +51,18 @@ void check_slice(const SliceSpec& spec, const Words& references, const ReportedJ
 
 }  // namespace
 
+void ReportCheck::feature(const std::string& name, const Item& item) const {
+  check_slice({.terms = {{name}}, .origin = item.origin}, item.datasets.empty() ? keys_of(job.datasets) : item.datasets,
+              job);
+}
+
+void ReportCheck::needs_dev(const std::string& user, const Item& item) const {
+  if (!job.datasets.empty() && !job.sets_in_role.contains("dev"))
+    throw InputError("{}: {} needs a dev set, and no run has one. Name it with dev.", item.origin, user);
+}
+
 void check_report(const Yaml& report, const ReportedJob& job) {
+  const ReportCheck check{job};
   const Declaration declaration = read_declaration(report, Vocabulary{job.axes, job.dataset_names});
   const auto check_groups = [&](const Grouping& groups, const Words& sets) {
     for (const SliceSpec& spec : groups) check_slice(spec, sets, job);
@@ -62,28 +72,19 @@ void check_report(const Yaml& report, const ReportedJob& job) {
   check_groups(first_grouping({declaration.groups, job.groups}), all);
   for (const SliceSpec& spec : declaration.defaults.slices) check_slice(spec, all, job);
   for (const Item& item : declaration.items) {
-    const bool is_dynamics = item.kind == Kind::map || item.kind == Kind::correlation;
-    const Words sets = !item.datasets.empty() ? item.datasets : is_dynamics || !scores_any ? all : Words{"dev", "eval"};
-    const auto check_feature = [&](const std::string& name) {
-      check_slice({.terms = {{name}}, .origin = item.origin}, sets, job);
-    };
+    const Words sets = !item.datasets.empty() ? item.datasets : scores_any ? Words{"dev", "eval"} : all;
     const Grouping groups = first_grouping({item.groups, declaration.groups, job.groups}, item.bins);
-    const auto needs_dev = std::ranges::find_if(item.metrics, [](auto& name) { return metric_named(name).needs_dev; });
-    const std::string user_of_dev = needs_dev != item.metrics.end()                       ? *needs_dev
-                                    : !item.best_of.empty()                               ? "best_of"
-                                    : item.kind == Kind::scatter && item.against == "dev" ? "a scatter"
-                                                                                          : "";
-    if (!user_of_dev.empty() && !job.datasets.empty() && !job.sets_in_role.contains("dev"))
-      throw InputError("{}: {} needs a dev set, and no run has one. Name it with dev.", item.origin, user_of_dev);
+    for (const std::string& metric : item.metrics) {
+      if (metric_named(metric).has(Metric::needs_dev)) check.needs_dev(metric, item);
+    }
+    if (!item.best_of.empty()) check.needs_dev("best_of", item);
     if (item.interval == "bootstrap" && !has({"", "text_a"}, item.cluster))
       check_slice({.terms = {{item.cluster}}, .origin = item.origin}, all, job);
     check_slice(item.select.slice, {item.select.dataset}, job);
     for (const SliceSpec& spec : item.slices) check_slice(spec, sets, job);
     if (has(item.metrics, "worst_group_accuracy")) check_groups(groups, sets);
     if (item.select.metric == "worst_group_accuracy") check_groups(groups, {item.select.dataset});
-    if (item.kind == Kind::correlation) std::ranges::for_each(item.measures, check_feature);
-    if (item.kind == Kind::map && !has({"", "region", "correctness", "forgetfulness"}, item.color))
-      check_feature(item.color);
+    if (const auto own = kind_of(item).check) own(item, check);
   }
 }
 

@@ -3,8 +3,7 @@
 
 #include <map>
 
-#include "common/words.hpp"
-#include "data/dataset.hpp"
+#include "analysis/request/declaration.hpp"
 #include "data/job_features.hpp"
 #include "job/yaml.hpp"
 
@@ -17,6 +16,14 @@ struct ReportedJob {
   std::map<std::string, Words> sets_in_role;       // In any cell.
   Grouping groups;                                 // Of the first cell that has any.
   JobFeatures* features = nullptr;                 // Of `datasets`.
+};
+
+// What a kind of entry may ask of the job.
+struct ReportCheck {
+  const ReportedJob& job;
+
+  void feature(const std::string& name, const Item& item) const;
+  void needs_dev(const std::string& user, const Item& item) const;
 };
 
 // Throws InputError, with file and line. A slice, colour or measure is refused if none of its entry's sets has it.

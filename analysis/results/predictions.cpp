@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/results/softmax.hpp"
 #include "common/error.hpp"
 #include "common/strings.hpp"
 
@@ -37,11 +36,11 @@ const Predictions& PredictionReader::read(const Cell& cell, Moment moment, const
   for (const std::string& name : outputs_.classes) add_once(distinct, label_key(name));
   if (!labels || (has_logits && distinct.size() < outputs_.classes.size())) refuse("[" + join(outputs_.classes) + "]");
 
-  label_of_class_ = *labels;
+  predictions_.logits = outputs_.logits;
+  predictions_.label_of_class = *labels;
+  predictions_.gold = examples.gold();
   predictions_.label.resize(rows);
-  predictions_.probability.resize(has_logits ? rows : 0);
-  predictions_.loss.resize(has_logits && loss_ == Loss::wanted ? rows : 0);
-  if (has_logits) apply_softmax(outputs_.logits, *labels, examples.gold(), predictions_);
+  has_logits ? predictions_.apply_softmax() : predictions_.probability.clear();
   for (std::size_t row = 0; row < outputs_.predicted.size(); ++row) {
     const std::int32_t predicted = outputs_.predicted[row];
     if (predicted >= std::ssize(*labels)) refuse(std::format("class number {}", predicted));

@@ -139,7 +139,10 @@ Cell Sweep::read_cell(const ResultsFile& file, const std::string& text, std::map
               .added = join(names_in(file, roles, "added")),
               .bins = bins,
               .groups = parse_groups(stored.value("groups", GroupsSetting()).entries, bins).value_or(Grouping()),
-              .selects_by_group = stored.value("select_by", "") == "worst_group_accuracy"};
+              .select_by = stored.value("select_by", "accuracy")};
+    if (!has(metric_names(true), cell.select_by))
+      throw InputError("{}: a cell's select_by is '{}', which is no metric of this sweepmap.",
+                       file.reader.path().string(), cell.select_by);
     for (const auto& [key, id] : stored.value("builds_on", StageIds())) {
       if (const auto stage = stages_.find(key_of_run(file, id, runs_of_stages_)); stage != stages_.end())
         cell.stages[key] = &stage->second;

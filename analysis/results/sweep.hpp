@@ -51,7 +51,7 @@ struct Cell {
   std::string added;  // The set of which rows join the target's, if any.
   BinsByFeature bins;
   Grouping groups;
-  bool selects_by_group = false;
+  std::string select_by;
   std::map<std::string, const Cell*> stages;  // That it builds on, by the key of the setting that names each.
 };
 

@@ -1,10 +1,9 @@
-#include "analysis/scores/best_of.hpp"
-
 #include <algorithm>
 #include <format>
 
 #include "analysis/scores/selection.hpp"
 #include "analysis/scores/statistics.hpp"
+#include "analysis/scores/summary_steps.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -50,14 +49,14 @@ std::vector<const Cell*> best_cells(Sweep& sweep, Scores& scores, const Item& it
   Words chosen;
   for (std::size_t contest = 0; contest < contests.size(); ++contest) {
     const std::string where = contests[contest].empty() ? "" : " for " + contests[contest];
-    const Candidate* best = nullptr;
+    std::vector<double> means;
     for (const Candidate& candidate : candidates[contest]) {
       if (candidate.values.size() < candidate.cells.size())
         add_once(notes, "best_of chose without the runs that are unfinished, failed or have no dev score.");
-      if (!candidate.values.empty() &&
-          (best == nullptr || metric.prefers(statistics_of(candidate.values).mean, statistics_of(best->values).mean)))
-        best = &candidate;
+      means.push_back(statistics_of(candidate.values).mean);
     }
+    const std::optional<std::size_t> place = best_checkpoint(means, metric);
+    const Candidate* best = place ? &candidates[contest][*place] : nullptr;
     if (best == nullptr) {
       notes.push_back(std::format("best_of could choose nothing{}, as no finished run has a dev score.", where));
       continue;

@@ -40,20 +40,19 @@ RowDraws::RowDraws(std::vector<std::int32_t> unit_of_row, std::size_t draws, Ran
   }
 }
 
-Draws RowDraws::of(const RowTerms& terms, const Rows& rows) const {
+Draws RowDraws::of(const Metric& metric, const RowTerms& terms, const Rows& rows) const {
   Draws values;
-  std::vector<double> counts(terms.bins);
-  std::vector<double> sums(terms.bins);
+  Totals totals{terms};
   for (std::size_t first = 0; first < draws_; first += draws_in_block) {
     std::vector<float> all_counts(terms.bins * draws_in_block);
-    std::vector<float> all_sums = all_counts;
+    std::vector<float> all_sums(terms.value.empty() ? 0 : all_counts.size());
     add_rows(terms, rows, unit_of_row_.data(), times_.data() + first * units_, all_counts.data(), all_sums.data());
     for (std::size_t i = 0; i < std::min(draws_in_block, draws_ - first); ++i) {
       for (std::size_t bin = 0; bin < terms.bins; ++bin) {
-        counts[bin] = all_counts[bin * draws_in_block + i];
-        sums[bin] = all_sums[bin * draws_in_block + i];
+        totals.counts[bin] = all_counts[bin * draws_in_block + i];
+        if (!terms.value.empty()) totals.sums[bin] = all_sums[bin * draws_in_block + i];
       }
-      values.push_back(terms.statistic(counts, sums));
+      values.push_back(metric.statistic(totals));
     }
   }
   return values;

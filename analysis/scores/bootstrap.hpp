@@ -2,10 +2,9 @@
 // rows.
 #pragma once
 
-#include "analysis/scores/row_terms.hpp"
 #include "analysis/scores/statistics.hpp"
 #include "common/random.hpp"
-#include "data/dataset.hpp"
+#include "metrics/metrics.hpp"
 
 namespace sweepmap::analysis {
 
@@ -19,7 +18,7 @@ class RowDraws {
   RowDraws(std::vector<std::int32_t> unit_of_row, std::size_t draws, RandomKey key);
 
   // Of those among `rows` that count.
-  [[nodiscard]] Draws of(const RowTerms& terms, const Rows& rows) const;
+  [[nodiscard]] Draws of(const Metric& metric, const RowTerms& terms, const Rows& rows) const;
   [[nodiscard]] std::size_t units_in(const Rows& rows) const;
 
  private:

@@ -1,10 +1,9 @@
-#include "analysis/scores/comparison.hpp"
-
 #include <algorithm>
 #include <format>
 #include <set>
 #include <utility>
 
+#include "analysis/scores/summary_steps.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -150,7 +149,7 @@ void compare_with_baseline(Summary& summary, const Item& item) {
     test_of_entry[&entry] = add_once(tests, test);
     if (p_values.size() < tests.size()) p_values.push_back(entry.difference->paired.p);
   }
-  if (item.kind == Kind::errors) unpaired.clear();  // Its lists take all runs of either side.
+  if (item.kind == "errors") unpaired.clear();  // Its lists take all runs of either side.
   const std::string name = describe(*baseline, summary.dimensions);
   if (!alone.empty())
     summary.notes.push_back(std::format("No difference for {}: no cell has the baseline {} with those other values.",

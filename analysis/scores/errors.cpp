@@ -15,7 +15,7 @@ class Votes {
         width_(examples_.labels().names.size() + 1),
         votes_(examples_.size() * width_) {
     const std::string& dataset = entry.at.at("dataset");
-    PredictionReader reader(sweep, PredictionReader::Loss::skipped);
+    PredictionReader reader(sweep);
     for (const Sample& sample : entry.samples) {
       if (!sample.is_counted || !sample.moment) continue;
       const std::vector<std::int32_t>& predicted = reader.read(*sample.cell, *sample.moment, dataset).label;

@@ -1,10 +1,9 @@
-#include "analysis/scores/intervals.hpp"
-
 #include <algorithm>
 #include <format>
 #include <numeric>
 #include <unordered_map>
 
+#include "analysis/scores/summary_steps.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -46,24 +45,20 @@ Rows units_of(Examples& examples, const std::string& dataset, const Item& item, 
 
 void bootstrap_entry(Entry& entry, const RowDraws& draws, Scores& scores, const Item& item) {
   const std::string& dataset = entry.at.at("dataset");
-  const std::string& metric = entry.at.at("metric");
-  const Membership groups =
-      metric == "worst_group_accuracy" ? scores.membership(dataset, scores.grouping_of(item)) : Membership();
+  const Measure measure = scores.measure_of(entry.at.at("metric"), item);
   std::vector<Draws> of_seeds;
   for (Sample& sample : entry.samples) {
-    const auto terms = sample.is_counted && sample.moment
-                           ? scores.row_metrics().terms({sample.cell, dataset, *sample.moment}, metric, groups)
-                           : std::nullopt;
-    if (!terms) continue;
+    if (!sample.is_counted || !sample.moment) continue;
+    const RowTerms terms = scores.terms({sample.cell, dataset, *sample.moment}, measure);
     const Rows rows = scores.rows_of(*sample.cell, dataset, sample.part, sample.slice);
     entry.units = of_seeds.empty() ? draws.units_in(rows) : std::min(entry.units, draws.units_in(rows));
-    of_seeds.push_back(sample.draws = draws.of(*terms, rows));
+    of_seeds.push_back(sample.draws = draws.of(*measure.metric, terms, rows));
   }
   if (of_seeds.empty()) return;
   Statistics& statistics = entry.statistics;
   apply_bootstrap(statistics, of_seeds, entry.units);
   if (statistics.low < 0) statistics.low = 0;
-  if (is_share(metric) && statistics.high > 1) statistics.high = 1;
+  if (measure.metric->range.is_percentage && statistics.high > 1) statistics.high = 1;
 }
 
 }  // namespace
@@ -79,8 +74,9 @@ void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Ite
     std::optional<RowDraws> draws;
     for (Entry& entry : summary.entries) {
       if (entry.at.at("dataset") != dataset || entry.statistics.count == 0) continue;
-      if (const std::string& metric = entry.at.at("metric"); metric == "temperature" || metric == "train_loss") {
-        add_once(summary.notes, std::format("The intervals of {} cover the seeds alone.", metric));
+      const Metric& metric = metric_named(entry.at.at("metric"));
+      if (metric.has(Metric::of_whole_run)) {
+        add_once(summary.notes, std::format("The intervals of {} cover the seeds alone.", metric.name));
         continue;
       }
       if (!draws)
@@ -91,16 +87,12 @@ void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Ite
         add_once(summary.notes,
                  "An interval of no width says only that all rows scored alike: the bootstrap cannot draw a kind of "
                  "row that it has not seen.");
-      if (const std::string& metric = entry.at.at("metric");
-          metric.ends_with("ece") || metric == "worst_group_accuracy") {
-        add_once(
-            summary.notes,
-            std::format(
-                "On few rows, {} comes out too {}. Its interval is for sets of this size, and does not allow for that.",
-                metric.ends_with("ece") ? "a calibration error" : "the worst group's accuracy",
-                metric.ends_with("ece") ? "high" : "low"));
+      if (!metric.bias.empty()) {
+        add_once(summary.notes,
+                 std::format("On few rows, {}. Its interval is for sets of this size, and does not allow for that.",
+                             metric.bias));
       }
-      if (metric_named(entry.at.at("metric")).needs_dev)
+      if (metric.has(Metric::needs_dev))
         add_once(summary.notes, "Where a metric also rests on dev, the rows of dev are taken as they are.");
     }
   }

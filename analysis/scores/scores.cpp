@@ -3,101 +3,14 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
-#include <utility>
 
-#include "analysis/results/predictions.hpp"
+#include "analysis/dynamics/dynamics.hpp"
 
 namespace sweepmap::analysis {
 namespace {
 
-// How often the rows of each atom and part got each prediction.
-class Tally {
- public:
-  Tally(const Slices& slices, std::size_t labels, const std::vector<RowPart>& parts, const Predictions& predictions)
-      : slices_(slices),
-        labels_(labels),
-        atoms_(slices.label_of_atom().size()),
-        counts_((parts.empty() ? 1 : scored_parts + 1) * atoms_ * (labels + 2)),
-        losses_((scored_parts + 1) * atoms_, predictions.loss.empty() ? NAN : 0) {
-    const std::vector<std::int32_t>& atom_of_row = slices.atom_of_row();
-    for (std::size_t row = 0; row < atom_of_row.size(); ++row) {
-      if (atom_of_row[row] < 0) continue;
-      const std::size_t place = place_of(parts.empty() ? RowPart::all : parts[row], atom_of_row[row]);
-      const std::int32_t predicted = predictions.label[row];
-      ++counts_[index(place, predicted)];
-      if (!predictions.loss.empty() && predicted != not_recorded) losses_[place] += predictions.loss[row];
-    }
-  }
-
-  [[nodiscard]] Confusion sum(const Slice& slice, RowPart part) const {
-    const std::vector<double> zeros(labels_);
-    Confusion sum{zeros, zeros, zeros};
-    for (const std::int32_t atom : slice.atoms) {
-      const std::size_t place = place_of(part, atom);
-      const std::int32_t gold = slices_.label_of_atom()[atom];
-      for (std::int32_t label = no_label; std::cmp_less(label, labels_); ++label) {
-        const std::int32_t count = counts_[index(place, label)];
-        sum.rows += count;
-        sum.gold[gold] += count;
-        if (label >= 0) sum.predicted[label] += count;
-      }
-      sum.right[gold] += counts_[index(place, gold)];
-      sum.unrecorded += counts_[index(place, not_recorded)];
-      sum.loss += losses_[place];
-    }
-    return sum;
-  }
-
-  // Among the rows of the slice. An atom in no group has -1.
-  [[nodiscard]] Measured worst_group(const Slice& slice, RowPart part, const std::vector<int>& group_of_atom) const {
-    struct Count {
-      std::int32_t right = 0, rows = 0;
-    };
-    std::map<int, Count> groups;
-    for (const std::int32_t atom : slice.atoms) {
-      if (group_of_atom[atom] < 0) continue;
-      Count& count = groups[group_of_atom[atom]];
-      const std::size_t place = place_of(part, atom);
-      count.right += counts_[index(place, slices_.label_of_atom()[atom])];
-      for (std::int32_t label = no_label; std::cmp_less(label, labels_); ++label) {
-        count.rows += counts_[index(place, label)];
-      }
-    }
-    Measured worst;
-    for (const auto& [group, count] : groups) {
-      const double accuracy = static_cast<double>(count.right) / std::max(count.rows, 1);
-      if (count.rows > 0 && (worst.group < 0 || accuracy < worst.value)) worst = {accuracy, count.rows, 0, group};
-    }
-    return worst;
-  }
-
-  // [gold][predicted], of the whole part.
-  [[nodiscard]] std::vector<std::vector<double>> matrix(RowPart part) const {
-    std::vector counts(labels_, std::vector<double>(labels_));
-    for (std::size_t atom = 0; atom < atoms_; ++atom) {
-      for (std::int32_t label = 0; std::cmp_less(label, labels_); ++label) {
-        counts[slices_.label_of_atom()[atom]][label] += counts_[index(place_of(part, atom), label)];
-      }
-    }
-    return counts;
-  }
-
- private:
-  [[nodiscard]] std::size_t place_of(RowPart part, std::size_t atom) const {
-    return static_cast<std::size_t>(part) * atoms_ + atom;
-  }
-  [[nodiscard]] std::size_t index(std::size_t place, std::int32_t predicted) const {
-    return place * (labels_ + 2) + (predicted - not_recorded);
-  }
-
-  const Slices& slices_;
-  std::size_t labels_, atoms_;
-  std::vector<std::int32_t> counts_;
-  std::vector<double> losses_;
-};
-
 void compare_with_chance(const Confusion& whole, PartScores& scores) {
-  const double labels = count_above_zero(whole.gold);
+  const double labels = whole.labels_with_rows;
   if (labels < 2) return;
   scores.predicts_one_class = std::ranges::max(whole.predicted) == whole.rows;
   double recall = 0;
@@ -113,8 +26,12 @@ void compare_with_chance(const Confusion& whole, PartScores& scores) {
 
 // Each gold label takes the prediction that it gets most and that is left, the surest first. The gain is in mean
 // recall, so that predicting one class gains nothing.
-std::optional<Relabelling> find_better_order(const std::vector<std::vector<double>>& counts, const Confusion& whole,
-                                             double chance_error) {
+std::optional<Relabelling> find_better_order(const Totals& totals, const Confusion& whole, double chance_error) {
+  std::vector counts(whole.gold.size(), std::vector<double>(whole.gold.size()));  // [gold][predicted]
+  for (std::size_t bin = 0; bin < totals.counts.size(); ++bin) {
+    if (const auto [gold, predicted] = totals.terms.pairs[bin]; predicted >= 0)
+      counts[gold][predicted] = totals.counts[bin];
+  }
   constexpr double least_telling_gain = 0.15;
   const auto share = [&](int gold, std::size_t predicted) {
     return counts[gold][predicted] / std::max(whole.gold[gold], 1.0);
@@ -136,49 +53,22 @@ std::optional<Relabelling> find_better_order(const std::vector<std::vector<doubl
     const std::size_t taken = std::ranges::max(std::views::iota(std::size_t{0}, counts.size()), {}, count_if_left);
     order.meaning[taken] = gold;
     order.accuracy += counts[gold][taken] / whole.rows;
-    gain += (share(gold, taken) - share(gold, gold)) / count_above_zero(whole.gold);
+    gain += (share(gold, taken) - share(gold, gold)) / whole.labels_with_rows;
   }
   return gain > std::max(least_telling_gain, 6 * chance_error) ? std::optional(order) : std::nullopt;
 }
 
-PartScores score_part(const Tally& tally, RowPart part, const Slices& slices, const std::vector<Grouping>& groupings,
-                      const LabelSet& labels) {
-  PartScores scores;
-  const Confusion whole = tally.sum(slices.all().front(), part);
-  if (whole.rows + whole.unrecorded == 0) return scores;
-  compare_with_chance(whole, scores);
-  if (!std::isnan(scores.chance_error))
-    scores.better_order = find_better_order(tally.matrix(part), whole, scores.chance_error);
-  scores.slices.reserve(slices.all().size());
-  for (const Slice& slice : slices.all()) scores.slices.push_back(score(tally.sum(slice, part), labels));
-  for (const Grouping& groups : groupings) {
-    std::vector<Measured>& worst = scores.worst_groups.emplace_back(slices.all().size());
-    for (const SliceSpec& spec : groups) {
-      std::vector group_of_atom(slices.label_of_atom().size(), -1);
-      for (const std::size_t place : slices.of(spec)) {
-        for (const std::int32_t atom : slices.all()[place].atoms) group_of_atom[atom] = static_cast<int>(place);
-      }
-      for (std::size_t slice = 0; slice < worst.size(); ++slice) {
-        const Measured found = tally.worst_group(slices.all()[slice], part, group_of_atom);
-        if (worst[slice].group < 0 || found.value < worst[slice].value) worst[slice] = found;
-        worst[slice].unrecorded = scores.slices[slice].unrecorded;
-      }
-    }
-  }
-  return scores;
+// `totals` are of the confusion matrix, and the whole set comes first.
+void add_slice(PartScores& scores, std::size_t slice, const Totals& totals) {
+  const Confusion sum(totals);
+  if (slice == 0 ? sum.rows + sum.unrecorded == 0 : scores.slices.empty()) return;
+  scores.slices.push_back({sum.all_right / sum.rows, static_cast<int>(sum.rows), static_cast<int>(sum.unrecorded)});
+  if (slice > 0) return;
+  compare_with_chance(sum, scores);
+  if (!std::isnan(scores.chance_error)) scores.better_order = find_better_order(totals, sum, scores.chance_error);
 }
 
 }  // namespace
-
-Measured PartScores::measure(std::size_t slice, const std::string& metric, std::size_t grouping) const {
-  if (metric == "worst_group_accuracy") return worst_groups[grouping][slice];
-  const SliceScore& score = slices[slice];
-  const double value = metric == "accuracy" ? score.accuracy
-                       : metric == "loss"   ? score.loss
-                       : metric == "f1"     ? score.f1
-                                            : score.macro_f1;
-  return {value, score.rows, score.unrecorded};
-}
 
 const PartScores* SetScores::find(Moment moment, RowPart part) const {
   const auto found = moments.find(moment);
@@ -191,10 +81,8 @@ Scores::Scores(Sweep& sweep, const Declaration& declaration) : sweep_(sweep), sp
   const auto grouped = std::ranges::find_if(sweep.cells(), [](const Cell& cell) { return !cell.groups.empty(); });
   groupings_ = {first_grouping({declaration.groups, grouped == sweep.cells().end() ? Grouping() : grouped->groups},
                                declaration.defaults.bins)};
-  for (const Cell& cell : sweep.cells()) {
-    if (cell.selects_by_group) grouping_of(cell);
-  }
-  for (const Item& item : declaration.items) grouping_of(item);
+  for (const Cell& cell : sweep.cells()) measure_of(cell);
+  for (const Item& item : declaration.items) measure_of("worst_group_accuracy", item);
   for (const Grouping& groups : groupings_) {
     sweep.features().use_for_groups(groups);
     specs_.insert(specs_.end(), groups.begin(), groups.end());
@@ -204,12 +92,24 @@ Scores::Scores(Sweep& sweep, const Declaration& declaration) : sweep_(sweep), sp
     specs_.insert(specs_.end(), item.slices.begin(), item.slices.end());
     specs_.push_back(item.select.slice);
   }
+  for (const Metric& metric : all_metrics()) {
+    if (!metric.has(Metric::in_metrics_csv)) continue;
+    auto shared = std::ranges::find(of_metrics_csv_, metric.terms, [](auto& all) { return all.front().metric->terms; });
+    (shared == of_metrics_csv_.end() ? of_metrics_csv_.emplace_back() : *shared).push_back({&metric});
+  }
 }
 
-std::size_t Scores::grouping_of(const Cell& cell) { return add_grouping(first_grouping({cell.groups})); }
+Measure Scores::measure_of(const std::string& metric, const Item& item) {
+  Measure measure{&metric_named(metric)};
+  if (measure.metric->has(Metric::needs_groups))
+    measure.grouping = add_grouping(first_grouping({item.groups, groupings_.front()}, item.bins));
+  return measure;
+}
 
-std::size_t Scores::grouping_of(const Item& item) {
-  return add_grouping(first_grouping({item.groups, groupings_.front()}, item.bins));
+Measure Scores::measure_of(const Cell& cell) {
+  Measure measure{&metric_named(cell.select_by)};
+  if (measure.metric->has(Metric::needs_groups)) measure.grouping = add_grouping(first_grouping({cell.groups}));
+  return measure;
 }
 
 std::size_t Scores::add_grouping(const Grouping& groups) {
@@ -225,42 +125,100 @@ const Slices& Scores::slices(const std::string& dataset) {
   return slices_.try_emplace(dataset, sweep_, dataset, specs_).first->second;
 }
 
+const Membership& Scores::membership(const std::string& dataset, std::size_t grouping) {
+  const auto [entry, is_new] = memberships_.try_emplace({dataset, grouping});
+  const Slices& own = slices(dataset);
+  if (!is_new || own.atoms() == 0) return entry->second;
+  const Grouping& groups = groupings_[grouping];
+  Rows of_atoms(own.atoms() * groups.size(), -1);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    for (const std::size_t place : own.of(groups[i])) {
+      for (const std::size_t atom : own.all()[place].atoms)
+        of_atoms[atom * groups.size() + i] = static_cast<int>(place);
+    }
+  }
+  Membership& membership = entry->second = Membership::of(of_atoms, own.atoms());
+  const Rows kind_of_atom = std::exchange(membership.kind_of_row, own.atom_of_row());
+  for (std::int32_t& atom : membership.kind_of_row) atom = atom < 0 ? atom : kind_of_atom[atom];
+  return membership;
+}
+
+RowTerms Scores::terms_of(const Predictions& predictions, const Scoring& scoring, const Measure& measure) {
+  const auto& [cell, dataset, moment] = scoring;
+  const LabelSet& labels = sweep_.examples(dataset).labels();
+  MetricContext context{labels.names.size(), labels.names.size() == 2 ? labels.positive_index() : -1};
+  if (measure.metric->has(Metric::needs_groups)) context.groups = &membership(dataset, measure.grouping);
+  PredictionReader dev_reader(sweep_);
+  if (measure.metric->has(Metric::needs_dev) && cell->run->has_scored(cell->dev, moment)) {
+    const Predictions& dev = *(context.dev = &dev_reader.read(*cell, moment, cell->dev));
+    context.dev_rows = rows_in_play(sweep_, *cell->run, {cell->dev, true});
+    std::erase_if(context.dev_rows, [&](std::int32_t row) { return dev.logits.empty() || !dev.counts(row); });
+  }
+  return measure.metric->terms(predictions, context);
+}
+
+RowTerms Scores::terms(const Scoring& scoring, const Measure& measure) {
+  if (!scoring.cell->run->has_scored(scoring.dataset, scoring.moment)) return {};
+  return terms_of(PredictionReader(sweep_).read(*scoring.cell, scoring.moment, scoring.dataset), scoring, measure);
+}
+
+void Scores::take(const std::vector<Measure>& measures, const RowTerms& terms, const Scoring& scoring,
+                  const std::vector<RowPart>& parts, const Slices::Visitor& also) {
+  const Metric& first = *measures.front().metric;
+  auto& stored = values_[{scoring.cell->run, scoring.dataset, first.has(Metric::needs_dev) ? scoring.cell->dev : "",
+                          scoring.moment}];
+  for (const Measure& measure : measures) stored.emplace_back(measure, Values());
+  if (terms.bin.empty()) return;
+  slices(scoring.dataset).add_up(terms, parts, [&](RowPart part, std::size_t slice, const Totals& totals) {
+    if (also) also(part, slice, totals);
+    for (auto& [measure, own] : std::span(stored).last(measures.size()))
+      own.values.push_back(measure.metric->statistic(totals));
+    if (!first.has(Metric::needs_groups)) return;
+    const WorstGroup worst = worst_group(totals);
+    stored.back().second.details.push_back({.rows = static_cast<int>(worst.rows), .group = worst.group});
+  });
+}
+
 const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
   const auto [entry, is_new] = scores_.try_emplace({cell.run, dataset});
   SetScores& scores = entry->second;
   if (!is_new || !cell.run->moments_of_set.contains(dataset) || slices(dataset).all().empty()) return scores;
 
-  const LabelSet& labels = sweep_.examples(dataset).labels();
   const std::vector<RowPart> parts = sweep_.parts(*cell.run, dataset);
   scores.has_held_out_rows = std::ranges::count(parts, RowPart::held_out) > 0;
-  PredictionReader reader(sweep_, PredictionReader::Loss::wanted);
+  PredictionReader reader(sweep_);
   for (const Moment moment : cell.run->moments_of_set.at(dataset)) {
-    const Tally tally(slices(dataset), labels.names.size(), parts, reader.read(cell, moment, dataset));
-    for (std::size_t i = 0; i < reader.label_of_class().size(); ++i) {
-      add_once(scores.classes_of_label[reader.label_of_class()[i]], reader.stored().classes[i]);
-    }
+    const Predictions& predictions = reader.read(cell, moment, dataset);
+    for (std::size_t i = 0; i < predictions.label_of_class.size(); ++i)
+      add_once(scores.classes_of_label[predictions.label_of_class[i]], reader.stored().classes[i]);
     scores.is_matched_by_number = reader.is_matched_by_number();
     scores.is_during = reader.stored().is_during;
-    for (std::size_t part = 0; part < (parts.empty() ? 1 : scored_parts); ++part) {
-      scores.moments[moment].at(part) =
-          score_part(tally, static_cast<RowPart>(part), slices(dataset), groupings_, labels);
-    }
+    Slices::Visitor also = [&](RowPart part, std::size_t slice, const Totals& totals) {
+      add_slice(scores.moments[moment].at(static_cast<std::size_t>(part)), slice, totals);
+    };
+    const Scoring scoring{&cell, dataset, moment};
+    for (const std::vector<Measure>& measures : of_metrics_csv_)
+      take(measures, terms_of(predictions, scoring, measures.front()), scoring, parts, std::exchange(also, {}));
   }
   return scores;
 }
 
-Measured Scores::measure(const Scoring& scoring, RowPart part, std::size_t slice, const std::string& metric,
-                         std::size_t grouping) {
-  const PartScores* found = of(*scoring.cell, scoring.dataset).find(scoring.moment, part);
+Measured Scores::measure(const Scoring& scoring, RowPart part, std::size_t slice, const Measure& measure) {
+  const auto& [cell, dataset, moment] = scoring;
+  const PartScores* found = of(*cell, dataset).find(moment, part);
   if (found == nullptr) return {};
-  if (metric_named(metric).basis == Metric::Basis::counts) return found->measure(slice, metric, grouping);
-  return {row_metrics_.value(scoring, metric, slices(scoring.dataset), part, slice), found->slices[slice].rows,
-          found->slices[slice].unrecorded};
+  const auto& stored = values_[{cell->run, dataset, measure.metric->has(Metric::needs_dev) ? cell->dev : "", moment}];
+  const auto find = [&] { return std::ranges::find(stored, measure, &std::pair<Measure, Values>::first); };
+  if (find() == stored.end()) take({measure}, terms(scoring, measure), scoring, sweep_.parts(*cell->run, dataset));
+  const auto& [values, details] = find()->second;
+  const std::size_t place = static_cast<std::size_t>(part) * found->slices.size() + slice;
+  const Measured& detail = details.empty() ? found->slices[slice] : details[place];
+  return {values.empty() ? NAN : values[place], detail.rows, found->slices[slice].unrecorded, detail.group};
 }
 
 Rows Scores::rows_of(const Cell& cell, const std::string& dataset, RowPart part, std::size_t slice) {
   const Slices& own = slices(dataset);
-  std::vector<bool> is_in(own.label_of_atom().size());
+  std::vector<bool> is_in(own.atoms());
   for (const std::int32_t atom : own.all()[slice].atoms) is_in[atom] = true;
   const std::vector<RowPart> parts = sweep_.parts(*cell.run, dataset);
   Rows rows;
@@ -269,26 +227,6 @@ Rows Scores::rows_of(const Cell& cell, const std::string& dataset, RowPart part,
     if (atom >= 0 && is_in[atom] && (parts.empty() ? RowPart::all : parts[row]) == part) rows.push_back(row);
   }
   return rows;
-}
-
-Membership Scores::membership(const std::string& dataset, std::size_t grouping) {
-  const Slices& own = slices(dataset);
-  const std::vector<std::size_t> places = own.of(groups(grouping));
-  std::vector<Rows> groups_of_atom(own.label_of_atom().size());
-  for (std::int32_t group = 0; group < std::ssize(places); ++group) {
-    for (const std::int32_t atom : own.all()[places[group]].atoms) groups_of_atom[atom].push_back(group);
-  }
-  Membership membership{.kinds_of_group = std::vector<Rows>(places.size())};
-  std::map<Rows, std::int32_t> kinds;
-  Rows kind_of_atom;
-  for (const Rows& groups : groups_of_atom) {
-    const auto [entry, is_new] = kinds.try_emplace(groups, static_cast<std::int32_t>(kinds.size()));
-    for (const std::int32_t group : is_new ? groups : Rows()) membership.kinds_of_group[group].push_back(entry->second);
-    kind_of_atom.push_back(groups.empty() ? -1 : entry->second);
-  }
-  for (const std::int32_t atom : own.atom_of_row())
-    membership.kind_of_row.push_back(atom < 0 ? atom : kind_of_atom[atom]);
-  return membership;
 }
 
 RowPart Scores::part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec) {

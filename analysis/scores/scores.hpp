@@ -1,19 +1,31 @@
-// The metrics of every run, by dataset, epoch and slice. Logits are read once, an epoch of a dataset at a time.
+// The metrics of every run, by dataset, epoch and slice. Those of metrics.csv take one reading of each epoch's logits.
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <map>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "analysis/results/sweep.hpp"
+#include "analysis/results/predictions.hpp"
 #include "analysis/results/trained_rows.hpp"
-#include "analysis/scores/confusion.hpp"
-#include "analysis/scores/row_metrics.hpp"
+#include "analysis/scores/slices.hpp"
+#include "metrics/metrics.hpp"
 
 namespace sweepmap::analysis {
+
+// A run's outputs on a dataset, at one moment.
+struct Scoring {
+  const Cell* cell;
+  std::string dataset;
+  Moment moment;
+};
+
+// A metric with what an entry or a run says of it.
+struct Measure {
+  const Metric* metric = nullptr;
+  std::size_t grouping = 0;
+
+  auto operator<=>(const Measure&) const = default;
+};
 
 struct Measured {
   double value = NAN;
@@ -29,14 +41,11 @@ struct Relabelling {
 };
 
 struct PartScores {
-  std::vector<SliceScore> slices;                   // Empty if no row is in this part.
-  std::vector<std::vector<Measured>> worst_groups;  // By grouping, within each slice.
+  std::vector<Measured> slices;  // Their accuracy. Empty if no row is in this part.
   bool predicts_one_class = false;
   // Mean recall less that of guessing, and its standard error if the run did guess.
   double lead_over_chance = NAN, chance_error = NAN;
   std::optional<Relabelling> better_order;  // If there is one that fits far better.
-
-  [[nodiscard]] Measured measure(std::size_t slice, const std::string& metric, std::size_t grouping = 0) const;
 };
 
 struct SetScores {
@@ -54,35 +63,50 @@ class Scores {
  public:
   Scores(Sweep& sweep, const Declaration& declaration);
 
+  // As an entry asks for it, and as a run chooses its epoch.
+  Measure measure_of(const std::string& metric, const Item& item);
+  Measure measure_of(const Cell& cell);
+  [[nodiscard]] const Grouping& groups(const Measure& measure) const { return groupings_[measure.grouping]; }
+
   const Slices& slices(const std::string& dataset);
   // Empty if the run did not record the dataset.
   const SetScores& of(const Cell& cell, const std::string& dataset);
   // Of any metric but the training loss. `slice` is a place among the dataset's.
-  Measured measure(const Scoring& scoring, RowPart part, std::size_t slice, const std::string& metric,
-                   std::size_t grouping);
+  Measured measure(const Scoring& scoring, RowPart part, std::size_t slice, const Measure& measure);
+  // Without bins if the run lacks what the metric needs.
+  RowTerms terms(const Scoring& scoring, const Measure& measure);
   // The labelled ones.
   Rows rows_of(const Cell& cell, const std::string& dataset, RowPart part, std::size_t slice);
-  Membership membership(const std::string& dataset, std::size_t grouping);
   // The part that a slice means: its own, else the held-out rows of a set that is there to be scored.
   RowPart part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec);
   [[nodiscard]] bool wants_removed_rows() const;
-  // Grouping 0 is the report's. Each entry with groups, and each cell that chooses its epoch by them, has one too.
-  [[nodiscard]] const Grouping& groups(std::size_t grouping = 0) const { return groupings_[grouping]; }
-  std::size_t grouping_of(const Cell& cell);
-  std::size_t grouping_of(const Item& item);
-  RowMetrics& row_metrics() { return row_metrics_; }
   TrainedRows& trained_rows() { return trained_rows_; }
 
  private:
+  // By part and slice. Only a metric whose rows are not the slice's own has `details`.
+  struct Values {
+    std::vector<double> values;
+    std::vector<Measured> details;
+  };
+  // With the dev set, if the metric rests on it.
+  using Key = std::tuple<const Run*, std::string, std::string, Moment>;
+
   std::size_t add_grouping(const Grouping& groups);
+  const Membership& membership(const std::string& dataset, std::size_t grouping);
+  RowTerms terms_of(const Predictions& predictions, const Scoring& scoring, const Measure& measure);
+  // They share their terms. `also` sees the totals of each part and slice.
+  void take(const std::vector<Measure>& measures, const RowTerms& terms, const Scoring& scoring,
+            const std::vector<RowPart>& parts, const Slices::Visitor& also = {});
 
   Sweep& sweep_;
-  RowMetrics row_metrics_{sweep_};
   TrainedRows trained_rows_{sweep_};
   std::vector<Grouping> groupings_;
   std::vector<SliceSpec> specs_;
+  std::vector<std::vector<Measure>> of_metrics_csv_;  // By their terms, the confusion matrix first.
   std::map<std::string, Slices> slices_;
+  std::map<std::pair<std::string, std::size_t>, Membership> memberships_;
   std::map<std::pair<const Run*, std::string>, SetScores> scores_;
+  std::map<Key, std::vector<std::pair<Measure, Values>>> values_;
 };
 
 }  // namespace sweepmap::analysis

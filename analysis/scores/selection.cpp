@@ -46,10 +46,8 @@ bool is_far_below_chance(const PartScores& scores) {
 }
 
 Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& item) {
-  EpochRule rule = item.select;
-  const bool by_own_groups = rule.is_the_runs_own && cell.selects_by_group;
-  if (by_own_groups) rule.metric = "worst_group_accuracy";
-  const std::size_t grouping = by_own_groups ? scores.grouping_of(cell) : scores.grouping_of(item);
+  const EpochRule& rule = item.select;
+  const Measure measure = rule.is_the_runs_own ? scores.measure_of(cell) : scores.measure_of(rule.metric, item);
   if (cell.run->epochs.empty()) return {};
   // By role only: an evaluation set may be called dev, as GLUE's files are.
   const std::vector<SetInRole> sets =
@@ -57,10 +55,9 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   if (rule.is_last || (sets.empty() && rule.dataset == "dev")) {
     Choice last{cell.run->epochs.back(), "the last epoch"};
     if (!sets.empty())
-      last.value = scores
-                       .measure({&cell, cell.dev, cell.run->epochs.back()}, scores.part_of(cell, sets.front(), {}), 0,
-                                rule.metric, grouping)
-                       .value;
+      last.value =
+          scores.measure({&cell, cell.dev, cell.run->epochs.back()}, scores.part_of(cell, sets.front(), {}), 0, measure)
+              .value;
     return last;
   }
   if (sets.empty()) return {};
@@ -75,25 +72,24 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   Choice choice{.gap = gap_in(scores, cell, set), .set = set};
   // A score on fewer rows is not comparable with the others.
   const std::vector<int> partial = epochs_that_lack_rows(scores, cell, set);
-  Measured best;
+  std::vector<double> values;
   for (const Moment moment : cell.run->moments) {
     const PartScores* found = by_epoch.find(moment, part);
-    if (moment.is_within_epoch() ? found == nullptr || found->slices.front().unrecorded > 0
-                                 : std::ranges::binary_search(partial, moment.epoch))
-      continue;
-    const Measured measured = scores.measure({&cell, set.name, moment}, part, slice, rule.metric, grouping);
-    const bool is_better = metric_named(rule.metric).prefers(measured.value, best.value);
-    if (std::isnan(measured.value) || (choice.moment && !is_better)) continue;
-    best = measured;
-    choice.moment = moment;
+    const bool is_partial = moment.is_within_epoch() ? found == nullptr || found->slices.front().unrecorded > 0
+                                                     : std::ranges::binary_search(partial, moment.epoch);
+    values.push_back(is_partial ? NAN : scores.measure({&cell, set.name, moment}, part, slice, measure).value);
   }
-  if (!choice.moment) return choice;
+  const std::optional<std::size_t> place = best_checkpoint(values, *measure.metric);
+  if (!place) return choice;
+  choice.moment = cell.run->moments[*place];
+  const Measured best = scores.measure({&cell, set.name, *choice.moment}, part, slice, measure);
   choice.value = best.value;
   const std::string rows = slice_name(part, scores.slices(set.name).all()[slice].terms);
   choice.reason = std::format("the {} with the best {} on {}",
-                              cell.run->moments.size() > cell.run->epochs.size() ? "step" : "epoch", rule.metric,
-                              item.shown(set.name));
-  if (rule.metric == "worst_group_accuracy") choice.reason += ", over groups by " + terms_text(scores.groups(grouping));
+                              cell.run->moments.size() > cell.run->epochs.size() ? "step" : "epoch",
+                              measure.metric->name, item.shown(set.name));
+  if (measure.metric->has(Metric::needs_groups))
+    choice.reason += ", over groups by " + terms_text(scores.groups(measure));
   if (rows != "all") choice.reason += std::format(" ({}, n = {})", rows, best.rows);
   if (set.name != cell.dev && has(cell.eval, set.name)) {
     choice.reason += ", an EVALUATION set, whose scores are therefore optimistic";

@@ -51,17 +51,11 @@ void SetNotes::add_meaning(const Cell& cell, const std::string& name) {
   }
   if (scores.is_during)
     add_once(notes_, std::format("The trained rows of {} were recorded during the epoch, with dropout on.", shown));
-  const auto has_metric = [&](const auto& is_meant) {
-    return !cell.dev.empty() && std::ranges::any_of(item_.metrics, is_meant);
-  };
-  if (has_metric([](auto& metric) { return metric.ends_with("auroc"); }))
-    add_once(notes_,
-             std::format(
-                 "An AUROC is the chance that a row of {} gets a higher confidence, or energy, than a row of the set.",
-                 item_.shown(cell.dev)));
-  if (has_metric([](auto& metric) { return metric.starts_with("scaled_") || metric == "temperature"; }))
-    add_once(notes_,
-             std::format("Each run's temperature is the one with the least loss on {}.", item_.shown(cell.dev)));
+  for (const std::string& metric : item_.metrics) {
+    const std::string& meaning = metric_named(metric).meaning;
+    const std::string dev = item_.shown(cell.dev);
+    if (!meaning.empty() && !dev.empty()) add_once(notes_, std::vformat(meaning, std::make_format_args(dev)));
+  }
   if (has(item_.metrics, "f1")) {
     const bool is_binary = labels.names.size() == 2 && labels.positive_index() >= 0;
     add_once(notes_, std::format("F1 on {} is {}.", shown,
@@ -91,7 +85,7 @@ void SetNotes::add_suspicions(const Cell& cell, const SetInRole& set, Moment epo
     note += std::format(
         "Another order of the labels of {} fits far better: a run would score {:.1f}% in place of {:.1f}%, reading "
         "{}. ",
-        shown, 100 * order->accuracy, 100 * whole->slices.front().accuracy, join(changes));
+        shown, 100 * order->accuracy, 100 * whole->slices.front().value, join(changes));
   }
   orders_.emplace(set.name, note + "Are its labels swapped?");
 }

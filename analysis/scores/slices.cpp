@@ -84,7 +84,7 @@ Slices::Slices(Sweep& sweep, const std::string& dataset, const std::vector<Slice
       if (is_new && entry->second) first_rows = refine(atom_of_row_, *entry->second);
     }
   }
-  for (const std::int32_t row : first_rows) label_of_atom_.push_back(examples.gold()[row]);
+  atoms_ = first_rows.size();
 
   std::map<std::string, std::size_t> place_of_name;
   for (const std::vector<Term>& terms : wanted) {
@@ -93,6 +93,42 @@ Slices::Slices(Sweep& sweep, const std::string& dataset, const std::vector<Slice
       const auto [entry, is_new_slice] = place_of_name.emplace(slice.terms, slices_.size());
       if (is_new_slice) slices_.push_back(std::move(slice));
       places->second.push_back(entry->second);
+    }
+  }
+}
+
+void Slices::add_up(const RowTerms& terms, const std::vector<RowPart>& parts, const Visitor& visit) const {
+  const std::size_t places = atoms_ * (parts.empty() ? 1 : scored_parts + 1);
+  const std::span atom_of_row(atom_of_row_);
+  const auto place_of = [=, part = std::span(parts), atoms = atoms_](std::size_t row) {
+    return (part.empty() ? 0 : static_cast<std::size_t>(part[row]) * atoms) + atom_of_row[row];
+  };
+  // Each atom has totals of its own, unless those would outnumber the rows. Then it lists its rows.
+  const std::size_t bins = places * terms.bins <= terms.bin.size() ? terms.bins : 0;
+  Rows counts(places * bins);
+  std::vector<double> sums(places * bins);
+  std::vector<Rows> rows(bins > 0 ? 0 : places);
+  const auto for_each_row = [&, bin = std::span(terms.bin)](const auto& take) {
+    for (std::size_t row = 0; row < bin.size(); ++row) {
+      if ((bin[row] | atom_of_row[row]) >= 0) take(row, place_of(row), bin[row]);
+    }
+  };
+  if (bins == 0) for_each_row([&](auto row, auto place, auto) { rows[place].push_back(static_cast<int>(row)); });
+  if (bins > 0) for_each_row([&](auto, auto place, auto bin) { ++counts[place * bins + bin]; });
+  if (bins > 0 && !terms.value.empty())
+    for_each_row([&](auto row, auto place, auto bin) { sums[place * bins + bin] += terms.value[row]; });
+  for (std::size_t part = 0; part < (parts.empty() ? 1 : scored_parts); ++part) {
+    for (std::size_t slice = 0; slice < slices_.size(); ++slice) {
+      Totals totals{terms};
+      for (const std::size_t atom : slices_[slice].atoms) {
+        const std::size_t place = part * atoms_ + atom;
+        for (std::size_t i = 0; bins == 0 && i < rows[place].size(); ++i) totals.add(rows[place][i]);
+        for (std::size_t bin = 0; bin < bins; ++bin) {
+          totals.counts[bin] += counts[place * bins + bin];
+          totals.sums[bin] += sums[place * bins + bin];
+        }
+      }
+      visit(static_cast<RowPart>(part), slice, totals);
     }
   }
 }

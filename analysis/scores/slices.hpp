@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/results/sweep.hpp"
+#include "metrics/row_terms.hpp"
 
 namespace sweepmap::analysis {
 
@@ -26,12 +27,17 @@ class Slices {
   [[nodiscard]] const std::vector<std::size_t>& of(const SliceSpec& spec) const { return of_terms_.at(spec.terms); }
   [[nodiscard]] std::vector<std::size_t> of(const Grouping& groups) const;
   [[nodiscard]] const std::vector<std::int32_t>& atom_of_row() const { return atom_of_row_; }  // Negative: unlabelled.
-  [[nodiscard]] const std::vector<std::int32_t>& label_of_atom() const { return label_of_atom_; }
+  [[nodiscard]] std::size_t atoms() const { return atoms_; }
+
+  using Visitor = std::function<void(RowPart, std::size_t slice, const Totals&)>;
+  // `parts` is empty if all rows are in `all`.
+  void add_up(const RowTerms& terms, const std::vector<RowPart>& parts, const Visitor& visit) const;
 
  private:
   std::vector<Slice> slices_;
   std::map<std::vector<Term>, std::vector<std::size_t>> of_terms_;
-  std::vector<std::int32_t> atom_of_row_, label_of_atom_;
+  std::vector<std::int32_t> atom_of_row_;
+  std::size_t atoms_ = 0;
 };
 
 }  // namespace sweepmap::analysis

@@ -3,21 +3,17 @@
 #include <algorithm>
 #include <format>
 
-#include "analysis/scores/best_of.hpp"
-#include "analysis/scores/comparison.hpp"
-#include "analysis/scores/intervals.hpp"
 #include "analysis/scores/remarks.hpp"
 #include "analysis/scores/selection.hpp"
 #include "analysis/scores/set_notes.hpp"
-#include "analysis/scores/training_loss.hpp"
+#include "analysis/scores/summary_steps.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
 namespace {
 
 Words placed_dimensions(const Item& item) {
-  Words placed = item.rows + item.columns + item.panels + Words{item.x, item.dash};
-  if (item.kind != Kind::map) placed.push_back(item.color);
+  Words placed = item.rows + item.columns + item.panels + Words{item.x, item.dash, item.color};
   std::erase(placed, "");
   return placed;
 }
@@ -40,9 +36,9 @@ class Gatherer {
       : sweep_(sweep),
         scores_(scores),
         item_(item),
-        grouping_(scores.grouping_of(item)),
+        groups_(scores.groups(scores.measure_of("worst_group_accuracy", item))),
         set_notes_(sweep, scores, item) {
-    summary_.grouping = terms_text(scores.groups(grouping_));
+    summary_.grouping = terms_text(groups_);
     for (const std::string& axis : sweep.axes())
       (has(item.over + item.best_of, axis) ? pooled_ : summary_.dimensions).push_back(axis);
     summary_.dimensions = summary_.dimensions + Words{"dataset", "slice", "metric"};
@@ -75,10 +71,12 @@ class Gatherer {
 
  private:
   void note_rules_of_their_own() {
-    if (std::ranges::all_of(cells_, &Cell::selects_by_group)) return;
+    if (std::ranges::all_of(cells_, [&](const Cell* cell) { return cell->select_by == cells_.front()->select_by; }))
+      return;
     Words places;
     for (const Cell* cell : cells_) {
-      if (cell->selects_by_group && !cell->dev.empty()) add_once(places, describe(cell->axes, summary_.dimensions));
+      if (cell->select_by != "accuracy" && !cell->dev.empty())
+        add_once(places, describe(cell->axes, summary_.dimensions));
     }
     if (!places.empty())
       summary_.notes.push_back(std::format("The worst group chooses the epoch only of {}.", join(places, "; ")));
@@ -142,11 +140,11 @@ class Gatherer {
   }
 
   bool applies(const std::string& metric, const Cell& cell, const SetInRole& set) {
-    if (metric_named(metric).needs_dev && cell.dev.empty()) {
+    if (metric_named(metric).has(Metric::needs_dev) && cell.dev.empty()) {
       add_once(summary_.notes, std::format("{} needs a dev set, which some runs do not have.", metric));
       return false;
     }
-    return metric != "train_loss" && !(metric.ends_with("auroc") && set.name == cell.dev);
+    return metric != "train_loss" && !(metric_named(metric).has(Metric::against_dev) && set.name == cell.dev);
   }
 
   // It is of the training set, whatever sets and slices the item names.
@@ -197,8 +195,7 @@ class Gatherer {
     Coordinates at = place_of(cell, set.name);
     Sample sample = sample_of(cell, choice);
     sample.part = part;
-    if (has(item_.metrics, "worst_group_accuracy") && !slices.all().empty() &&
-        slices.of(scores_.groups(grouping_)).empty()) {
+    if (has(item_.metrics, "worst_group_accuracy") && !slices.all().empty() && slices.of(groups_).empty()) {
       add_once(summary_.notes, std::format("{} has no groups by {}.", set.name, summary_.grouping));
     }
 
@@ -216,7 +213,7 @@ class Gatherer {
           if (by_step_) at["step"] = std::to_string(step);
           sample.moment = std::ranges::binary_search(cell.run->moments, moment) ? std::optional(moment) : std::nullopt;
           sample.is_unscored = is_unscored(cell, set, part, moment);
-          sample.measured = scores_.measure({&cell, set.name, moment}, part, place, metric, grouping_);
+          sample.measured = scores_.measure({&cell, set.name, moment}, part, place, scores_.measure_of(metric, item_));
           sample.worst_group = sample.measured.group < 0 ? "" : slices.all()[sample.measured.group].terms;
           add_sample(at, sample);
         }
@@ -243,7 +240,7 @@ class Gatherer {
   Sweep& sweep_;
   Scores& scores_;
   const Item& item_;
-  std::size_t grouping_;
+  Grouping groups_;
   std::vector<const Cell*> cells_;
   SetNotes set_notes_;
   Words pooled_;
@@ -340,15 +337,18 @@ Words note_unknown_names(const Sweep& sweep, const Item& item) {
   return notes;
 }
 
-double in_shown_unit(double value, const std::string& metric) { return is_share(metric) ? 100 * value : value; }
+double in_shown_unit(double value, const std::string& metric) {
+  return metric_named(metric).range.is_percentage ? 100 * value : value;
+}
 
 std::string shown_number(double value, const std::string& metric, const Item& item) {
   if (std::isnan(value)) return "-";
-  return std::format("{:.{}f}", in_shown_unit(value, metric), item.digits.value_or(is_share(metric) ? 1 : 3));
+  return std::format("{:.{}f}", in_shown_unit(value, metric),
+                     item.digits.value_or(metric_named(metric).range.is_percentage ? 1 : 3));
 }
 
 double deviation_of(const Statistics& statistics, const Item& item) {
-  return item.sample_deviation ? statistics.sample_deviation : statistics.population_deviation;
+  return item.deviation == "sample" ? statistics.sample_deviation : statistics.population_deviation;
 }
 
 std::string mean_and_deviation(const Statistics& statistics, const std::string& metric, const Item& item) {

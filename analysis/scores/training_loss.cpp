@@ -1,8 +1,8 @@
-#include "analysis/scores/training_loss.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "analysis/scores/summary_steps.hpp"
 
 namespace sweepmap::analysis {
 

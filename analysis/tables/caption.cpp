@@ -68,9 +68,7 @@ Words headings_of(const Summary& summary, const Item& item, const std::string& d
   return headings;
 }
 
-std::string spread_text(const Item& item) {
-  return item.sample_deviation ? "mean (sample std)" : "mean (population std)";
-}
+std::string spread_text(const Item& item) { return "mean (" + item.deviation + " std)"; }
 
 void add_footnotes(Table& table, const Summary& summary) {
   Words reasons;

@@ -1,7 +1,6 @@
-#include "analysis/tables/map_files.hpp"
-
 #include <algorithm>
 
+#include "analysis/tables/data_files.hpp"
 #include "analysis/tables/escape.hpp"
 #include "store/column_file.hpp"
 

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "analysis/request/report_keys.hpp"
+#include "analysis/request/keys.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cluster/exit_status.hpp"

@@ -47,7 +47,7 @@ void write_dynamics(const Exporter& exporter, const Target& target) {
   const Rows rows = analysis::rows_in_play(exporter.sweep, *cell.run, set);
   if (rows.empty()) throw InputError("{}: no row has a label, so there are no dynamics.", set.name);
   const Words guids = guids_of(exporter, set.name);
-  analysis::PredictionReader reader(exporter.sweep, analysis::PredictionReader::Loss::skipped);
+  analysis::PredictionReader reader(exporter.sweep);
   const StoredOutputs& stored = reader.stored();
   const PendingFolder folder(target.path);
   Words classes;
@@ -56,13 +56,13 @@ void write_dynamics(const Exporter& exporter, const Target& target) {
     if (moment > target.moment) break;
     if (moment.is_within_epoch()) continue;
     const int epoch = moment.epoch;
-    const analysis::Predictions& predictions = reader.read(cell, epoch, set.name);
+    const Predictions& predictions = reader.read(cell, epoch, set.name);
     if (classes.empty()) classes = stored.classes;
     if (classes != stored.classes) throw InputError("{}: its classes change at epoch {}.", set.name, epoch);
     const std::vector<int> gold = class_of_each_label(stored, examples);
     std::string text;
     for (const std::int32_t row : rows) {
-      if (predictions.label[row] == analysis::not_recorded) {
+      if (predictions.label[row] == not_recorded) {
         throw InputError("{} has no finite logits for row {} of {} at epoch {}, and Cartography needs every epoch.",
                          name_of_run(exporter, cell), row, set.name, epoch);
       }

@@ -102,7 +102,7 @@ void export_predictions(const Exporter& exporter) {
   const ExportRequest& request = exporter.request;
   const std::vector<Target> targets = choose_targets(exporter, Epochs::one);
   for (const Target& target : targets) require_free_file(target.path, request.force);
-  analysis::PredictionReader reader(exporter.sweep, analysis::PredictionReader::Loss::skipped);
+  analysis::PredictionReader reader(exporter.sweep);
   for (const Target& target : targets) {
     const analysis::SetInRole set = choose_set(exporter, *target.cell, {"eval", "dev", "train"});
     const std::string format = format_for(request.format, set.name);

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "analysis/dynamics/map_sample.hpp"
+#include "analysis/dynamics/data_map.hpp"
 #include "analysis/tables/escape.hpp"
 #include "common/json.hpp"
 #include "common/strings.hpp"
@@ -21,7 +21,7 @@ analysis::Item declared_map(const Exporter& exporter) {
   Words names;
   std::vector<analysis::Item> found;
   for (const analysis::Item& item : exporter.declaration.items) {
-    if (item.kind != analysis::Kind::map) continue;
+    if (item.kind != "map") continue;
     names.push_back(item.name);
     if (wanted.empty() || wanted == item.name) found.push_back(item);
   }

@@ -60,7 +60,7 @@ Type widened(Type type, const std::string& value) {
 class RowExport {
  public:
   RowExport(analysis::Sweep& sweep, std::vector<ScoredSet> sets)
-      : sweep_(sweep), sets_(std::move(sets)), reader_(sweep, analysis::PredictionReader::Loss::skipped) {
+      : sweep_(sweep), sets_(std::move(sets)), reader_(sweep) {
     Words datasets;
     for (const auto& [cell, set, moment] : sets_) {
       add_once(datasets, set.name);

@@ -16,7 +16,7 @@ std::vector<PredictedRow> predicted_rows(analysis::Sweep& sweep, analysis::Predi
   const std::size_t width = stored.logits.empty() ? 0 : stored.classes.size();
   std::vector<PredictedRow> rows;
   for (std::size_t row = 0; row < labels.size(); ++row) {
-    if (labels[row] == analysis::not_recorded || (!parts.empty() && parts[row] != wanted)) continue;
+    if (labels[row] == not_recorded || (!parts.empty() && parts[row] != wanted)) continue;
     const auto logits = std::span(stored.logits).subspan(row * width, width);
     const auto best = width == 0 ? stored.predicted[row] : std::ranges::max_element(logits) - logits.begin();
     rows.push_back({row, labels[row] >= 0 ? &names[labels[row]] : &stored.classes[best], logits});

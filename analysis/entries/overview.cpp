@@ -1,7 +1,7 @@
-#include "analysis/tables/overview.hpp"
-
 #include <algorithm>
 
+#include "analysis/entries/entry.hpp"
+#include "analysis/report_folder.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -43,8 +43,6 @@ std::string label_counts(const Examples& examples) {
   return join(counts);
 }
 
-}  // namespace
-
 Table overview_table(Sweep& sweep, const Item& item) {
   Words names;
   for (const Cell* cell : sweep.cells_of(item)) {
@@ -80,6 +78,26 @@ Table roles_table(const Sweep& sweep, const Item& item) {
   Table table = empty_table(item, {"target", "auxiliary", "dev", "evaluation"});
   for (const Words& mix : mixes) add_row(table, mix);
   return table;
+}
+
+template <auto Make>
+void write_plain_table(Output& output, const Item& item) {
+  const Table table = Make(output.sweep, item);
+  if (table.rows.empty()) return output.add_gap(item.name, item.heading(), note_unknown_names(output.sweep, item));
+  output.folder.write(item.name + ".csv", csv_table(table));
+  output.add_table(table, nullptr, item);
+}
+
+}  // namespace
+
+EntryKind overview_entry() {
+  return {"overview", "A table of the datasets, under this file name.",
+          shared_keys({"title", "dataset", "where", "names"}), write_plain_table<overview_table>};
+}
+
+EntryKind roles_entry() {
+  return {"roles", "A table of each mix of datasets, under this file name.", shared_keys({"title", "where", "names"}),
+          write_plain_table<roles_table>};
 }
 
 }  // namespace sweepmap::analysis

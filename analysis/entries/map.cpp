@@ -1,7 +1,9 @@
 #include <algorithm>
 
-#include "analysis/figures/figure.hpp"
+#include "analysis/entries/entry.hpp"
 #include "analysis/figures/vega.hpp"
+#include "analysis/report_folder.hpp"
+#include "analysis/tables/data_files.hpp"
 #include "common/random.hpp"
 #include "common/strings.hpp"
 
@@ -37,7 +39,7 @@ constexpr const char* dot_tooltip = R"([{"field": "text_a"}, {"field": "text_b"}
 class MapChart {
  public:
   MapChart(Sweep& sweep, const Condition& condition, const DataMap& map, const Item& item)
-      : sweep_(sweep), cell_(*condition.cells.front()), map_(map), item_(item), color_(item.color) {
+      : sweep_(sweep), cell_(*condition.cells.front()), map_(map), item_(item), color_(item.map_color) {
     figure_ = {.name = condition.name, .title = condition.title, .notes = map.notes + condition.notes};
     if (color_.empty()) color_ = "lexical_overlap";
     for (const MappedSet& mapped : map.sets) {
@@ -47,7 +49,7 @@ class MapChart {
         for (const std::string& value : categories->values) add_once(color_values_, value);
         categories_[&mapped] = std::move(*categories);
       } else {
-        if (!item.color.empty()) figure_.notes.push_back(mapped.set.name + " has no " + color_ + " to colour by.");
+        if (!item.map_color.empty()) figure_.notes.push_back(mapped.set.name + " has no " + color_ + " to colour by.");
         color_ = "region";
       }
     }
@@ -191,10 +193,37 @@ class MapChart {
   Figure figure_;
 };
 
+void write_maps(Output& output, const Item& item) {
+  for (const Condition& condition : output.conditions_or_gap(item)) {
+    const DataMap map = make_data_map(output.sweep, condition, item);
+    if (map.sets.empty()) {
+      output.add_gap(condition.name, condition.title, condition.notes + map.notes);
+      continue;
+    }
+    write_map_files(output.folder.claim(condition.name + ".csv"), output.folder.claim(condition.name + ".h5"),
+                    output.sweep, map);
+    output.add_figure(MapChart(output.sweep, condition, map, item).make());
+  }
+}
+
 }  // namespace
 
-Figure map_figure(Sweep& sweep, const Condition& condition, const DataMap& map, const Item& item) {
-  return MapChart(sweep, condition, map, item).make();
+EntryKind map_entry() {
+  const Keys own{text_key("color", &Item::map_color, color_help),
+                 {"sample", schema::integer(1, 100'000), "The most rows of each set that are drawn. Default: 2000.",
+                  [](auto& count, auto& in) { in.item.sample = bounded(count, 1, 100'000); }},
+                 {"ambiguous", schema::number({{"exclusiveMinimum", 0}, {"maximum", 0.5}}),
+                  "The variability from which a row is ambiguous. Default: 0.2.", [](auto& value, auto& in) {
+                    in.item.ambiguous = value.number();
+                    if (value.number() <= 0 || value.number() > 0.5)
+                      value.fail("ambiguous is a variability, above 0 and up to 0.5.");
+                  }}};
+  return {"map", "A data map: each row's confidence against its variability, under this file name.",
+          shared_keys({"title", "dataset", "where", "names", "epoch", "over"}) + own, write_maps,
+          [](const Item& item, const ReportCheck& check) {
+            if (!has({"", "region", "correctness", "forgetfulness"}, item.map_color))
+              check.feature(item.map_color, item);
+          }};
 }
 
 }  // namespace sweepmap::analysis

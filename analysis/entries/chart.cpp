@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/figures/figure.hpp"
+#include "analysis/entries/entry.hpp"
 #include "analysis/figures/vega.hpp"
-#include "analysis/scores/intervals.hpp"
+#include "analysis/report_folder.hpp"
+#include "analysis/scores/summary_steps.hpp"
 #include "analysis/tables/caption.hpp"
+#include "analysis/tables/data_files.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -149,7 +151,7 @@ class Chart {
 
   [[nodiscard]] bool x_is_number() const {
     const auto is_number = [](const std::string& value) { return parse_number(value).has_value(); };
-    return item_.kind == Kind::curve && item_.scale != "even" && !x_counts_rows() &&
+    return item_.kind == "curve" && item_.scale != "even" && !x_counts_rows() &&
            std::ranges::all_of(summary_.values.at(x_), is_number);
   }
 
@@ -181,7 +183,7 @@ class Chart {
     Json point{{"x", x_of(panel, entry)},
                {"y", drawn(mean)},
                {"low", drawn(std::max(low, item_.y_scale == "log" ? mean / 10 : 0.0))},
-               {"high", drawn(is_share(metric) ? std::min(high, 100.0) : high)},
+               {"high", drawn(metric_named(metric).range.is_percentage ? std::min(high, 100.0) : high)},
                {"color", value_of(color_)},
                {"dash", value_of(dash_)},
                {"score", mean_and_deviation(entry.statistics, metric, item_)},
@@ -239,7 +241,7 @@ class Chart {
   [[nodiscard]] Json panel_spec(const Panel& panel) const {
     Json points = Json::array();
     for (const Entry* entry : panel.entries) points.push_back(point_of(panel, *entry));
-    const bool is_curve = item_.kind == Kind::curve;
+    const bool is_curve = item_.kind == "curve";
     Json encoding{{"x", x_encoding(panel)},
                   {"y",
                    {{"field", "y"},
@@ -279,9 +281,9 @@ class Chart {
   static bool is_remarked(const Entry* entry) { return !entry->caveat.faults.empty(); }
 
   void add_notes(Figure& figure) const {
-    const std::string spread = !item_.interval.empty()  ? "95% interval"
-                               : item_.sample_deviation ? "sample std"
-                                                        : "population std";
+    const std::string spread = !item_.interval.empty()       ? "95% interval"
+                               : item_.deviation == "sample" ? "sample std"
+                                                             : "population std";
     figure.notes = {caption_of(summary_, item_, unplaced_, "mean and " + spread)};
     if (!item_.interval.empty()) figure.notes.push_back(what_intervals_cover(summary_, item_));
     figure.notes = figure.notes + summary_.notes;
@@ -305,8 +307,46 @@ class Chart {
   std::map<std::vector<std::size_t>, Panel> panels_;
 };
 
+void write_chart(Output& output, const Item& item) {
+  const std::optional<Summary> summary = output.summarize_or_gap(item);
+  if (!summary) return;
+  output.folder.write(item.name + ".csv", summary_csv(*summary, item));
+  output.add_figure(Chart(*summary, item).make());
+}
+
+Keys keys_of_charts() {
+  return keys_of_statistics() +
+         Keys{place_key("x", &Item::x,
+                        "The dimension along the x axis. `step` adds the points of `eval_every`. Default: for a curve, "
+                        "`epoch`."),
+              place_key("color", &Item::color, color_help)} +
+         shared_keys({"panels"});
+}
+
 }  // namespace
 
-Figure summary_figure(const Summary& summary, const Item& item) { return Chart(summary, item).make(); }
+EntryKind curve_entry() {
+  const Keys own{
+      place_key("dash", &Item::dash, "The dimension that sets the dashes of lines."),
+      choice_key("scale", &Item::scale, {"linear", "even", "log"},
+                 "The scale of the x axis. `even` spaces its values evenly, and `log` also has a place for 0. Default: "
+                 "`linear`."),
+      choice_key("y_scale", &Item::y_scale, {"linear", "log"}, "The scale of the y axis. Default: `linear`.")};
+  return {.name = "curve",
+          .help = "A line chart, under this file name.",
+          .keys = keys_of_charts() + own,
+          .write = write_chart,
+          .prepare = [](Item& item) { item.x = "epoch"; }};
+}
+
+EntryKind bars_entry() {
+  return {.name = "bars",
+          .help = "A bar chart, under this file name.",
+          .keys = keys_of_charts(),
+          .write = write_chart,
+          .finish = [](const Yaml& entry, Item& item) {
+            if (item.x.empty()) entry.fail("bars need an x: an axis, dataset or slice.");
+          }};
+}
 
 }  // namespace sweepmap::analysis

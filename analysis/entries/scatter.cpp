@@ -4,7 +4,7 @@
 #include <format>
 #include <set>
 
-#include "analysis/figures/figure.hpp"
+#include "analysis/entries/entry.hpp"
 #include "analysis/figures/placement.hpp"
 #include "analysis/figures/vega.hpp"
 #include "analysis/tables/caption.hpp"
@@ -155,8 +155,6 @@ class Scatter {
   Words colors_;
 };
 
-}  // namespace
-
 Figure scatter_figure(Sweep& sweep, Scores& scores, const Item& item) {
   Item across = by_epoch(item);
   across.datasets = {item.against};
@@ -169,6 +167,27 @@ Figure scatter_figure(Sweep& sweep, Scores& scores, const Item& item) {
   if (of_x.entries.empty())
     of_y.notes = {std::format("No run has {} to set the others against. Name a set with against.", item.against)};
   return Scatter(of_x, of_y, up).make();
+}
+
+}  // namespace
+
+EntryKind scatter_entry() {
+  const Keys own{{"against", schema::text(), "The set along the x axis. Default: `dev`.",
+                  [](auto& name, auto& in) { in.item.against = in.dataset(name); }}};
+  return {.name = "scatter",
+          .help = "Scores out of distribution against those on dev, by run and epoch, under this file name.",
+          .keys = keys_of_scores() + shared_keys({"metric", "panels"}) + own,
+          .write = [](Output& output,
+                      const Item& item) { output.add_figure(scatter_figure(output.sweep, output.scores, item)); },
+          .check =
+              [](const Item& item, const ReportCheck& check) {
+                if (item.against == "dev") check.needs_dev("a scatter", item);
+              },
+          .finish =
+              [](const Yaml& entry, Item& item) {
+                if (item.metrics.size() > 1 || metric_named(item.metrics.front()).terms == nullptr)
+                  entry.fail("a scatter has one metric, which both of its sets are scored by.");
+              }};
 }
 
 }  // namespace sweepmap::analysis

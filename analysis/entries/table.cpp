@@ -1,11 +1,12 @@
-#include "analysis/tables/table_layout.hpp"
-
 #include <algorithm>
 #include <format>
 #include <functional>
 
-#include "analysis/scores/intervals.hpp"
+#include "analysis/entries/entry.hpp"
+#include "analysis/report_folder.hpp"
+#include "analysis/scores/summary_steps.hpp"
 #include "analysis/tables/caption.hpp"
+#include "analysis/tables/data_files.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -237,8 +238,25 @@ class Layout {
   Table table_;
 };
 
+void write_table(Output& output, const Item& item) {
+  const Summary summary = summarize(output.sweep, output.scores, item);
+  if (summary.entries.empty()) return output.add_gap(item.name, item.heading(), summary.notes);
+  output.folder.write(item.name + ".csv", summary_csv(summary, item));
+  output.add_table(Layout(summary, item).make(), &summary, item);
+}
+
 }  // namespace
 
-Table lay_out_table(const Summary& summary, const Item& item) { return Layout(summary, item).make(); }
+EntryKind table_entry() {
+  static const Words more_columns{"range", "interval"};
+  const Keys own{
+      places_key("rows", &Item::rows, "The dimensions down the table."),
+      places_key("columns", &Item::columns, "The dimensions across the table."),
+      {"show", schema::one_or_more(schema::choice(more_columns)), "Further columns.", [](auto& list, auto& in) {
+         for (const Yaml& name : values_of(list)) in.item.show.push_back(name.choice(more_columns));
+       }}};
+  return {"table", "A table of means over seeds, under this file name.",
+          keys_of_statistics() + own + shared_keys({"digits", "bold", "baseline"}), write_table};
+}
 
 }  // namespace sweepmap::analysis

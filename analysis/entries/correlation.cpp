@@ -1,7 +1,9 @@
 #include <algorithm>
 
-#include "analysis/figures/figure.hpp"
+#include "analysis/dynamics/trends.hpp"
+#include "analysis/entries/entry.hpp"
 #include "analysis/figures/vega.hpp"
+#include "analysis/report_folder.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -47,10 +49,10 @@ Json layers_for(const Json& points) {
 }
 
 std::string trend_caption(const Condition& condition, const Item& item) {
-  std::string text = item.by_prediction ? "Classes are the predicted ones, and n is at the last epoch. " : "";
+  std::string text =
+      (item.classes == "predicted") ? "Classes are the predicted ones, and n is at the last epoch. " : "";
   if (condition.cells.size() > 1) {
-    text += std::string("Mean and ") + (item.sample_deviation ? "sample" : "population") + " std over " +
-            count_of(condition.cells.size(), "run") + ". ";
+    text += std::string("Mean and ") + item.deviation + " std over " + count_of(condition.cells.size(), "run") + ". ";
   }
   if (item.control > 0) {
     text += "Controls, each the middle 95% of " + std::to_string(item.control) +
@@ -58,8 +60,6 @@ std::string trend_caption(const Condition& condition, const Item& item) {
   }
   return text;
 }
-
-}  // namespace
 
 Figure trend_figure(const Condition& condition, const Trends& trends, const Item& item) {
   const auto name_of = [&](const TrendPoint& point) {
@@ -103,6 +103,41 @@ Figure trend_figure(const Condition& condition, const Trends& trends, const Item
   const std::size_t columns = std::min<std::size_t>(classes.size(), 4);
   figure.spec = figure.page_spec = whole_spec(panels, columns, more);
   return figure;
+}
+
+void write_trends(Output& output, const Item& item) {
+  for (const Condition& condition : output.conditions_or_gap(item)) {
+    const Trends trends = find_trends(output.sweep, condition, item);
+    if (!trends.points.empty()) output.folder.write(condition.name + ".csv", trends_csv(trends, item));
+    if (std::ranges::any_of(trends.points, [](const TrendPoint& point) { return point.correlation.count > 0; })) {
+      output.add_figure(trend_figure(condition, trends, item));
+    } else {
+      output.add_gap(condition.name, condition.title, condition.notes + trends.notes);
+    }
+  }
+}
+
+}  // namespace
+
+EntryKind correlation_entry() {
+  const Keys own{
+      {"measure", schema::one_or_more(schema::text()),
+       "The numeric features to correlate with confidence. Default: `m2`.",
+       [](auto& list, auto& in) {
+         in.item.measures.clear();
+         for (const Yaml& name : values_of(list)) in.item.measures.push_back(name.text());
+       }},
+      choice_key("method", &Item::method, {"spearman", "pearson"}, "The kind of correlation. Default: `spearman`."),
+      choice_key("classes", &Item::classes, {"gold", "predicted"},
+                 "The label by which rows are grouped. Default: `gold`."),
+      {"control", schema::any_of({schema::integer(0, 0), schema::integer(40, 100'000)}),
+       "The draws for the controls' bands, or 0 for none. Default: 200.",
+       [](auto& count, auto& in) { in.item.control = count.integer() == 0 ? 0 : bounded(count, 40, 100'000); }}};
+  return {"correlation", "A measure against confidence by epoch, under this file name.",
+          shared_keys({"title", "dataset", "where", "names", "over", "std"}) + own, write_trends,
+          [](const Item& item, const ReportCheck& check) {
+            for (const std::string& measure : item.measures) check.feature(measure, item);
+          }};
 }
 
 }  // namespace sweepmap::analysis

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <format>
 
-#include "analysis/figures/figure.hpp"
+#include "analysis/entries/entry.hpp"
 #include "analysis/figures/placement.hpp"
 #include "analysis/figures/vega.hpp"
 #include "analysis/tables/caption.hpp"
@@ -28,16 +28,14 @@ std::vector<CalibrationBin> bins_of(const Entry& entry, Scores& scores) {
   const std::string& dataset = entry.at.at("dataset");
   std::vector<CalibrationBin> bins(calibration_bins);
   for (const Sample& sample : entry.samples) {
-    const auto terms = sample.is_counted && sample.moment
-                           ? scores.row_metrics().terms({sample.cell, dataset, *sample.moment}, entry.at.at("metric"))
-                           : std::nullopt;
-    if (!terms) continue;
+    if (!sample.is_counted || !sample.moment) continue;
+    const RowTerms terms = scores.terms({sample.cell, dataset, *sample.moment}, {&metric_named(entry.at.at("metric"))});
     for (const std::int32_t row : scores.rows_of(*sample.cell, dataset, sample.part, sample.slice)) {
-      if (terms->bin[row] < 0) continue;
+      if (terms.bin[row] < 0) continue;
       // The term is the confidence, which is above 0, less 1 if the row is right.
-      const double right = terms->value[row] <= 0 ? 1 : 0;
-      CalibrationBin& bin = bins[terms->bin[row]];
-      bin = {bin.rows + 1, bin.confidence + terms->value[row] + right, bin.right + right};
+      const double right = terms.value[row] <= 0 ? 1 : 0;
+      CalibrationBin& bin = bins[terms.bin[row]];
+      bin = {bin.rows + 1, bin.confidence + terms.value[row] + right, bin.right + right};
     }
   }
   return bins;
@@ -50,8 +48,6 @@ Json share_axis(const char* field, const char* title) {
           {"scale", {{"domain", {0, 1}}}},
           {"axis", {{"tickCount", 5}}}};
 }
-
-}  // namespace
 
 Figure reliability_figure(const Summary& summary, Scores& scores, const Item& item) {
   const Placement placement(summary, item, {"dataset", "slice"});
@@ -115,6 +111,25 @@ Figure reliability_figure(const Summary& summary, Scores& scores, const Item& it
                        caption_of(summary, item, placement.unplaced, spread_text(item))} +
                  summary.notes + placement.remarks();
   return figure;
+}
+
+}  // namespace
+
+EntryKind reliability_entry() {
+  return {.name = "reliability",
+          .help = "A reliability diagram, under this file name.",
+          .keys = keys_of_scores() + shared_keys({"metric", "panels"}),
+          .write =
+              [](Output& output, const Item& item) {
+                if (const auto summary = output.summarize_or_gap(item))
+                  output.add_figure(reliability_figure(*summary, output.scores, item));
+              },
+          .prepare = [](Item& item) { item.metrics = {"ece"}; },
+          .finish =
+              [](const Yaml& entry, Item& item) {
+                if (!std::ranges::all_of(item.metrics, [](auto& name) { return has({"ece", "scaled_ece"}, name); }))
+                  entry.fail("the metric of a reliability diagram is ece, scaled_ece or both.");
+              }};
 }
 
 }  // namespace sweepmap::analysis

@@ -1,0 +1,30 @@
+// The steps that `summarize` takes beside gathering each run's values. Each has a source file of its own.
+#pragma once
+
+#include "analysis/scores/summary.hpp"
+
+namespace sweepmap::analysis {
+
+// For each combination of the other axes, the cells with the best mean over their finished runs; the first of equals.
+// No set but dev is looked at. `notes` say what was chosen.
+std::vector<const Cell*> best_cells(Sweep& sweep, Scores& scores, const Item& item, Words& notes);
+
+// How many steps a point of a curve stands for, so that the longest of those runs has at most 500: 1, 2, 5, 10 and so
+// on.
+std::int64_t steps_in_a_point(const std::vector<const Cell*>& cells);
+
+// The mean over each stretch of that many steps, by its last step. Empty if the run stored no curve.
+std::map<std::int64_t, double> loss_by_step(const Run& run, std::int64_t stretch);
+
+// For an item with `interval: bootstrap`: gives each counted sample its draws, and each entry its interval.
+void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Item& item);
+
+// "95% intervals are Student's: they cover the choice of seed, and not of rows."
+std::string what_intervals_cover(const Summary& summary, const Item& item);
+
+// Differences are paired by seed, and their p-values corrected by Holm's method over the whole summary.
+void compare_with_baseline(Summary& summary, const Item& item);
+
+void attach_published(Summary& summary, const Item& item);
+
+}  // namespace sweepmap::analysis
