@@ -36,6 +36,21 @@ double f1(const Totals& totals) {
   return positive < 0 ? macro_f1(totals) : f1_of(Confusion(totals), positive);
 }
 
+// Gorodkin's form for any number of labels. Predicting one label scores 0.
+double matthews(const Totals& totals) {
+  const Confusion sum(totals);
+  const auto dot = [](auto& one, auto& other) {
+    return std::inner_product(one.begin(), one.end(), other.begin(), 0.0);
+  };
+  const double pairs = sum.rows * sum.rows;
+  // Predictions of no label of the set are one label more.
+  const double foreign = sum.rows - total_of(sum.predicted);
+  const double spread =
+      (pairs - dot(sum.gold, sum.gold)) * (pairs - dot(sum.predicted, sum.predicted) - foreign * foreign);
+  if (sum.labels_with_rows < 2) return NAN;
+  return spread == 0 ? 0 : (sum.all_right * sum.rows - dot(sum.gold, sum.predicted)) / std::sqrt(spread);
+}
+
 // Each row's value is its confidence, less 1 if it is right.
 double calibration_error(const Totals& totals) {
   const auto size = [](double sum) { return std::abs(sum); };
@@ -125,6 +140,7 @@ const std::vector<Metric>& all_metrics() {
       {"loss", "Loss", lower, positive, in_metrics_csv, loss_terms, mean},
       {"f1", "F1 (%)", higher, percentage, in_metrics_csv | of_one_class, confusion_terms, f1},
       {"macro_f1", "Macro F1 (%)", higher, percentage, in_metrics_csv, confusion_terms, macro_f1},
+      {"mcc", "MCC", higher, {-1, 1}, 0, confusion_terms, matthews},
       {"worst_group_accuracy", "Worst-group accuracy (%)", higher, percentage, in_metrics_csv | needs_groups,
        group_terms, [](const Totals& totals) { return worst_group(totals).accuracy; }, "",
        "the worst group's accuracy comes out too low"},

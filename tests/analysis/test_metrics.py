@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import log_softmax, softmax
+from sklearn.metrics import matthews_corrcoef
 from support.results_file import NLI, TWO, logits_for, logits_with_accuracy
 
 
@@ -38,6 +39,16 @@ def test_every_default_line_agrees_with_numpy(results, rng):
     found = {(line["epoch"], line["slice"], line["metric"]): (float(line["value"]), int(line["n"])) for line in lines}
     assert len(lines) == len(expected)
     assert found == {key: pytest.approx(value, rel=1e-12) for key, value in expected.items()}
+
+
+@pytest.mark.parametrize(("labels", "predicts"), [(TWO, 2), (NLI, 3), (NLI, 1)])
+def test_mcc_agrees_with_scikit_learn(results, rng, labels, predicts):
+    gold = rng.integers(0, len(labels), 300)
+    predicted = np.where(rng.random(300) < 0.5, gold, rng.integers(0, 3, 300)) % predicts
+    results.dataset("d", gold, labels)
+    results.run({"d": [logits_for(predicted, len(labels))]}, labels)
+    found = results.report("[{table: t, metric: mcc}]").line("t")["mean"]
+    assert float(found) == pytest.approx(matthews_corrcoef(gold, predicted), rel=1e-12)
 
 
 def test_classes_meet_labels_by_name(results):
