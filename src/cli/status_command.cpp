@@ -6,6 +6,7 @@
 #include "cluster/exit_status.hpp"
 #include "cluster/folder/sweep_status.hpp"
 #include "common/strings.hpp"
+#include "metrics/metrics.hpp"
 
 namespace sweepmap {
 namespace {
@@ -16,7 +17,17 @@ struct StatusArguments {
   bool saved = false;
 };
 
-std::vector<std::string> line_of(const Json& run) {
+// With the metric's name, unless the heading has it.
+std::string dev_score_of(const Json& run, bool is_in_heading) {
+  if (run["dev_score"].is_null()) return "";
+  const std::string name = run["dev_metric"];
+  const Metric& metric = metric_named(name);
+  const double score = run["dev_score"];
+  return (metric.range.is_percentage ? std::format("{:.1f}", 100 * score) : std::format("{:.3f}", score)) +
+         (is_in_heading ? "" : " " + metric.name);
+}
+
+std::vector<std::string> line_of(const Json& run, bool has_one_metric) {
   const auto text = [&](const char* key) { return run[key].is_null() ? "" : plain_text(run[key]); };
   const auto latest = [&](const char* key) {
     return run["latest"].is_null() ? "" : std::format("{:.3g}", run["latest"][key].get<double>());
@@ -25,7 +36,7 @@ std::vector<std::string> line_of(const Json& run) {
   return {text("id"),
           text("state"),
           text("epoch") + "/" + text("epochs"),
-          run["dev_accuracy"].is_null() ? "" : std::format("{:.1f}", 100 * run["dev_accuracy"].get<double>()),
+          dev_score_of(run, has_one_metric),
           latest("loss"),
           latest("lr"),
           latest("gradient_norm"),
@@ -35,9 +46,14 @@ std::vector<std::string> line_of(const Json& run) {
 }
 
 void print_status(const Json& status) {
+  Words metrics;
+  for (const Json& run : status["runs"]) add_once(metrics, run["dev_metric"].get<std::string>());
+  const std::string dev = metrics.size() != 1             ? "dev"
+                          : metrics.front() == "accuracy" ? "dev %"
+                                                          : "dev " + metrics.front();
   std::vector<std::vector<std::string>> lines{
-      {"run", "state", "epoch", "dev %", "loss", "lr", "grad norm", "examples/s", "host", "cell"}};
-  for (const Json& run : status["runs"]) lines.push_back(line_of(run));
+      {"run", "state", "epoch", dev, "loss", "lr", "grad norm", "examples/s", "host", "cell"}};
+  for (const Json& run : status["runs"]) lines.push_back(line_of(run, metrics.size() == 1));
   print_columns(lines);
   std::cout << '\n';
   for (const Json& note : status["notes"]) std::cout << plain_text(note) << '\n';

@@ -7,7 +7,8 @@ namespace sweepmap {
 namespace {
 
 bool cannot_be_tuned(const Setting& setting) {
-  static const Words keys{"seed", "model", "train", "dev", "eval", "aux", "leave_out", "method", "groups", "select_by"};
+  static const Words keys{"seed",      "model",  "train",  "dev",       "eval",   "aux",
+                          "leave_out", "method", "groups", "select_by", "cluster"};
   return has(keys, setting.key) || setting.key.starts_with("hold_out.") || setting.check.may_name_a_stage();
 }
 

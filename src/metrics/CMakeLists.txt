@@ -1,1 +1,3 @@
-sweepmap_library(metrics SOURCES confidence.cpp metrics.cpp predictions.cpp row_terms.cpp PUBLIC sweepmap::data)
+sweepmap_library(metrics
+  SOURCES choice.cpp clusters.cpp confidence.cpp metrics.cpp predictions.cpp ranking.cpp row_terms.cpp
+  PUBLIC sweepmap::data)

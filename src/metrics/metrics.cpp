@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "metrics/confidence.hpp"
+#include "metrics/ranking.hpp"
 
 namespace sweepmap {
 namespace {
@@ -34,6 +35,15 @@ double macro_f1(const Totals& totals) {
 double f1(const Totals& totals) {
   const int positive = totals.terms.context.positive;
   return positive < 0 ? macro_f1(totals) : f1_of(Confusion(totals), positive);
+}
+
+// The mean recall of the labels that have rows.
+double balanced_accuracy(const Totals& totals) {
+  const Confusion sum(totals);
+  double recall = 0;
+  for (std::size_t label = 0; label < sum.gold.size(); ++label)
+    recall += sum.right[label] / std::max(sum.gold[label], 1.0);
+  return recall / sum.labels_with_rows;
 }
 
 // Gorodkin's form for any number of labels. Predicting one label scores 0.
@@ -78,8 +88,29 @@ RowTerms loss_terms(const Predictions& predictions, const MetricContext& /*conte
   });
 }
 
+// Bin 1 has the rows of the clusters that are all right. A cluster's values add up to 1.
+RowTerms consistency_terms(const Predictions& predictions, const MetricContext& context) {
+  const std::size_t rows = context.clusters.size();
+  RowTerms terms{.bins = 2, .bin = Rows(rows, -1), .value = std::vector<double>(rows)};
+  Rows sizes(rows);
+  Rows errors(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (!predictions.counts(row)) continue;
+    ++sizes[context.clusters[row]];
+    errors[context.clusters[row]] += predictions.label[row] == predictions.gold[row] ? 0 : 1;
+  }
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (!predictions.counts(row)) continue;
+    terms.bin[row] = errors[context.clusters[row]] == 0 ? 1 : 0;
+    terms.value[row] = 1.0 / sizes[context.clusters[row]];
+  }
+  return terms;
+}
+
+// Where dev has no error, the loss falls with the temperature without end.
 RowTerms temperature_terms(const Predictions& predictions, const MetricContext& context) {
-  if (context.dev_rows.empty()) return {};
+  const auto is_right = [&](std::int32_t row) { return context.dev->label[row] == context.dev->gold[row]; };
+  if (std::ranges::all_of(context.dev_rows, is_right)) return {};
   return {.bin = Rows(predictions.gold.size()),
           .temperature = ConfidenceReader(*context.dev).best_temperature(context.dev_rows)};
 }
@@ -113,6 +144,11 @@ double share_above(const std::vector<double>& sorted, double score) {
          static_cast<double>(sorted.size());
 }
 
+// 1 if the score reaches the highest threshold that 95% of the dev rows reach.
+double is_accepted(const std::vector<double>& sorted, double score) {
+  return score >= sorted[sorted.size() / 20] ? 1 : 0;
+}
+
 template <double Confidence::* Score, double (*Compare)(const std::vector<double>& dev, double score)>
 RowTerms detection_terms(const Predictions& predictions, const MetricContext& context) {
   if (context.dev_rows.empty()) return {};
@@ -130,61 +166,54 @@ const std::vector<Metric>& all_metrics() {
   using enum Metric::Better;
   using enum Metric::Traits;
   constexpr Metric::Range percentage{0, 1, true};
+  constexpr Metric::Range share{0, 1};
   constexpr Metric::Range positive{0, INFINITY};
+  constexpr Metric::Range to_two{0, 2};
+  constexpr unsigned ranks = of_one_class | needs_two_labels | ranks_rows;
+  constexpr unsigned detects = needs_dev | against_dev;
   constexpr const char* fitted = "Each run's temperature is the one with the least loss on {0}.";
   constexpr const char* detected =
-      "An AUROC is the chance that a row of {0} gets a higher confidence, or energy, than a row of the set.";
+      "An OOD detection AUROC is the chance that a row of {0} gets a higher confidence, or energy, than a row of the "
+      "set.";
+  constexpr const char* accepted =
+      "FPR95 is the share of the set's rows whose confidence reaches the highest threshold that 95% of {0} reach.";
   constexpr const char* too_high = "a calibration error comes out too high";
+  constexpr const char* to_fit = "logits, and an error on dev to fit the temperature to";
+  constexpr const char* to_rank = "logits, and rows with and without one label, which positive names";
   static const std::vector<Metric> metrics{
       {"accuracy", "Accuracy (%)", higher, percentage, in_metrics_csv, confusion_terms, accuracy},
       {"loss", "Loss", lower, positive, in_metrics_csv, loss_terms, mean},
-      {"f1", "F1 (%)", higher, percentage, in_metrics_csv | of_one_class, confusion_terms, f1},
-      {"macro_f1", "Macro F1 (%)", higher, percentage, in_metrics_csv, confusion_terms, macro_f1},
-      {"mcc", "MCC", higher, {-1, 1}, 0, confusion_terms, matthews},
+      {"f1", "F1 (%)", higher, percentage, in_metrics_csv | of_one_class | needs_two_labels, confusion_terms, f1},
+      {"macro_f1", "Macro F1 (%)", higher, percentage, in_metrics_csv | needs_two_labels, confusion_terms, macro_f1},
+      {"mcc", "MCC", higher, {-1, 1}, needs_two_labels, confusion_terms, matthews},
+      {"balanced_accuracy", "Balanced accuracy (%)", higher, percentage, 0, confusion_terms, balanced_accuracy},
+      {"roc_auc", "ROC AUC", higher, share, ranks, ranking_terms, roc_auc, "", "", to_rank},
+      {"average_precision", "Average precision", higher, share, ranks, ranking_terms, average_precision, "", "",
+       to_rank},
       {"worst_group_accuracy", "Worst-group accuracy (%)", higher, percentage, in_metrics_csv | needs_groups,
        group_terms, [](const Totals& totals) { return worst_group(totals).accuracy; }, "",
        "the worst group's accuracy comes out too low"},
+      {"consistency", "Consistency (%)", higher, percentage, needs_clusters, consistency_terms,
+       [](const Totals& totals) { return totals.sums[1] / total_of(totals.sums); }, "", "",
+       "the column that cluster names"},
       {"summed_accuracy", "Accuracy by summed probabilities (%)", higher, percentage, 0,
        confidence_terms<&Confidence::is_right_by_sums>, mean},
-      {"ece", "Calibration error", lower, {}, 0, calibration_terms<false>, calibration_error, "", too_high},
-      {"brier", "Brier score", lower, {0, 2}, 0, confidence_terms<&Confidence::brier>, mean},
+      {"ece", "Calibration error", lower, share, 0, calibration_terms<false>, calibration_error, "", too_high},
+      {"brier", "Brier score", lower, to_two, 0, confidence_terms<&Confidence::brier>, mean},
       {"temperature", "Temperature", neither, positive, needs_dev | of_whole_run, temperature_terms,
-       [](const Totals& totals) { return totals.terms.temperature; }, fitted},
-      {"scaled_ece",
-       "Calibration error after scaling",
-       lower,
-       {},
-       needs_dev,
-       calibration_terms<true>,
-       calibration_error,
-       fitted,
-       too_high},
-      {"scaled_brier",
-       "Brier score after scaling",
-       lower,
-       {0, 2},
-       needs_dev,
-       confidence_terms<&Confidence::brier, true>,
-       mean,
-       fitted},
+       [](const Totals& totals) { return totals.terms.temperature; }, fitted, "", to_fit},
+      {"scaled_ece", "Calibration error after scaling", lower, share, needs_dev, calibration_terms<true>,
+       calibration_error, fitted, too_high, to_fit},
+      {"scaled_brier", "Brier score after scaling", lower, to_two, needs_dev,
+       confidence_terms<&Confidence::brier, true>, mean, fitted, "", to_fit},
       {"scaled_loss", "Loss after scaling", lower, positive, needs_dev, confidence_terms<&Confidence::loss, true>, mean,
-       fitted},
-      {"auroc",
-       "AUROC against dev",
-       higher,
-       {},
-       needs_dev | against_dev,
-       detection_terms<&Confidence::top, share_above>,
-       mean,
+       fitted, "", to_fit},
+      {"auroc", "OOD detection AUROC", higher, share, detects, detection_terms<&Confidence::top, share_above>, mean,
        detected},
-      {"energy_auroc",
-       "Energy AUROC against dev",
-       higher,
-       {},
-       needs_dev | against_dev,
-       detection_terms<&Confidence::energy, share_above>,
-       mean,
-       detected},
+      {"energy_auroc", "OOD detection AUROC by energy", higher, share, detects,
+       detection_terms<&Confidence::energy, share_above>, mean, detected},
+      {"fpr95", "OOD detection FPR95", lower, share, detects, detection_terms<&Confidence::top, is_accepted>, mean,
+       accepted},
       {"train_loss", "Training loss", lower, positive, of_whole_run}};
   return metrics;
 }
@@ -205,15 +234,6 @@ double Metric::of(const Predictions& predictions, const MetricContext& context, 
   Totals totals{all};
   for (const std::int32_t row : rows) totals.add(row);
   return statistic(totals);
-}
-
-std::optional<std::size_t> best_checkpoint(const std::vector<double>& values, const Metric& metric) {
-  const double sign = metric.better == Metric::Better::higher ? 1 : -1;
-  std::optional<std::size_t> best;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!std::isnan(values[i]) && (!best || sign * values[i] > sign * values[*best])) best = i;
-  }
-  return best;
 }
 
 }  // namespace sweepmap

@@ -1,6 +1,7 @@
-// Every metric, and the one rule by which a metric chooses. docs/reports.md defines them.
+// Every metric. docs/reports.md defines them.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -15,14 +16,19 @@ struct Metric {
   struct Range {
     double least = 0, most = 1;
     bool is_percentage = false;  // In tables.
+
+    [[nodiscard]] double clamp(double value) const { return std::clamp(value, least, most); }
   };
   enum Traits : unsigned {
     in_metrics_csv = 1U,  // The others cost more, and wait to be asked for.
     needs_groups = 2U,
     needs_dev = 4U,
-    against_dev = 8U,    // It says how well the set is told from dev.
+    against_dev = 8U,    // It says how well the set is told from dev, and reads none of its labels.
     of_whole_run = 16U,  // It does not change with the set's rows.
     of_one_class = 32U,
+    needs_two_labels = 64U,  // With rows.
+    needs_clusters = 128U,
+    ranks_rows = 256U,  // By one label's probability, so it has no mean over labels.
   };
 
   std::string name, heading;
@@ -33,6 +39,7 @@ struct Metric {
   double (*statistic)(const Totals&);
   std::string meaning;  // What a caption must say of it, with {0} for the dev set.
   std::string bias;     // "a calibration error comes out too high", if it does on few rows.
+  std::string need;     // "logits", for a note where it has no value.
 
   [[nodiscard]] bool has(Traits trait) const { return (traits & trait) != 0; }
   // Whether a set alone gives it, so that it can choose an epoch.
@@ -44,8 +51,5 @@ struct Metric {
 const std::vector<Metric>& all_metrics();
 const Metric& metric_named(const std::string& name);
 Words metric_names(bool to_select_by);
-
-// Of epochs, steps, the candidates of `tune` or those of `best_of`: the first with the best value. NaN never wins.
-std::optional<std::size_t> best_checkpoint(const std::vector<double>& values, const Metric& metric);
 
 }  // namespace sweepmap

@@ -113,6 +113,11 @@ void Predictions::apply_softmax() {
   }
 }
 
+double Predictions::log_odds(std::size_t row, int wanted) const {
+  return log_sum_exp(logits_of(row), [&](std::size_t c) { return label_of_class[c] == wanted; }) -
+         log_sum_exp(logits_of(row), [&](std::size_t c) { return label_of_class[c] != wanted; });
+}
+
 double Predictions::log_probability(std::size_t row, int wanted) const {
   return log_sum_exp(logits_of(row), [&](std::size_t c) { return label_of_class[c] == wanted; }) -
          log_sum_exp(logits_of(row), [](std::size_t) { return true; });

@@ -26,6 +26,7 @@ struct Predictions {
   }
   // Of the classes that mean that label against all, also where a double could not hold it.
   [[nodiscard]] double log_probability(std::size_t row, int wanted) const;
+  [[nodiscard]] double log_odds(std::size_t row, int wanted) const;
   [[nodiscard]] bool counts(std::size_t row) const { return gold[row] != unlabelled && label[row] != not_recorded; }
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "common/strings.hpp"
+
 namespace sweepmap {
 
 Membership Membership::of(const std::vector<std::int32_t>& groups, std::size_t rows) {
@@ -18,6 +20,17 @@ Membership Membership::of(const std::vector<std::int32_t>& groups, std::size_t r
     membership.kind_of_row.push_back(entry->second);
   }
   return membership;
+}
+
+int label_of_interest(const LabelSet& labels, const std::string& asked) {
+  if (!asked.empty()) return labels.index_of(asked);
+  if (labels.names.size() != 2) return -1;
+  if (labels.positive_index() >= 0) return labels.positive_index();
+  const std::string first = lower_case(labels.names[0]);
+  const std::string second = lower_case(labels.names[1]);
+  const bool denies =
+      has({"0", "false", "no", "not", "non", "none", "negative"}, second.substr(0, second.find_first_of(" _-")));
+  return denies || second == "non" + first || second == "not" + first ? 0 : 1;
 }
 
 RowTerms confusion_terms(const Predictions& predictions, const MetricContext& context) {

@@ -18,11 +18,15 @@ struct Membership {
 // What a metric may need beside a set's predictions.
 struct MetricContext {
   std::size_t labels = 0;
-  int positive = -1;  // The label that F1 is of.
+  int positive = -1;  // The label that a metric of one class is of.
   const Membership* groups = nullptr;
+  std::span<const std::int32_t> clusters;  // Of each row.
   const Predictions* dev = nullptr;
   Rows dev_rows;
 };
+
+// The label that F1 and ROC AUC are of: the one asked for, or one of a set with two. Else -1.
+int label_of_interest(const LabelSet& labels, const std::string& asked = "");
 
 struct LabelPair {
   std::int32_t gold, predicted;

@@ -7,6 +7,7 @@
 #include "data/column_values.hpp"
 #include "data/read_dataset.hpp"
 #include "methods/overlap_model.hpp"
+#include "metrics/clusters.hpp"
 #include "outputs/matching.hpp"
 
 namespace sweepmap {
@@ -98,6 +99,17 @@ const KeyedGroups& MethodInputs::groups(const Grouping& groups, LoadedDataset& d
 
 const KeyedValues& MethodInputs::weights(const Settings& settings, LoadedDataset& dataset, const std::string& name) {
   return once(dataset, "weights " + settings.weights_column, [&] { return read_weights(settings, dataset, name); });
+}
+
+const KeyedValues& MethodInputs::clusters(const Settings& settings, LoadedDataset& dataset, const std::string& name) {
+  return once(dataset, "clusters " + settings.cluster, [&] {
+    Features features(dataset.data);
+    const std::optional<Rows> clusters = clusters_of(dataset.data, features, settings.cluster);
+    if (!clusters)
+      throw InputError("{}: there is no column or feature '{}' in {}{}", settings.where("cluster"), settings.cluster,
+                       name, hint_for_feature(settings.cluster, features_of(dataset.data)));
+    return RowValues{1, {clusters->begin(), clusters->end()}};
+  });
 }
 
 const KeyedValues& MethodInputs::overlaps(const std::string& where, const LoadedDataset& dataset,

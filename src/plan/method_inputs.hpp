@@ -33,6 +33,7 @@ class MethodInputs {
 
   const KeyedGroups& groups(const Grouping& groups, LoadedDataset& dataset, const std::string& name,
                             JobFeatures& features, std::string_view advice = "");
+  const KeyedValues& clusters(const Settings& settings, LoadedDataset& dataset, const std::string& name);
   const KeyedValues& weights(const Settings& settings, LoadedDataset& dataset, const std::string& name);
   const KeyedValues& overlaps(const std::string& where, const LoadedDataset& dataset, const std::string& name);
   const FileLogits& file(const SourceSetting& source, const fs::path& path, const std::string& where,

@@ -8,6 +8,7 @@
 #include "plan/check_tokens.hpp"
 #include "plan/idle_settings.hpp"
 #include "plan/leaks.hpp"
+#include "plan/resolve_dev.hpp"
 #include "plan/resolve_reading.hpp"
 #include "plan/resolve_start.hpp"
 #include "plan/tuning.hpp"
@@ -185,10 +186,11 @@ class Planner {
                       const std::vector<PlannedCell>& stages) {
     PlannedCell cell{axes, resolve_roles(settings), settings.model};
     check_multitask_names(settings, job, trained_);
-    RunContext context{job.job.sources, inputs_, rows_, methods_, *job.features};
+    RunContext context{job.job.sources, inputs_, rows_, methods_, *job.features, detects_foreign_sets(job.job.report)};
     for (const auto& [key, stage] : links) context.stages[key] = {&plan_.runs[stages[stage].run], stages[stage].dev};
     PlannedRun run = resolve_run(settings, cell.roles, context);
     std::erase_if(cell.roles.eval, [&](const std::string& name) { return has(run.unfit_sets, name); });
+    cell.roles.foreign = run.foreign_sets;
     check_tokens(settings, cell.roles, axes, run, job.job.sources, inputs_);
     for (const auto& [key, stage] : links) run.stages[key] = stages[stage].run;
     check_for_leaks(settings, cell.roles, run, plan_.runs, job.job.sources, inputs_);

@@ -101,7 +101,8 @@ int Heads::for_scoring(const std::string& name) const {
   }
   throw InputError(
       "{}: the head of {} ({}) cannot score {} ({}). Declare the dataset under datasets, and name its classes as the "
-      "head does, as in labels: {{0: NAME, 1: NAME}}, or give both sets a task and a positive label.",
+      "head does, as in labels: {{0: NAME, 1: NAME}}, or give both sets a task and a positive label. "
+      "A set of another task needs an entry of report with a metric such as auroc.",
       settings_.where(std::ranges::count(settings_.dev, name) > 0 ? "dev" : "eval"), heads_[head].owner,
       describe(heads_[head].classes), name, describe(labels));
 }

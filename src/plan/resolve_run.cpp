@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "common/strings.hpp"
+#include "plan/resolve_dev.hpp"
 #include "plan/resolve_heads.hpp"
 #include "plan/resolve_lora.hpp"
 #include "plan/resolve_method.hpp"
@@ -45,30 +46,6 @@ std::optional<RecordedSet> record_of_target(const TrainingSet& target, const Set
   }
   if (has_held_out_rows) return RecordedSet{.data = target.data, .rows = RecordedRows::held_out};
   return std::nullopt;
-}
-
-// What chooses the epoch, and so which weights are kept.
-void resolve_dev(PlannedRun& run, const Settings& settings, const Roles& roles, const RunContext& context) {
-  RunOptions& options = run.options;
-  if (!roles.dev.empty()) {
-    LoadedDataset& dev = context.inputs.dataset(context.sources.datasets.at(roles.dev));
-    options.dev = dev.data.sha256;
-    if (roles.select_by == SelectBy::worst_group_accuracy) {
-      const KeyedGroups& groups =
-          context.methods.groups(groups_of(settings), dev, roles.dev, context.features,
-                                 " To choose the epoch without groups, set select_by: accuracy.");
-      if (groups.values && groups.names.empty())
-        throw InputError("{}: no row of {} is in any of these groups. Check their values.", settings.where("groups"),
-                         roles.dev);
-      options.dev = dev_key(options.dev, run.use(groups));
-    }
-    const int head = std::ranges::find(run.spec.record, dev.data.sha256, &RecordedSet::data)->head;
-    options.keep.dev_sets[options.dev] = options.keep.dev_sets[dev.data.sha256] =
-        match_classes(labels_of_head(run, head), dev.data.labels).value_or(std::vector<int>());
-  }
-  const KeepWeights keep = options.keep_weights;
-  if (keep == KeepWeights::best || keep == KeepWeights::both) options.keep.best_on = {options.dev};
-  options.keep.last = keep == KeepWeights::last || keep == KeepWeights::both;
 }
 
 // A run that only scores reads as its checkpoint was trained to, where the job does not say otherwise.
@@ -113,7 +90,8 @@ std::vector<std::string> Roles::scored() const {
 Roles resolve_roles(const Settings& settings) {
   if (settings.model.empty())
     throw InputError("{}: no model. Add one under run, as in model: minilm.", settings.where(""));
-  Roles roles{.groups = settings.groups, .bins = settings.bins, .select_by = settings.select_by};
+  Roles roles{
+      .groups = settings.groups, .bins = settings.bins, .select_by = settings.select_by, .cluster = settings.cluster};
   for (const auto& names : {settings.dev, settings.eval}) {
     for (const std::string& name : names) {
       if (!settings.dev.empty() && name == settings.dev.front()) {
@@ -219,7 +197,10 @@ PlannedRun resolve_run(const Settings& given, const Roles& roles, const RunConte
       if (std::ranges::count(spec.train, data, &TrainingSet::data) == 0) run.datasets.erase(data);
       continue;
     }
-    const RecordedSet set{.data = use(name).sha256, .head = heads.for_scoring(name)};
+    const bool is_foreign = context.detects_foreign_sets && !roles.dev.empty() && name != roles.dev &&
+                            !has(settings.aux, name) && !heads.can_score(name);
+    if (is_foreign) run.foreign_sets.push_back(name);
+    const RecordedSet set{.data = use(name).sha256, .head = heads.for_scoring(is_foreign ? roles.dev : name)};
     if (record.contains(set.data) && record[set.data].head != set.head) {
       throw InputError("{}: {} is scored twice, by different heads. Keep one.", settings.where("multitask.heads"),
                        name);

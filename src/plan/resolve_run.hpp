@@ -18,7 +18,9 @@ struct Roles {
   std::string added;  // Its rows join the target's.
   GroupsSetting groups;
   BinsByFeature bins;
-  SelectBy select_by = SelectBy::accuracy;
+  std::string select_by = "accuracy";
+  std::string cluster;
+  Words foreign;  // Of `eval`: sets of another task, which can only be told from dev.
 
   [[nodiscard]] std::vector<std::string> all() const;
   [[nodiscard]] std::vector<std::string> trained() const;
@@ -35,7 +37,8 @@ struct PlannedRun {
   std::map<std::string, std::shared_ptr<const RowValues>> values;  // By their keys.
   // The runs that it builds on, by the key of the setting that names each. They come earlier in the plan.
   std::map<std::string, std::size_t> stages;
-  Words unfit_sets;             // Those of a collection that its head cannot score.
+  Words unfit_sets;  // Those of a collection that its head cannot score.
+  Words foreign_sets;
   bool is_conditional = false;  // It is trained only if `tune` chooses it.
 
   // If a finished run that trained alike stands for it, it has that run's id, and this is that run's spec. Its own spec
@@ -68,6 +71,7 @@ struct RunContext {
   RowResolver& rows;
   MethodInputs& methods;
   JobFeatures& features;
+  bool detects_foreign_sets;                   // The job's report has a metric that needs no labels.
   std::map<std::string, PlannedStage> stages;  // By the key of the setting that names each.
 };
 
@@ -77,6 +81,6 @@ Roles resolve_roles(const Settings& settings);
 LabelSet labels_of_head(const PlannedRun& run, int index);
 
 // Throws InputError if the settings make no run.
-PlannedRun resolve_run(const Settings& settings, const Roles& roles, const RunContext& context);
+PlannedRun resolve_run(const Settings& given, const Roles& roles, const RunContext& context);
 
 }  // namespace sweepmap

@@ -54,13 +54,6 @@ inline EnumNames<Input> enum_names(Input) {
   return {{both, "both"}, {text_a, "text_a"}, {text_b, "text_b"}};
 }
 
-enum class SelectBy { accuracy, worst_group_accuracy };
-
-inline EnumNames<SelectBy> enum_names(SelectBy) {
-  using enum SelectBy;
-  return {{accuracy, "accuracy"}, {worst_group_accuracy, "worst_group_accuracy"}};
-}
-
 enum class LossKind {
   cross_entropy,
   product_of_experts,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/strings.hpp"
+#include "metrics/metrics.hpp"
 
 namespace sweepmap {
 namespace {
@@ -11,6 +12,9 @@ bool trains(const Settings& settings) { return settings.epochs > 0; }
 bool adapts(const Settings& settings) { return trains(settings) && settings.lora.rank > 0; }
 bool decays_weights(const Settings& settings) { return trains(settings) && settings.adam.weight_decay > 0; }
 
+bool selects_by_clusters(const Settings& settings) {
+  return metric_named(settings.select_by).has(Metric::needs_clusters);
+}
 bool has_bias(const Settings& settings) { return trains(settings) && settings.objective.uses_bias(); }
 bool has_teacher(const Settings& settings) { return trains(settings) && settings.objective.uses_teacher(); }
 bool has_strength(const Settings& settings) { return trains(settings) && settings.objective.default_strength(); }
@@ -92,8 +96,10 @@ void add_method_settings(std::vector<Setting>& table) {
        {"bins", &S::bins, by_feature(Cuts{}),
         "How to cut a number in `groups` or `subsample.per`: at edges, as in `{black: [0.5]}`, or into so many "
         "bins. Reports cut it alike."},
-       {"select_by", &S::select_by, choice<SelectBy>(),
-        "The score on dev that chooses the best epoch, and the best candidate of `tune`."},
+       {"select_by", &S::select_by, one(Choice{metric_names(true)}),
+        "The metric on dev that chooses the best epoch, and the best candidate of `tune`."},
+       {"cluster", &S::cluster, or_none(Text{}), "The column of dev whose rows `consistency` takes together.",
+        selects_by_clusters, "select_by: consistency"},
        {"objective.loss", objective(&ObjectiveSettings::loss), choice<LossKind>(),
         "The loss on the target's rows. Auxiliary sets keep cross-entropy.", trains},
        {"objective.bias", &S::bias, or_none(Source{}),

@@ -74,7 +74,8 @@ struct Settings : SpecSettings, OptionSettings {
   std::vector<std::string> eval;
   GroupsSetting groups;
   BinsByFeature bins;
-  SelectBy select_by = SelectBy::accuracy;
+  std::string select_by = "accuracy";
+  std::string cluster;
   RecordTrain record_train = RecordTrain::after_epoch;
 
   std::vector<std::string> aux;

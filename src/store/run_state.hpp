@@ -24,8 +24,10 @@ inline EnumNames<RunStatus> enum_names(RunStatus) {
 
 // What is known of a run at a moment at which it was scored.
 struct Scored {
-  std::map<std::string, double> accuracy;  // By dev key.
+  std::map<std::string, double> accuracy;  // By dev key, whatever its metric.
   std::string weights;                     // The checksum of its kept weights, if it has had any.
+
+  [[nodiscard]] double on(const std::string& dev) const { return accuracy.contains(dev) ? accuracy.at(dev) : NAN; }
 };
 
 struct StepRecord : Scored {

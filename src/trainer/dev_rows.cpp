@@ -1,22 +1,28 @@
 #include "trainer/dev_rows.hpp"
 
+#include "metrics/choice.hpp"
 #include "store/shard.hpp"
 
 namespace sweepmap {
 
 DevRows::DevRows(std::string key, const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class,
-                 const std::vector<std::int32_t>& groups)
+                 Rows values)
     : key_(std::move(key)),
       labels_(dataset.label),
       label_count_(dataset.labels.names.size()),
-      groups_(groups.empty() ? Membership() : Membership::of(groups, dataset.size())),
+      groups_(metric_of_dev(key_).has(Metric::needs_groups) ? Membership::of(values, dataset.size()) : Membership()),
+      clusters_(std::move(values)),
       rows_(held_out.empty() ? dataset.labelled_rows() : held_out),
       label_of_class_(std::move(label_of_class)) {}
 
-double DevRows::score(const std::vector<float>& logits) const {
+void DevRows::score(const std::vector<float>& logits, Scored& scored) const {
   Predictions predictions{logits, label_of_class_, labels_};
   predictions.apply_softmax();
-  return metric_of_dev(key_).of(predictions, {.labels = label_count_, .groups = &groups_}, rows_);
+  for (const std::string& key : {key_, data_of_dev(key_)}) {
+    const double value =
+        metric_of_dev(key).of(predictions, {label_count_, positive_of_dev(key), &groups_, clusters_}, rows_);
+    if (std::isfinite(value)) scored.accuracy[key] = value;
+  }
 }
 
 void DevRows::score_stored(const RunFolder& folder, std::vector<EpochRecord>& epochs) const {
@@ -24,7 +30,7 @@ void DevRows::score_stored(const RunFolder& folder, std::vector<EpochRecord>& ep
   for (EpochRecord& record : epochs) {
     const auto add_score = [&](Scored& scored, Moment moment) {
       if (!scored.accuracy.contains(key_))
-        scored.accuracy[key_] = score(read_shard(folder.shard(record.epoch), place_in_shard(moment, data)));
+        score(read_shard(folder.shard(record.epoch), place_in_shard(moment, data)), scored);
     };
     add_score(record, record.epoch);
     if (!has(record.sets_within, data)) continue;
@@ -34,11 +40,10 @@ void DevRows::score_stored(const RunFolder& folder, std::vector<EpochRecord>& ep
 
 std::optional<std::size_t> best_scored(const std::vector<std::pair<Moment, const Scored*>>& moments,
                                        const std::string& dev) {
-  std::vector<double> values;
-  values.reserve(moments.size());
-  for (const auto& [moment, scored] : moments)
-    values.push_back(scored->accuracy.contains(dev) ? scored->accuracy.at(dev) : NAN);
-  return best_checkpoint(values, metric_of_dev(dev));
+  std::vector<Standing> standings;
+  standings.reserve(moments.size());
+  for (const auto& [moment, scored] : moments) standings.push_back({scored->on(dev), scored->on(data_of_dev(dev))});
+  return best_checkpoint(standings, metric_of_dev(dev));
 }
 
 std::optional<Moment> best_moment(const std::vector<std::pair<Moment, const Scored*>>& moments,

@@ -8,13 +8,12 @@ namespace sweepmap {
 
 class DevRows {
  public:
-  // Held-out rows stand for a set that has any. `groups` is [row, entry], with -1 for none, if the dev key names
-  // groups.
-  DevRows(std::string key, const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class,
-          const std::vector<std::int32_t>& groups);
+  // Held-out rows stand for a set that has any. `values` are those that the dev key names: each row's cluster, or its
+  // groups as [row, entry], with -1 for none.
+  DevRows(std::string key, const Dataset& dataset, const Rows& held_out, std::vector<int> label_of_class, Rows values);
 
-  // By the key's metric.
-  [[nodiscard]] double score(const std::vector<float>& logits) const;
+  // By the key's metric, where that has a value, and by accuracy, which breaks its ties.
+  void score(const std::vector<float>& logits, Scored& scored) const;
   // From their shards, for the epochs that were trained without this set in mind.
   void score_stored(const RunFolder& folder, std::vector<EpochRecord>& epochs) const;
 
@@ -23,7 +22,7 @@ class DevRows {
   std::vector<std::int32_t> labels_;
   std::size_t label_count_;
   Membership groups_;
-  Rows rows_;
+  Rows clusters_, rows_;
   std::vector<int> label_of_class_;
 };
 

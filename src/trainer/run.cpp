@@ -68,10 +68,10 @@ class Run {
     const std::vector<RecordedSet>& record = order_.spec.record;
     for (std::size_t place = record.size(); place < (1 + position.within.size()) * record.size(); ++place) {
       const std::string& data = record[place % record.size()].data;
-      std::map<std::string, double>& accuracy = position.within[place / record.size() - 1].accuracy;
+      Scored& scored = position.within[place / record.size() - 1];
       for (const auto& [key, dev] : data_.dev_sets) {
-        if (!position.logits[place].empty() && data_of_dev(key) == data && !accuracy.contains(key))
-          accuracy[key] = dev.score(position.logits[place]);
+        if (!position.logits[place].empty() && data_of_dev(key) == data && !scored.accuracy.contains(key))
+          dev.score(position.logits[place], scored);
       }
     }
   }
@@ -169,8 +169,9 @@ class Run {
       logits[place_in_shard(moment, set.data)] = {std::move(position_.logits[place]), spec.heads[set.head], set.head,
                                                   set.during && scoring == 0};
     }
-    for (const auto& [key, dev] : data_.dev_sets) record.accuracy[key] = dev.score(logits.at(data_of_dev(key)).values);
-    if (!order_.options.dev.empty()) state_.dev_accuracy = record.accuracy.at(data_of_dev(order_.options.dev));
+    for (const auto& [key, dev] : data_.dev_sets) dev.score(logits.at(data_of_dev(key)).values, record);
+    if (const double accuracy = record.on(data_of_dev(order_.options.dev)); !std::isnan(accuracy))
+      state_.dev_accuracy = accuracy;
     record.shard = write_shard(folder_.shard(position_.epoch), logits, epoch.curve());
     weights_.keep(engine_, state_.epochs, send_);
     if (position_.epoch == spec.epochs) {

@@ -71,9 +71,9 @@ RunData::RunData(const Order& order, const KeptWeights& keep) : order_(order) {
 
   for (const auto& [key, label_of_class] : keep.dev_sets) {
     const auto held_out = row_lists.find("held_out/" + data_of_dev(key));
-    const std::string groups = groups_of_dev(key);
+    const std::string values = values_of_dev(key);
     dev_sets.try_emplace(key, key, load(data_of_dev(key)), held_out == row_lists.end() ? Rows() : held_out->second,
-                         label_of_class, groups.empty() ? Rows() : read_row_values(out.values(groups)).indices());
+                         label_of_class, values.empty() ? Rows() : read_row_values(out.values(values)).indices());
   }
 }
 

@@ -18,7 +18,7 @@ SECTIONS = {
     ),
     "Methods, losses and groups": (
         "See [robustness methods](methods.md).",
-        ["method", "input", "objective", "groups", "select_by", "balance", "balance_control"],
+        ["method", "input", "objective", "groups", "select_by", "cluster", "balance", "balance_control"],
     ),
     "Keeping, repeating and adding rows": ("See [rows](methods.md#rows).", ["keep", "repeat", "add"]),
 }

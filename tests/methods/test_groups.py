@@ -21,6 +21,15 @@ def by_epoch(folder, out, run, features, name="job"):
     return np.min([right[:, groups == group].mean(1) for group in set(groups)], 0)
 
 
+def standings(folder, out, run, features, name="job"):
+    """Of each epoch: the worst group's accuracy, and to break its ties the accuracy."""
+    return list(zip(*(by_epoch(folder, out, run, own, name) for own in (features, [])), strict=True))
+
+
+def first_best(values):
+    return values.index(max(values))
+
+
 def test_the_report_the_kept_weights_and_a_later_stage_agree_on_the_best_epoch(folder, tmp_path):
     ways = {
         "mean": {},
@@ -32,7 +41,7 @@ def test_the_report_the_kept_weights_and_a_later_stage_agree_on_the_best_epoch(f
     train(job_of(folder, ways, {"first": ways["worst"]}, report=report, **LONG), tmp_path)
     run = cell_of(tmp_path, "mean")["run"]
     features = {"mean": [], "worst": ["label", "genre"], "genres": ["genre"]}
-    best = {way: 1 + by_epoch(folder, tmp_path, run, own).argmax() for way, own in features.items()}
+    best = {way: 1 + first_best(standings(folder, tmp_path, run, own)) for way, own in features.items()}
     assert best["mean"] != best["worst"], "these logits cannot tell the two apart"
 
     selected = {
@@ -58,11 +67,11 @@ def test_tune_chooses_by_the_worst_group_also_among_finished_runs(folder, tmp_pa
     train(write_job(folder, {"optimizer.lr": rates}, "all", **settings), tmp_path)
     with results(tmp_path, "all") as file:
         runs = [cell["run"] for cell in cells(file)]
-    best = np.argmax([by_epoch(folder, tmp_path, run, ["label", "genre"], "all").max() for run in runs])
+    best = first_best([max(standings(folder, tmp_path, run, ["label", "genre"], "all")) for run in runs])
     settings |= {"select_by": "worst_group_accuracy"}
     job = write_job(folder, {"shuffle": [True]}, sections={"tune": {"optimizer.lr": rates}}, **settings)
     assert plan(job, "--out", tmp_path)["grid"][0]["run"] == runs[best]
-    assert "was tuned on dev, by its worst group" in train(job, tmp_path).stdout
+    assert "was tuned on dev, by worst_group_accuracy" in train(job, tmp_path).stdout
 
 
 def test_lists_of_words_slice_partial_input_runs_by_both_texts(tmp_path):

@@ -11,6 +11,8 @@ from support.sweeps import NO_DRAWING, assert_same_logits, logits_of, plan, run,
 RELEASES = sorted(job.parent for job in Path(__file__).parent.glob("*/job.yaml"))
 # How many runs a release's job has, and its plainest cell.
 JOBS = {"0.1.0": (4, "remove.fraction=0"), "0.2.0": (10, "way=plain")}
+# Its worst group is 0 at both epochs, and release 0.2.0 took the first, although the second has the better accuracy.
+TIED = "jtt"
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -39,14 +41,45 @@ def test_the_report_has_the_numbers_that_it_had(folder, results):
         then, now = numbers_in(folder / "out/job/report" / name), numbers_in(folder / "again" / name)
         assert then
         for old, new in zip(then, now, strict=True):
-            assert {key: new[key] for key in old} == pytest.approx(old, abs=1e-12)
+            if old.get("way") == TIED and name == "accuracy.csv":
+                continue
+            right = old | ({"selected": old["epoch"] - 1} if old.get("way") == TIED else {})
+            assert {key: new[key] for key in old} == pytest.approx(right, abs=1e-12)
+
+
+@pytest.mark.parametrize("folder", RELEASES[1:2], ids=lambda folder: folder.name, indirect=True)
+def test_a_run_whose_epochs_tied_keeps_all_that_it_had_and_redo_gives_the_better_epoch(folder):
+    then = numbers_in(folder / "out/job/report/metrics.csv")
+    whole = {"way": TIED, "slice": "all"}
+    accuracy = {
+        (line["dataset"], line["epoch"]): line["value"]
+        for line in then
+        if whole.items() | {("metric", "accuracy")} <= line.items()
+    }
+    assert accuracy["dev", 2] > accuracy["dev", 1]
+
+    def shown():
+        return {
+            line["dataset"]: line["mean"]
+            for line in numbers_in(folder / "out/job/report/accuracy.csv")
+            if whole.items() <= line.items()
+        }
+
+    assert "Add --redo" in run("job.yaml", "out", cwd=folder, env=NO_DRAWING).stderr
+    assert shown() == {"dev": accuracy["dev", 2], "challenge": accuracy["challenge", 2], "late": ""}
+    export = ["export", "model", "out/job/results.h5", "--where", f"way={TIED}", "--out"]
+    sweepmap(*export, "first", "--epoch", 1, cwd=folder)
+    run("job.yaml", "out", "--redo", cwd=folder, env=NO_DRAWING)
+    assert shown()["late"] != ""
+    sweepmap(*export, "best", cwd=folder)
 
 
 def test_its_runs_are_done_and_stay_as_they_are(folder):
     stored = logits_of(folder / "out")
     planned = plan("job.yaml", "--verify", cwd=folder)
     assert planned["runs"] == planned["done"] == JOBS[folder.name][0]
-    assert not [warning for warning in planned["warnings"] if "trained on by the stage" not in warning]
+    of_the_tie = [warning for warning in planned["warnings"] if "trained on by the stage" not in warning]
+    assert [warning.startswith("1 finished run") for warning in of_the_tie] == [True, True] * (folder.name == "0.2.0")
     assert "training" not in run("job.yaml", "out", cwd=folder, env=NO_DRAWING).stderr
     assert_same_logits(logits_of(folder / "out"), stored)
 

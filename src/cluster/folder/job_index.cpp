@@ -21,7 +21,9 @@ Json cell_to_json(const PlannedCell& cell, const std::string& run) {
   if (!roles.added.empty()) json["roles"]["added"] = roles.added;
   if (!roles.groups.empty()) json["groups"] = roles.groups;
   if (!roles.bins.empty()) json["bins"] = roles.bins;
-  if (roles.select_by != SelectBy::accuracy) json["select_by"] = roles.select_by;
+  if (!roles.foreign.empty()) json["roles"]["foreign"] = roles.foreign;
+  if (roles.select_by != "accuracy") json["select_by"] = roles.select_by;
+  if (!roles.cluster.empty()) json["cluster"] = roles.cluster;
   if (!cell.stage.empty()) json["stage"] = cell.stage;
   return json;
 }
@@ -61,6 +63,9 @@ IndexedJob index_job(const Plan& plan, const PlannedJob& job, const Choices& cho
     const PlannedRun& run = plan.runs[chosen.value_or(cell.run)];
     const std::string id = chosen ? run.id : untuned_id(plan, cell);
     Json json = cell_to_json(cell, id);
+    json["model"] = {{"name", cell.model}};
+    if (!run.model->hub_id.empty())
+      json["model"].update({{"hub_id", run.model->hub_id}, {"commit", run.model->folder.filename().string()}});
     if (chosen && cell.tuning) json["tuned"] = plan.tunings[*cell.tuning].values[choices[*cell.tuning].value_or(0)];
     const StageIds stages = stage_ids(plan, run);
     if (!stages.empty()) json["builds_on"] = stages;
@@ -74,7 +79,8 @@ IndexedJob index_job(const Plan& plan, const PlannedJob& job, const Choices& cho
       const bool is_trial = !chosen && cell.tuning && plan.tunings[*cell.tuning].trials.front() == cell.run;
       if (chosen) indexed.entry_of_run[*chosen] = indexed.entries.size();
       if (!is_trial)
-        indexed.entries.push_back({.id = id, .name = cell.name(), .epochs = run.spec.epochs, .stages = stages});
+        indexed.entries.push_back(
+            {.id = id, .name = cell.name(), .epochs = run.spec.epochs, .stages = stages, .dev = cell.dev});
     }
     name_datasets(index.runs[place->second], run.spec, cell.roles, job);
     if (!chosen) continue;
@@ -137,8 +143,9 @@ std::vector<StoredRemark> remarks_on(const Plan& plan, const PlannedJob& job, co
     if (!cell.tuning) continue;
     const Tuning& tuning = plan.tunings[*cell.tuning];
     if (const std::optional<std::size_t> chosen = choices[*cell.tuning]) {
-      on_runs[{"", describe_choice(tuning, *chosen,
-                                   cell.roles.dev + (groups_of_dev(cell.dev).empty() ? "" : ", by its worst group"))}]
+      on_runs[{"", describe_choice(
+                       tuning, *chosen,
+                       cell.roles.dev + (cell.roles.select_by == "accuracy" ? "" : ", by " + cell.roles.select_by))}]
           .insert(plan.runs[cell.candidates[*chosen]].id);
     } else if (std::ranges::any_of(tuning.trials,
                                    [&](auto trial) { return states[trial].status == RunStatus::failed; })) {

@@ -56,7 +56,7 @@ InUse find_in_use(const OutputFolder& out) {
     for (const auto& [key, id] : stages_of(state)) {
       if (is_key(id) && used.runs.insert(id).second) left.push_back(id);
     }
-    for (const auto& [dev, labels] : state.keep.dev_sets) used.keys.insert(groups_of_dev(dev));
+    for (const auto& [dev, labels] : state.keep.dev_sets) used.keys.insert(values_of_dev(dev));
   }
   return used;
 }

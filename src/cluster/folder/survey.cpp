@@ -17,13 +17,13 @@ namespace {
 void score_dev_sets(const PlannedRun& run, const RunFolder& folder, const Words& dev_sets, RunState& state) {
   for (const std::string& dev : dev_sets) {
     if (dev.empty() || state.epochs.empty() || state.epochs.front().accuracy.contains(dev)) continue;
-    const std::string groups = groups_of_dev(dev);
-    if (!groups.empty() && !run.values.contains(groups)) continue;  // A side file is missing.
+    const std::string values = values_of_dev(dev);
+    if (!values.empty() && !run.values.contains(values)) continue;  // A side file is missing.
     LoadedDataset& dataset = *run.datasets.at(data_of_dev(dev));
     const auto trained = std::ranges::find(run.spec.train, dataset.data.sha256, &TrainingSet::data);
     const Rows held_out = trained == run.spec.train.end() ? Rows() : dataset.selector.select(trained->rule).held_out;
     DevRows(dev, dataset.data, held_out, run.options.keep.dev_sets.at(dev),
-            groups.empty() ? Rows() : run.values.at(groups)->indices())
+            values.empty() ? Rows() : run.values.at(values)->indices())
         .score_stored(folder, state.epochs);
   }
 }
@@ -34,6 +34,7 @@ std::vector<SurveyedRun> read_runs(const Plan& plan, const OutputFolder& out, Ch
   std::vector<bool> is_stage(plan.runs.size());
   for (const PlannedRun& run : plan.runs) {
     dev_sets.push_back(run.options.keep.best_on);
+    add_once(dev_sets.back(), run.options.dev);
     for (const auto& [key, stage] : run.stages) {
       if (key == "start_from") is_stage[stage] = true;
       add_once(dev_sets[stage], chooser_of_epoch(run.spec, key));

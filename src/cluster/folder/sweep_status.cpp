@@ -15,7 +15,7 @@
 namespace sweepmap {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Running, host, gpu, progress)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunEntry, id, name, epochs, running, stages)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunEntry, id, name, epochs, running, stages, dev)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobStatus, name, sweep, runs, seconds_left)
 
 namespace {
@@ -57,12 +57,18 @@ Json describe_run(const OutputFolder& out, const RunEntry& entry, const std::opt
            {"epochs", entry.epochs},
            {"saved", state.saved},
            {"dev_accuracy", state.dev_accuracy},
+           {"dev_metric", metric_of_dev(entry.dev).name},
+           {"dev_score", state.dev_accuracy},
            {"examples_per_second", state.examples_per_second},
            {"latest", state.latest},
            {"host", state.provenance.value("host", Json())},
            {"gpu", state.provenance.value("gpu", Json())},
            {"error", nullptr},
            {"log", out.run(entry.id).log()}};
+  if (!entry.dev.empty() && !state.epochs.empty()) {
+    const double score = state.epochs.back().on(entry.dev);
+    run["dev_score"] = std::isnan(score) ? Json() : Json(score);
+  }
   if (running && state.status != RunStatus::done) {
     run["state"] = RunStatus::running;
     // The coordinator's word may be some seconds older than the trainer's.

@@ -22,6 +22,7 @@ struct RunEntry {
   int epochs = 0;
   std::optional<Running> running;
   StageIds stages;
+  std::string dev;  // The key of what chooses its epoch.
 };
 
 struct JobStatus {
