@@ -11,7 +11,7 @@
 namespace sweepmap {
 namespace {
 
-const std::vector<std::string> sections{"name", "datasets", "run", "stages", "sweep", "tune", "report"};
+const std::vector<std::string> sections{"name", "datasets", "run", "stages", "sweep", "tune", "report", "left_out"};
 
 YamlEntry parse_override(const std::string& text) {
   const std::size_t equals = text.find('=');
@@ -118,6 +118,13 @@ void change_stage(Job& job, const YamlEntry& entry, Names& names) {
     entry.at_key.fail("write stages.NAME.SETTING=VALUE, with the name of a stage of the job, or METHOD.STAGE.");
 }
 
+void note_what_the_file_has(Job& job, Names& names) {
+  for (const Axis& axis : job.axes) {
+    for (const AxisValue& value : axis.values) add_once(job.left_out[axis.name], plain_text(value.label));
+  }
+  for (const auto& [name, source] : names.sources().datasets) add_once(job.left_out["dataset"], name);
+}
+
 Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const std::vector<YamlEntry>& overrides,
              Names& names) {
   Job job{.file = file};
@@ -125,6 +132,7 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
   for (const auto& [key, value, at_key] : entries) {
     if (key == "name") job.name = value.text();
     if (key == "report") job.report = value;
+    if (key == "left_out") job.left_out = read_left_out(value);
     if (key == "run") job.run = read_assignments(value, names);
     if (key == "stages") job.stages = read_stages(value, names);
     if (key == "tune") job.tune = read_tune(value, names);
@@ -133,6 +141,7 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
   }
   check_axes_are_apart(job.axes);
   check_tune_is_not_swept(job);
+  if (!overrides.empty()) note_what_the_file_has(job, names);
   for (const YamlEntry& entry : overrides) {
     if (entry.key == "name") {
       job.name = entry.value.text();
@@ -169,6 +178,15 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
 }
 
 }  // namespace
+
+std::map<std::string, Words> read_left_out(const Yaml& section) {
+  std::map<std::string, Words> left_out;
+  for (const YamlEntry& entry : section.entries()) {
+    for (const Yaml& value : entry.value.items())
+      left_out[entry.key].push_back(value.is_none() ? "none" : value.text());
+  }
+  return left_out;
+}
 
 Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::string>& overrides) {
   const fs::path path = find_job(file);

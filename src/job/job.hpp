@@ -29,6 +29,8 @@ struct Job {
   std::vector<Axis> axes;
   Assignments overrides;
   bool is_narrowed = false;  // The command line has changed an axis of the file.
+  // What the file has and --set may have taken away: the values of each axis, and under `dataset` the sets.
+  std::map<std::string, Words> left_out;
   std::optional<Yaml> report;
 };
 
@@ -36,6 +38,8 @@ struct Job {
 Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::string>& overrides = {});
 std::vector<Job> load_jobs(const std::vector<fs::path>& files, const Catalog& catalog,
                            const std::vector<std::string>& overrides);
+
+std::map<std::string, Words> read_left_out(const Yaml& section);
 
 // The job as it was run, as YAML, with names in place of paths.
 std::string resolved_job(const Job& job);

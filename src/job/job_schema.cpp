@@ -96,6 +96,9 @@ Json job_schema(const Json& report) {
   parts["tune"] = schema::described(sweep_schema(),
                                     "Candidates, written as axes. Each cell tries them on its first seed, and the best "
                                     "on dev trains the other seeds.");
+  parts["left_out"] = schema::described(
+      schema::map_of(schema::list_of(schema::or_none(schema::text()))),
+      "Written into the stored job: the values and sets that `--set` took away, which a report may still name.");
   parts["report"] = schema::described(report, "Tables and figures. Default: accuracy by every axis but seed.");
 
   Json job{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "A sweepmap job"}};

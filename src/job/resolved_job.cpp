@@ -64,6 +64,20 @@ Json as_written(const std::vector<Axis>& axes) {
   return section;
 }
 
+Json not_among(const std::map<std::string, Words>& had, const Json& written) {
+  Json lost = Json::object();
+  for (const auto& [name, values] : had) {
+    const Json now = name == "dataset" ? written.flatten() : written["sweep"].value(name, Json::array());
+    Words kept;
+    for (const auto& [key, value] : now.items())
+      kept.push_back(now.is_object() && name != "dataset" ? key : plain_text(value));
+    for (const std::string& value : values) {
+      if (!has(kept, value)) lost[name].push_back(value);
+    }
+  }
+  return lost;
+}
+
 }  // namespace
 
 std::string resolved_job(const Job& job) {
@@ -78,6 +92,7 @@ std::string resolved_job(const Job& job) {
   for (const auto& [name, assignments] : job.stages) sections["stages"][name] = nested(assignments);
   sections["sweep"] = as_written(job.axes);
   if (!job.tune.empty()) sections["tune"] = as_written(job.tune);
+  if (const Json lost = not_among(job.left_out, sections); !lost.empty()) sections["left_out"] = lost;
   YAML::Node document = to_yaml(sections);
   if (job.report) document["report"] = YAML::Clone(job.report->node());
   return YAML::Dump(document) + "\n";

@@ -253,6 +253,8 @@ std::optional<StoredRun> ResultsReader::run(const std::string& id) const {
       const HighFive::Group stored = group.getGroup("epochs/" + name);
       if (stored.hasAttribute("steps") && !holds_text(stored.getAttribute("steps")))
         run.steps[epoch] = stored.getAttribute("steps").read<std::int64_t>();
+      if (stored.hasAttribute("seconds") && !holds_text(stored.getAttribute("seconds")))
+        run.seconds += stored.getAttribute("seconds").read<double>();
       if (!stored.hasAttribute("train_loss") || holds_text(stored.getAttribute("train_loss"))) continue;
       std::vector<double> losses(stored.getAttribute("train_loss").getSpace().getElementCount());
       if (losses.empty()) continue;
@@ -289,14 +291,15 @@ std::optional<Rows> ResultsReader::row_list(const std::string& run, const std::s
   });
 }
 
-std::vector<float> ResultsReader::loss_curve(const std::string& run, int epoch) const {
+std::vector<float> ResultsReader::curve(const std::string& run, int epoch, const std::string& name) const {
   const std::string folder = std::format("runs/{}/curves", run);
   const std::string place = std::format("{}/{}", folder, epoch);
   return reading(place, [&] {
-    std::vector<float> losses;
-    if (file_->get().exist(folder) && file_->get().getGroup(folder).exist(std::to_string(epoch)))
-      read_numbers(file_->get().getGroup(place).getDataSet("loss"), losses);
-    return losses;
+    std::vector<float> values;
+    if (file_->get().exist(folder) && file_->get().getGroup(folder).exist(std::to_string(epoch)) &&
+        file_->get().getGroup(place).exist(name))
+      read_numbers(file_->get().getGroup(place).getDataSet(name), values);
+    return values;
   });
 }
 

@@ -22,6 +22,7 @@ struct StoredRun {
   std::vector<int> epochs;               // Ascending.
   std::map<Moment, std::int64_t> steps;  // Taken by each epoch's end, if the file says, and by each scoring within one.
   std::map<int, double> train_loss;      // Of the target's head, by epoch, if the file says.
+  double seconds = 0;                    // Of training and scoring, if the file says.
   std::vector<std::string> split_sets;   // Those of which it held rows out.
   std::vector<std::string> scored_by;    // The runs that scored its kept weights on sets that were added later.
 };
@@ -60,7 +61,7 @@ class ResultsReader {
   [[nodiscard]] std::optional<Rows> row_list(const std::string& run, const std::string& kind,
                                              const std::string& dataset, std::size_t rows) const;
   // Of each step of that epoch. Empty if it was not stored.
-  [[nodiscard]] std::vector<float> loss_curve(const std::string& run, int epoch) const;
+  [[nodiscard]] std::vector<float> curve(const std::string& run, int epoch, const std::string& name) const;
   // Into `outputs`, whose memory is used again.
   void read_outputs(const std::string& run, Moment moment, const std::string& dataset, std::size_t rows,
                     StoredOutputs& outputs) const;

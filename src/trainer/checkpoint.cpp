@@ -14,7 +14,7 @@
 namespace sweepmap {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Position, epoch, task, seconds, loss_sums, loss_rows, within,
-                                                step_losses, gradient_norms)
+                                                step_losses, gradient_norms, target_losses, target_rows)
 
 namespace {
 

@@ -23,6 +23,7 @@ struct Position : Place {
   std::vector<std::vector<float>> logits;    // By recorded set; then the same for each scoring within the epoch so far.
   std::vector<StepRecord> within;
   std::vector<float> step_losses, gradient_norms;
+  std::vector<float> target_losses, target_rows;  // Of each step, if there are auxiliary sets.
 };
 
 // Keeps the one before it too, in case this one is damaged later. In epoch 0 nothing trains, so no weights are saved.

@@ -109,6 +109,9 @@ std::size_t Epoch::train(std::size_t index) {
     if (!std::isfinite(norm.get())) diverge("the gradient", position_.epoch);
     position_.step_losses.push_back(static_cast<float>(std::exchange(step_loss_, 0) / std::exchange(step_rows_, 0)));
     position_.gradient_norms.push_back(static_cast<float>(norm.get()));
+    if (order_.spec.train.size() == 1) return;
+    position_.target_losses.push_back(static_cast<float>(std::exchange(target_loss_, 0) / std::max(target_rows_, 1.0)));
+    position_.target_rows.push_back(static_cast<float>(std::exchange(target_rows_, 0)));
   });
   return rows;
 }
@@ -133,6 +136,8 @@ void Epoch::count_loss(const Batch& batch, const std::vector<float>& logits) {
     const double loss = cross_entropy(std::span(logits).subspan(i * classes, classes), labels[i]);
     step_loss_ += loss;
     step_rows_ += 1;
+    target_loss_ += batch.set == 0 ? loss : 0;
+    target_rows_ += batch.set == 0 ? 1 : 0;
     position_.loss_sums[head] += loss;
     position_.loss_rows[head] += 1;
   }
@@ -181,7 +186,9 @@ std::map<std::string, std::vector<float>> Epoch::curve() const {
   if (steps_.empty()) return {};
   std::map<std::string, std::vector<float>> curve{{"loss", position_.step_losses},
                                                   {"gradient_norm", position_.gradient_norms}};
-  // A checkpoint of release 0.1.0 holds neither.
+  if (order_.spec.train.size() > 1)
+    curve.insert({{"target_loss", position_.target_losses}, {"target_rows", position_.target_rows}});
+  // A checkpoint of an earlier release lacks some.
   for (auto& [name, values] : curve)
     values.insert(values.begin(), steps_.size() - values.size(), std::numeric_limits<float>::quiet_NaN());
   for (std::int64_t step = 0; step < std::ssize(steps_); ++step)

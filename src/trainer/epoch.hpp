@@ -52,9 +52,9 @@ class Epoch {
   Position& position_;
   std::vector<Step> steps_;
   std::vector<Task> tasks_;
-  double step_loss_ = 0, step_rows_ = 0;          // Of the step that is being taken in.
-  std::vector<std::function<void()>> unsettled_;  // Each takes in one result.
-  std::vector<double> work_before_{0};            // Each task, and then the end.
+  double step_loss_ = 0, step_rows_ = 0, target_loss_ = 0, target_rows_ = 0;  // Of the step that is being taken in.
+  std::vector<std::function<void()>> unsettled_;                              // Each takes in one result.
+  std::vector<double> work_before_{0};                                        // Each task, and then the end.
 };
 
 }  // namespace sweepmap
