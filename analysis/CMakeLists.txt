@@ -14,9 +14,9 @@ sweepmap_library(analysis
     scores/statistics.cpp scores/summary.cpp scores/training_loss.cpp
     dynamics/conditions.cpp dynamics/correlation.cpp dynamics/data_map.cpp dynamics/dynamics.cpp
     dynamics/map_sample.cpp dynamics/trends.cpp
-    tables/caption.cpp tables/escape.cpp tables/map_files.cpp tables/score_files.cpp
+    tables/caption.cpp tables/escape.cpp tables/fitting.cpp tables/map_files.cpp tables/score_files.cpp
     tables/table.cpp figures/placement.cpp figures/renderer.cpp figures/vega.cpp
-    entries/chart.cpp entries/correlation.cpp entries/entry.cpp entries/errors.cpp entries/map.cpp
+    entries/appendix.cpp entries/chart.cpp entries/correlation.cpp entries/entry.cpp entries/errors.cpp entries/map.cpp
     entries/overview.cpp entries/reliability.cpp entries/scatter.cpp entries/table.cpp
     page.cpp report.cpp report_folder.cpp
   PUBLIC sweepmap::job

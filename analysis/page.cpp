@@ -5,6 +5,7 @@
 #include "analysis/embedded.hpp"
 #include "analysis/scores/remarks.hpp"
 #include "analysis/tables/escape.hpp"
+#include "analysis/tables/fitting.hpp"
 #include "common/json.hpp"
 #include "common/strings.hpp"
 

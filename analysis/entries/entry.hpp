@@ -49,6 +49,7 @@ EntryKind roles_entry();
 EntryKind scatter_entry();
 EntryKind reliability_entry();
 EntryKind errors_entry();
+EntryKind appendix_entry();
 
 const std::vector<EntryKind>& entry_kinds();
 const EntryKind& kind_of(const Item& item);

@@ -7,17 +7,6 @@
 namespace sweepmap::analysis {
 namespace {
 
-Table empty_table(const Item& item, const Words& headings) {
-  Table table{.name = item.name, .title = item.heading(), .text_columns = headings.size()};
-  for (const std::string& heading : headings) table.headings.push_back({heading});
-  return table;
-}
-
-void add_row(Table& table, const Words& texts) {
-  auto& row = table.rows.emplace_back();
-  for (const std::string& text : texts) row.push_back({text});
-}
-
 // The first short one, so that it fits a cell, and of the minority rows if there are any.
 std::string example_of(Examples& examples, const std::optional<Categories>& minority) {
   constexpr std::size_t short_enough = 120;
@@ -52,14 +41,14 @@ Table overview_table(Sweep& sweep, const Item& item) {
       if (item.datasets.empty() || has(item.datasets, name)) add_once(names, name);
     }
   }
-  Table table = empty_table(item, {"dataset", "rows", "labels", "minority", "example"});
+  Table table = Table::of_text(item.name, item.heading(), {"dataset", "rows", "labels", "minority", "example"});
   for (const std::string& name : names) {
     if (!has(sweep.dataset_names(), name)) continue;
     Examples& examples = sweep.examples(name);
     const std::optional<Categories> minority = examples.categories("minority");
-    add_row(table,
-            {item.shown(name), std::to_string(examples.size()), label_counts(examples),
-             minority ? std::to_string(std::ranges::count(minority->of_row, 1)) : "-", example_of(examples, minority)});
+    table.add_row({item.shown(name), std::to_string(examples.size()), label_counts(examples),
+                   minority ? std::to_string(std::ranges::count(minority->of_row, 1)) : "-",
+                   example_of(examples, minority)});
   }
   table.notes = {"Minority rows are those whose full word overlap suggests the wrong label."};
   return table;
@@ -75,8 +64,8 @@ Table roles_table(const Sweep& sweep, const Item& item) {
     }
     if (std::ranges::count(mixes, mix) == 0) mixes.push_back(mix);
   }
-  Table table = empty_table(item, {"target", "auxiliary", "dev", "evaluation"});
-  for (const Words& mix : mixes) add_row(table, mix);
+  Table table = Table::of_text(item.name, item.heading(), {"target", "auxiliary", "dev", "evaluation"});
+  for (const Words& mix : mixes) table.add_row(mix);
   return table;
 }
 

@@ -89,9 +89,12 @@ class Layout {
       down_.push_back(across_.front());
       across_.erase(across_.begin());
     }
+    std::set<std::pair<Key, Key>> cells;
+    for (const Entry& entry : summary.entries) cells.emplace(key_of(entry, down_), key_of(entry, across_));
+    joins_sets_ = cells.size() == summary.entries.size();
     for (const Entry& entry : summary.entries) {
-      rows_[summary_.place_of(entry, down_)].push_back(&entry);
-      columns_[summary_.place_of(entry, across_)].push_back(&entry);
+      rows_[key_of(entry, down_)].push_back(&entry);
+      columns_[key_of(entry, across_)].push_back(&entry);
     }
   }
 
@@ -109,6 +112,17 @@ class Layout {
   }
 
  private:
+  // Sets of one name share a place, unless two values would then fall into one cell.
+  [[nodiscard]] Key key_of(const Entry& entry, const Words& dimensions) const {
+    Key key = summary_.place_of(entry, dimensions);
+    const auto set = std::ranges::find(dimensions, "dataset");
+    if (!joins_sets_ || set == dimensions.end()) return key;
+    const Words& sets = summary_.values.at("dataset");
+    const auto shown = [&](const std::string& name) { return item_.shown(name); };
+    key[set - dimensions.begin()] = std::ranges::find(sets, shown(entry.at.at("dataset")), shown) - sets.begin();
+    return key;
+  }
+
   void add_row_labels() {
     for (const std::string& dimension : down_) {
       table_.headings.push_back({item_.shown(dimension)});
@@ -143,8 +157,7 @@ class Layout {
       table_.footer.front().emplace_back(is_mean ? rows_text(entries) : "");
       for (auto& row : table_.rows) row.emplace_back();
       for (const Entry* entry : entries) {
-        TableCell& cell =
-            table_.rows[std::distance(rows_.begin(), rows_.find(summary_.place_of(*entry, down_)))].back();
+        TableCell& cell = table_.rows[std::distance(rows_.begin(), rows_.find(key_of(*entry, down_)))].back();
         cell.text = aspect.text(*entry);
         if (is_mean) cell.entry = static_cast<int>(entry - summary_.entries.data());
       }
@@ -167,7 +180,7 @@ class Layout {
   void even_out_headings() {
     std::size_t depth = 1;
     for (const Words& headings : table_.headings) depth = std::max(depth, headings.size());
-    const bool has_aspects = aspect_headings_.size() > columns_.size() || across_.empty();
+    const bool has_aspects = table_.has_aspects = aspect_headings_.size() > columns_.size() || across_.empty();
     if (across_.empty()) depth = 0;
     for (std::size_t i = 0; i < table_.headings.size(); ++i) {
       Words& headings = table_.headings[i];
@@ -235,6 +248,7 @@ class Layout {
   Words down_, across_, unplaced_;
   std::map<Key, std::vector<const Entry*>> rows_, columns_;
   std::map<std::size_t, std::string> aspect_headings_;  // By column.
+  bool joins_sets_ = true;
   Table table_;
 };
 

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "analysis/tables/escape.hpp"
+#include "analysis/tables/fitting.hpp"
 #include "common/strings.hpp"
 
 namespace sweepmap::analysis {
@@ -25,35 +26,15 @@ std::string with_mark(const TableCell& cell) {
   return cell.mark.empty() ? cell.text : cell.text + " [" + cell.mark + "]";
 }
 
-std::string on_terminal(const TableCell& cell) { return cell.is_bold ? "*" + with_mark(cell) + "*" : with_mark(cell); }
-
-std::size_t width_under(const Span& span, const std::vector<std::size_t>& widths) {
-  std::size_t width = 0;
-  for (std::size_t i = 0; i < span.count; ++i) width += widths[span.first + i];
-  return width;
-}
-
-// With the gap that follows each column.
-std::vector<std::size_t> column_widths(const Table& table) {
-  std::vector<std::size_t> widths(table.headings.size());
-  for (const auto* rows : {&table.rows, &table.footer}) {
-    for (const auto& row : *rows) {
-      for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(on_terminal(row[i])) + gap);
-    }
-  }
-  for (std::size_t level = depth_of(table); level-- > 0;) {
-    for (const Span& span : spans_at(table, level)) {
-      const std::size_t width = width_under(span, widths);
-      widths[span.first + span.count - 1] += std::max(width, width_of(span.text) + gap) - width;
-    }
-  }
-  return widths;
+std::string on_terminal(const TableCell& cell) {
+  return cell.is_bold ? "*" + with_mark(cell) + "*" : (cell.is_indented ? "  " : "") + with_mark(cell);
 }
 
 std::string latex_cell(const TableCell& cell, bool is_number) {
   std::string text;
   for (const char c : latex_text(cell.text)) text += is_number && c == '-' ? "$-$" : std::string(1, c);
   if (cell.text == "-") text = "--";
+  if (cell.is_indented) text = "\\quad " + text;
   if (cell.is_bold) text = "\\textbf{" + text + "}";
   return cell.mark.empty() ? text : std::format("{}\\textsuperscript{{{}}}", text, cell.mark);
 }
@@ -74,7 +55,59 @@ std::string latex_headings(const Table& table) {
   return text;
 }
 
+std::string terminal_block(const Table& table) {
+  const std::vector<std::size_t> widths = column_widths(table);
+  std::string text;
+  const auto end_line = [&] { text.erase(text.find_last_not_of(' ') + 1) += '\n'; };
+  for (std::size_t level = 0; level < depth_of(table); ++level) {
+    for (const Span& span : spans_at(table, level)) text += padded(span.text, width_under(span, widths));
+    end_line();
+  }
+  for (const auto* rows : {&table.rows, &table.footer}) {
+    if (!rows->empty()) text += std::string(width_under({.count = widths.size()}, widths) - gap, '-') + "\n";
+    for (const auto& row : *rows) {
+      for (std::size_t i = 0; i < row.size(); ++i) text += padded(on_terminal(row[i]), widths[i]);
+      end_line();
+    }
+  }
+  return text;
+}
+
+std::string latex_block(const Table& table) {
+  std::string columns;
+  for (std::size_t i = 0; i < table.headings.size(); ++i) {
+    // A column of sentences must wrap.
+    const auto is_long = [&](const auto& row) { return width_of(row[i].text) > 60; };
+    columns += i >= table.text_columns ? "r" : std::ranges::any_of(table.rows, is_long) ? "p{0.3\\linewidth}" : "l";
+  }
+  // Shrunk if too wide, where graphicx is loaded.
+  std::string text = std::format(
+      "\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n"
+      "\\begin{{tabular}}{{{}}}\n\\toprule\n{}",
+      columns, latex_headings(table));
+  for (const auto* rows : {&table.rows, &table.footer}) {
+    if (!rows->empty()) text += "\\midrule\n";
+    for (const auto& row : *rows) {
+      Words cells;
+      for (const TableCell& cell : row) cells.push_back(latex_cell(cell, cells.size() >= table.text_columns));
+      text += join(cells, " & ") + " \\\\\n";
+    }
+  }
+  return text + "\\bottomrule\n\\end{tabular}}\n";
+}
+
 }  // namespace
+
+Table Table::of_text(const std::string& name, const std::string& title, const Words& headings) {
+  Table table{.name = name, .title = title, .text_columns = headings.size()};
+  for (const std::string& heading : headings) table.headings.push_back({heading});
+  return table;
+}
+
+void Table::add_row(const Words& texts) {
+  auto& row = rows.emplace_back();
+  for (const std::string& text : texts) row.push_back({text});
+}
 
 std::vector<Span> spans_at(const Table& table, std::size_t level) {
   std::vector<Span> spans;
@@ -88,52 +121,32 @@ std::vector<Span> spans_at(const Table& table, std::size_t level) {
   return spans;
 }
 
-std::vector<Table> split_by_width(const Table& table, std::size_t letters) {
-  const std::vector<std::size_t> widths = column_widths(table);
-  const auto has_means = [&](std::size_t column) {
-    return std::ranges::any_of(table.rows, [&](const auto& row) { return row[column].entry >= 0; });
-  };
-  std::vector<Span> parts{{.first = table.text_columns}};
-  const std::size_t labels = width_under({.count = table.text_columns}, widths);
-  for (Span group{.first = table.text_columns}; group.first < widths.size();
-       group = {.first = group.first + group.count}) {
-    for (group.count = 1; group.first + group.count < widths.size() && !has_means(group.first + group.count);)
-      ++group.count;
-    if (parts.back().count > 0 && has_means(parts.back().first) &&
-        labels + width_under(parts.back(), widths) + width_under(group, widths) > letters)
-      parts.push_back({.first = group.first});
-    parts.back().count += group.count;
+std::size_t width_under(const Span& span, const std::vector<std::size_t>& widths) {
+  std::size_t width = 0;
+  for (std::size_t i = 0; i < span.count; ++i) width += widths[span.first + i];
+  return width;
+}
+
+std::vector<std::size_t> column_widths(const Table& table) {
+  std::vector<std::size_t> widths(table.headings.size());
+  for (const auto* rows : {&table.rows, &table.footer}) {
+    for (const auto& row : *rows) {
+      for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(on_terminal(row[i])) + gap);
+    }
   }
-  std::vector<Table> tables;
-  for (const Span& part : parts) {
-    const auto cut = [&](auto& line) {
-      line.resize(part.first + part.count);
-      line.erase(line.begin() + static_cast<std::ptrdiff_t>(table.text_columns),
-                 line.begin() + static_cast<std::ptrdiff_t>(part.first));
-    };
-    Table& own = tables.emplace_back(table);
-    cut(own.headings);
-    std::ranges::for_each(own.rows, cut);
-    std::ranges::for_each(own.footer, cut);
+  for (std::size_t level = depth_of(table); level-- > 0;) {
+    for (const Span& span : spans_at(table, level)) {
+      const std::size_t width = width_under(span, widths);
+      widths[span.first + span.count - 1] += std::max(width, width_of(span.text) + gap) - width;
+    }
   }
-  return tables;
+  return widths;
 }
 
 std::string terminal_table(const Table& table) {
-  const std::vector<std::size_t> widths = column_widths(table);
-  std::string text = one_line(table.title) + "\n";
-  const auto end_line = [&] { text.erase(text.find_last_not_of(' ') + 1) += '\n'; };
-  for (std::size_t level = 0; level < depth_of(table); ++level) {
-    for (const Span& span : spans_at(table, level)) text += padded(span.text, width_under(span, widths));
-    end_line();
-  }
-  for (const auto* rows : {&table.rows, &table.footer}) {
-    if (!rows->empty()) text += std::string(width_under({.count = widths.size()}, widths) - gap, '-') + "\n";
-    for (const auto& row : *rows) {
-      for (std::size_t i = 0; i < row.size(); ++i) text += padded(on_terminal(row[i]), widths[i]);
-      end_line();
-    }
-  }
+  Words blocks;
+  for (const Table& block : blocks_of(table)) blocks.push_back(terminal_block(block));
+  std::string text = one_line(table.title) + "\n" + join(blocks, "\n");
   for (const std::string& note : table.notes) text += one_line(note) + "\n";
   for (const Footnote& note : table.footnotes) text += std::format("[{}] {}\n", note.mark, one_line(note.text));
   return text;
@@ -176,29 +189,14 @@ std::string csv_table(const Table& table) {
 }
 
 std::string latex_table(const Table& table) {
-  std::string columns;
-  for (std::size_t i = 0; i < table.headings.size(); ++i) {
-    // A column of sentences must wrap.
-    const auto is_long = [&](const auto& row) { return width_of(row[i].text) > 60; };
-    columns += i >= table.text_columns ? "r" : std::ranges::any_of(table.rows, is_long) ? "p{0.3\\linewidth}" : "l";
-  }
   std::string text = std::format(
       "% Needs "
       "\\usepackage{{booktabs}}.\n\\begin{{table}}\n\\centering\\small\n\\caption{{{}}}\n\\label{{tab:{}}}\\smallskip\n"
-      // Shrunk if too wide, where graphicx is loaded.
-      "\\providecommand{{\\resizebox}}[3]{{#3}}\n"
-      "\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n"
-      "\\begin{{tabular}}{{{}}}\n\\toprule\n{}",
-      latex_text(table.title), table.name, columns, latex_headings(table));
-  for (const auto* rows : {&table.rows, &table.footer}) {
-    if (!rows->empty()) text += "\\midrule\n";
-    for (const auto& row : *rows) {
-      Words cells;
-      for (const TableCell& cell : row) cells.push_back(latex_cell(cell, cells.size() >= table.text_columns));
-      text += join(cells, " & ") + " \\\\\n";
-    }
-  }
-  text += "\\bottomrule\n\\end{tabular}}\n\\par\\smallskip\\footnotesize\\raggedright\n";
+      "\\providecommand{{\\resizebox}}[3]{{#3}}\n",
+      latex_text(table.title), table.name);
+  Words blocks;
+  for (const Table& block : blocks_of(table)) blocks.push_back(latex_block(block));
+  text += join(blocks, "\\par\\medskip\n") + "\\par\\smallskip\\footnotesize\\raggedright\n";
   for (const std::string& note : table.notes) text += latex_text(note) + "\n";
   for (const Footnote& note : table.footnotes) {
     text += std::format("\\par\\textsuperscript{{{}}}{}\n", note.mark, latex_text(note.text));

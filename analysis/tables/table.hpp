@@ -13,6 +13,7 @@ struct TableCell {
   std::string mark;  // The letter of a footnote.
   int entry = -1;    // Its place in the summary, if it shows a mean.
   bool is_bold = false;
+  bool is_indented = false;
 };
 
 struct Footnote {
@@ -27,6 +28,10 @@ struct Table {
   std::vector<std::vector<TableCell>> footer;
   Words notes;
   std::vector<Footnote> footnotes;
+  bool has_aspects = false;  // The lowest headings say what of a mean each column is.
+
+  static Table of_text(const std::string& name, const std::string& title, const Words& headings);
+  void add_row(const Words& texts);
 };
 
 // Neighbouring columns under one heading.
@@ -37,8 +42,9 @@ struct Span {
 
 std::vector<Span> spans_at(const Table& table, std::size_t level);
 
-// Tables of about that many letters a line at most, each with the text columns. A mean stays with what is said of it.
-std::vector<Table> split_by_width(const Table& table, std::size_t letters);
+// In letters, with the gap that follows each column.
+std::vector<std::size_t> column_widths(const Table& table);
+std::size_t width_under(const Span& span, const std::vector<std::size_t>& widths);
 
 std::string terminal_table(const Table& table);
 std::string markdown_table(const Table& table);

@@ -1,0 +1,202 @@
+// What a reproducibility checklist asks for, from the results alone.
+#include <algorithm>
+#include <format>
+#include <ostream>
+
+#include "analysis/entries/entry.hpp"
+#include "analysis/page.hpp"
+#include "analysis/report_folder.hpp"
+#include "common/json.hpp"
+#include "common/strings.hpp"
+
+namespace sweepmap::analysis {
+namespace {
+
+constexpr std::size_t most_values_listed = 8;
+
+class Appendix {
+ public:
+  Appendix(Sweep& sweep, const Item& item) : sweep_(sweep), item_(item), cells_(sweep.cells_of(item)), all_(cells_) {
+    for (std::size_t i = 0; i < all_.size(); ++i) {
+      for (const auto& [key, stage] : all_[i]->stages) {
+        if (std::ranges::count(all_, stage) == 0) all_.push_back(stage);
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<Table> tables() const {
+    std::vector<Table> tables{grid(), settings(), tuned(), models(), data(), hardware()};
+    std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
+    return tables;
+  }
+
+ private:
+  [[nodiscard]] Table start(const std::string& name, const std::string& title, const Words& headings) const {
+    return Table::of_text(item_.name + "-" + name, (item_.title.empty() ? "" : item_.title + ": ") + title, headings);
+  }
+
+  [[nodiscard]] Table grid() const {
+    Table table = start("grid", "The grid", {"axis", "values"});
+    for (const std::string& axis : sweep_.axes()) {
+      Words values;
+      for (const Cell* cell : cells_) add_once(values, item_.shown(cell->axes.at(axis)));
+      if (!values.empty()) table.add_row({item_.shown(axis), join(values)});
+    }
+    return table;
+  }
+
+  // Without what the other tables say, and without hashes.
+  static std::vector<std::pair<std::string, std::string>> settings_of(const Cell& cell) {
+    Json spec = Json::parse(cell.run->spec, nullptr, false);
+    if (!spec.is_object()) return {};
+    std::vector<std::pair<std::string, std::string>> values;
+    if (spec.contains("train") && spec["train"].is_array() && !spec["train"].empty()) spec["target"] = spec["train"][0];
+    for (const char* key : {"model", "record", "heads", "train", "seed", "start"}) spec.erase(key);
+    const Json flat = spec.flatten();
+    for (const auto& [path, value] : flat.items()) {
+      std::string key = path.substr(1);
+      std::ranges::replace(key, '/', '.');
+      const std::string text = plain_text(value);
+      const bool is_hash = text.size() >= 16 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+      if (value.is_null() || is_hash || key.starts_with("target.class_of_label") ||
+          has({"target.head", "target.weight"}, key))
+        continue;
+      values.emplace_back(key, text);
+    }
+    values.emplace_back("epoch chosen", cell.dev.empty() ? "the last" : "by " + cell.select_by + " on " + cell.dev);
+    return values;
+  }
+
+  [[nodiscard]] Table settings() const {
+    Table table = start("settings", "Settings", {"setting", "value"});
+    Words keys;
+    std::map<std::string, std::pair<Words, std::size_t>> found;
+    for (const Cell* cell : cells_) {
+      for (const auto& [key, value] : settings_of(*cell)) {
+        add_once(keys, key);
+        add_once(found[key].first, value);
+        ++found[key].second;
+      }
+    }
+    for (const std::string& key : keys) {
+      const auto& [values, cells] = found[key];
+      table.add_row({key, join_some(values, most_values_listed) + (cells < cells_.size() ? " (some cells)" : "")});
+    }
+    table.notes = {"As the runs were trained, defaults included. Several values are those of different cells."};
+    return table;
+  }
+
+  [[nodiscard]] Table tuned() const {
+    Table table = start("tuned", "What was tuned", {"cell", "setting", "tried", "chosen"});
+    Words axes = sweep_.axes();
+    std::erase(axes, "seed");
+    Words seen;
+    for (const Cell* cell : cells_) {
+      if (cell->tuned.empty() || has(seen, describe(cell->axes, axes))) continue;
+      const std::string& place = seen.emplace_back(describe(cell->axes, axes));
+      const std::optional<Yaml> section = cell->run->file->section("tune");
+      for (const YamlEntry& entry : section ? section->entries() : std::vector<YamlEntry>()) {
+        Words tried;
+        for (const YamlEntry& option : entry.value.is_map() ? entry.value.entries() : std::vector<YamlEntry>())
+          tried.push_back(option.key);
+        for (const Yaml& value : entry.value.is_map() ? std::vector<Yaml>() : values_of(entry.value))
+          tried.push_back(value.is_list() || value.is_map() ? "..." : axis_value(value));
+        if (cell->tuned.contains(entry.key))
+          table.add_row({place.empty() ? "all" : place, entry.key, join(tried), cell->tuned.at(entry.key)});
+      }
+    }
+    table.notes = {"Each candidate was trained with the first seed, and the best on dev was chosen."};
+    return table;
+  }
+
+  [[nodiscard]] Table models() const {
+    Table table = start("models", "Models", {"model", "source", "commit, or checksum of the weights"});
+    std::vector<Words> rows;
+    for (const Cell* cell : all_) {
+      const Json spec = Json::parse(cell->run->spec, nullptr, false);
+      if (!spec.contains("model") || spec.contains("start")) continue;
+      const std::string weights = spec.value("/model/weights"_json_pointer, "");
+      const auto known = [&](const char* key, const std::string& otherwise) {
+        return cell->model.contains(key) ? cell->model.at(key) : otherwise;
+      };
+      const Words row{item_.shown(known("name", spec.value("/model/architecture/family"_json_pointer, "-"))),
+                      known("hub_id", cell->model.empty() ? "not recorded" : "a folder"),
+                      known("commit", weights) + (weights.empty() ? " (random weights)" : "")};
+      if (std::ranges::count(rows, row) == 0) table.add_row(rows.emplace_back(row));
+    }
+    table.text_columns = 2;
+    return table;
+  }
+
+  [[nodiscard]] Table data() const {
+    Table table = start("data", "Data", {"dataset", "role", "rows", "SHA-256"});
+    std::map<std::string, Words> roles;
+    for (const Cell* cell : all_) {
+      for (const auto& [role, names] :
+           std::vector<std::pair<std::string, Words>>{{"train", {cell->train, cell->added}},
+                                                      {"aux", cell->aux},
+                                                      {"dev", {cell->dev}},
+                                                      {"eval", cell->eval + cell->foreign}}) {
+        for (const std::string& name : names) add_once(roles[name], role);
+      }
+    }
+    for (const std::string& name : sweep_.dataset_names()) {
+      const Examples& examples = sweep_.examples(name);
+      if (roles.contains(name))
+        table.add_row({item_.shown(name), join(roles[name]), std::to_string(examples.size()), examples.sha256()});
+    }
+    table.text_columns = 2;
+    table.notes = {
+        "The checksum is of the texts and labels as they were read. `sweepmap inspect` gives it for a file."};
+    return table;
+  }
+
+  [[nodiscard]] Table hardware() const {
+    Table table = start("hardware", "Hardware and time", {"device", "precision", "software", "runs", "hours"});
+    std::map<Words, std::pair<int, double>> sums;
+    std::set<std::string> seen;
+    for (const Cell* cell : all_) {
+      const Json made = Json::parse(cell->run->provenance, nullptr, false);
+      if (!made.contains("device") || !seen.insert(cell->run->stored_id).second) continue;
+      const auto text = [&](const char* key) { return made.contains(key) ? plain_text(made[key]) : "-"; };
+      auto& [runs, seconds] = sums[{text("device"), text("precision"),
+                                    std::format("sweepmap {}, LibTorch {}", text("sweepmap"), text("libtorch"))}];
+      ++runs;
+      seconds += cell->run->seconds;
+    }
+    for (const auto& [place, sum] : sums)
+      table.add_row(place + Words{std::to_string(sum.first), std::format("{:.3g}", sum.second / 3600)});
+    table.text_columns = 3;
+    table.notes = {"Hours of training and scoring, added up over the runs and the stages that they build on."};
+    if (std::ranges::any_of(cells_, [](const Cell* cell) { return !cell->tuned.empty(); }))
+      table.notes.emplace_back("The candidates that tune did not choose are not counted.");
+    return table;
+  }
+
+  Sweep& sweep_;
+  const Item& item_;
+  std::vector<const Cell*> cells_, all_;  // The latter with their stages.
+};
+
+void write_appendix(Output& output, const Item& item) {
+  std::string markdown;
+  std::string latex;
+  for (const Table& table : Appendix(output.sweep, item).tables()) {
+    markdown += (markdown.empty() ? "" : "\n") + markdown_table(table);
+    latex += latex_table(table);
+    output.page.add_table(table, nullptr, item);
+  }
+  if (markdown.empty()) return output.add_gap(item.name, item.heading(), note_unknown_names(output.sweep, item));
+  output.folder.write(item.name + ".md", markdown);
+  output.folder.write(item.name + ".tex", latex);
+  output.terminal << "Appendix: " << item.name << "\n\n";
+}
+
+}  // namespace
+
+EntryKind appendix_entry() {
+  return {"appendix", "Settings, tuning, models, data, hardware and hours, for a paper, under this file name.",
+          shared_keys({"title", "where", "names"}), write_appendix};
+}
+
+}  // namespace sweepmap::analysis
