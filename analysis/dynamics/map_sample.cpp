@@ -11,35 +11,28 @@ namespace {
 
 constexpr int sample_seed = 1;
 
-std::set<int> epochs_of_all(const Condition& condition) {
+// A set that was added later has only the epochs whose weights were kept.
+std::set<int> epochs_of_all(const Condition& condition, const SetInRole& set) {
   std::map<int, std::size_t> counts;
   for (const Cell* cell : condition.cells) {
-    for (const SetInRole& set : condition.sets) {
-      for (const int epoch : cell->run->epochs_of_set.at(set.name)) ++counts[epoch];
-    }
+    for (const int epoch : cell->run->epochs_of_set.at(set.name)) ++counts[epoch];
   }
   std::set<int> epochs;
   for (const auto& [epoch, count] : counts) {
-    if (count == condition.cells.size() * condition.sets.size()) epochs.insert(epoch);
+    if (count == condition.cells.size()) epochs.insert(epoch);
   }
   return epochs;
 }
 
-// A row is out from the first epoch that lacks it, so the later epochs may have none.
-void keep_epochs_with_rows(Sweep& sweep, const Condition& condition, std::set<int>& epochs, Words& notes) {
-  for (const SetInRole& set : condition.sets) {
-    int last = -1;
-    for (const Cell* cell : condition.cells) {
-      if (epochs.empty() || last >= *epochs.rbegin()) break;
-      follow_dynamics(sweep, *cell, set, [&](int epoch, const std::vector<RowDynamics>& rows, const Predictions&) {
-        if (std::ranges::any_of(rows, &RowDynamics::epochs)) last = std::max(last, epoch);
-      });
-    }
-    if (epochs.empty() || last < *epochs.begin() || last >= *epochs.rbegin()) continue;
-    epochs.erase(epochs.upper_bound(last), epochs.end());
-    notes.push_back(
-        std::format("No row of {} has logits in every epoch, so the map ends at epoch {}.", set.name, last));
+// A row is out from the first epoch that lacks it, so the later epochs may have none. -1 if none has any.
+int last_epoch_with_rows(Sweep& sweep, const Condition& condition, const SetInRole& set) {
+  int last = -1;
+  for (const Cell* cell : condition.cells) {
+    follow_dynamics(sweep, *cell, set, [&](int epoch, const std::vector<RowDynamics>& rows, const Predictions&) {
+      if (std::ranges::any_of(rows, &RowDynamics::epochs)) last = std::max(last, epoch);
+    });
   }
+  return last;
 }
 
 std::set<int> declared_epochs(const std::set<int>& available, const Item& item, Words& notes) {
@@ -103,58 +96,68 @@ std::string agreement_of(const MappedSet& mapped, const Item& item) {
   return std::format("{}, {:.0f}% and {:.3f}", item.shown(mapped.set.name), 100 * agreement / count, deviation / count);
 }
 
-DataMap map_over(const std::set<int>& available, Sweep& sweep, const Condition& condition, const Item& item) {
+// Of one set.
+DataMap map_over(const std::set<int>& available, Sweep& sweep, const Condition& condition, const SetInRole& set,
+                 const Item& item) {
+  if (available.empty())
+    return {.notes = {item.shown(set.name) + " has no map, as the runs scored it at different epochs."}};
   DataMap map;
-  if (available.empty()) return map;
   const std::set<int> declared = declared_epochs(available, item, map.notes);
+  const Rows rows = rows_of_any_run(sweep, condition, set);
+  const Rows sample = draw_sample(rows, sweep.examples(set.name), item, map.notes);
+  std::vector<MapRequest> requests;
+  requests.reserve(declared.size() + available.size());
+  for (const int epoch : declared) requests.push_back({epoch, rows});
+  for (const int epoch : available) requests.push_back({epoch, sample});
+  auto points = map_points(sweep, condition.cells, set, requests, item.ambiguous);
+  if (!points || points->back().empty())
+    return {.notes = {set.name +
+                      (points ? " has no row with logits in every epoch." : " has no logits, so no confidence.")}};
+  MappedSet& mapped = map.sets.emplace_back(set);
+  for (std::size_t r = 0; r < requests.size(); ++r)
+    (r < declared.size() ? mapped.whole : mapped.drawn)[requests[r].epoch] = std::move((*points)[r]);
+  if (const std::size_t count = mapped.whole.rbegin()->second.size(); count < rows.size()) {
+    map.notes.push_back(std::format("{}: only {} of {} rows have logits in every epoch up to {}.", item.shown(set.name),
+                                    count, rows.size(), *declared.rbegin()));
+  }
+  if (available.size() == 1 && condition.cells.front()->run->epochs.size() > 1)
+    map.notes.push_back(std::format("{} is mapped over epoch {} alone, so it has no variability.", item.shown(set.name),
+                                    *available.begin()));
+  return map;
+}
 
-  Words agreements;
-  for (const SetInRole& set : condition.sets) {
-    const Rows rows = rows_of_any_run(sweep, condition, set);
-    Words notes;
-    const Rows sample = draw_sample(rows, sweep.examples(set.name), item, notes);
-    std::vector<MapRequest> requests;
-    requests.reserve(declared.size() + available.size());
-    for (const int epoch : declared) requests.push_back({epoch, rows});
-    for (const int epoch : available) requests.push_back({epoch, sample});
-    auto points = map_points(sweep, condition.cells, set, requests, item.ambiguous);
-    if (!points || points->back().empty()) {
-      map.notes.push_back(set.name +
-                          (points ? " has no row with logits in every epoch." : " has no logits, so no confidence."));
-      continue;
-    }
-    MappedSet& mapped = map.sets.emplace_back(set);
-    for (std::size_t r = 0; r < requests.size(); ++r) {
-      (r < declared.size() ? mapped.whole : mapped.drawn)[requests[r].epoch] = std::move((*points)[r]);
-    }
-    if (const std::size_t count = mapped.whole.rbegin()->second.size(); count < rows.size()) {
-      notes.push_back(std::format("{}: only {} of {} rows have logits in every epoch up to {}.", item.shown(set.name),
-                                  count, rows.size(), *declared.rbegin()));
-    }
-    map.notes = map.notes + notes;
-    agreements.push_back(agreement_of(mapped, item));
-  }
-  std::erase(agreements, "");
-  if (!agreements.empty()) {
-    map.notes.insert(map.notes.begin(),
-                     std::format("Means over {} runs. At epoch {}, the share of runs that agree on a row's region, and "
-                                 "the std of its confidence, are on average: {}.",
-                                 condition.cells.size(), *declared.rbegin(), join(agreements, "; ")));
-  }
+DataMap map_of_set(Sweep& sweep, const Condition& condition, const SetInRole& set, const Item& item) {
+  std::set<int> epochs = epochs_of_all(condition, set);
+  DataMap map = map_over(epochs, sweep, condition, set, item);
+  if (!map.sets.empty() || epochs.empty()) return map;
+  const int last = last_epoch_with_rows(sweep, condition, set);
+  if (last < *epochs.begin() || last >= *epochs.rbegin()) return map;
+  epochs.erase(epochs.upper_bound(last), epochs.end());
+  map = map_over(epochs, sweep, condition, set, item);
+  map.notes.insert(map.notes.begin(),
+                   std::format("No row of {} has logits in every epoch, so the map ends at epoch {}.", set.name, last));
   return map;
 }
 
 }  // namespace
 
 DataMap make_data_map(Sweep& sweep, const Condition& condition, const Item& item) {
-  std::set<int> epochs = epochs_of_all(condition);
-  DataMap map = map_over(epochs, sweep, condition, item);
-  if (map.sets.size() == condition.sets.size()) return map;
-  Words notes;
-  keep_epochs_with_rows(sweep, condition, epochs, notes);
-  if (notes.empty()) return map;
-  map = map_over(epochs, sweep, condition, item);
-  map.notes = notes + map.notes;
+  DataMap map;
+  std::map<int, Words> agreements;  // By the epoch that they are of.
+  for (const SetInRole& set : condition.sets) {
+    DataMap own = map_of_set(sweep, condition, set, item);
+    for (const std::string& note : own.notes) add_once(map.notes, note);
+    if (own.sets.empty()) continue;
+    const MappedSet& mapped = map.sets.emplace_back(std::move(own.sets.front()));
+    if (const std::string text = agreement_of(mapped, item); !text.empty())
+      agreements[mapped.whole.rbegin()->first].push_back(text);
+  }
+  for (const auto& [epoch, texts] : agreements) {
+    map.notes.insert(map.notes.begin(),
+                     std::format("Means over {} runs. At epoch {}, the share of runs that agree on a row's region, and "
+                                 "the std of its confidence, are on average: {}.",
+                                 condition.cells.size(), epoch, join(texts, "; ")));
+  }
   return map;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "analysis/entries/entry.hpp"
 #include "analysis/figures/vega.hpp"
@@ -44,6 +45,7 @@ class MapChart {
     if (color_.empty()) color_ = "lexical_overlap";
     for (const MappedSet& mapped : map.sets) {
       families_[is_training(cell_, mapped.set) ? 0 : 1].push_back(&mapped);
+      for (const auto& [epoch, points] : mapped.drawn) epochs_.insert(epoch);
       if (changes_by_epoch()) continue;
       if (auto categories = sweep.features().categories(mapped.set.name, {color_})) {
         for (const std::string& value : categories->values) add_once(color_values_, value);
@@ -61,18 +63,19 @@ class MapChart {
     Json page = Json::array();
     const MappedSet& first = map_.sets.front();
     for (const auto& [family, sets] : families_) {
-      for (const auto& [epoch, points] : first.whole) print.push_back(print_panel(sets, epoch));
+      std::map<int, Sets> by_epoch;
+      for (const MappedSet* mapped : sets) {
+        for (const auto& [epoch, points] : mapped->whole) by_epoch[epoch].push_back(mapped);
+      }
+      for (const auto& [epoch, some] : by_epoch) print.push_back(print_panel(some, epoch));
       page.push_back(page_panel(sets));
     }
     const std::size_t columns = first.whole.size() == 1 ? families_.size() : first.whole.size();
     figure_.spec = whole_spec(print, columns);
 
-    std::vector<int> epochs;
-    epochs.reserve(first.drawn.size());
-    for (const auto& [epoch, points] : first.drawn) epochs.push_back(epoch);
     const Json slider{
-        {"input", "range"}, {"min", epochs.front()}, {"max", epochs.back()}, {"step", 1}, {"name", "Epoch "}};
-    const Json params{{{"name", "epochs"}, {"value", epochs}},
+        {"input", "range"}, {"min", *epochs_.begin()}, {"max", *epochs_.rbegin()}, {"step", 1}, {"name", "Epoch "}};
+    const Json params{{{"name", "epochs"}, {"value", epochs_}},
                       {{"name", "epoch"}, {"value", first.whole.rbegin()->first}, {"bind", slider}}};
     figure_.page_spec = whole_spec(page, families_.size(), {{"params", params}});
     return std::move(figure_);
@@ -155,9 +158,11 @@ class MapChart {
     const Dataset& data = sweep_.examples(mapped.set.name).with_texts();
     const auto text = [&](const Words& texts) { return texts.empty() ? "" : texts[point.row]; };
     Json by_epoch = Json::array();
-    for (const auto& [epoch, points] : mapped.drawn) {
-      const auto then = std::ranges::lower_bound(points, point.row, {}, &MapPoint::row);
+    for (const int epoch : epochs_) {
       Json& values = by_epoch.emplace_back();
+      if (!mapped.drawn.contains(epoch)) continue;
+      const std::vector<MapPoint>& points = mapped.drawn.at(epoch);
+      const auto then = std::ranges::lower_bound(points, point.row, {}, &MapPoint::row);
       if (then == points.end() || then->row != point.row) continue;
       values = {rounded(then->confidence), rounded(then->variability)};
       if (changes_by_epoch()) values.push_back(color_of(mapped, *then));
@@ -189,6 +194,7 @@ class MapChart {
   std::string color_;
   Words color_values_;  // None if the colour is a number.
   std::map<int, Sets> families_;
+  std::set<int> epochs_;  // Of any set.
   std::map<const MappedSet*, Categories> categories_;
   Figure figure_;
 };

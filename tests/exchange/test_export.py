@@ -153,7 +153,7 @@ def test_texts_that_a_tsv_cannot_hold_need_jsonl(tmp_path):
     texts = [('"Stop\tnow', "two\nlines"), ("null", "")]
     results = Results(tmp_path)
     results.dataset("set", [0, 1], texts=texts)
-    results.run({"set": [logits_for([0, 1])]}, train="set")
+    results.run({"set": [logits_for([0, 1])] * 2}, train="set")
     errors = export("region", results.path, tmp_path / "e.tsv", "--region", "easy", status=2).stderr
     assert "Row 0 has a tab or a line break. End --out in .jsonl" in errors
     export("region", results.path, tmp_path / "e.jsonl", "--region", "easy")

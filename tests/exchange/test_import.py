@@ -260,8 +260,12 @@ def test_an_index_that_counts_lines_does_not_tell_which_row_is_missing(pairs, nu
 def test_a_region_of_logs_without_a_dataset_lists_their_ids(pairs):
     logits = logits_for(pairs, 3)
     logits[:7] *= -1
-    write("logs.jsonl", jsonl(lambda i: {"guid": f"p{i}", "logits": logits[i].tolist(), "gold": int(pairs[i])}))
-    imported("--train", "logs.jsonl", *CLASSES)
+    for epoch in [1, 2]:
+        write(
+            f"logs{epoch}.jsonl",
+            jsonl(lambda i: {"guid": f"p{i}", "logits": logits[i].tolist(), "gold": int(pairs[i])}),
+        )
+    imported("--train", "logs{epoch}.jsonl", *CLASSES)
     sweepmap("export", "region", "results.h5", "--region", "hard", "--format", "rows", "--out", "hard.txt")
     header, *ids = Path("hard.txt").read_text().split()
     assert header == "id" and sorted(ids) == [f"p{i}" for i in range(7)]

@@ -15,4 +15,7 @@ constexpr char boolean_column = 'b';  // Its values are 0 and 1.
 constexpr char value = 'v';
 constexpr char null = 'n';
 
+// If the system refuses a write, the exit status is errno more than this.
+constexpr int system_error = 128;
+
 }  // namespace sweepmap::arrow_cell

@@ -4,6 +4,7 @@
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
 #include <arrow/table_builder.h>
+#include <arrow/util/io_util.h>
 #include <parquet/arrow/writer.h>
 
 #include <iostream>
@@ -69,6 +70,7 @@ arrow::Status copy_cells(const char* file) {
 int write_parquet(const char* file) {
   std::ios::sync_with_stdio(false);
   const arrow::Status status = copy_cells(file);
+  if (const int cause = arrow::internal::ErrnoFromStatus(status); cause > 0) return arrow_cell::system_error + cause;
   if (!status.ok()) std::cerr << status.message() << '\n';
   return status.ok() ? 0 : 1;
 }

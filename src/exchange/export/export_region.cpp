@@ -193,6 +193,11 @@ void export_region(const Exporter& exporter) {
   const std::string& dataset = map.sets.front().set.name;
   const auto& [epoch, points] = *map.sets.front().whole.rbegin();
   if (asked && *asked != epoch) throw InputError("--epoch {}: no such epoch; the last is {}.", *asked, epoch);
+  if (epoch == map.sets.front().drawn.begin()->first)
+    throw InputError(
+        "{}: the map is over epoch {} alone, so its rows have no variability, and no regions. Take a set "
+        "that was scored at two epochs or more, and an --epoch after its first.",
+        dataset, epoch);
 
   const Rows rows = rows_of_region(request, points);
   for (const std::string& note : condition.notes) exporter.notes << note << '\n';

@@ -12,6 +12,11 @@ std::vector<PredictedRow> predicted_rows(analysis::Sweep& sweep, analysis::Predi
   const StoredOutputs& stored = reader.stored();
   const std::vector<RowPart> parts = sweep.parts(*target.cell->run, set.name);
   const RowPart wanted = analysis::part_in_play(parts, set);
+  if (target.moment.is_within_epoch() && set.name == target.cell->train && wanted != RowPart::held_out)
+    throw InputError(
+        "{}: its training rows are scored only at an epoch's end, and run {} is taken at {}. Give --epoch last, or a "
+        "number.",
+        set.name, target.cell->run->id, target.moment.name());
   const Words& names = sweep.examples(set.name).labels().names;
   const std::size_t width = stored.logits.empty() ? 0 : stored.classes.size();
   std::vector<PredictedRow> rows;

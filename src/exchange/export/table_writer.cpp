@@ -1,5 +1,7 @@
 #include "exchange/export/table_writer.hpp"
 
+#include <sys/wait.h>
+
 #include <array>
 #include <csignal>
 
@@ -66,8 +68,10 @@ void TableWriter::flush() {
 
 void TableWriter::commit() {
   flush();
-  if (arrow_ && ::pclose(arrow_.release()) != 0)
-    throw std::runtime_error(path_.string() + ": sweepmap-arrow could not write it.");
+  const int status = arrow_ ? ::pclose(arrow_.release()) : 0;
+  if (WIFEXITED(status) && WEXITSTATUS(status) > arrow_cell::system_error)
+    throw std::system_error(WEXITSTATUS(status) - arrow_cell::system_error, std::generic_category(), path_.string());
+  if (status != 0) throw std::runtime_error(path_.string() + ": sweepmap-arrow could not write it.");
   file_.commit();
 }
 
