@@ -11,6 +11,7 @@
 #include "analysis/tables/data_files.hpp"
 #include "analysis/tables/escape.hpp"
 #include "common/strings.hpp"
+#include "job/job.hpp"
 
 namespace sweepmap::analysis {
 namespace {
@@ -65,6 +66,32 @@ std::string render_figures(Output& output, Words& notes) {
   return rendering.javascript;
 }
 
+// The results, as `plan` sees a job.
+ReportedJob as_reported(Sweep& sweep) {
+  ReportedJob job{.names = {sweep.axes(), sweep.dataset_names()},
+                  .features = &sweep.features(),
+                  .load_texts = [&](const std::string& name) { sweep.examples(name).with_texts(); }};
+  for (const std::string& name : sweep.dataset_names()) job.datasets[name] = &sweep.examples(name).data();
+  for (const Cell& cell : sweep.cells()) {
+    for (const auto& [axis, value] : cell.axes) add_once(job.names.values[axis], value);
+    if (job.groups.empty()) job.groups = cell.groups;
+    for (const char* role : {"train", "dev", "eval"}) {
+      for (const SetInRole& set : sets_in_role(cell, role)) add_once(job.sets_in_role[role], set.name);
+    }
+    for (const std::string& name : cell.foreign) add_once(job.sets_in_role["eval"], name);
+  }
+  for (const ResultsFile& file : sweep.files()) {
+    if (const std::optional<Yaml> left_out = file.section("left_out")) job.names.add(read_left_out(*left_out));
+    // What a stored report names has passed for its job.
+    for (const Item& item : read_declaration(file.section("report").value_or(Yaml::parse("", ""))).items) {
+      job.names.add(item.where);
+      job.names.add({{"dataset", item.datasets}});
+      for (const auto& [dimension, value] : item.baseline) job.names.add({{dimension, {value}}});
+    }
+  }
+  return job;
+}
+
 }  // namespace
 
 Yaml report_section(const fs::path& job) {
@@ -86,8 +113,9 @@ Words write_report(const ReportRequest& request, std::ostream& terminal) {
   Sweep sweep(request.results);
   const Declaration declaration =
       declaration_of(sweep, request.job.empty() ? std::nullopt : std::optional(report_section(request.job)));
-  ReportFolder folder(request.out, name_of_report(sweep, request.job), request.results.front());
   Scores scores(sweep, declaration);
+  if (!request.job.empty()) check_report(report_section(request.job), as_reported(sweep));
+  ReportFolder folder(request.out, name_of_report(sweep, request.job), request.results.front());
   Page page;
   Output output{sweep, scores, folder, page, terminal};
   write_metrics_csv(folder.claim("metrics.csv"), sweep, scores, declaration.defaults);

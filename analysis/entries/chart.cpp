@@ -176,14 +176,16 @@ class Chart {
     const std::string& metric = entry.at.at("metric");
     const double mean = in_shown_unit(entry.statistics.mean, metric);
     const Statistics& all = entry.statistics;
-    const auto or_mean = [&](double end) { return std::isnan(end) ? mean : in_shown_unit(end, metric); };
+    const auto or_mean = [&](double end) {
+      return std::isnan(end) ? mean : in_shown_unit(metric_named(metric).range.clamp(end), metric);
+    };
     const double low = or_mean(item_.interval.empty() ? all.mean - deviation_of(all, item_) : all.low);
     const double high = or_mean(item_.interval.empty() ? all.mean + deviation_of(all, item_) : all.high);
     const auto value_of = [&](const std::string& name) { return name.empty() ? "" : shown(name, entry.at.at(name)); };
     Json point{{"x", x_of(panel, entry)},
                {"y", drawn(mean)},
-               {"low", drawn(std::max(low, item_.y_scale == "log" ? mean / 10 : 0.0))},
-               {"high", drawn(metric_named(metric).range.is_percentage ? std::min(high, 100.0) : high)},
+               {"low", drawn(item_.y_scale == "log" ? std::max(low, mean / 10) : low)},
+               {"high", drawn(high)},
                {"color", value_of(color_)},
                {"dash", value_of(dash_)},
                {"score", mean_and_deviation(entry.statistics, metric, item_)},

@@ -31,9 +31,11 @@ void fill(const Yaml& map, const Keys& keys, Reading& reading) {
   for (const YamlEntry& field : fields) std::ranges::find(keys, field.key, &Key::name)->read(field.value, reading);
   const auto cluster = std::ranges::find(fields, "cluster", &YamlEntry::key);
   if (cluster == fields.end() || reading.item.cluster.empty()) return;
-  if (reading.item.interval == "seeds" && std::ranges::count(fields, "interval", &YamlEntry::key) > 0)
+  if (reading.item.interval != "seeds" || std::ranges::count(fields, "interval", &YamlEntry::key) == 0) {
+    reading.item.interval = "bootstrap";
+  } else if (!reading.item.uses(Metric::needs_clusters)) {
     cluster->at_key.fail("cluster is for interval: bootstrap. An interval over seeds draws no rows.");
-  reading.item.interval = "bootstrap";
+  }
 }
 
 // `item` has the defaults, and `taken` the names so far.
@@ -52,6 +54,10 @@ Item read_item(const Yaml& entry, Item item, const std::optional<Vocabulary>& vo
   Reading reading{item, vocabulary};
   fill(entry, Keys{{.name = kind.name, .read = read_name}} + kind.keys, reading);
   if (kind.finish != nullptr) kind.finish(entry, item);
+  if (!item.positive.empty() && !item.uses(Metric::of_one_class))
+    entry.fail("positive is for a metric of one class, such as f1 or roc_auc. Name one with metric.");
+  if (item.cluster.empty() && item.uses(Metric::needs_clusters))
+    entry.fail("consistency needs the column that says which rows belong together. Name it with cluster.");
   const std::set<std::string>& placed = reading.placed;
   if (placed.contains("seed")) std::erase(item.over, "seed");
   for (const std::string& axis : item.over) {
@@ -68,6 +74,17 @@ Item read_item(const Yaml& entry, Item item, const std::optional<Vocabulary>& vo
 }
 
 }  // namespace
+
+void Vocabulary::add(const std::map<std::string, Words>& more) {
+  for (const auto& [name, words] : more) {
+    for (const std::string& word : words) add_once(name == "dataset" ? datasets : values[name], word);
+  }
+}
+
+bool Item::uses(Metric::Traits trait) const {
+  return std::ranges::any_of(metrics + Words{select.metric},
+                             [&](auto& metric) { return metric_named(metric).has(trait); });
+}
 
 std::string Item::shown(const std::string& word) const {
   if (names.contains(word)) return names.at(word);

@@ -47,6 +47,7 @@ struct Item {
   EpochRule select{.is_the_runs_own = true};
   Grouping groups;  // In place of the declaration's.
   BinsByFeature bins;
+  std::string positive;  // The label that F1 and ROC AUC are of.
   std::vector<std::string> over{"seed"};
   std::vector<std::string> best_of;
   std::string against = "dev";  // The set along a scatter's x.
@@ -81,6 +82,8 @@ struct Item {
   int control = 200;
 
   [[nodiscard]] const std::string& heading() const { return title.empty() ? name : title; }
+  // Whether it shows, or chooses the epoch by, such a metric.
+  [[nodiscard]] bool uses(Metric::Traits trait) const;
   // What the reader is to see in place of `word`.
   [[nodiscard]] std::string shown(const std::string& word) const;
 };
@@ -96,7 +99,11 @@ Grouping first_grouping(std::initializer_list<Grouping> choices, const BinsByFea
 
 // The names that a report may use.
 struct Vocabulary {
-  std::vector<std::string> axes, datasets;
+  Words axes, datasets;
+  std::map<std::string, Words> values;  // Of each axis.
+
+  // By axis, and sets under `dataset`.
+  void add(const std::map<std::string, Words>& more);
 };
 
 // With no vocabulary any name passes, and the report notes those that it cannot find.

@@ -96,9 +96,10 @@ Keys make_shared_keys() {
       {"where", map_of(one_or_more(value)),
        "The values to keep of some axes, as in `{model: [bert-base, bert-large]}`.",
        [](auto& map, auto& in) {
-         for (const YamlEntry& entry : map.entries())
-           std::ranges::transform(values_of(entry.value), std::back_inserter(in.item.where[in.axis(entry.at_key)]),
-                                  axis_value);
+         for (const YamlEntry& entry : map.entries()) {
+           Words& kept = in.item.where[in.axis(entry.at_key)];
+           for (const Yaml& one : values_of(entry.value)) kept.push_back(in.value_of(entry.key, one));
+         }
        }},
       {"dataset", words,
        "The sets, by name or by their role: `train`, `dev` or `eval`. Default: `dev` and `eval`; for maps, "
@@ -116,8 +117,11 @@ Keys make_shared_keys() {
           "interval", &Item::interval, {"seeds", "bootstrap"},
           "The 95% intervals allow for other `seeds`, or with `bootstrap` also for other rows. A figure then shows "
           "them in place of the std. Default: `seeds`."),
-      {"cluster", value, "A feature whose rows the bootstrap draws together, such as `subcase`.",
+      {"cluster", value,
+       "A feature whose rows the bootstrap draws together, and `consistency` takes together, such as `subcase`.",
        [](auto& name, auto& in) { in.item.cluster = name.is_none() ? "" : name.text(); }},
+      text_key("positive", &Item::positive,
+               "The label that `f1`, `roc_auc` and `average_precision` are of, against the rest."),
       {"draws", integer(100, 10'000), "The bootstrap's draws, from 100 to 10,000. Default: 1000.",
        [](auto& count, auto& in) { in.item.draws = bounded(count, 100, 10'000); }},
       {"bold", boolean(), "`true` sets the best mean of each set, slice and metric in bold.",
@@ -154,7 +158,7 @@ Keys make_shared_keys() {
       {"baseline", map_of(value), "The values to take differences from, as in `{method: plain}`.",
        [](auto& map, auto& in) {
          for (const YamlEntry& entry : map.entries())
-           in.item.baseline[in.dimension(entry.at_key)] = axis_value(entry.value);
+           in.item.baseline[in.dimension(entry.at_key)] = in.value_of(entry.key, entry.value);
        }},
       {"digits", integer(0, 10), "Decimals. Default: 1, and 3 for what is not a percentage.",
        [](auto& count, auto& in) { in.item.digits = bounded(count, 0, 10); }},
@@ -171,6 +175,17 @@ std::string Reading::dimension(const Yaml& name) const {
 
 std::string Reading::dataset(const Yaml& name) const {
   return known(name, "dataset", *this, &Vocabulary::datasets, {"train", "dev", "eval"});
+}
+
+std::string Reading::value_of(const std::string& dimension, const Yaml& value) const {
+  if (dimension == "dataset") return dataset(value);
+  std::string text = axis_value(value);
+  if (!vocabulary || !vocabulary->values.contains(dimension)) return text;
+  const Words& values = vocabulary->values.at(dimension);
+  if (std::ranges::any_of(values, [&](const std::string& known) { return same_value(text, known); })) return text;
+  const std::string hint = parse_number(text) ? "" : did_you_mean(text, values);
+  value.fail("the axis {} has no value '{}'{}", dimension, text,
+             hint.empty() ? ", only " + join_some(values, 10) + "." : hint);
 }
 
 Keys operator+(Keys first, const Keys& second) {
@@ -217,8 +232,8 @@ Keys shared_keys(const Words& names) {
 }
 
 Keys keys_of_scores() {
-  return shared_keys(
-      {"title", "dataset", "where", "names", "slice", "bins", "epoch", "select", "groups", "over", "best_of"});
+  return shared_keys({"title", "dataset", "where", "names", "slice", "bins", "epoch", "select", "groups", "over",
+                      "best_of", "positive"});
 }
 
 Keys keys_of_statistics() {

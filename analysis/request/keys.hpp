@@ -20,6 +20,7 @@ struct Reading {
   [[nodiscard]] std::string axis(const Yaml& name) const;
   [[nodiscard]] std::string dimension(const Yaml& name) const;
   [[nodiscard]] std::string dataset(const Yaml& name) const;
+  [[nodiscard]] std::string value_of(const std::string& dimension, const Yaml& value) const;
 };
 
 struct Key {

@@ -20,7 +20,7 @@ bool has_term(const Dataset& data, const Term& term) {
          });
 }
 
-void check_slice(const SliceSpec& spec, const Words& references, const ReportedJob& job) {
+Words sets_named(const Words& references, const ReportedJob& job) {
   Words names;
   for (const std::string& reference : references) {
     const auto role = job.sets_in_role.find(reference);
@@ -28,13 +28,26 @@ void check_slice(const SliceSpec& spec, const Words& references, const ReportedJ
       if (job.datasets.contains(name)) add_once(names, name);
     }
   }
+  return names;
+}
+
+void check_slice(const SliceSpec& spec, const Words& references, const ReportedJob& job) {
+  const Words names = sets_named(references, job);
   for (const Term& term : names.empty() ? std::vector<Term>() : spec.terms)
     job.features->check_values(term, spec.origin);
   Words features;
   for (const std::string& name : names) {
     const Dataset* data = job.datasets.at(name);
-    if (data == nullptr || std::ranges::all_of(spec.terms, [&](const Term& term) { return has_term(*data, term); }))
-      return;
+    const auto has_it = [&](const Term& term) {
+      if (!has_term(*data, term)) return false;
+      if (!parse_comparison(term.feature) || data->columns.contains(term.feature)) return true;
+      const Categories found = job.features->categories(name, term).value_or(Categories());
+      return std::ranges::any_of(found.of_row,
+                                 [&](int value) { return value >= 0 && term.accepts(found.values[value]); });
+    };
+    if (data == nullptr || std::ranges::all_of(spec.terms, has_it)) return;
+    job.load_texts(name);
+    if (std::ranges::all_of(spec.terms, has_it)) return;
     for (const std::string& feature : features_of(*data)) add_once(features, feature);
   }
   if (names.empty()) return;
@@ -47,6 +60,22 @@ void check_slice(const SliceSpec& spec, const Words& references, const ReportedJ
   }
   throw InputError("{}: there is no column or feature '{}' in {}{}", spec.origin, unknown->feature, join(names, " or "),
                    hint_for_feature(unknown->feature, features));
+}
+
+// Some set of the entry must have a label that its metrics of one class can be of.
+void check_positive(const Item& item, const Words& references, const ReportedJob& job) {
+  Words labels;
+  for (const std::string& name : sets_named(references, job)) {
+    const Dataset* data = job.datasets.at(name);
+    if (data == nullptr || label_of_interest(data->labels, item.positive) >= 0) return;
+    for (const std::string& label : data->labels.names) add_once(labels, label);
+  }
+  if (labels.empty()) return;
+  throw InputError("{}: {}. Set positive to one of {}.", item.origin,
+                   item.positive.empty()
+                       ? "on more than two labels, roc_auc and average_precision are of one against the rest"
+                       : "no set of this entry has the label '" + item.positive + "'",
+                   join_some(labels, 10));
 }
 
 }  // namespace
@@ -63,7 +92,7 @@ void ReportCheck::needs_dev(const std::string& user, const Item& item) const {
 
 void check_report(const Yaml& report, const ReportedJob& job) {
   const ReportCheck check{job};
-  const Declaration declaration = read_declaration(report, Vocabulary{job.axes, job.dataset_names});
+  const Declaration declaration = read_declaration(report, job.names);
   const auto check_groups = [&](const Grouping& groups, const Words& sets) {
     for (const SliceSpec& spec : groups) check_slice(spec, sets, job);
   };
@@ -78,7 +107,8 @@ void check_report(const Yaml& report, const ReportedJob& job) {
       if (metric_named(metric).has(Metric::needs_dev)) check.needs_dev(metric, item);
     }
     if (!item.best_of.empty()) check.needs_dev("best_of", item);
-    if (item.interval == "bootstrap" && !has({"", "text_a"}, item.cluster))
+    if (!item.positive.empty() || item.uses(Metric::ranks_rows)) check_positive(item, sets, job);
+    if ((item.interval == "bootstrap" || item.uses(Metric::needs_clusters)) && !has({"", "text_a"}, item.cluster))
       check_slice({.terms = {{item.cluster}}, .origin = item.origin}, all, job);
     check_slice(item.select.slice, {item.select.dataset}, job);
     for (const SliceSpec& spec : item.slices) check_slice(spec, sets, job);

@@ -1,4 +1,4 @@
-// Finds a report's mistakes before anything trains.
+// Finds a report's mistakes before anything trains, or is written.
 #pragma once
 
 #include <map>
@@ -10,12 +10,12 @@
 namespace sweepmap::analysis {
 
 struct ReportedJob {
-  Words axes;
-  Words dataset_names;                             // Also of those that --set has replaced.
+  Vocabulary names;                                // Also those that --set has taken away.
   std::map<std::string, const Dataset*> datasets;  // Those in use. Null for one that cannot be read whole.
   std::map<std::string, Words> sets_in_role;       // In any cell.
   Grouping groups;                                 // Of the first cell that has any.
   JobFeatures* features = nullptr;                 // Of `datasets`.
+  std::function<void(const std::string&)> load_texts = [](const std::string&) {};
 };
 
 // What a kind of entry may ask of the job.

@@ -23,6 +23,9 @@ class Examples : public Features {
   [[nodiscard]] const LabelSet& labels() const { return dataset_.labels; }
   [[nodiscard]] const std::vector<std::int32_t>& gold() const { return dataset_.label; }
   [[nodiscard]] const std::string& sha256() const { return dataset_.sha256; }
+  [[nodiscard]] const Dataset& data() const { return dataset_; }
+  // Another file may know more of the same rows.
+  void add_columns(Dataset other) { dataset_.columns.merge(other.columns); }
   // With the ids and texts, if the file has them.
   const Dataset& with_texts() {
     if (!std::exchange(has_read_texts_, true)) file_.add_texts(name_, dataset_);

@@ -16,6 +16,14 @@ LabelSet PredictionReader::head_of(const Cell& cell, const std::string& dataset)
   return head_labels(outputs_.classes, sets);
 }
 
+const Predictions& PredictionReader::read_without_labels(const Cell& cell, Moment moment, const std::string& dataset) {
+  sweep_.read_outputs(*cell.run, moment, dataset, outputs_);
+  zeros_.resize(sweep_.examples(dataset).size());
+  predictions_ = {outputs_.logits, std::vector<int>(outputs_.logits.size() / zeros_.size()), zeros_};
+  if (!outputs_.logits.empty()) predictions_.apply_softmax();
+  return predictions_;
+}
+
 const Predictions& PredictionReader::read(const Cell& cell, Moment moment, const std::string& dataset) {
   const Examples& examples = sweep_.examples(dataset);
   const std::size_t rows = examples.size();

@@ -12,6 +12,8 @@ class PredictionReader {
 
   // Valid until the next call. Throws InputError if the classes do not fit the labels.
   const Predictions& read(const Cell& cell, Moment moment, const std::string& dataset);
+  // For a metric that reads no label: every row, and every class, has label 0.
+  const Predictions& read_without_labels(const Cell& cell, Moment moment, const std::string& dataset);
   // What the last `read` found in the file.
   [[nodiscard]] const StoredOutputs& stored() const { return outputs_; }
   // Whether nothing but numbers says which label each class is.
@@ -23,6 +25,7 @@ class PredictionReader {
   Sweep& sweep_;
   StoredOutputs outputs_;
   Predictions predictions_;
+  Rows zeros_;
   bool is_matched_by_number_ = false;
 };
 

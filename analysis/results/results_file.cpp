@@ -1,6 +1,7 @@
 #include "analysis/results/results_file.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/words.hpp"
 
@@ -22,9 +23,20 @@ void name_files(std::deque<ResultsFile>& files) {
   }
 }
 
+bool is_same_column(const Column& one, const Column& other) {
+  const auto* numbers = std::get_if<std::vector<double>>(&one);
+  const auto* others = std::get_if<std::vector<double>>(&other);
+  const auto is_same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  return numbers == nullptr || others == nullptr ? one == other : std::ranges::equal(*numbers, *others, is_same);
+}
+
 bool has_same_rows(const Dataset& one, const Dataset& other) {
-  return one.sha256 == other.sha256 && one.label == other.label && one.labels.names == other.labels.names &&
-         one.labels.task == other.labels.task && one.labels.positive == other.labels.positive;
+  const auto agrees = [&](const auto& column) {
+    return !other.columns.contains(column.first) || is_same_column(column.second, other.columns.at(column.first));
+  };
+  return std::ranges::all_of(one.columns, agrees) && one.sha256 == other.sha256 && one.label == other.label &&
+         one.labels.names == other.labels.names && one.labels.task == other.labels.task &&
+         one.labels.positive == other.labels.positive;
 }
 
 }  // namespace
@@ -59,7 +71,10 @@ std::deque<ResultsFile> open_results(const std::vector<fs::path>& paths) {
     for (const std::string& name : file->reader.dataset_names()) {
       const auto has_it = [&](const ResultsFile& earlier) { return earlier.datasets.contains(name); };
       const auto twin = std::find_if(files.begin(), file, [&](const ResultsFile& earlier) {
-        return has_it(earlier) && has_same_rows(earlier.reader.dataset(name), file->reader.dataset(name));
+        return has_it(earlier) && std::all_of(files.begin(), file, [&](const ResultsFile& other) {
+                 return !has_it(other) || other.shown_name(name) != earlier.shown_name(name) ||
+                        has_same_rows(other.reader.dataset(name), file->reader.dataset(name));
+               });
       });
       file->datasets[name] = twin != file                               ? twin->shown_name(name)
                              : std::any_of(files.begin(), file, has_it) ? name + "@" + file->name

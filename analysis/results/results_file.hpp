@@ -22,7 +22,8 @@ struct ResultsFile {
   std::map<std::string, std::string> datasets;  // Shown names, by stored ones.
 };
 
-// Datasets of one name are one if they have the same rows. Otherwise the later is called NAME@JOB.
+// Datasets of one name are one if they have the same rows, and no column of theirs differs. Otherwise the later is
+// called NAME@JOB.
 std::deque<ResultsFile> open_results(const std::vector<fs::path>& paths);
 
 }  // namespace sweepmap::analysis

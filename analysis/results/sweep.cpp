@@ -46,6 +46,7 @@ const Run& add_run(const ResultsFile& file, const std::string& id, std::map<std:
   run.irregularity = irregularity_in(provenance);
   for (const std::string& name : stored->split_sets) run.split_sets.push_back(file.shown_name(name));
   run.train_loss = stored->train_loss;
+  run.seconds = stored->seconds;
   if (provenance.contains("engine_revision")) run.engine_revision = plain_text(provenance["engine_revision"]);
   if (provenance.contains("precision") && !Json::parse(stored->spec, nullptr, false).contains("precision")) {
     run.unasked_precision = plain_text(provenance["precision"]);
@@ -86,6 +87,7 @@ Sweep::Sweep(const std::vector<fs::path>& results) : files_(open_results(results
     for (const auto& [name, epochs] : cell.run->epochs_of_set) {
       if (name != cell.train && name != cell.dev && !has(cell.aux, name)) add_once(cell.eval, name);
     }
+    std::erase_if(cell.eval, [&](const std::string& name) { return has(cell.foreign, name); });
   }
   rank_sets();
 }
@@ -103,7 +105,7 @@ void Sweep::rank_sets() {
   });
   for (const Cell& cell : cells_) {
     features_->use_for_groups(cell.groups);
-    features_->share_bins(cell.bins);
+    if (!cell.groups.empty() || !cell.bins.empty()) features_->share_bins(cell.bins);
   }
 }
 
@@ -136,10 +138,12 @@ Cell Sweep::read_cell(const ResultsFile& file, const std::string& text, std::map
               .dev = join(names_in(file, roles, "dev")),
               .eval = names_in(file, roles, "eval"),
               .aux = names_in(file, roles, "aux"),
+              .foreign = names_in(file, roles, "foreign"),
               .added = join(names_in(file, roles, "added")),
               .bins = bins,
               .groups = parse_groups(stored.value("groups", GroupsSetting()).entries, bins).value_or(Grouping()),
-              .select_by = stored.value("select_by", "accuracy")};
+              .select_by = stored.value("select_by", "accuracy"),
+              .cluster = stored.value("cluster", "")};
     if (!has(metric_names(true), cell.select_by))
       throw InputError("{}: a cell's select_by is '{}', which is no metric of this sweepmap.",
                        file.reader.path().string(), cell.select_by);
@@ -147,6 +151,9 @@ Cell Sweep::read_cell(const ResultsFile& file, const std::string& text, std::map
       if (const auto stage = stages_.find(key_of_run(file, id, runs_of_stages_)); stage != stages_.end())
         cell.stages[key] = &stage->second;
     }
+    cell.model = stored.value("model", cell.model);
+    for (const auto& [key, value] : stored.value("tuned", std::map<std::string, Json>()))
+      cell.tuned[key] = plain_text(value);
     for (const auto& [axis, value] : stored.at("axes").items()) {
       add_once(axes, axis);
       cell.axes[axis] = plain_text(value);
@@ -186,7 +193,12 @@ Examples& Sweep::examples(const std::string& dataset) {
       std::ranges::find_if(files_, [&](const ResultsFile& own) { return !own.stored_name(dataset).empty(); });
   // The reader says what is wrong with a set that no file has.
   if (file == files_.end()) return examples_.try_emplace(dataset, files_.front().reader, dataset).first->second;
-  return examples_.try_emplace(dataset, file->reader, file->stored_name(dataset)).first->second;
+  Examples& examples = examples_.try_emplace(dataset, file->reader, file->stored_name(dataset)).first->second;
+  for (const ResultsFile& later : std::ranges::subrange(std::next(file), files_.end())) {
+    if (const std::string name = later.stored_name(dataset); !name.empty())
+      examples.add_columns(later.reader.dataset(name));
+  }
+  return examples;
 }
 
 void Sweep::read_outputs(const Run& run, Moment moment, const std::string& dataset, StoredOutputs& outputs) {
@@ -229,8 +241,9 @@ std::vector<SetInRole> Sweep::sets_of(const Cell& cell, const Words& references)
       }
     } else if (!sets_in_role(cell, reference).empty() || !has(dataset_names_, reference)) {
       add_role(reference);
-    } else if (reference == cell.train || reference == cell.dev || has(cell.eval, reference)) {
-      add(reference, reference == cell.dev || has(cell.eval, reference));
+    } else if (const std::string own = cell.run->file->shown_name(reference);
+               own == cell.train || own == cell.dev || has(cell.eval, own)) {
+      add(own, own == cell.dev || has(cell.eval, own));
     }
   }
   if (references.empty()) {
@@ -238,6 +251,15 @@ std::vector<SetInRole> Sweep::sets_of(const Cell& cell, const Words& references)
     add_role("eval");
     if (sets.empty()) add(cell.train, true);
   }
+  return sets;
+}
+
+Words Sweep::foreign_sets_of(const Cell& cell, const Words& references) {
+  Words sets = cell.foreign;
+  std::erase_if(sets, [&](const std::string& name) {
+    return !references.empty() && !has(references, "eval") && !has(references, name) &&
+           !has(references, cell.run->file->stored_name(name));
+  });
   return sets;
 }
 

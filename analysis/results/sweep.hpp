@@ -32,6 +32,7 @@ struct Run {
   std::map<std::string, std::vector<Moment>> moments_of_set;
   std::map<Moment, std::int64_t> steps;  // Where the file says.
   std::map<int, double> train_loss;
+  double seconds = 0;
   Words split_sets;  // Those of which it held rows out.
   Words scored_by;
   std::string staleness;  // How it rests on weights that have been replaced; follows "was".
@@ -48,10 +49,13 @@ struct Cell {
   const Run* run = nullptr;
   std::string train, dev;  // Either may be empty.
   Words eval, aux;
+  Words foreign;      // Scored sets of another task, which are not among `eval`.
   std::string added;  // The set of which rows join the target's, if any.
   BinsByFeature bins;
   Grouping groups;
-  std::string select_by;
+  std::string select_by, cluster;
+  std::map<std::string, std::string> model;  // Its name, hub_id and commit, as far as they are known.
+  Coordinates tuned;
   std::map<std::string, const Cell*> stages;  // That it builds on, by the key of the setting that names each.
 };
 
@@ -83,6 +87,8 @@ class Sweep {
   // The sets of a cell that names or roles stand for. A role that the cell fills wins over a dataset of that name,
   // which ROLE:NAME still reaches.
   [[nodiscard]] std::vector<SetInRole> sets_of(const Cell& cell, const Words& references) const;
+  // Likewise, of its foreign sets.
+  [[nodiscard]] static Words foreign_sets_of(const Cell& cell, const Words& references);
   void read_outputs(const Run& run, Moment moment, const std::string& dataset, StoredOutputs& outputs);
   std::optional<Rows> row_list(const Run& run, const std::string& kind, const std::string& dataset);
   // The part of each row; empty if all rows are in `all`.

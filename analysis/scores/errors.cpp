@@ -68,7 +68,7 @@ EntryErrors errors_of(Sweep& sweep, Scores& scores, const Entry& entry) {
     const WrongRow other = baseline ? baseline->summed(row) : WrongRow();
     own.baseline_wrong = other.wrong;
     own.baseline_runs = other.runs;
-    if (std::cmp_equal(own.wrong, entry.statistics.count)) always_wrong.push_back(own);
+    if (own.runs > 0 && own.wrong == own.runs) always_wrong.push_back(own);
     if (2 * own.wrong > own.runs && 2 * other.wrong < other.runs) broken.push_back(own);
     if (2 * own.wrong < own.runs && 2 * other.wrong > other.runs)
       mended.emplace_back(own).prediction = other.prediction;

@@ -1,7 +1,5 @@
 #include <algorithm>
 #include <format>
-#include <numeric>
-#include <unordered_map>
 
 #include "analysis/scores/summary_steps.hpp"
 #include "common/strings.hpp"
@@ -9,38 +7,23 @@
 namespace sweepmap::analysis {
 namespace {
 
-// From 0, as they first occur among the labelled rows.
-template <typename Value>
-Rows number_units(const std::vector<Value>& values, const std::vector<std::int32_t>& gold) {
-  std::unordered_map<Value, std::int32_t> numbers;
-  Rows units(gold.size(), -1);
-  for (std::size_t row = 0; row < gold.size(); ++row) {
-    if (gold[row] != unlabelled) units[row] = numbers.try_emplace(values[row], numbers.size()).first->second;
-  }
-  return units;
-}
-
-// Numbers are not binned here: each value is a cluster, and so is each row that has none.
-std::optional<Rows> clusters_of(Examples& examples, const std::string& feature) {
-  if (feature == "text_a" && !examples.with_texts().text_a.empty())
-    return number_units(examples.with_texts().text_a, examples.gold());
-  if (const auto numbers = examples.numbers(feature)) return number_units(*numbers, examples.gold());
-  const std::optional<Categories> categories = examples.categories(feature);
-  return categories ? std::optional(number_units(categories->of_row, examples.gold())) : std::nullopt;
-}
-
-Rows units_of(Examples& examples, const std::string& dataset, const Item& item, Summary& summary) {
-  if (!item.cluster.empty()) {
-    if (std::optional<Rows> clusters = clusters_of(examples, item.cluster)) {
-      summary.has_clusters = true;
-      return std::move(*clusters);
-    }
+// From 0, as they first occur among the rows that the metric is of.
+Rows units_of(Scores& scores, const std::string& dataset, const Metric& metric, const Item& item, Summary& summary) {
+  Rows units = scores.slices(dataset, &metric).atom_of_row();
+  const Rows& clusters = item.cluster.empty() ? Rows() : scores.clusters(dataset, item.cluster);
+  summary.has_clusters = summary.has_clusters || !clusters.empty();
+  if (!item.cluster.empty() && clusters.empty())
     add_once(summary.notes,
              std::format("{} has no {}, so its rows are drawn one by one.", item.shown(dataset), item.cluster));
+  Rows numbers(units.size(), -1);
+  std::int32_t count = 0;
+  for (std::size_t row = 0; row < units.size(); ++row) {
+    if (units[row] < 0) continue;
+    std::int32_t& number = numbers[clusters.empty() ? row : clusters[row]];
+    if (number < 0) number = count++;
+    units[row] = number;
   }
-  Rows rows(examples.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  return number_units(rows, examples.gold());
+  return units;
 }
 
 void bootstrap_entry(Entry& entry, const RowDraws& draws, Scores& scores, const Item& item) {
@@ -50,28 +33,23 @@ void bootstrap_entry(Entry& entry, const RowDraws& draws, Scores& scores, const 
   for (Sample& sample : entry.samples) {
     if (!sample.is_counted || !sample.moment) continue;
     const RowTerms terms = scores.terms({sample.cell, dataset, *sample.moment}, measure);
-    const Rows rows = scores.rows_of(*sample.cell, dataset, sample.part, sample.slice);
+    const Rows rows = scores.rows_of(*sample.cell, dataset, sample.part, sample.slice, measure.metric);
     entry.units = of_seeds.empty() ? draws.units_in(rows) : std::min(entry.units, draws.units_in(rows));
     of_seeds.push_back(sample.draws = draws.of(*measure.metric, terms, rows));
   }
   if (of_seeds.empty()) return;
-  Statistics& statistics = entry.statistics;
-  apply_bootstrap(statistics, of_seeds, entry.units);
-  if (statistics.low < 0) statistics.low = 0;
-  if (measure.metric->range.is_percentage && statistics.high > 1) statistics.high = 1;
+  apply_bootstrap(entry.statistics, of_seeds, entry.units);
 }
 
 }  // namespace
 
 void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Item& item) {
-  const auto has_clusters = [&](const std::string& dataset) {
-    return clusters_of(sweep.examples(dataset), item.cluster).has_value();
-  };
+  const auto has_clusters = [&](const std::string& dataset) { return !scores.clusters(dataset, item.cluster).empty(); };
   if (!item.cluster.empty() && std::ranges::none_of(sweep.dataset_names(), has_clusters))
     throw InputError("{}: no set has a column or feature '{}' to cluster by. Check its spelling.", item.origin,
                      item.cluster);
   for (const std::string& dataset : summary.values.contains("dataset") ? summary.values.at("dataset") : Words()) {
-    std::optional<RowDraws> draws;
+    std::array<std::optional<RowDraws>, 2> of_rows;  // The labelled ones, and all.
     for (Entry& entry : summary.entries) {
       if (entry.at.at("dataset") != dataset || entry.statistics.count == 0) continue;
       const Metric& metric = metric_named(entry.at.at("metric"));
@@ -79,8 +57,8 @@ void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Ite
         add_once(summary.notes, std::format("The intervals of {} cover the seeds alone.", metric.name));
         continue;
       }
-      if (!draws)
-        draws.emplace(units_of(sweep.examples(dataset), dataset, item, summary), item.draws, RandomKey(0, dataset));
+      std::optional<RowDraws>& draws = of_rows.at(metric.has(Metric::against_dev) ? 1 : 0);
+      if (!draws) draws.emplace(units_of(scores, dataset, metric, item, summary), item.draws, RandomKey(0, dataset));
       bootstrap_entry(entry, *draws, scores, item);
       if (entry.units < 2) add_once(summary.notes, "A slice of one row, or within one cluster, has no interval.");
       if (entry.statistics.low == entry.statistics.high)

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "analysis/dynamics/dynamics.hpp"
+#include "metrics/clusters.hpp"
 
 namespace sweepmap::analysis {
 namespace {
@@ -103,11 +104,13 @@ Measure Scores::measure_of(const std::string& metric, const Item& item) {
   Measure measure{&metric_named(metric)};
   if (measure.metric->has(Metric::needs_groups))
     measure.grouping = add_grouping(first_grouping({item.groups, groupings_.front()}, item.bins));
+  if (measure.metric->has(Metric::needs_clusters)) measure.cluster = item.cluster;
+  if (measure.metric->has(Metric::of_one_class)) measure.positive = item.positive;
   return measure;
 }
 
 Measure Scores::measure_of(const Cell& cell) {
-  Measure measure{&metric_named(cell.select_by)};
+  Measure measure{.metric = &metric_named(cell.select_by), .cluster = cell.cluster};
   if (measure.metric->has(Metric::needs_groups)) measure.grouping = add_grouping(first_grouping({cell.groups}));
   return measure;
 }
@@ -121,8 +124,18 @@ std::size_t Scores::add_grouping(const Grouping& groups) {
   return place;
 }
 
-const Slices& Scores::slices(const std::string& dataset) {
-  return slices_.try_emplace(dataset, sweep_, dataset, specs_).first->second;
+const Slices& Scores::slices(const std::string& dataset, const Metric* metric) {
+  const bool takes_all = metric != nullptr && metric->has(Metric::against_dev);
+  return slices_.try_emplace({dataset, takes_all}, sweep_, dataset, specs_, takes_all).first->second;
+}
+
+const Rows& Scores::clusters(const std::string& dataset, const std::string& feature) {
+  const auto [entry, is_new] = clusters_.try_emplace({dataset, feature});
+  Examples& examples = sweep_.examples(dataset);
+  if (is_new)
+    entry->second =
+        clusters_of(feature == "text_a" ? examples.with_texts() : examples.data(), examples, feature).value_or(Rows());
+  return entry->second;
 }
 
 const Membership& Scores::membership(const std::string& dataset, std::size_t grouping) {
@@ -146,7 +159,9 @@ const Membership& Scores::membership(const std::string& dataset, std::size_t gro
 RowTerms Scores::terms_of(const Predictions& predictions, const Scoring& scoring, const Measure& measure) {
   const auto& [cell, dataset, moment] = scoring;
   const LabelSet& labels = sweep_.examples(dataset).labels();
-  MetricContext context{labels.names.size(), labels.names.size() == 2 ? labels.positive_index() : -1};
+  MetricContext context{labels.names.size(), label_of_interest(labels, measure.positive)};
+  if (!measure.positive.empty() && context.positive < 0) return {};
+  if (measure.metric->has(Metric::needs_clusters)) context.clusters = clusters(dataset, measure.cluster);
   if (measure.metric->has(Metric::needs_groups)) context.groups = &membership(dataset, measure.grouping);
   PredictionReader dev_reader(sweep_);
   if (measure.metric->has(Metric::needs_dev) && cell->run->has_scored(cell->dev, moment)) {
@@ -159,7 +174,9 @@ RowTerms Scores::terms_of(const Predictions& predictions, const Scoring& scoring
 
 RowTerms Scores::terms(const Scoring& scoring, const Measure& measure) {
   if (!scoring.cell->run->has_scored(scoring.dataset, scoring.moment)) return {};
-  return terms_of(PredictionReader(sweep_).read(*scoring.cell, scoring.moment, scoring.dataset), scoring, measure);
+  const auto read =
+      measure.metric->has(Metric::against_dev) ? &PredictionReader::read_without_labels : &PredictionReader::read;
+  return terms_of((PredictionReader(sweep_).*read)(*scoring.cell, scoring.moment, scoring.dataset), scoring, measure);
 }
 
 void Scores::take(const std::vector<Measure>& measures, const RowTerms& terms, const Scoring& scoring,
@@ -169,10 +186,12 @@ void Scores::take(const std::vector<Measure>& measures, const RowTerms& terms, c
                           scoring.moment}];
   for (const Measure& measure : measures) stored.emplace_back(measure, Values());
   if (terms.bin.empty()) return;
-  slices(scoring.dataset).add_up(terms, parts, [&](RowPart part, std::size_t slice, const Totals& totals) {
+  slices(scoring.dataset, &first).add_up(terms, parts, [&](RowPart part, std::size_t slice, const Totals& totals) {
     if (also) also(part, slice, totals);
     for (auto& [measure, own] : std::span(stored).last(measures.size()))
       own.values.push_back(measure.metric->statistic(totals));
+    if (first.has(Metric::against_dev))
+      stored.back().second.details.push_back({.rows = static_cast<int>(totals.counts[0])});
     if (!first.has(Metric::needs_groups)) return;
     const WorstGroup worst = worst_group(totals);
     stored.back().second.details.push_back({.rows = static_cast<int>(worst.rows), .group = worst.group});
@@ -182,7 +201,9 @@ void Scores::take(const std::vector<Measure>& measures, const RowTerms& terms, c
 const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
   const auto [entry, is_new] = scores_.try_emplace({cell.run, dataset});
   SetScores& scores = entry->second;
-  if (!is_new || !cell.run->moments_of_set.contains(dataset) || slices(dataset).all().empty()) return scores;
+  if (!is_new || !cell.run->moments_of_set.contains(dataset) || has(cell.foreign, dataset) ||
+      slices(dataset).all().empty())
+    return scores;
 
   const std::vector<RowPart> parts = sweep_.parts(*cell.run, dataset);
   scores.has_held_out_rows = std::ranges::count(parts, RowPart::held_out) > 0;
@@ -206,18 +227,24 @@ const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
 Measured Scores::measure(const Scoring& scoring, RowPart part, std::size_t slice, const Measure& measure) {
   const auto& [cell, dataset, moment] = scoring;
   const PartScores* found = of(*cell, dataset).find(moment, part);
-  if (found == nullptr) return {};
+  const bool reads_labels = !measure.metric->has(Metric::against_dev);
+  if (reads_labels && found == nullptr) return {};
   const auto& stored = values_[{cell->run, dataset, measure.metric->has(Metric::needs_dev) ? cell->dev : "", moment}];
   const auto find = [&] { return std::ranges::find(stored, measure, &std::pair<Measure, Values>::first); };
   if (find() == stored.end()) take({measure}, terms(scoring, measure), scoring, sweep_.parts(*cell->run, dataset));
   const auto& [values, details] = find()->second;
-  const std::size_t place = static_cast<std::size_t>(part) * found->slices.size() + slice;
+  const std::size_t place = static_cast<std::size_t>(part) * slices(dataset, measure.metric).all().size() + slice;
+  if (!reads_labels)
+    return place < values.size()
+               ? Measured{values[place], details[place].rows, found == nullptr ? 0 : found->slices.front().unrecorded}
+               : Measured();
   const Measured& detail = details.empty() ? found->slices[slice] : details[place];
   return {values.empty() ? NAN : values[place], detail.rows, found->slices[slice].unrecorded, detail.group};
 }
 
-Rows Scores::rows_of(const Cell& cell, const std::string& dataset, RowPart part, std::size_t slice) {
-  const Slices& own = slices(dataset);
+Rows Scores::rows_of(const Cell& cell, const std::string& dataset, RowPart part, std::size_t slice,
+                     const Metric* metric) {
+  const Slices& own = slices(dataset, metric);
   std::vector<bool> is_in(own.atoms());
   for (const std::int32_t atom : own.all()[slice].atoms) is_in[atom] = true;
   const std::vector<RowPart> parts = sweep_.parts(*cell.run, dataset);

@@ -23,6 +23,7 @@ struct Scoring {
 struct Measure {
   const Metric* metric = nullptr;
   std::size_t grouping = 0;
+  std::string cluster, positive;
 
   auto operator<=>(const Measure&) const = default;
 };
@@ -68,22 +69,25 @@ class Scores {
   Measure measure_of(const Cell& cell);
   [[nodiscard]] const Grouping& groups(const Measure& measure) const { return groupings_[measure.grouping]; }
 
-  const Slices& slices(const std::string& dataset);
+  // Of its labelled rows, or of all for a metric that reads no label.
+  const Slices& slices(const std::string& dataset, const Metric* metric = nullptr);
+  // Empty if the set has no such feature.
+  const Rows& clusters(const std::string& dataset, const std::string& feature);
   // Empty if the run did not record the dataset.
   const SetScores& of(const Cell& cell, const std::string& dataset);
-  // Of any metric but the training loss. `slice` is a place among the dataset's.
+  // Of any metric but the training loss. `slice` is a place among the dataset's, for that metric.
   Measured measure(const Scoring& scoring, RowPart part, std::size_t slice, const Measure& measure);
   // Without bins if the run lacks what the metric needs.
   RowTerms terms(const Scoring& scoring, const Measure& measure);
-  // The labelled ones.
-  Rows rows_of(const Cell& cell, const std::string& dataset, RowPart part, std::size_t slice);
+  Rows rows_of(const Cell& cell, const std::string& dataset, RowPart part, std::size_t slice,
+               const Metric* metric = nullptr);
   // The part that a slice means: its own, else the held-out rows of a set that is there to be scored.
   RowPart part_of(const Cell& cell, const SetInRole& set, const SliceSpec& spec);
   [[nodiscard]] bool wants_removed_rows() const;
   TrainedRows& trained_rows() { return trained_rows_; }
 
  private:
-  // By part and slice. Only a metric whose rows are not the slice's own has `details`.
+  // By part and slice. Only a metric whose rows are not the slice's labelled ones has `details`.
   struct Values {
     std::vector<double> values;
     std::vector<Measured> details;
@@ -103,7 +107,8 @@ class Scores {
   std::vector<Grouping> groupings_;
   std::vector<SliceSpec> specs_;
   std::vector<std::vector<Measure>> of_metrics_csv_;  // By their terms, the confusion matrix first.
-  std::map<std::string, Slices> slices_;
+  std::map<std::pair<std::string, bool>, Slices> slices_;
+  std::map<std::pair<std::string, std::string>, Rows> clusters_;
   std::map<std::pair<std::string, std::size_t>, Membership> memberships_;
   std::map<std::pair<const Run*, std::string>, SetScores> scores_;
   std::map<Key, std::vector<std::pair<Measure, Values>>> values_;

@@ -45,6 +45,11 @@ bool is_far_below_chance(const PartScores& scores) {
   return scores.lead_over_chance < -std::max(far_below_chance, 3 * scores.chance_error);
 }
 
+Standing standing_of(Scores& scores, const Scoring& scoring, RowPart part, std::size_t slice, const Measure& measure) {
+  return {scores.measure(scoring, part, slice, measure).value,
+          scores.measure(scoring, part, slice, {&metric_named("accuracy")}).value};
+}
+
 Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& item) {
   const EpochRule& rule = item.select;
   const Measure measure = rule.is_the_runs_own ? scores.measure_of(cell) : scores.measure_of(rule.metric, item);
@@ -52,14 +57,7 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   // By role only: an evaluation set may be called dev, as GLUE's files are.
   const std::vector<SetInRole> sets =
       rule.dataset == "dev" ? sets_in_role(cell, "dev") : sweep.sets_of(cell, {rule.dataset});
-  if (rule.is_last || (sets.empty() && rule.dataset == "dev")) {
-    Choice last{cell.run->epochs.back(), "the last epoch"};
-    if (!sets.empty())
-      last.value =
-          scores.measure({&cell, cell.dev, cell.run->epochs.back()}, scores.part_of(cell, sets.front(), {}), 0, measure)
-              .value;
-    return last;
-  }
+  if (rule.is_last || (sets.empty() && rule.dataset == "dev")) return {cell.run->epochs.back(), "the last epoch"};
   if (sets.empty()) return {};
 
   const auto named = std::ranges::find(sets, rule.dataset, &SetInRole::name);
@@ -72,18 +70,17 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   Choice choice{.gap = gap_in(scores, cell, set), .set = set};
   // A score on fewer rows is not comparable with the others.
   const std::vector<int> partial = epochs_that_lack_rows(scores, cell, set);
-  std::vector<double> values;
+  std::vector<Standing> standings;
   for (const Moment moment : cell.run->moments) {
     const PartScores* found = by_epoch.find(moment, part);
     const bool is_partial = moment.is_within_epoch() ? found == nullptr || found->slices.front().unrecorded > 0
                                                      : std::ranges::binary_search(partial, moment.epoch);
-    values.push_back(is_partial ? NAN : scores.measure({&cell, set.name, moment}, part, slice, measure).value);
+    standings.push_back(is_partial ? Standing() : standing_of(scores, {&cell, set.name, moment}, part, slice, measure));
   }
-  const std::optional<std::size_t> place = best_checkpoint(values, *measure.metric);
+  const std::optional<std::size_t> place = best_checkpoint(standings, *measure.metric);
   if (!place) return choice;
   choice.moment = cell.run->moments[*place];
   const Measured best = scores.measure({&cell, set.name, *choice.moment}, part, slice, measure);
-  choice.value = best.value;
   const std::string rows = slice_name(part, scores.slices(set.name).all()[slice].terms);
   choice.reason = std::format("the {} with the best {} on {}",
                               cell.run->moments.size() > cell.run->epochs.size() ? "step" : "epoch",

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "analysis/scores/scores.hpp"
+#include "metrics/choice.hpp"
 
 namespace sweepmap::analysis {
 
@@ -13,11 +14,13 @@ struct Choice {
   std::string reason;            // "the epoch with the best accuracy on rte_dev"
   std::string gap;               // Why some epochs could not compete.
   std::optional<SetInRole> set;  // That chose it.
-  double value = NAN;            // Of the rule's metric then. At the last epoch, that is on dev.
 };
 
-// The earliest of equals wins. A run with no dev set is taken at its last epoch.
+// A run with no dev set is taken at its last epoch.
 Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& item);
+
+// Of that slice of a set, by which best_checkpoint chooses.
+Standing standing_of(Scores& scores, const Scoring& scoring, RowPart part, std::size_t slice, const Measure& measure);
 
 // "NaN or no logits for rte_dev at epochs 2, 3" if an epoch lacks rows that another has; else empty.
 std::string gap_in(Scores& scores, const Cell& cell, const SetInRole& set);

@@ -51,15 +51,13 @@ void SetNotes::add_meaning(const Cell& cell, const std::string& name) {
   }
   if (scores.is_during)
     add_once(notes_, std::format("The trained rows of {} were recorded during the epoch, with dropout on.", shown));
+  const int positive = label_of_interest(labels, item_.positive);
   for (const std::string& metric : item_.metrics) {
-    const std::string& meaning = metric_named(metric).meaning;
-    const std::string dev = item_.shown(cell.dev);
-    if (!meaning.empty() && !dev.empty()) add_once(notes_, std::vformat(meaning, std::make_format_args(dev)));
-  }
-  if (has(item_.metrics, "f1")) {
-    const bool is_binary = labels.names.size() == 2 && labels.positive_index() >= 0;
-    add_once(notes_, std::format("F1 on {} is {}.", shown,
-                                 is_binary ? "that of " + labels.positive : "the mean over its labels"));
+    if (!metric_named(metric).has(Metric::of_one_class)) continue;
+    const std::string& heading = metric_named(metric).heading;
+    if (positive >= 0 || (item_.positive.empty() && !metric_named(metric).has(Metric::ranks_rows)))
+      add_once(notes_, std::format("{} on {} is {}.", heading.substr(0, heading.find(" (")), shown,
+                                   positive >= 0 ? "that of " + labels.names[positive] : "the mean over its labels"));
   }
 }
 
@@ -122,7 +120,8 @@ Words SetNotes::finish() const {
     if (!has(sweep_.dataset_names(), name)) continue;
     const std::vector<std::int32_t>& gold = sweep_.examples(name).gold();
     const auto count = std::ranges::count(gold, unlabelled);
-    if (count == 0 || count == std::ssize(gold)) continue;
+    const auto reads_none = [](auto& metric) { return metric_named(metric).has(Metric::against_dev); };
+    if (count == 0 || count == std::ssize(gold) || std::ranges::all_of(item_.metrics, reads_none)) continue;
     notes.push_back(
         std::format("Left out for having no label: {} of the {} rows of {}.", count, gold.size(), item_.shown(name)));
   }

@@ -68,9 +68,9 @@ std::vector<Slice> cross(const std::vector<Term>& terms, const Features& feature
 
 }  // namespace
 
-Slices::Slices(Sweep& sweep, const std::string& dataset, const std::vector<SliceSpec>& specs) {
+Slices::Slices(Sweep& sweep, const std::string& dataset, const std::vector<SliceSpec>& specs, bool takes_unlabelled) {
   const Examples& examples = sweep.examples(dataset);
-  atom_of_row_ = examples.gold();
+  atom_of_row_ = takes_unlabelled ? Rows(examples.size()) : examples.gold();
   std::vector<std::vector<Term>> wanted{{}, {{.feature = "label"}}};
   for (const std::string& column : examples.columns_with_few_values()) wanted.push_back({{.feature = column}});
   for (const SliceSpec& spec : specs) wanted.push_back(spec.terms);

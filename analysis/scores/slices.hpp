@@ -20,13 +20,13 @@ struct Slice {
 class Slices {
  public:
   // The whole set, each label and each column with few values, then those of `specs`.
-  Slices(Sweep& sweep, const std::string& dataset, const std::vector<SliceSpec>& specs);
+  Slices(Sweep& sweep, const std::string& dataset, const std::vector<SliceSpec>& specs, bool takes_unlabelled);
 
   [[nodiscard]] const std::vector<Slice>& all() const { return slices_; }
   // Places in all(), for one of the constructor's specs. None if the dataset lacks a feature, or such rows.
   [[nodiscard]] const std::vector<std::size_t>& of(const SliceSpec& spec) const { return of_terms_.at(spec.terms); }
   [[nodiscard]] std::vector<std::size_t> of(const Grouping& groups) const;
-  [[nodiscard]] const std::vector<std::int32_t>& atom_of_row() const { return atom_of_row_; }  // Negative: unlabelled.
+  [[nodiscard]] const std::vector<std::int32_t>& atom_of_row() const { return atom_of_row_; }  // Negative: in no slice.
   [[nodiscard]] std::size_t atoms() const { return atoms_; }
 
   using Visitor = std::function<void(RowPart, std::size_t slice, const Totals&)>;

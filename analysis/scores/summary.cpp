@@ -39,16 +39,20 @@ class Gatherer {
         groups_(scores.groups(scores.measure_of("worst_group_accuracy", item))),
         set_notes_(sweep, scores, item) {
     summary_.grouping = terms_text(groups_);
+    summary_.notes = note_unknown_names(sweep, item);
+    cells_ = best_cells(sweep, scores, item, summary_.notes);
+    by_step_ = sweep.counts_steps() && has(placed_dimensions(item), "step");
+    const bool averages = !by_step_ || replicates_share_steps();
+    if (!averages)
+      summary_.notes.push_back(std::format(
+          "Each {} stands alone, as the runs were scored after different numbers of steps.", join(item.over, " and ")));
     for (const std::string& axis : sweep.axes())
-      (has(item.over + item.best_of, axis) ? pooled_ : summary_.dimensions).push_back(axis);
+      (has((averages ? item.over : Words()) + item.best_of, axis) ? pooled_ : summary_.dimensions).push_back(axis);
     summary_.dimensions = summary_.dimensions + Words{"dataset", "slice", "metric"};
     by_epoch_ = !item.epochs.empty() || has(placed_dimensions(item), "epoch");
     if (by_epoch_) summary_.dimensions.emplace_back("epoch");
-    by_step_ = sweep.counts_steps() && has(placed_dimensions(item), "step");
     if (by_step_) summary_.dimensions.emplace_back("step");
     by_time_ = by_epoch_ || by_step_;
-    summary_.notes = note_unknown_names(sweep, item);
-    cells_ = best_cells(sweep, scores, item, summary_.notes);
   }
 
   Summary gather() {
@@ -63,23 +67,48 @@ class Gatherer {
         set_notes_.add(*cell, set, choice.moment);
         for (const SliceSpec& spec : item_.slices) add_slices(*cell, choice, set, spec);
       }
+      for (const std::string& name : Sweep::foreign_sets_of(*cell, item_.datasets)) {
+        for (const SliceSpec& spec : item_.slices) add_slices(*cell, choice, {name, true}, spec);
+      }
     }
     if (item_.select.is_the_runs_own && !item_.select.is_last && !by_time_) note_rules_of_their_own();
+    if (has(item_.metrics, "worst_group_accuracy") && item_.groups.empty()) note_other_groups();
     summary_.notes = summary_.notes + set_notes_.finish();
     return std::move(summary_);
   }
 
  private:
+  [[nodiscard]] bool replicates_share_steps() const {
+    Words others = sweep_.axes();
+    std::erase_if(others, [&](const std::string& axis) { return has(item_.over, axis); });
+    std::map<std::string, const Run*> firsts;
+    return std::ranges::all_of(cells_, [&](const Cell* cell) {
+      return !cell->run->is_done() || cell->run->steps.empty() ||
+             firsts.emplace(describe(cell->axes, others), cell->run).first->second->steps == cell->run->steps;
+    });
+  }
+
   void note_rules_of_their_own() {
     if (std::ranges::all_of(cells_, [&](const Cell* cell) { return cell->select_by == cells_.front()->select_by; }))
       return;
-    Words places;
+    std::map<std::string, Words> places;
     for (const Cell* cell : cells_) {
       if (cell->select_by != "accuracy" && !cell->dev.empty())
-        add_once(places, describe(cell->axes, summary_.dimensions));
+        add_once(places[cell->select_by], describe(cell->axes, summary_.dimensions));
     }
-    if (!places.empty())
-      summary_.notes.push_back(std::format("The worst group chooses the epoch only of {}.", join(places, "; ")));
+    for (const auto& [metric, own] : places)
+      summary_.notes.push_back(std::format("{} chooses the epoch only of {}.", metric, join(own, "; ")));
+  }
+
+  void note_other_groups() {
+    const auto first = std::ranges::find_if_not(cells_, &Grouping::empty, &Cell::groups);
+    const auto differs = [&](const Cell* cell) {
+      return !cell->groups.empty() &&
+             !std::ranges::equal(cell->groups, (*first)->groups, {}, &SliceSpec::terms, &SliceSpec::terms);
+    };
+    if (std::ranges::any_of(cells_, differs))
+      summary_.notes.emplace_back(
+          "The cells have other groups or bins than one another, and all are scored on one set of groups.");
   }
 
   void note_rule_in_vain(const Cell& cell) {
@@ -144,7 +173,16 @@ class Gatherer {
       add_once(summary_.notes, std::format("{} needs a dev set, which some runs do not have.", metric));
       return false;
     }
-    return metric != "train_loss" && !(metric_named(metric).has(Metric::against_dev) && set.name == cell.dev);
+    if (metric_named(metric).has(Metric::against_dev)) return set.name != cell.dev;
+    if (has(cell.foreign, set.name)) {
+      add_once(summary_.notes,
+               std::format("The labels of {} are not the model's classes, so it can only be told from dev.",
+                           item_.shown(set.name)));
+    } else if (scores_.slices(set.name).all().empty()) {
+      add_once(summary_.notes,
+               std::format("{} has no labels, so it can only be told from dev.", item_.shown(set.name)));
+    }
+    return metric != "train_loss" && !has(cell.foreign, set.name);
   }
 
   // It is of the training set, whatever sets and slices the item names.
@@ -164,7 +202,9 @@ class Gatherer {
         sample.moment = std::ranges::binary_search(run.moments, moment) ? std::optional(moment) : std::nullopt;
         if (moment.is_within_epoch())
           add_once(summary_.notes, "The training loss is that of the whole epoch in which the step lies.");
-        sample.measured.value = run.train_loss.contains(moment.epoch) ? run.train_loss.at(moment.epoch) : NAN;
+        sample.measured.value = loss_of_epoch(cell, moment.epoch);
+        if (std::isnan(sample.measured.value) && run.train_loss.contains(moment.epoch))
+          add_once(summary_.notes, "Some runs have stored no loss of the target alone, and are left out.");
         add_sample(at, sample);
       }
       return;
@@ -172,8 +212,9 @@ class Gatherer {
     const std::int64_t stretch = steps_in_a_point(cells_);
     if (stretch > 1)
       add_once(summary_.notes, std::format("A point of the training loss is the mean of {} steps.", stretch));
-    const std::map<std::int64_t, double> losses = loss_by_step(run, stretch);
-    if (losses.empty()) add_once(summary_.notes, "Some runs have stored no loss by step, and are left out.");
+    const std::map<std::int64_t, double> losses = loss_by_step(cell, stretch);
+    if (losses.empty())
+      add_once(summary_.notes, "Some runs have stored no loss of the target by step, and are left out.");
     for (const auto& [step, loss] : losses) {
       const int epoch = *std::ranges::find_if(run.epochs, [&](int own) { return run.steps.at(own) >= step; });
       if (!item_.epochs.empty() && std::ranges::count(item_.epochs, epoch) == 0) continue;
@@ -186,11 +227,15 @@ class Gatherer {
   }
 
   void add_slices(const Cell& cell, const Choice& choice, const SetInRole& set, const SliceSpec& spec) {
-    const Slices& slices = scores_.slices(set.name);
-    if (slices.of(spec).empty()) {
-      add_once(summary_.notes, slices.all().empty() ? std::format("{} has no labels, so no scores.", set.name)
-                                                    : std::format("{} has no slice {}.", set.name, terms_text(spec)));
+    std::vector<Measure> measures;
+    for (const std::string& metric : item_.metrics) {
+      if (applies(metric, cell, set)) measures.push_back(scores_.measure_of(metric, item_));
     }
+    // Those of all rows include those of the labelled ones.
+    const auto widest = std::ranges::find_if(measures, [](auto& one) { return one.metric->has(Metric::against_dev); });
+    const Slices& slices = scores_.slices(set.name, widest == measures.end() ? nullptr : widest->metric);
+    if (slices.of(spec).empty() && !slices.all().empty())
+      add_once(summary_.notes, std::format("{} has no slice {}.", set.name, terms_text(spec)));
     const RowPart part = part_of(cell, set, spec);
     Coordinates at = place_of(cell, set.name);
     Sample sample = sample_of(cell, choice);
@@ -204,20 +249,33 @@ class Gatherer {
       at["slice"] = slice_name(part, slice.terms);
       summary_.headings_of_slice[at["slice"]] =
           (part == RowPart::all && place > 0 ? Words() : Words{slice_name(part, "")}) + slice.headings;
-      for (const std::string& metric : item_.metrics) {
-        if (!applies(metric, cell, set)) continue;
-        at["metric"] = metric;
-        sample.slice = place;
-        for (const auto& [moment, step] : moments_shown(cell, choice, set, part)) {
-          if (by_epoch_) at["epoch"] = std::to_string(moment.epoch);
-          if (by_step_) at["step"] = std::to_string(step);
-          sample.moment = std::ranges::binary_search(cell.run->moments, moment) ? std::optional(moment) : std::nullopt;
-          sample.is_unscored = is_unscored(cell, set, part, moment);
-          sample.measured = scores_.measure({&cell, set.name, moment}, part, place, scores_.measure_of(metric, item_));
-          sample.worst_group = sample.measured.group < 0 ? "" : slices.all()[sample.measured.group].terms;
-          add_sample(at, sample);
-        }
+      for (const Measure& measure : measures) {
+        const Slices& own = scores_.slices(set.name, measure.metric);
+        sample.slice =
+            &own == &slices ? place : std::ranges::find(own.all(), slice.terms, &Slice::terms) - own.all().begin();
+        if (sample.slice < own.all().size()) add_moments(at, sample, choice, set, measure);
       }
+    }
+  }
+
+  void add_moments(Coordinates at, Sample sample, const Choice& choice, const SetInRole& set, const Measure& measure) {
+    const Cell& cell = *sample.cell;
+    const Metric& metric = *measure.metric;
+    at["metric"] = metric.name;
+    if (const std::string dev = item_.shown(cell.dev); !metric.meaning.empty())
+      add_once(summary_.notes, std::vformat(metric.meaning, std::make_format_args(dev)));
+    for (const auto& [moment, step] : moments_shown(cell, choice, set, sample.part)) {
+      if (by_epoch_) at["epoch"] = std::to_string(moment.epoch);
+      if (by_step_) at["step"] = std::to_string(step);
+      sample.moment = std::ranges::binary_search(cell.run->moments, moment) ? std::optional(moment) : std::nullopt;
+      sample.is_unscored = is_unscored(cell, set, sample.part, moment);
+      const Measured& measured = sample.measured =
+          scores_.measure({&cell, set.name, moment}, sample.part, sample.slice, measure);
+      sample.worst_group = measured.group < 0 ? "" : scores_.slices(set.name).all()[measured.group].terms;
+      if (std::isnan(measured.value) && measured.rows > 0 && !metric.need.empty())
+        add_once(summary_.notes, std::format("Some runs have no {} on {}: it needs {}.", metric.name,
+                                             item_.shown(set.name), metric.need));
+      add_sample(at, sample);
     }
   }
 
@@ -263,6 +321,18 @@ void count_samples(Entry& entry) {
     values.push_back(sample.measured.value);
   }
   entry.statistics = statistics_of(values);
+}
+
+// No interval reaches beyond what its metric, or a difference, can be.
+void clamp_intervals(Entry& entry) {
+  const auto clamp = [](Statistics& statistics, const Metric::Range& range) {
+    for (double* end : {&statistics.low, &statistics.high}) *end = range.clamp(*end);
+  };
+  const Metric::Range& own = metric_named(entry.at.at("metric")).range;
+  clamp(entry.statistics, own);
+  if (!entry.difference) return;
+  const Metric::Range& other = metric_named(entry.baseline->at.at("metric")).range;
+  clamp(entry.difference->paired, {own.least - other.most, own.most - other.least});
 }
 
 }  // namespace
@@ -311,6 +381,7 @@ Summary summarize(Sweep& sweep, Scores& scores, const Item& item) {
   if (item.interval == "bootstrap") bootstrap_entries(summary, sweep, scores, item);
   summary.notes = summary.notes + note_mixed_engines(sweep.cells_of(item));
   compare_with_baseline(summary, item);
+  std::ranges::for_each(summary.entries, clamp_intervals);
   attach_published(summary, item);
   return summary;
 }

@@ -13,8 +13,10 @@ std::vector<const Cell*> best_cells(Sweep& sweep, Scores& scores, const Item& it
 // on.
 std::int64_t steps_in_a_point(const std::vector<const Cell*>& cells);
 
+// These two are of the target's rows alone. NaN if the run did not store that.
+double loss_of_epoch(const Cell& cell, int epoch);
 // The mean over each stretch of that many steps, by its last step. Empty if the run stored no curve.
-std::map<std::int64_t, double> loss_by_step(const Run& run, std::int64_t stretch);
+std::map<std::int64_t, double> loss_by_step(const Cell& cell, std::int64_t stretch);
 
 // For an item with `interval: bootstrap`: gives each counted sample its draws, and each entry its interval.
 void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Item& item);

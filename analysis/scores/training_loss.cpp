@@ -1,10 +1,45 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <span>
 
 #include "analysis/scores/summary_steps.hpp"
+#include "common/json.hpp"
 
 namespace sweepmap::analysis {
+namespace {
+
+struct StepLoss {
+  double mean = NAN, weight = 1;
+};
+
+// Of the target's rows alone. Empty if that was not stored.
+std::vector<StepLoss> losses_in(const Cell& cell, int epoch) {
+  const auto curve = [&](const char* name) { return cell.run->file->reader.curve(cell.run->stored_id, epoch, name); };
+  const std::vector<float> means = curve(cell.aux.empty() ? "loss" : "target_loss");
+  const std::vector<float> rows = curve("target_rows");
+  std::vector<StepLoss> losses(means.size());
+  for (std::size_t i = 0; i < means.size(); ++i) losses[i] = {means[i], i < rows.size() ? rows[i] : 1};
+  return losses;
+}
+
+double mean_loss(std::span<const StepLoss> steps) {
+  double sum = 0;
+  double weights = 0;
+  for (const auto& [mean, weight] : steps) {
+    sum += mean * weight;
+    weights += weight;
+  }
+  return sum / weights;
+}
+
+// Then the loss that is stored for the target's head is also of an auxiliary set.
+bool shares_its_head(const Cell& cell) {
+  const Json spec = Json::parse(cell.run->spec, nullptr, false);
+  const auto has_first_head = [](const Json& set) { return set.contains("head") && set["head"] == 0; };
+  return !cell.aux.empty() && spec.contains("train") && std::ranges::count_if(spec["train"], has_first_head) > 1;
+}
+
+}  // namespace
 
 std::int64_t steps_in_a_point(const std::vector<const Cell*>& cells) {
   constexpr std::int64_t most_points = 500;
@@ -19,18 +54,27 @@ std::int64_t steps_in_a_point(const std::vector<const Cell*>& cells) {
   }
 }
 
-std::map<std::int64_t, double> loss_by_step(const Run& run, std::int64_t stretch) {
-  std::vector<double> losses;
+double loss_of_epoch(const Cell& cell, int epoch) {
+  const Run& run = *cell.run;
+  if (!run.train_loss.contains(epoch)) return NAN;
+  if (!shares_its_head(cell)) return run.train_loss.at(epoch);
+  const std::vector<StepLoss> steps = losses_in(cell, epoch);
+  return mean_loss(steps);
+}
+
+std::map<std::int64_t, double> loss_by_step(const Cell& cell, std::int64_t stretch) {
+  const Run& run = *cell.run;
+  std::vector<StepLoss> losses;
   for (const int epoch : run.epochs) {
-    const std::vector<float> curve = run.file->reader.loss_curve(run.stored_id, epoch);
+    const std::vector<StepLoss> curve = losses_in(cell, epoch);
     if (!run.steps.contains(epoch) || run.steps.at(epoch) < std::ssize(losses) + std::ssize(curve)) return {};
-    losses.resize(run.steps.at(epoch) - std::ssize(curve), NAN);
+    losses.resize(run.steps.at(epoch) - std::ssize(curve));
     losses.insert(losses.end(), curve.begin(), curve.end());
   }
   std::map<std::int64_t, double> means;
   for (std::int64_t first = 0; first < std::ssize(losses); first += stretch) {
     const std::int64_t end = std::min(first + stretch, std::ssize(losses));
-    const double mean = std::reduce(losses.begin() + first, losses.begin() + end) / static_cast<double>(end - first);
+    const double mean = mean_loss({losses.begin() + first, losses.begin() + end});
     if (!std::isnan(mean) && (end - first == stretch || run.is_done())) means[end] = mean;
   }
   return means;

@@ -10,11 +10,14 @@ namespace sweepmap {
 namespace {
 
 analysis::ReportedJob as_reported(const PlannedJob& planned) {
-  analysis::ReportedJob job{.dataset_names = keys_of(planned.job.sources.datasets), .features = planned.features.get()};
-  for (const auto& axis : planned.cells.front().axes.items()) job.axes.push_back(axis.key());
+  analysis::ReportedJob job{.names = {.datasets = keys_of(planned.job.sources.datasets)},
+                            .features = planned.features.get()};
+  for (const auto& axis : planned.cells.front().axes.items()) job.names.axes.push_back(axis.key());
+  job.names.add(planned.job.left_out);
   for (const auto& [name, dataset] : planned.datasets)
     job.datasets[name] = dataset->missing || dataset->lacks_side_file ? nullptr : &dataset->data;
   for (const PlannedCell& cell : planned.cells) {
+    for (const auto& [axis, value] : cell.axes.items()) add_once(job.names.values[axis], plain_text(value));
     if (job.groups.empty())
       job.groups = parse_groups(cell.roles.groups.entries, cell.roles.bins, planned.job.file).value_or(Grouping());
     if (!cell.roles.train.empty()) add_once(job.sets_in_role["train"], cell.roles.train);

@@ -115,6 +115,4 @@ def test_one_run_has_an_interval_over_rows_and_one_cluster_has_none(results):
     assert [line["low"] for line in report.csv("parts")] == ["", ""]
     assert "has no interval" in report.text("parts.md")
     assert "draws no rows" in results.report([{"table": "t", "interval": "seeds", "cluster": "part"}], status=2).errors
-    assert (
-        "no set has a column or feature 'prat'" in results.report([{"table": "t", "cluster": "prat"}], status=2).errors
-    )
+    assert "no column or feature 'prat'" in results.report([{"table": "t", "cluster": "prat"}], status=2).errors

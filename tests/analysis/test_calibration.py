@@ -96,7 +96,9 @@ def test_a_reliability_diagram_has_each_bins_rows_confidence_and_accuracy(result
 def test_without_logits_or_a_dev_set_nothing_is_made_up(results):
     results.dataset("test", [0, 1, 1, 0])
     results.run({"test": [[0, 1, 0, 0]]})
-    report = results.report([{"table": "t", "metric": ["ece", "auroc"]}, {"scatter": "s"}, {"reliability": "r"}])
+    report = results.report(
+        [{"table": "t", "metric": ["ece", "auroc"]}, {"scatter": "s"}, {"reliability": "r"}], stored=True
+    )
     assert [line["mean"] for line in report.csv("t")] == [""]
     assert "auroc needs a dev set" in report.printed
     assert report.printed.count("Nothing to show") == 2

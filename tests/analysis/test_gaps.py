@@ -50,4 +50,4 @@ def test_a_class_named_twice_is_refused(results):
 def test_a_rule_that_chooses_nothing_is_named(results):
     results.dataset("dev", GOLD, genre=["a", "b"] * 50)
     results.run({"dev": at(0.9)}, dev="dev")
-    assert "genre=typo" in results.report([{"table": "table", "select": {"slice": "genre=typo"}}]).printed
+    assert "genre=typo" in results.report([{"table": "table", "select": {"slice": "genre=typo"}}], stored=True).printed

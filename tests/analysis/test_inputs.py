@@ -101,7 +101,7 @@ def test_the_stored_report_is_used_unless_a_job_is_given(results):
 
 def test_what_the_results_lack_is_noted(results):
     declared = "[{table: t, dataset: [d, hans], slice: [all, heuristic], rows: model, baseline: {mix: stl}}]"
-    printed = results.report(declared).printed
+    printed = results.report(declared, stored=True).printed
     for words in [
         "75.0",
         "no dataset hans, only d.",

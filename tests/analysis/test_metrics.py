@@ -194,6 +194,6 @@ def test_the_epoch_is_chosen_by_the_rule_and_the_earliest_tie_wins(results, five
 
 
 def test_a_rule_that_finds_no_rows_chooses_no_epoch(results, five_epochs):
-    report = results.report("[{table: t, select: {slice: minority}}]")
+    report = results.report("[{table: t, select: {slice: minority}}]", stored=True)
     assert report.line("t", dataset="e")["mean"] == ""
     assert "no epoch could be chosen" in report.printed

@@ -112,7 +112,7 @@ def test_a_sweep_with_no_finished_run_shows_its_scores_as_provisional(results, a
 def test_a_sweep_that_has_not_started_gives_an_empty_table(results):
     results.dataset("d", GOLD)
     results.run({}, status="pending", dev="d")
-    printed = results.report("[{table: t}, {curve: c}, {map: m}, {correlation: r}]").printed
+    printed = results.report("[{table: t}, {curve: c}, {map: m}, {correlation: r}]", stored=True).printed
     assert "- [a]" in printed and printed.count("Nothing to show") == 3
 
 

@@ -12,7 +12,7 @@ QUESTIONS = [
     {"table": "accuracy", "metric": ["accuracy", "summed_accuracy"], "interval": "bootstrap", "draws": 2000},
     {"table": "subcases", "dataset": "hans_eval", "cluster": "subcase", "draws": 2000},
     {"table": "calibration", "dataset": "dev", "metric": ["ece", "brier", "temperature", "scaled_ece"]} | FIRST,
-    {"table": "shift", "metric": ["auroc", "energy_auroc"]} | FIRST,
+    {"table": "shift", "metric": ["auroc", "energy_auroc", "fpr95"]} | FIRST,
     {"errors": "errors"},
 ]
 
@@ -66,8 +66,8 @@ def test_calibration_and_shift(report):
     assert [found[key] for key in ("ece", "brier", "scaled_ece")] == pytest.approx(
         [0.05056, 0.22754, 0.01190], abs=5e-6
     )
-    assert [found[key] for key in ("temperature", "auroc", "energy_auroc")] == pytest.approx(
-        [1.3562, 0.5445, 0.6760], abs=5e-5
+    assert [found[key] for key in ("temperature", "auroc", "energy_auroc", "fpr95")] == pytest.approx(
+        [1.3562, 0.5445, 0.6760, 0.9445], abs=5e-5
     )
 
 

@@ -99,13 +99,18 @@ class Results:
             file.pop("cells", None)
             file["cells"] = strings(self.cells)
 
-    def report(self, declared=None, *, status=0, render=False):
-        """`declared` is the report section, as YAML or as Python values. Drawing takes seconds, so it is asked for."""
+    def report(self, declared=None, *, status=0, render=False, stored=False):
+        """`declared` is the report section, as YAML or as Python values. Drawing takes seconds, so it is asked for.
+
+        If `stored`, it is the report of the results' own job, of which a run may have left something out."""
         command = ["report", self.path]
         if declared is not None:
             job = self.path.with_name("job.yaml")
             section = declared if isinstance(declared, str) else json.dumps(declared, ensure_ascii=False)
             job.write_text(f"report: {section}\n", encoding="utf-8")
-            command += ["--job", job]
+            command += [] if stored else ["--job", job]
+        if stored:
+            with self.edit() as file:
+                file.attrs["job"] = "name: test\n" + job.read_text(encoding="utf-8")
         done = sweepmap(*command, status=status, env={} if render else NO_DRAWING)
         return Report(self.path.with_name("report"), done.stdout, done.stderr)
