@@ -43,7 +43,8 @@ ColumnRoles find_texts(const TableReader& table, const DatasetSource& source) {
   const bool single = source.text_b == "none";
   const auto text_a = find_column(table, source.text_a, text_a_names, "text_a");
   const auto text_b = single ? std::nullopt : find_column(table, source.text_b, text_b_names, "text_b");
-  if (text_a && (text_b || single)) return {.text_a = *text_a, .text_b = text_b};
+  if (text_a && (text_b || single || !source.text_a.empty()))
+    return {.text_a = *text_a, .text_b = text_b, .is_single_by_name = !text_b && !single};
   if (!text_a) {
     const auto question = find_named(table, question_names);
     const auto answer = text_b ? text_b : find_named(table, answer_names);

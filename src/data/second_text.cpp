@@ -27,8 +27,8 @@ SecondTextCheck::SecondTextCheck(const TableReader& table, const DatasetSource& 
   for (std::size_t i = 0; i < table.header().size(); ++i) {
     const bool holds_labels = std::ranges::count(label_column_names, column_key(table.header()[i]), column_key) > 0;
     if (source.where.contains(table.header()[i])) continue;
-    if (!roles.has(i) && !table.is_nested(i) && !table.is_inner(i) && !holds_labels)
-      candidates_.push_back({.column = i});
+    if (table.is_inner(i) && !table.is_inner(roles.text_a)) continue;
+    if (!roles.has(i) && !table.is_nested(i) && !holds_labels) candidates_.push_back({.column = i});
   }
 }
 

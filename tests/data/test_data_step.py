@@ -106,3 +106,13 @@ def test_an_object_with_keys_without_end_is_no_obstacle(read):
     text = "".join(json.dumps(record) + "\n" for record in records)
     assert len(read(text)[0]) == 5000
     assert len(read(text, where={"counts.w4999": 1})[0]) == 1
+
+
+def test_a_named_text_stands_alone_unless_another_column_may_be_its_partner(read):
+    keys = {"text_a": "comment_text", "label": "score", "threshold": 0.5, "labels": ["fine", "toxic"]}
+    rows, error = read(CSV.replace("text", "comment_text", 1), where={"split": "train"}, **keys)
+    kept = FRAME.query("split == 'train'").itertuples()
+    assert rows == [[row.text, None, "toxic" if row.score >= 0.5 else "fine"] for row in kept] and not error
+    assert "Set text_b: reply, or text_b: none" in read("post,reply,label\nA,b c d,x\n", text_a="post")[1]
+    record = json.dumps({"data": {"post": "A", "reply": "b c d"}, "label": "x"})
+    assert "Set text_b: data.reply, or text_b: none" in read(record + "\n", text_a="data.post")[1]
