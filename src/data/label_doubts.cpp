@@ -6,6 +6,7 @@
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
+#include "data/column_values.hpp"
 #include "data/labels.hpp"
 #include "data/missing_values.hpp"
 
@@ -16,7 +17,7 @@ bool is_number(const std::string& name) { return parse_number(name).has_value();
 double size_of(const SeenLabel& label) { return std::abs(parse_number(label.name).value_or(0)); }
 
 // It stands alone at an end of the file, and is the sum of the other labels or far above them.
-void refuse_total(const std::vector<SeenLabel>& labels, std::size_t rows) {
+const SeenLabel* find_total(const std::vector<SeenLabel>& labels, std::size_t rows) {
   constexpr std::size_t most_summary_rows = 3;
   const auto may_be_total = [&](const SeenLabel& label) {
     return label.rows == 1 && is_number(label.name) &&
@@ -31,15 +32,20 @@ void refuse_total(const std::vector<SeenLabel>& labels, std::size_t rows) {
     largest = std::max(largest, size_of(label));
     ++classes;
   }
-  if (classes < 2 || rows <= 2 * labels.size()) return;
+  if (classes < 2 || rows <= 2 * labels.size()) return nullptr;
   for (const SeenLabel& label : labels) {
     if (!may_be_total(label) || is_all_nines(label.name)) continue;
     if (size_of(label) <= 2 * largest && (size_of(label) <= largest || 2 * size_of(label) != std::abs(sum))) continue;
-    throw InputError(
-        "{}: only this row has the label {}, which looks like a total. Delete the row, or list the classes under "
-        "labels.",
-        label.first_place, label.name);
+    return &label;
   }
+  return nullptr;
+}
+
+// As 999 is among ratings.
+bool is_code_among(const SeenLabel& label, const std::vector<SeenLabel>& labels) {
+  return is_all_nines(label.name) && labels.size() > 1 && std::ranges::all_of(labels, [&](const SeenLabel& other) {
+           return &other == &label || 2 * size_of(other) < size_of(label);
+         });
 }
 
 Words parts_of(std::string name, std::string_view separators) {
@@ -82,12 +88,8 @@ void refuse_several_labels(const std::vector<SeenLabel>& labels) {
 void refuse_mark_for_nothing(const std::vector<SeenLabel>& labels) {
   const bool has_numbers = std::ranges::any_of(labels, is_number, &SeenLabel::name);
   for (const SeenLabel& label : labels) {
-    const bool stands_far_apart = labels.size() > 1 && std::ranges::all_of(labels, [&](const SeenLabel& other) {
-                                    return &other == &label || 2 * size_of(other) < size_of(label);
-                                  });
     const bool is_word_among_numbers = has_numbers && !is_number(label.name);
-    const bool is_code = is_all_nines(label.name) && stands_far_apart;
-    if (!is_word_among_numbers && !is_word_for_nothing(label.name) && !is_code) continue;
+    if (!is_word_among_numbers && !is_word_for_nothing(label.name) && !is_code_among(label, labels)) continue;
     throw InputError(
         "{0}: '{1}' may be a class, or mean no label. Under datasets, list the classes with labels, or set labels: "
         "{{\"{1}\": \"-\"}}.",
@@ -109,9 +111,37 @@ void refuse_stranger(const std::vector<SeenLabel>& labels) {
 }
 
 void refuse_doubtful_classes(const std::vector<SeenLabel>& labels, std::size_t rows) {
-  refuse_total(labels, rows);
+  if (const SeenLabel* total = find_total(labels, rows)) {
+    throw InputError(
+        "{}: only this row has the label {}, which looks like a total. Delete the row, or list the classes under "
+        "labels.",
+        total->first_place, total->name);
+  }
   refuse_several_labels(labels);
   refuse_mark_for_nothing(labels);
+}
+
+void ExtremeScores::add(double score, std::size_t row, const TableReader& table) {
+  constexpr std::size_t kept_at_each_end = 5;
+  SeenLabel& seen = score == ignored_label ? ignored_ : scores_[score];
+  if (seen.rows++ == 0) seen = {number_text(score), table.where(), row, 1};
+  if (scores_.size() > 2 * kept_at_each_end) scores_.erase(std::next(scores_.begin(), kept_at_each_end));
+}
+
+std::optional<SeenLabel> ExtremeScores::find_doubtful(double threshold, std::size_t rows) const {
+  if (scores_.size() < 2) return std::nullopt;
+  const auto& [least, lowest] = *scores_.begin();
+  // On a scale that reaches so far down, -100 may be a score.
+  if (ignored_.rows > 0 && 2 * least <= ignored_label) return ignored_;
+  // A lone negative number is surely a score only if the lower class has no other.
+  const double second = std::next(scores_.begin())->first;
+  if (least < 0 && (least == -1 || is_all_nines(lowest.name)) && second >= 0 && second < threshold) return lowest;
+  std::vector<SeenLabel> all;
+  all.reserve(scores_.size());
+  for (const auto& [score, seen] : scores_) all.push_back(seen);
+  if (const SeenLabel* total = find_total(all, rows)) return *total;
+  const auto code = std::ranges::find_if(all, [&](const SeenLabel& seen) { return is_code_among(seen, all); });
+  return code == all.end() ? std::nullopt : std::optional(*code);
 }
 
 }  // namespace sweepmap

@@ -21,14 +21,23 @@ std::string plain_spelling(std::string_view field) {
   return is_well_known_label(field) ? lower_case(field) : std::string(field);
 }
 
+// Beside a threshold, a map's keys 0 and 1 name the two classes. Any other entry gives one score its label.
+bool is_about_one_score(const DatasetSource& source, const std::string& written) {
+  return source.listed_labels.empty() && (source.labels.at(written) == no_label_name || !has({"0", "1"}, written));
+}
+
 // The label under it, and the label from it on.
 Words sides_of_threshold(const DatasetSource& source) {
   Words names = source.listed_labels;
-  std::map<std::string, std::string> named = source.labels;
-  std::erase_if(named, [](const auto& entry) { return entry.second == no_label_name; });
-  if (named.empty()) return {"0", "1"};
-  if (names.empty() && keys_of(named) == Words{"0", "1"}) names = {named["0"], named["1"]};
-  if (names.size() == 2 && label_key(names[0]) != label_key(names[1]) && named.size() == 2) return names;
+  Words of_scores;
+  for (const auto& [written, name] : source.labels) {
+    if (source.listed_labels.empty()) (is_about_one_score(source, written) ? of_scores : names).push_back(name);
+  }
+  if (names.empty()) names = {"0", "1"};
+  const auto is_known = [&](const std::string& name) { return name == no_label_name || has(names, name); };
+  if (names.size() == 2 && label_key(names[0]) != label_key(names[1]) && !has(names, std::string(no_label_name)) &&
+      std::ranges::all_of(of_scores, is_known))
+    return names;
   throw InputError(
       "{}: threshold makes two classes, so labels must list two names, the lower first, as in [fine, toxic].",
       source.origin);
@@ -77,8 +86,7 @@ int LabelReader::index_of_new_spelling(std::string_view field, const TableReader
     if (label_key(plain_spelling(written)) == label_key(name)) return index_of_name(meaning);
   }
   if (name.empty() || name == no_label_name) return unlabelled;
-  // -100 is the label that PyTorch's losses ignore.
-  if (!has_class_names_ && name == "-100") return unlabelled;
+  if (!has_class_names_ && parse_number(name) == ignored_label) return unlabelled;
   if (!has_class_names_ && name == "-1") return source_.is_bundled ? unlabelled : minus_one;
   if (lists_classes_ && seen_.index_of(name) < 0) refuse_unlisted(name, table);
   if (const auto number = parse_number(name);
@@ -96,16 +104,29 @@ int LabelReader::index_of_new_spelling(std::string_view field, const TableReader
   return index_of_name(name);
 }
 
-int LabelReader::index_by_threshold(std::string_view field, const TableReader& table) const {
+int LabelReader::index_by_threshold(std::string_view field, const TableReader& table) {
   for (const auto& [written, meaning] : source_.labels) {
-    if (meaning == no_label_name && plain_spelling(written) == plain_spelling(field)) return unlabelled;
+    if (is_about_one_score(source_, written) && plain_spelling(written) == plain_spelling(field))
+      return index_of_name(meaning);
   }
   const std::optional<double> score = trim(field) == no_label_name ? NAN : number_in(field);
   if (!score) {
     throw InputError("{}: {} is '{}', but threshold needs a number. Correct the row, or leave the cell empty.",
                      table.where(), column_, field);
   }
-  return std::isnan(*score) ? unlabelled : *score >= source_.threshold ? 1 : 0;
+  if (std::isnan(*score)) return unlabelled;
+  scores_.add(*score, rows_.size(), table);
+  return *score == ignored_label ? unlabelled : *score >= source_.threshold ? 1 : 0;
+}
+
+void LabelReader::refuse_doubtful_score(double threshold) const {
+  const std::optional<SeenLabel> score = scores_.find_doubtful(threshold, rows_.size());
+  if (!score) return;
+  throw InputError(
+      "{0}: {1} is {2}, which may be a score, a total or a code for no label. Under datasets, set labels: {{0: {3}, 1: "
+      "{4}, {2}: \"-\"}}, or write {2}: {5} there if it is a score.",
+      score->first_place, column_, score->name, seen_.names[0], seen_.names[1],
+      seen_.names[parse_number(score->name) >= threshold ? 1 : 0]);
 }
 
 void LabelReader::add(std::string_view field, const TableReader& table) {
@@ -168,6 +189,7 @@ std::string LabelReader::describe_threshold() const {
 }
 
 void LabelReader::finish(Dataset& dataset) {
+  if (source_.threshold) refuse_doubtful_score(*source_.threshold);
   refuse_stranger(places_);
   if (!has_class_names_) refuse_doubtful_classes(places_, rows_.size());
   dataset.labels = settle_task();

@@ -28,7 +28,8 @@ class LabelReader {
   int index_of_new_spelling(std::string_view field, const TableReader& table);
   int index_of_name(const std::string& name);
   [[noreturn]] void refuse_unlisted(const std::string& name, const TableReader& table) const;
-  int index_by_threshold(std::string_view field, const TableReader& table) const;
+  int index_by_threshold(std::string_view field, const TableReader& table);
+  void refuse_doubtful_score(double threshold) const;
   void refuse_doubtful_minus_one(const std::string& task) const;
   [[nodiscard]] LabelSet settle_task() const;
 
@@ -38,6 +39,7 @@ class LabelReader {
   bool lists_classes_ = false;  // Whether the source does.
   LabelSet seen_;
   std::vector<SeenLabel> places_;  // Of each of those names, unless the source lists them.
+  ExtremeScores scores_;
   std::string first_minus_one_;
   std::size_t minus_ones_ = 0;  // Rows with a -1 that nothing explains.
   std::map<std::string, int, std::less<>> index_of_spelling_;

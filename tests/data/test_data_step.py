@@ -116,3 +116,34 @@ def test_a_named_text_stands_alone_unless_another_column_may_be_its_partner(read
     assert "Set text_b: reply, or text_b: none" in read("post,reply,label\nA,b c d,x\n", text_a="post")[1]
     record = json.dumps({"data": {"post": "A", "reply": "b c d"}, "label": "x"})
     assert "Set text_b: data.reply, or text_b: none" in read(record + "\n", text_a="data.post")[1]
+
+
+def scored(scores):
+    return "text,label\n" + "".join(f"A,{score}\n" for score in scores)
+
+
+SHARES = [row / 200 for row in range(200)]
+
+
+@pytest.mark.parametrize(
+    ("scores", "odd", "threshold"),
+    [(SHARES, 99.5, 0.5), (SHARES, -1, 0.5), ([1, 2, 3, 4, 5] * 9, 999, 3), ([1, 5] * 9, -9, 3), ([-60, 80], -100, 0)],
+    ids=["total", "minus one", "nines", "negative nine", "on the scale"],
+)
+def test_a_score_that_may_be_none_is_refused_until_labels_says(read, scores, odd, threshold):
+    text, names = scored([*scores, odd]), {0: "low", 1: "high"}
+    rows, error = read(text, threshold=threshold, labels=["low", "high"])
+    assert not rows and f"data.txt:{len(scores) + 2}: label is {odd}," in error
+    side = names[odd >= threshold]
+    assert f'labels: {{0: low, 1: high, {odd}: "-"}}, or write {odd}: {side} there' in error
+    for said, label in [("-", None), (side, side)]:
+        rows, error = read(text, threshold=threshold, labels=names | {odd: said})
+        assert [row[2] for row in rows] == [names[score >= threshold] for score in scores] + [label] and not error
+
+
+@pytest.mark.parametrize(
+    ("scores", "threshold", "labels"),
+    [([0.2, -100, 0.7], 0.5, ["0", None, "1"]), ([-1, -0.5, 1], 0.5, list("001")), ([-1, 0, 1], 0, list("011"))],
+)
+def test_scores_that_are_in_no_doubt(read, scores, threshold, labels):
+    assert read(scored(scores), threshold=threshold) == ([["A", None, label] for label in labels], "")
