@@ -92,7 +92,8 @@ int LabelReader::index_of_new_spelling(std::string_view field, const TableReader
   if (const auto number = parse_number(name);
       number && *number != std::floor(*number) && !lists_classes_ && !has_class_names_) {
     throw InputError(
-        "{}: label '{}' looks like a score, and sweepmap only classifies. Name a column of classes with label, or list "
+        "{}: label '{}' looks like a score, and sweepmap only classifies. Cut it into two classes with threshold, name "
+        "a column of classes with label, or list "
         "these under labels if they are classes.",
         table.where(), name);
   }

@@ -81,6 +81,7 @@ def test_mistakes_with_threshold_are_named(read):
     assert "data.txt:62: score is '#DIV/0!'" in read(CSV + "B,a,val,1,1,#DIV/0!\n", **keys)[1]
     assert "labels must list two names" in read(CSV, **keys, labels=["a", "b", "c"])[1]
     assert "leaves one class without a row" in read(CSV, label="score", threshold=50)[1]
+    assert "Cut it into two classes with threshold" in read(CSV, label="score")[1]
     assert "no column of scores" in read(CSV, label="none", threshold=0.5)[1]
 
 
