@@ -32,6 +32,18 @@ void split_groups(const Term& term, const Categories& categories, const Rows& ro
   names = std::move(finer);
 }
 
+bool has_row_in(const SliceSpec& spec, const std::string& name, const Dataset& data, JobFeatures& features) {
+  const Rows rows = data.labelled_rows();
+  Rows group_of_row(data.size());
+  Words names{""};
+  for (const Term& term : spec.terms) {
+    const std::optional<Categories> categories = features.categories(name, term);
+    if (!categories) return false;
+    split_groups(term, *categories, rows, group_of_row, names);
+  }
+  return !names.empty();
+}
+
 Grouping parsed(const Words& texts, const Settings& settings, const std::string& key) {
   if (auto groups = parse_groups(texts, settings.bins, settings.where(key))) return std::move(*groups);
   throw InputError("{}: {} is '{}'. Name features of a row, as in label & genre.", settings.where(key), key,
@@ -103,6 +115,27 @@ void check_groups(const Settings& settings, const std::map<std::string, LoadedDa
       }
       features.check_values(term, spec.origin);
     }
+  }
+}
+
+void refuse_empty_groups(const std::vector<Cell>& grid, const std::map<std::string, LoadedDataset*>& sets,
+                         JobFeatures& features) {
+  std::set<std::vector<Term>> checked;
+  const auto check = [&](const SliceSpec& spec) {
+    const auto may_have_row = [&](const auto& entry) {
+      const auto& [name, dataset] = entry;
+      return dataset->missing || dataset->lacks_side_file || has_row_in(spec, name, dataset->data, features);
+    };
+    if (std::ranges::none_of(spec.terms, &Term::is_narrow) || !checked.insert(spec.terms).second ||
+        std::ranges::any_of(sets, may_have_row))
+      return;
+    throw InputError(
+        "{}: groups has '{}', but no labelled row of {} is in it. Check its values, and write a comparison as in "
+        "male>=0.5.",
+        spec.origin, terms_text(spec), join(keys_of(sets), " or "));
+  };
+  for (const Cell& cell : grid) {
+    for (const Settings* settings : cell.all_settings()) std::ranges::for_each(groups_of(*settings), check);
   }
 }
 

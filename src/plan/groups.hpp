@@ -3,6 +3,7 @@
 
 #include "data/job_features.hpp"
 #include "data/row_values.hpp"
+#include "job/grid.hpp"
 #include "plan/inputs.hpp"
 
 namespace sweepmap {
@@ -29,5 +30,8 @@ bool may_overlap_or_miss(const Grouping& groups);
 
 // Throws InputError if no set of the run has a feature of its groups or its bins, or the feature's values are in doubt.
 void check_groups(const Settings& settings, const std::map<std::string, LoadedDataset*>& sets, JobFeatures& features);
+// Throws InputError for an entry of `groups` that no row of the job is in, as the worst group would pass it over.
+void refuse_empty_groups(const std::vector<Cell>& grid, const std::map<std::string, LoadedDataset*>& sets,
+                         JobFeatures& features);
 
 }  // namespace sweepmap

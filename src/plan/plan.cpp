@@ -6,6 +6,7 @@
 #include "common/strings.hpp"
 #include "job/grid.hpp"
 #include "plan/check_tokens.hpp"
+#include "plan/groups.hpp"
 #include "plan/idle_settings.hpp"
 #include "plan/leaks.hpp"
 #include "plan/resolve_dev.hpp"
@@ -146,6 +147,7 @@ class Planner {
       }
       job.cells.push_back(std::move(planned));
     }
+    refuse_empty_groups(grid, job.datasets, *job.features);
     for (const auto& [collection, absent] : job.job.sources.absent)
       inputs_.remark(
           job.job.file,

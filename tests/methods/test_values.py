@@ -200,3 +200,13 @@ def test_civilcomments_goes_from_its_one_file_to_the_worst_of_its_16_groups(tmp_
     assert "where split is test" in notes and "toxic where toxicity is at least 0.5" in notes
     error = sweepmap("plan", job, "--data", tmp_path / "data", "--set", "balance=resample", status=2).stderr
     assert "needs each row in one group" in error
+
+
+@pytest.mark.parametrize("entry", ["male>=5", "male=>0.5", "label=a & male>=0.5", "genre=nwes"])
+def test_an_entry_of_groups_without_a_row_is_refused(tmp_path, entry):
+    write_set(tmp_path, "train", male=[0, 1] * 2, genre=["news"] * 4)
+    write_set(tmp_path, "dev", male=[0, 1] * 2, genre=["news", "fiction"] * 2)
+    groups = ["label & male<0.5", "genre=fiction"]
+    assert plan(job_on(tmp_path, groups=groups))["cells"] == 1
+    error = refusal(job_on(tmp_path, groups=[*groups, entry]))
+    assert f"groups has '{entry}', but no labelled row of dev or train is in it" in error
