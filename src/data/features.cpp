@@ -85,6 +85,10 @@ std::string hint_for_feature(const std::string& feature, const Words& known) {
   if (feature.find('(') != std::string::npos)
     return ". Write a list of words as has(no never), or with has_a or has_b for one text of a pair, or as COLUMN "
            "has(...). Put a word with a slash in quotes.";
+  if (feature.find("!=") != std::string::npos)
+    return ". There is no !=. Name the value to keep, as in male=1, or compare, as in male>0.";
+  if (feature.find_first_of("<>") != std::string::npos && !parse_comparison(feature))
+    return ". A comparison needs a plain number, with a decimal point and no %, as in male>=0.5.";
   const std::string hint = did_you_mean(parse_comparison(feature).value_or(Comparison{feature}).feature, known);
   return hint.empty() ? ", only " + join(known) + ". A column of free text is not kept." : hint;
 }

@@ -30,6 +30,9 @@ Term parse_term(std::string_view written) {
             number_text(comparison->number)};
   }
   const std::size_t equals = find_sign(written, "=");
+  // A comparison that cannot be read stays whole, so that the error shows it.
+  if (equals != written.npos && written.substr(0, equals).find_last_of("<>!") + 1 == equals && equals > 0)
+    return {std::string(written)};
   Term term{.feature = std::string(trim(written.substr(0, equals)))};
   if (equals != std::string_view::npos) term.value = trim(written.substr(equals + 1));
   return term;

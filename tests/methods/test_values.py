@@ -210,3 +210,11 @@ def test_an_entry_of_groups_without_a_row_is_refused(tmp_path, entry):
     assert plan(job_on(tmp_path, groups=groups))["cells"] == 1
     error = refusal(job_on(tmp_path, groups=[*groups, entry]))
     assert f"groups has '{entry}', but no labelled row of dev or train is in it" in error
+
+
+@pytest.mark.parametrize("term", ["male>=50%", "male>50%", "male >= 0,5", "male!=0"])
+def test_a_comparison_that_cannot_be_read_is_named_whole(tmp_path, term):
+    write_set(tmp_path, "train", male=[0, 1] * 2)
+    for use in [{"groups": f"label & {term}"}, {"report": [{"table": "t", "slice": term}]}]:
+        error = refusal(job_on(tmp_path, **use))
+        assert f"'{term}'" in error and ("There is no !=" if "!" in term else "needs a plain number") in error
