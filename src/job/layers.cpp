@@ -83,14 +83,12 @@ Settings combine(const Job& job, Layers layers, bool drops_loss, const std::stri
   if (!model_of_stage.empty()) builder.apply({find_setting("model"), model_of_stage, job.file});
   Settings settings = std::move(builder).finish(job.sources);
   if (!model_of_stage.empty()) settings.classes.clear();  // They named those of the stage's own checkpoint.
-  // Going on with added rows alone, and none of them, is the stage as it is.
+  // A run that would train its stage on no row only scores that stage.
   const bool has_no_own_rows =
       settings.subsample.amount && settings.subsample.amount->is_zero() && settings.subsample.from.empty();
   if (settings.start_from && has_no_own_rows && !settings.add.dataset.empty() && !settings.add.adds_rows()) {
     settings.epochs = 0;
     settings.record_train = RecordTrain::none;
-    // It is the baseline of the other cells, so it reads as they do.
-    for (const char* key : {"input", "max_length"}) settings.origins.try_emplace(key, job.file);
   }
   // A 0 under `run` says that the baseline removes nothing. It must not turn such a treatment into the baseline.
   if (has_zero_from_run && has_later_removal && settings.remove_by != RemoveBy::overlap &&

@@ -114,6 +114,15 @@ TEST_F(Methods, InoculationAfterwardsHasItsBaselineAndItsControl) {
   EXPECT_FALSE(run_of(planned, 3).spec.method.add);
 }
 
+TEST_F(Methods, WithNoAddedRowAStageIsScoredAsItReads) {
+  const Plan planned =
+      job("start_from: s",
+          "stages: {s: {subsample.count: 9, input: text_b, max_length: 12}}\n"
+          "sweep: {way: {trained: {}, empty: {subsample.count: 0, add: {dataset: toy_challenge, count: 0}}}}");
+  EXPECT_EQ(run_of(planned, 1).spec.input, Input::text_b);
+  EXPECT_EQ(run_of(planned, 1).spec.max_length, 12);
+}
+
 TEST_F(Methods, TheCommandLineChangesAStage) {
   const Plan planned =
       job("start_from: s, method: jtt", "stages: {s: {}}", {"stages.s.optimizer.lr=1e-3", "stages.jtt.first.epochs=4"});
