@@ -30,10 +30,11 @@ void require_embeddings(const Settings& settings, const LoadedModel& model, cons
 
 }  // namespace
 
-void check_tokens(const Settings& settings, const Roles& roles, const Json& axes, const PlannedRun& run,
-                  const Sources& sources, Inputs& inputs) {
+std::vector<TableNote> check_tokens(const Settings& settings, const Roles& roles, const Json& axes,
+                                    const PlannedRun& run, const Sources& sources, Inputs& inputs) {
   const LoadedModel& model = *run.model;
-  if (!model.tokenizer) return;
+  std::vector<TableNote> notes;
+  if (!model.tokenizer) return notes;
   const RunSpec& spec = run.spec;
   for (const std::string& name : roles.all()) {
     LoadedDataset& dataset = inputs.dataset(sources.datasets.at(name));
@@ -50,18 +51,19 @@ void check_tokens(const Settings& settings, const Roles& roles, const Json& axes
           settings.where("model"), 100 * unknown, name, settings.model);
     }
     if (unknown >= least_noted_unknown)
-      inputs.note(name, std::format("{:.1f}% of its tokens are unknown to {}.", 100 * unknown, settings.model));
+      notes.emplace_back(name, std::format("{:.1f}% of its tokens are unknown to {}", 100 * unknown, settings.model));
     if (counts.cut_rows > 0) {
-      inputs.note(
-          name, std::format("{} of its {} {} cut to {} tokens for {}.", counts.cut_rows, count_of(dataset.rows, "row"),
+      notes.emplace_back(
+          name, std::format("{} of its {} {} cut to {} tokens for {}", counts.cut_rows, count_of(dataset.rows, "row"),
                             counts.cut_rows == 1 ? "is" : "are", spec.max_length, settings.model));
     }
   }
   if (spec.input != Input::both && !axes.contains("input"))
-    inputs.note("", std::format("{} reads only {}.", settings.model, name_of(spec.input)));
+    notes.emplace_back("", std::format("{} reads only {}", settings.model, name_of(spec.input)));
   const std::string& text = model.tokenizer->text_template();
   if (!text.empty() && text != default_template && !axes.contains("template"))
-    inputs.note("", std::format("{} reads the template {}.", settings.model, json_text(text)));
+    notes.emplace_back("", std::format("{} reads the template {}", settings.model, json_text(text)));
+  return notes;
 }
 
 }  // namespace sweepmap

@@ -6,7 +6,8 @@
 namespace sweepmap {
 
 // `axes` are the cell's: what they say needs no note. Throws InputError.
-void check_tokens(const Settings& settings, const Roles& roles, const Json& axes, const PlannedRun& run,
-                  const Sources& sources, Inputs& inputs);
+// The notes have no full stop, so that the cells that they hold for can follow.
+std::vector<TableNote> check_tokens(const Settings& settings, const Roles& roles, const Json& axes,
+                                    const PlannedRun& run, const Sources& sources, Inputs& inputs);
 
 }  // namespace sweepmap

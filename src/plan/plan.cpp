@@ -110,6 +110,26 @@ std::vector<Variant> stages_to_train(const Cell& cell, const Sources& sources, I
   return stages;
 }
 
+// ", where way=short", by the axes that decide whether a cell is marked. Empty if none does but the model's.
+std::string where_marked(const PlannedJob& job, const std::vector<bool>& is_marked) {
+  Words deciding;
+  std::size_t stride = job.cells.size();
+  for (const Axis& axis : job.job.axes) {
+    stride /= axis.values.size();
+    for (std::size_t i = 0; i < job.cells.size() && axis.name != "model"; ++i) {
+      if (is_marked[i] != is_marked[i - i / stride % axis.values.size() * stride]) add_once(deciding, axis.name);
+    }
+  }
+  Words cells;
+  for (std::size_t i = 0; i < job.cells.size() && !deciding.empty(); ++i) {
+    if (!is_marked[i]) continue;
+    Json axes;
+    for (const std::string& name : deciding) axes[name] = job.cells[i].axes.at(name);
+    add_once(cells, describe_axes(axes));
+  }
+  return cells.empty() ? "" : ", where " + join_some(cells, 10, " or ");
+}
+
 class Planner {
  public:
   Planner(Plan& plan, Inputs& inputs) : plan_(plan), inputs_(inputs), methods_(inputs), rows_(inputs, methods_) {}
@@ -132,6 +152,7 @@ class Planner {
         if (known_stages.insert(stage.run).second) job.stages.push_back(stage);
       }
     }
+    token_notes_.clear();  // No table shows a stage.
     for (std::size_t i = 0; i < grid.size(); ++i) {
       const Cell& cell = grid[i];
       PlannedCell planned = add_run(job, cell.axes, cell.settings, cell.links, stages[i]);
@@ -147,6 +168,7 @@ class Planner {
       }
       job.cells.push_back(std::move(planned));
     }
+    add_token_notes(job);
     refuse_empty_groups(grid, job.datasets, *job.features);
     for (const auto& [collection, absent] : job.job.sources.absent)
       inputs_.remark(
@@ -159,6 +181,17 @@ class Planner {
   }
 
  private:
+  void add_token_notes(PlannedJob& job) const {
+    for (const auto& [note, ids] : token_notes_) {
+      const auto has_note = [&](std::size_t run) { return ids.contains(plan_.runs[run].id); };
+      std::vector<bool> is_marked;
+      is_marked.reserve(job.cells.size());
+      for (const PlannedCell& cell : job.cells)
+        is_marked.push_back(has_note(cell.run) || std::ranges::any_of(cell.candidates, has_note));
+      job.remarks[{note.dataset, note.text + where_marked(job, is_marked) + "."}] = ids;
+    }
+  }
+
   PlannedCell add_stage(PlannedJob& job, const Variant& variant, const std::vector<PlannedCell>& earlier) {
     try {
       PlannedCell cell = add_run(job, variant.axes, variant.settings, variant.links, earlier);
@@ -193,12 +226,13 @@ class Planner {
     PlannedRun run = resolve_run(settings, cell.roles, context);
     std::erase_if(cell.roles.eval, [&](const std::string& name) { return has(run.unfit_sets, name); });
     cell.roles.foreign = run.foreign_sets;
-    check_tokens(settings, cell.roles, axes, run, job.job.sources, inputs_);
+    const std::vector<TableNote> notes = check_tokens(settings, cell.roles, axes, run, job.job.sources, inputs_);
     for (const auto& [key, stage] : links) run.stages[key] = stages[stage].run;
     check_for_leaks(settings, cell.roles, run, plan_.runs, job.job.sources, inputs_);
     cell.dev = run.options.dev;
     if (const PlannedRun* stage = stage_that_covers(run.spec)) run.id = stage->id;
     for (const TableNote& note : inputs_.take_notes()) job.remarks[note].insert(run.id);
+    for (const TableNote& note : notes) token_notes_[note].insert(run.id);
     const auto [entry, is_new] = index_of_id_.emplace(run.id, plan_.runs.size());
     cell.run = entry->second;
     if (!is_new) {
@@ -218,7 +252,8 @@ class Planner {
   RowResolver rows_;
   std::map<std::string, std::size_t> read_stages_;  // By training_id.
   std::map<std::string, std::size_t> index_of_id_;
-  std::set<std::string> trained_;  // By the job at hand.
+  std::set<std::string> trained_;                           // By the job at hand.
+  std::map<TableNote, std::set<std::string>> token_notes_;  // Of that job, each with the ids of its runs.
 };
 
 }  // namespace

@@ -123,6 +123,24 @@ TEST_F(Methods, WithNoAddedRowAStageIsScoredAsItReads) {
   EXPECT_EQ(run_of(planned, 1).spec.max_length, 12);
 }
 
+TEST_F(Methods, ANoteOnWhatIsReadNamesItsCellsUnlessItHoldsForAll) {
+  const auto notes = [&](const std::string& run, const std::string& rest) {
+    const Plan planned = job(run, rest);
+    Words texts;
+    for (const auto& [note, runs] : planned.jobs.front().remarks) texts.push_back(note.text);
+    return join(texts, "\n");
+  };
+  const std::string some = notes("start_from: s",
+                                 "stages: {s: {epochs: 1, input: text_b, max_length: 6}}\n"
+                                 "sweep: {seed: [1, 2], way: {scored: {epochs: 0}, trained: {}, first: {input: "
+                                 "text_a}, second: {input: text_b}}}");
+  EXPECT_THAT(some, HasSubstr("toy reads only text_b, where way=scored or way=second."));
+  EXPECT_THAT(some, HasSubstr("toy reads only text_a, where way=first."));
+  EXPECT_THAT(some, HasSubstr("cut to 6 tokens for toy, where way=scored."));
+  EXPECT_THAT(some, testing::Not(HasSubstr("text_b.")));
+  EXPECT_EQ(notes("input: text_b", "sweep: {seed: [1, 2]}"), "toy reads only text_b.");
+}
+
 TEST_F(Methods, TheCommandLineChangesAStage) {
   const Plan planned =
       job("start_from: s, method: jtt", "stages: {s: {}}", {"stages.s.optimizer.lr=1e-3", "stages.jtt.first.epochs=4"});
