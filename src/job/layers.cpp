@@ -15,10 +15,13 @@ bool names_its_rows(const Assignment& assignment) {
   return by == RemoveBy::minority || by == RemoveBy::file;
 }
 
-bool is_inheritable(const Assignment& assignment, bool drops_loss) {
+bool is_inheritable(const Assignment& assignment, bool drops_loss, const Layer& stage) {
   static const Words of_loss{"objective.loss", "objective.bias", "objective.teacher", "objective.strength",
                              "objective.anneal"};
   const std::string& key = assignment.setting->key;
+  // It would multiply the stage's own amount by the number of values.
+  if (key == "subsample.per")
+    return stage.find("subsample.count") == nullptr && stage.find("subsample.fraction") == nullptr;
   return assignment.stage().empty() && !key.starts_with("keep.") && !key.starts_with("repeat.") &&
          !(drops_loss && has(of_loss, key));
 }
@@ -73,7 +76,7 @@ Settings combine(const Job& job, Layers layers, bool drops_loss, const std::stri
   bool has_later_removal = false;
   for (const Layer& layer : layers) {
     for (const Assignment& assignment : *layer.assignments) {
-      if (layer.is_inherited && !is_inheritable(assignment, drops_loss)) continue;
+      if (layer.is_inherited && !is_inheritable(assignment, drops_loss, layers.back())) continue;
       builder.apply(assignment);
       if (assignment.setting->subject() == "remove.fraction") has_zero_from_run = !is_varied && assignment.value == 0;
       has_later_removal |= is_varied && names_its_rows(assignment);

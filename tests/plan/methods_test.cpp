@@ -141,6 +141,19 @@ TEST_F(Methods, ANoteOnWhatIsReadNamesItsCellsUnlessItHoldsForAll) {
   EXPECT_EQ(notes("input: text_b", "sweep: {seed: [1, 2]}"), "toy reads only text_b.");
 }
 
+TEST_F(Methods, AStageWithItsOwnAmountDoesNotInheritPer) {
+  const auto rows = [&](const std::string& stage) {
+    const Plan planned = job("start_from: s, subsample: {count: 4, per: label}", "stages: {s: {" + stage + "}}");
+    return stage_of(planned, "start_from").spec.train.front().rule.subsample;
+  };
+  EXPECT_EQ(rows(""), 12);
+  EXPECT_EQ(rows("subsample.count: 10"), 10);
+  EXPECT_EQ(rows("subsample: {count: 10, per: label}"), 30);
+  const Plan preset = job("method: self_debias, subsample: {count: 4, per: label}");
+  EXPECT_EQ(run_of(preset).spec.train.front().rule.subsample, 12);
+  EXPECT_FALSE(stage_of(preset, "objective.bias").spec.train.front().rule.subsample_per);
+}
+
 TEST_F(Methods, TheCommandLineChangesAStage) {
   const Plan planned =
       job("start_from: s, method: jtt", "stages: {s: {}}", {"stages.s.optimizer.lr=1e-3", "stages.jtt.first.epochs=4"});
