@@ -35,6 +35,7 @@ std::optional<double> number_or_percentage(const std::string& text) {
 
 std::string plain_value(std::string_view cell) {
   std::string text = plainly_spaced(cell);
+  if (std::string lower = lower_case(text); lower == "true" || lower == "false") return lower;
   const std::optional<double> number = parse_number(text);
   const bool is_code = text.size() > 1 && text[0] == '0' && text[1] != '.';
   return number && !is_code && std::abs(*number) < largest_exact_number ? number_text(*number) : text;

@@ -8,7 +8,7 @@
 namespace sweepmap {
 
 // Without spacing at its ends, with one space for each run of it in a line, and with one spelling for a number: 1.0
-// is 1. Codes such as 007, and numbers too long for a double, stay as they are.
+// is 1. True and FALSE are in lower case. Codes such as 007, and numbers too long for a double, stay as they are.
 std::string plain_value(std::string_view cell);
 // Of a plain value. It is the same for values that differ only in case.
 std::string without_case(std::string_view value);

@@ -24,7 +24,7 @@ RowFilter::RowFilter(const TableReader& table, const DatasetSource& source, cons
   }
 }
 
-// Case may differ from the job's, as in true and True, if the file has one spelling.
+// Case may differ from the job's, as in dev and Dev, if the file has one spelling.
 bool RowFilter::Condition::judge(std::string_view cell, const TableReader& table) {
   const std::string value = plain_value(cell);
   auto match = std::ranges::find(wanted, value);

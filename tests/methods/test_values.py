@@ -218,3 +218,16 @@ def test_a_comparison_that_cannot_be_read_is_named_whole(tmp_path, term):
     for use in [{"groups": f"label & {term}"}, {"report": [{"table": "t", "slice": term}]}]:
         error = refusal(job_on(tmp_path, **use))
         assert f"'{term}'" in error and ("There is no !=" if "!" in term else "needs a plain number") in error
+
+
+def test_true_and_false_mean_the_same_in_any_case(tmp_path):
+    write_set(tmp_path, "train", flag=["True", "TRUE", "False", "True"])
+    write_set(tmp_path, "other", flag=[True, False, False]).to_json(
+        tmp_path / "dev.jsonl", orient="records", lines=True
+    )
+    assert group_sizes(tmp_path, dev="dev.jsonl", groups="flag") == {"flag=true": 3, "flag=false": 1}
+    tables = [{"table": "t", "dataset": "train", "slice": "flag=true"}, {"table": "u", "slice": "flag=False"}]
+    job = job_on(tmp_path, dev="dev.jsonl", report=tables)
+    assert slice_sizes(tmp_path, job, "dev", "flag") == {"flag=true": 1, "flag=false": 2}
+    for table, size in [("t", 3), ("u", 2)]:
+        assert pd.read_csv(tmp_path / f"out/job/report/{table}.csv").n.tolist() == [size]
