@@ -41,15 +41,26 @@ std::map<std::string, std::string> read_labels(const Yaml& labels) {
 }
 
 // A cell may well say none, so only a value that is left out stands for an empty one.
-std::map<std::string, Words> read_where(const Yaml& where) {
-  std::map<std::string, Words> conditions;
-  for (const auto& [column, value, at_key] : where.entries()) {
-    Words& values = conditions[column];
-    for (const Yaml& item : value.is_list() ? value.items() : std::vector{value})
-      values.push_back(item.node().IsNull() ? "" : item.node().IsScalar() ? item.node().Scalar() : item.text());
-    if (values.empty()) at_key.fail("where lists no value of {}. Give one, or leave it out.", column);
-  }
-  return conditions;
+Words read_condition(const YamlEntry& entry) {
+  const auto& [column, value, at_key] = entry;
+  Words values;
+  for (const Yaml& item : value.is_list() ? value.items() : std::vector{value})
+    values.push_back(item.node().IsNull() ? "" : item.node().IsScalar() ? item.node().Scalar() : item.text());
+  if (values.empty()) at_key.fail("where lists no value of {}. Give one, or leave it out.", column);
+  return values;
+}
+
+void read_side_file_key(DatasetSource& source, const YamlEntry& side, const fs::path& data_folder) {
+  if (!is_plain_name(side.key)) side.at_key.fail("'{}' cannot name a column. Leave out slashes.", side.key);
+  const std::vector<fs::path> paths = places(side.value, data_folder);
+  const auto found = std::ranges::find_if(paths, [](const fs::path& path) { return fs::exists(path); });
+  source.side_files.erase(side.key);
+  if (!paths.empty()) source.side_files[side.key] = found == paths.end() ? paths.front() : *found;
+}
+
+// `where.split=test` changes one entry of a map, and leaves the others.
+YamlEntry inner_entry(const YamlEntry& entry) {
+  return {entry.key.substr(entry.key.find('.') + 1), entry.value, entry.at_key};
 }
 
 std::string read_delimiter(const Yaml& value) {
@@ -128,7 +139,11 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
   } else if (key == "threshold") {
     source.threshold = value.is_none() ? std::nullopt : std::optional(value.number());
   } else if (key == "where") {
-    source.where = read_where(value);
+    source.where.clear();
+    for (const YamlEntry& condition : value.entries()) source.where[condition.key] = read_condition(condition);
+  } else if (key.starts_with("where.")) {
+    const YamlEntry condition = inner_entry(entry);
+    source.where[condition.key] = read_condition(condition);
   } else if (key == "task") {
     source.task = value.choice(dataset_choices(key));
   } else if (key == "bad_rows") {
@@ -142,13 +157,9 @@ void Catalog::set_dataset_key(const std::string& name, const YamlEntry& entry) {
     source.rows = value.is_none() ? std::nullopt : std::optional<std::size_t>(value.integer());
   } else if (key == "side_files") {
     source.side_files.clear();
-    for (const YamlEntry& side : value.entries()) {
-      if (!is_plain_name(side.key)) side.at_key.fail("'{}' cannot name a column. Leave out slashes.", side.key);
-      const std::vector<fs::path> paths = places(side.value, data_folder);
-      if (paths.empty()) continue;
-      const auto found = std::ranges::find_if(paths, [](const fs::path& path) { return fs::exists(path); });
-      source.side_files[side.key] = found == paths.end() ? paths.front() : *found;
-    }
+    for (const YamlEntry& side : value.entries()) read_side_file_key(source, side, data_folder);
+  } else if (key.starts_with("side_files.")) {
+    read_side_file_key(source, inner_entry(entry), data_folder);
   } else {
     at_key.fail("unknown key '{}' of a dataset{}", key, did_you_mean(key, dataset_keys()));
   }

@@ -148,3 +148,17 @@ def test_a_score_that_may_be_none_is_refused_until_labels_says(read, scores, odd
 )
 def test_scores_that_are_in_no_doubt(read, scores, threshold, labels):
     assert read(scored(scores), threshold=threshold) == ([["A", None, label] for label in labels], "")
+
+
+def test_the_command_line_changes_one_column_of_where_or_of_the_side_files(tmp_path):
+    (tmp_path / "data.csv").write_text(CSV)
+    FRAME.score.to_csv(tmp_path / "w.txt", index=False, header=False)
+
+    def run_id(*options, **keys):
+        sections = {"datasets": {"x": {"path": "data.csv", **keys}}}
+        job = sweeps.write_job(tmp_path, train="x", dev=None, objective={"weights": "w"}, sections=sections)
+        return sweeps.plan(job, *options)["grid"][0]["run"]
+
+    options = ["--set", "datasets.x.where.split=val", "--set", f"datasets.x.side_files.w={tmp_path}/w.txt"]
+    written = run_id(where={"split": "val", "checked": True}, side_files={"w": "w.txt"})
+    assert run_id(*options, where={"split": "train", "checked": True}) == written
