@@ -94,7 +94,10 @@ void describe_steps(ReadDataset& read, const RowFilter& filter, const LabelReade
   if (threshold.empty()) return;
   const std::vector<std::int32_t>& label = read.dataset.label;
   if (std::ranges::count(label, 0) > 0 && std::ranges::count(label, 1) > 0) {
-    read.steps.push_back(std::format("the label is {}.", threshold));
+    // In the same line, as each step is a note under every table.
+    if (read.steps.empty()) read.steps.emplace_back();
+    std::string& step = read.steps.back();
+    step += std::format("{} label is {}.", step.empty() ? "the" : " The", threshold);
   } else {
     read.remarks.emplace_back(file, std::format("the label is {}, which leaves one class without a row.", threshold));
   }

@@ -197,7 +197,7 @@ def test_civilcomments_goes_from_its_one_file_to_the_worst_of_its_16_groups(tmp_
     assert 0 < row.mean == pytest.approx(worst("test", logits[best, sets["eval"]]))
     assert next((tmp_path / "out").glob("runs/*/best_weights/epoch*")).read_text().strip() == str(best)
     notes = (tmp_path / "out/job/report/t.md").read_text()
-    assert "where split is test" in notes and "toxic where toxicity is at least 0.5" in notes
+    assert "where split is test. The label is toxic where toxicity is at least 0.5" in notes
     error = sweepmap("plan", job, "--data", tmp_path / "data", "--set", "balance=resample", status=2).stderr
     assert "needs each row in one group" in error
 
