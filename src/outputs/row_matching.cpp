@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "common/error.hpp"
 #include "common/strings.hpp"
@@ -21,6 +22,8 @@ bool has_line_numbers(const OutputFile& file) {
   }
   return true;
 }
+
+bool has_repeats(const Words& values) { return std::set(values.begin(), values.end()).size() < values.size(); }
 
 Placement rows_in_order(const OutputFile& file, const MatchRules& rules) {
   if (file.records != rules.data->size()) {
@@ -92,6 +95,11 @@ std::optional<std::int32_t> index_below(const std::string& text, std::size_t cou
 
 Placement row_of_each_record(const OutputFile& file, const MatchRules& rules) {
   const Dataset& data = *rules.data;
+  // With ids that repeat, the later error names the row that is there twice.
+  if (file.records > data.size() && !has_repeats(file.ids.empty() ? file.rows : file.ids)) {
+    throw InputError("{}: {}, but {} has {}. Check the dataset. If its where leaves rows out, leave them out here too.",
+                     file.path.string(), count_of(file.records, "row"), rules.name, data.size());
+  }
   if (rules.by == MatchBy::order) return rows_in_order(file, rules);
   if (file.ids.empty() && !file.rows.empty() && rules.by != MatchBy::id) return rows_by_number(file, file.rows, rules);
   if (file.ids.empty() && rules.by != MatchBy::whatever_fits) {

@@ -231,3 +231,13 @@ def test_true_and_false_mean_the_same_in_any_case(tmp_path):
     assert slice_sizes(tmp_path, job, "dev", "flag") == {"flag=true": 1, "flag=false": 2}
     for table, size in [("t", 3), ("u", 2)]:
         assert pd.read_csv(tmp_path / f"out/job/report/{table}.csv").n.tolist() == [size]
+
+
+@pytest.mark.parametrize("key", [None, "row", "id"])
+def test_a_teacher_of_the_whole_file_is_told_of_where(tmp_path, key):
+    write_set(tmp_path, "train", label=list("aabb" * 2), split=["x", "y"] * 4)
+    table = pd.DataFrame({"prob_a": [0.2] * 8, "prob_b": 0.8})
+    table.to_csv(tmp_path / "teacher.csv", index=bool(key), index_label=key)
+    sections = {"datasets": {"mine": {"path": "train.csv", "where": {"split": "y"}}}}
+    job = job_on(tmp_path, train="mine", objective={"loss": "distill", "teacher": "teacher.csv"}, sections=sections)
+    assert "8 rows, but mine has 4. Check the dataset. If its where leaves rows out" in refusal(job)
