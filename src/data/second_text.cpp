@@ -53,7 +53,8 @@ Remarks SecondTextCheck::finish(const TableReader& table, const std::string& fil
     if (2 * candidate.sentences > rows_ || words > std::max(few_categories, sampled / 2))
       throw InputError("{}", remark.warning());
     // A text may serve several rows, as a premise does its hypotheses.
-    if (10 * words > sampled && words > flag_values) remarks.push_back(remark);
+    const bool is_flag = words <= 1 || (words <= flag_values && words < sampled);
+    if (10 * words > sampled && !is_flag) remarks.push_back(remark);
   }
   return remarks;
 }
