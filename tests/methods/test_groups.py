@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from support.results_file import read_csv
 from support.sweeps import cells, plan, results, sweepmap, write_job
 
 LONG = {"model": "toy", "dev": "dev.tsv", "train": "toy_dev", "epochs": 10, "optimizer.schedule": "constant"}
-LONG |= {"dropout": 0.1, "optimizer": {"lr": 1e-2}, "groups": "label & genre", "keep_weights": "best", "seed": 2}
+LONG |= {"dropout": 0.1, "optimizer": {"lr": 2e-3}, "groups": "label & genre", "keep_weights": "best", "seed": 2}
 
 
 def by_epoch(folder, out, run, features, name="job"):
@@ -38,10 +39,15 @@ def test_the_report_the_kept_weights_and_a_later_stage_agree_on_the_best_epoch(f
         "child": {"start_from": {"stage": "first", "epoch": "best"}, "epochs": 0, "record_train": "none"},
     }
     report = [{"table": "worst", "metric": "worst_group_accuracy"}]
-    train(job_of(folder, ways, {"first": ways["worst"]}, report=report, **LONG), tmp_path)
-    run = cell_of(tmp_path, "mean")["run"]
     features = {"mean": [], "worst": ["label", "genre"], "genres": ["genre"]}
-    best = {way: 1 + first_best(standings(folder, tmp_path, run, own)) for way, own in features.items()}
+    # Which seeds tell the two apart depends on the processor's rounding.
+    for seed in range(1, 9):
+        train(job_of(folder, ways, {"first": ways["worst"]}, report=report, **LONG | {"seed": seed}), tmp_path)
+        run = cell_of(tmp_path, "mean")["run"]
+        best = {way: 1 + first_best(standings(folder, tmp_path, run, own)) for way, own in features.items()}
+        if best["mean"] != best["worst"]:
+            break
+        shutil.rmtree(tmp_path / "runs")
     assert best["mean"] != best["worst"], "these logits cannot tell the two apart"
 
     selected = {
