@@ -2,12 +2,15 @@
 #include <algorithm>
 #include <format>
 #include <ostream>
+#include <set>
 
 #include "analysis/entries/entry.hpp"
 #include "analysis/page.hpp"
 #include "analysis/report_folder.hpp"
 #include "common/json.hpp"
 #include "common/strings.hpp"
+#include "settings/setting_table.hpp"
+#include "settings/setting_values.hpp"
 
 namespace sweepmap::analysis {
 namespace {
@@ -45,25 +48,22 @@ class Appendix {
     return table;
   }
 
-  // Without what the other tables say, and without hashes.
+  // Without what the other tables say, and without what is off.
   static std::vector<std::pair<std::string, std::string>> settings_of(const Cell& cell) {
-    Json spec = Json::parse(cell.run->spec, nullptr, false);
-    if (!spec.is_object()) return {};
+    if (cell.settings.empty()) return {};
+    auto chosen = Json::parse(cell.settings).get<SettingValues>();
+    std::erase_if(chosen, [](const auto& value) { return find_setting(value.first) == nullptr; });
+    const Settings settings = settings_with(chosen);
     std::vector<std::pair<std::string, std::string>> values;
-    if (spec.contains("train") && spec["train"].is_array() && !spec["train"].empty()) spec["target"] = spec["train"][0];
-    for (const char* key : {"model", "record", "heads", "train", "seed", "start"}) spec.erase(key);
-    const Json flat = spec.flatten();
-    for (const auto& [path, value] : flat.items()) {
-      std::string key = path.substr(1);
-      std::ranges::replace(key, '/', '.');
-      const std::string text = plain_text(value);
-      const bool is_hash = text.size() >= 16 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
-      if (value.is_null() || is_hash || key.starts_with("target.class_of_label") ||
-          has({"target.head", "target.weight"}, key))
-        continue;
-      values.emplace_back(key, text);
+    for (const Setting& setting : setting_table()) {
+      if (!setting.has_effect(settings) || has({"seed", "model", "train", "dev", "eval", "aux"}, setting.key)) continue;
+      const std::string text =
+          plain_text(chosen.contains(setting.key) ? chosen[setting.key] : setting.written_default());
+      const bool is_off = has({"", "none", "null", "auto", "[]", "{}"}, text) ||
+                          (has({"0", "false"}, text) && !setting.key.starts_with("optimizer."));
+      if (chosen.contains(setting.key) || (!is_off && setting.field.part != SettingField::Part::options))
+        values.emplace_back(setting.key, text);
     }
-    values.emplace_back("epoch chosen", cell.dev.empty() ? "the last" : "by " + cell.select_by + " on " + cell.dev);
     return values;
   }
 
@@ -80,9 +80,15 @@ class Appendix {
     }
     for (const std::string& key : keys) {
       const auto& [values, cells] = found[key];
-      table.add_row({key, join_some(values, most_values_listed) + (cells < cells_.size() ? " (some cells)" : "")});
+      table.add_row(
+          {key, join_some(values, most_values_listed, ", ") + (cells < cells_.size() ? " (some cells)" : "")});
     }
-    table.notes = {"As the runs were trained, defaults included. Several values are those of different cells."};
+    table.notes = {
+        "Defaults are included. What is not listed is off, or the model's own. Several values are those of different "
+        "cells."};
+    if (std::ranges::any_of(cells_, [](const Cell* cell) { return cell->settings.empty(); }))
+      table.add_row(
+          {"(some cells)", "not recorded. For a job of an earlier release, run it again: that trains nothing"});
     return table;
   }
 
@@ -121,7 +127,7 @@ class Appendix {
       };
       const Words row{item_.shown(known("name", spec.value("/model/architecture/family"_json_pointer, "-"))),
                       known("hub_id", cell->model.empty() ? "not recorded" : "a folder"),
-                      known("commit", weights) + (weights.empty() ? " (random weights)" : "")};
+                      weights.empty() ? "random weights" : known("commit", weights)};
       if (std::ranges::count(rows, row) == 0) table.add_row(rows.emplace_back(row));
     }
     table.text_columns = 2;
@@ -146,8 +152,7 @@ class Appendix {
         table.add_row({item_.shown(name), join(roles[name]), std::to_string(examples.size()), examples.sha256()});
     }
     table.text_columns = 2;
-    table.notes = {
-        "The checksum is of the texts and labels as they were read. `sweepmap inspect` gives it for a file."};
+    table.notes = {"The checksum is of the texts and labels as they were read, and not of the file."};
     return table;
   }
 
@@ -165,7 +170,8 @@ class Appendix {
       seconds += cell->run->seconds;
     }
     for (const auto& [place, sum] : sums)
-      table.add_row(place + Words{std::to_string(sum.first), std::format("{:.3g}", sum.second / 3600)});
+      table.add_row(place + Words{std::to_string(sum.first),
+                                  sum.second < 18 ? "under 0.01" : std::format("{:.2f}", sum.second / 3600)});
     table.text_columns = 3;
     table.notes = {"Hours of training and scoring, added up over the runs and the stages that they build on."};
     if (std::ranges::any_of(cells_, [](const Cell* cell) { return !cell->tuned.empty(); }))

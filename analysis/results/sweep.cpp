@@ -151,6 +151,7 @@ Cell Sweep::read_cell(const ResultsFile& file, const std::string& text, std::map
       if (const auto stage = stages_.find(key_of_run(file, id, runs_of_stages_)); stage != stages_.end())
         cell.stages[key] = &stage->second;
     }
+    if (stored.contains("settings")) cell.settings = json_text(stored["settings"]);
     cell.model = stored.value("model", cell.model);
     for (const auto& [key, value] : stored.value("tuned", std::map<std::string, Json>()))
       cell.tuned[key] = plain_text(value);

@@ -56,6 +56,7 @@ struct Cell {
   std::string select_by, cluster;
   std::map<std::string, std::string> model;  // Its name, hub_id and commit, as far as they are known.
   Coordinates tuned;
+  std::string settings;  // As JSON, those that are not at their defaults. Empty if the file does not say.
   std::map<std::string, const Cell*> stages;  // That it builds on, by the key of the setting that names each.
 };
 

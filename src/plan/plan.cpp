@@ -13,6 +13,7 @@
 #include "plan/resolve_reading.hpp"
 #include "plan/resolve_start.hpp"
 #include "plan/tuning.hpp"
+#include "settings/setting_values.hpp"
 
 namespace sweepmap {
 namespace {
@@ -165,6 +166,7 @@ class Planner {
               job.job.tune.front().origin);
         }
         planned.candidates.push_back(other.run);
+        planned.settings.push_back(other.settings.front());
       }
       job.cells.push_back(std::move(planned));
     }
@@ -230,6 +232,7 @@ class Planner {
     for (const auto& [key, stage] : links) run.stages[key] = stages[stage].run;
     check_for_leaks(settings, cell.roles, run, plan_.runs, job.job.sources, inputs_);
     cell.dev = run.options.dev;
+    cell.settings = {json_text(chosen_values(settings))};
     if (const PlannedRun* stage = stage_that_covers(run.spec)) run.id = stage->id;
     for (const TableNote& note : inputs_.take_notes()) job.remarks[note].insert(run.id);
     for (const TableNote& note : notes) token_notes_[note].insert(run.id);

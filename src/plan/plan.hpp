@@ -22,6 +22,7 @@ struct PlannedCell {
   std::optional<std::size_t> tuning;    // An index into Plan::tunings.
   std::vector<std::size_t> candidates;  // Then the run of each.
   std::string dev;                      // Its dev key, or "".
+  std::vector<std::string> settings;  // As JSON, those that are not at their defaults: its own, then each candidate's.
 
   // "seed=1 remove.by=overlap", "stage first seed=1"
   [[nodiscard]] std::string name() const;

@@ -42,14 +42,16 @@ std::optional<PlannedJob> add_tunings(Plan& plan, PlannedJob& job, const std::ve
     cell.tuning = is_first ? plan.tunings.size() - 1 : job.cells[grid[i].first_seed].tuning;
     Tuning& tuning = plan.tunings[cell.tuning.value_or(0)];
     tuning.other_seeds.resize(candidates.size());
+    const Words settings = std::exchange(cell.settings, {cell.settings.front()});
     for (const std::size_t candidate : candidates) {
+      cell.settings.push_back(settings[1 + candidate]);
       const std::size_t run = runs[candidate];
       (is_first ? tuning.trials : tuning.other_seeds[cell.candidates.size()]).push_back(run);
       cell.candidates.push_back(run);
       if (!is_first) continue;
       Json axes = cell.axes;
       axes.update(tuning.values.emplace_back(grid[i].candidates[candidate].axes));
-      trials.cells.emplace_back(axes, cell.roles, cell.model, run);
+      trials.cells.emplace_back(axes, cell.roles, cell.model, run).settings = {cell.settings.back()};
     }
   }
   return trials.cells.empty() ? std::nullopt : std::optional(std::move(trials));

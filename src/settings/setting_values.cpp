@@ -46,6 +46,15 @@ SettingValues changed_values(const OptionSettings& settings) {
   return changed_in({{}, settings}, SettingField::Part::options);
 }
 
+SettingValues chosen_values(const Settings& settings) {
+  SettingValues values;
+  for (const Setting& setting : setting_table()) {
+    Json value = setting.field.get(settings);
+    if (value != setting.field.default_value && setting.has_effect(settings)) values[setting.key] = std::move(value);
+  }
+  return values;
+}
+
 Settings settings_with(const SettingValues& values) {
   Settings settings;
   for (const auto& [key, value] : values) {

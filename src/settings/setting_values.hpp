@@ -20,6 +20,8 @@ std::map<std::string, StageEpoch> stages_read(const Settings& settings);
 // Those that are not at their defaults.
 SettingValues changed_values(const SpecSettings& settings);
 SettingValues changed_values(const OptionSettings& settings);
+// Of all, for the record.
+SettingValues chosen_values(const Settings& settings);
 
 // The inverse. Throws std::runtime_error for a key that is no setting.
 Settings settings_with(const SettingValues& values);

@@ -1,9 +1,10 @@
-"""Tables that must fit a window or a page."""
+"""Tables that go into a paper."""
 
+import json
 import re
 
 import numpy as np
-from support.results_file import logits_with_accuracy
+from support.results_file import logits_for, logits_with_accuracy, strings
 
 GOLD = np.arange(200) % 2
 SETS = ["mnli_dev_matched", "hans_eval", "anli_r3_test"]
@@ -47,3 +48,18 @@ def test_sets_of_one_name_share_a_column_unless_a_run_has_both(results):
     cells = [sorted(line.split(" | ")[1:3]) for line in report.text("t.md").replace(" |\n", " | \n").splitlines()[4:6]]
     assert cells == [["60.0", "90.0"], ["70.0", "80.0"]]
     assert all(number in report.text("u.md") for number in ["60.0", "70.0", "80.0", "90.0"])
+
+
+def test_the_appendix_adds_up_hours_and_gives_a_models_commit(results):
+    results.dataset("d", [0, 1])
+    for _ in range(2):
+        results.run({"d": [logits_for([0, 1])] * 3}, provenance={"device": "cuda (H100)", "precision": "bf16"})
+    with results.edit() as file:
+        model = {"name": "bert-base", "hub_id": "google-bert/bert-base-uncased", "commit": "86b5e09"}
+        file["cells"] = strings(json.dumps(json.loads(cell) | {"model": model}) for cell in file.pop("cells"))
+        for run in file["runs"].values():
+            run.attrs["spec"] = json.dumps({"model": {"weights": "f00"}})
+            for epoch in run["epochs"].values():
+                epoch.attrs["seconds"] = 900.0
+    text = results.report("[{appendix: a}]").text("a.md")
+    assert "| 2 | 1.50 |" in text and "| bert-base | google-bert/bert-base-uncased | 86b5e09 |" in text

@@ -120,9 +120,12 @@ def test_the_appendix_says_what_was_run(tmp_path, out, compile_latex):
             in text
         )
         for cell in cells(file):
+            assert cell["settings"]["batch_size"] == cell["tuned"]["batch_size"]
             assert f"| method={cell['axes']['method']} | batch_size | 16, 64 | {cell['tuned']['batch_size']} |" in text
         runs = {run for cell in cells(file) for run in [cell["run"], *cell.get("builds_on", {}).values()]}
-        hours = sum(epoch.attrs["seconds"] for run in runs for epoch in file[f"runs/{run}/epochs"].values()) / 3600
-        assert f"| {len(runs)} | {hours:.3g} |" in text
-    assert all(line in text for line in ["| seed | 1, 2 |", "| optimizer.lr | 0.001 |", "| toy | a folder |"])
+        assert f"| {len(runs)} | under 0.01 |" in text
+    assert all(
+        line in text
+        for line in ["| seed | 1, 2 |", "| optimizer.lr | 0.001 |", "| dropout | 0.5 |", "| toy | a folder |"]
+    )
     compile_latex(report.folder)

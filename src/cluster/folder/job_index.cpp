@@ -63,6 +63,7 @@ IndexedJob index_job(const Plan& plan, const PlannedJob& job, const Choices& cho
     const PlannedRun& run = plan.runs[chosen.value_or(cell.run)];
     const std::string id = chosen ? run.id : untuned_id(plan, cell);
     Json json = cell_to_json(cell, id);
+    json["settings"] = Json::parse(cell.settings[chosen && cell.tuning ? 1 + choices[*cell.tuning].value_or(0) : 0]);
     json["model"] = {{"name", cell.model}};
     if (!run.model->hub_id.empty())
       json["model"].update({{"hub_id", run.model->hub_id}, {"commit", run.model->folder.filename().string()}});
