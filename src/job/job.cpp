@@ -7,6 +7,7 @@
 #include "job/methods.hpp"
 #include "job/stages.hpp"
 #include "job/tune.hpp"
+#include "metrics/metrics.hpp"
 
 namespace sweepmap {
 namespace {
@@ -178,6 +179,17 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
 }
 
 }  // namespace
+
+bool detects_foreign_sets(const std::optional<Yaml>& report) {
+  const auto detects = [](const Yaml& name) {
+    return has(metric_names(false), name.text()) && metric_named(name.text()).has(Metric::against_dev);
+  };
+  return report && std::ranges::any_of(report->items(), [&](const Yaml& entry) {
+           return std::ranges::any_of(entry.is_map() ? entry.entries() : std::vector<YamlEntry>(), [&](auto& field) {
+             return field.key == "metric" && std::ranges::any_of(field.value.items(), detects);
+           });
+         });
+}
 
 std::map<std::string, Words> read_left_out(const Yaml& section) {
   std::map<std::string, Words> left_out;

@@ -39,6 +39,9 @@ Job load_job(const fs::path& file, Catalog catalog, const std::vector<std::strin
 std::vector<Job> load_jobs(const std::vector<fs::path>& files, const Catalog& catalog,
                            const std::vector<std::string>& overrides);
 
+// Whether an entry has a metric that needs no labels, so that a set of another task can be scored.
+bool detects_foreign_sets(const std::optional<Yaml>& report);
+
 std::map<std::string, Words> read_left_out(const Yaml& section);
 
 // The job as it was run, as YAML, with names in place of paths.

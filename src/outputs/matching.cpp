@@ -94,8 +94,8 @@ void match_predictions(const OutputFile& file, const Rows& rows, const MatchRule
   if (outputs.classes.empty()) throw InputError("{}: every prediction is empty.", file.path.string());
 }
 
-Words classes_of_scores(const OutputFile& file, const MatchRules& rules) {
-  Words classes = file.classes.empty() ? rules.classes : file.classes;
+void name_classes(const OutputFile& file, const MatchRules& rules, Matched& matched) {
+  const Words& classes = matched.outputs.classes = file.classes.empty() ? rules.classes : file.classes;
   const Words& labels = rules.data->labels.names;
   if (classes.size() != file.width()) {
     throw InputError(
@@ -109,14 +109,15 @@ Words classes_of_scores(const OutputFile& file, const MatchRules& rules) {
   const LabelSet head = head_labels(classes, teachers);
   if (rules.may_be_coarser && classes.size() == 2 && labels.size() > 2 && head.index_of(classes[1]) == 1 &&
       spread_over(rules.data->labels, head))
-    return classes;
-  const auto meanings = match_classes(head, rules.data->labels);
+    return;
+  auto meanings = match_classes(head, rules.data->labels);
+  matched.is_foreign = !meanings && rules.may_be_foreign && rules.trained_on != nullptr;
+  if (matched.is_foreign) meanings = match_classes(head, *rules.trained_on);
   for (std::size_t i = 0; i < classes.size(); ++i) {
     if (meanings && std::cmp_equal(head.index_of(classes[i]), i)) continue;
     throw InputError("{}: the classes {} do not fit {}, whose labels are {}. Name each once, as the dataset does.",
                      file.path.string(), join(classes), rules.name, join(labels));
   }
-  return classes;
 }
 
 bool has_value(std::span<const float> scores) {
@@ -151,7 +152,7 @@ bool are_probabilities(const OutputFile& file) {
 void match_scores(const OutputFile& file, const Rows& rows, const MatchRules& rules, Matched& matched) {
   constexpr float lowest_logit = -1e30F;
   const std::size_t width = file.width();
-  matched.outputs.classes = classes_of_scores(file, rules);
+  name_classes(file, rules, matched);
   matched.were_probabilities = are_probabilities(file);
   matched.outputs.logits.assign(rules.data->size() * width, NAN);
   for (std::size_t i = 0; i < file.records; ++i) {
@@ -219,6 +220,7 @@ Matched match_outputs(const OutputFile& file, const MatchRules& rules) {
   }
   (file.scores.empty() ? match_predictions : match_scores)(file, rows, rules, matched);
   matched.remarks = check_texts(file, rows, rules);
+  if (matched.is_foreign) return matched;
   check_gold(file, rows, rules);
   const Words classes = file.scores.empty() ? places_for(file.predicted, rules.classes) : matched.outputs.classes;
   const std::vector<int> chosen = chosen_places(file, classes);

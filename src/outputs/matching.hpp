@@ -19,6 +19,7 @@ struct MatchRules {
   Words classes;  // The order of unnamed scores, and what numbered labels mean.
   MatchBy by = MatchBy::whatever_fits;
   bool may_be_coarser = false;  // One class may stand for several labels, as it may in a bias model.
+  bool may_be_foreign = false;  // The set may be of another task, if the classes are those of `trained_on`.
 };
 
 struct Matched {
@@ -29,6 +30,7 @@ struct Matched {
   Words remarks;
   bool were_probabilities = false;
   bool has_zero_probability = false;
+  bool is_foreign = false;
   std::size_t without_value = 0;
 };
 

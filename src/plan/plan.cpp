@@ -9,7 +9,6 @@
 #include "plan/groups.hpp"
 #include "plan/idle_settings.hpp"
 #include "plan/leaks.hpp"
-#include "plan/resolve_dev.hpp"
 #include "plan/resolve_reading.hpp"
 #include "plan/resolve_start.hpp"
 #include "plan/tuning.hpp"

@@ -58,15 +58,4 @@ void resolve_dev(PlannedRun& run, const Settings& settings, const Roles& roles, 
   options.keep.last = keep == KeepWeights::last || keep == KeepWeights::both;
 }
 
-bool detects_foreign_sets(const std::optional<Yaml>& report) {
-  const auto detects = [](const Yaml& name) {
-    return has(metric_names(false), name.text()) && metric_named(name.text()).has(Metric::against_dev);
-  };
-  return report && std::ranges::any_of(report->items(), [&](const Yaml& entry) {
-           return std::ranges::any_of(entry.is_map() ? entry.entries() : std::vector<YamlEntry>(), [&](auto& field) {
-             return field.key == "metric" && std::ranges::any_of(field.value.items(), detects);
-           });
-         });
-}
-
 }  // namespace sweepmap

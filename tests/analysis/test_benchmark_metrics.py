@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy.special import logsumexp, softmax
 from sklearn import metrics
-from support.results_file import NLI, logits_for, logits_with_accuracy
+from support.results_file import NLI, Report, logits_for, logits_with_accuracy
+from support.sweeps import NO_DRAWING, sweepmap
 
 TOXIC = ["fine", "toxic"]
 
@@ -155,3 +156,30 @@ def test_a_dev_set_with_no_error_gives_no_temperature(results):
     report = results.report("[{table: t, dataset: test, metric: [temperature, scaled_loss, loss]}]")
     assert {line["metric"] for line in report.csv("t") if line["mean"]} == {"loss"}
     assert "no temperature on test: it needs logits, and an error on dev" in report.printed
+
+
+def test_imported_logits_of_another_task_are_told_from_dev(tmp_path, rng):
+    logits = {}
+    for name, labels in [("val", TOXIC), ("reviews", ["bad", "mixed", "good"])]:
+        rows = pd.DataFrame({"text": [f"{name} {row}" for row in range(60)], "label": rng.choice(labels, 60)})
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+        logits[name] = rng.normal(size=(60, 2)).astype("f4")
+        np.save(tmp_path / f"{name}.npy", logits[name])
+    (tmp_path / "job.yaml").write_text("report: [{table: t, metric: auroc}]")
+    arguments = [
+        "import",
+        "--classes",
+        "fine,toxic",
+        "--dev",
+        "val.csv",
+        "val.npy",
+        "--eval",
+        "reviews.csv",
+        "reviews.npy",
+    ]
+    assert "do not fit reviews" in sweepmap(*arguments, "--out", "r.h5", cwd=tmp_path, status=2).stderr
+    sweepmap(*arguments, "--out", "r.h5", "--job", "job.yaml", cwd=tmp_path)
+    sweepmap("report", "r.h5", cwd=tmp_path, env=NO_DRAWING)
+    top = softmax(np.vstack(list(logits.values())).astype("f8"), 1).max(1)
+    expected = metrics.roc_auc_score(np.arange(120) < 60, top)
+    assert means(Report(tmp_path / "report", "", "")) == pytest.approx({"auroc": expected})

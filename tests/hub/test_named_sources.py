@@ -20,6 +20,7 @@ NAMED = {
 
 # No checksum is known for these, so only the commit in the address fixes their contents.
 
+
 def test_named_sets_have_checksums_and_pinned_encrypted_addresses():
     assert {"mnli_train", "qqp_dev", "snli_train", "hans_eval", "paws_wiki_test", "mrpc_dev"} <= set(NAMED)
     for name, download in NAMED.items():

@@ -15,6 +15,7 @@
 #include "exchange/destination.hpp"
 #include "exchange/import/import_grid.hpp"
 #include "job/bundled.hpp"
+#include "job/job.hpp"
 #include "job/names.hpp"
 #include "outputs/matching.hpp"
 #include "store/whole_results.hpp"
@@ -119,10 +120,18 @@ void require_out_is_no_input(const ImportRequest& request, const std::vector<Imp
   }
 }
 
+bool asks_for_detection(const ImportRequest& request) {
+  return !request.job.empty() && detects_foreign_sets(analysis::report_section(find_job(request.job)));
+}
+
 class Importer {
  public:
   Importer(const ImportRequest& request, const std::vector<NamedDataset>& datasets, ImportRemarks& remarks)
-      : request_(request), datasets_(datasets), remarks_(remarks), ways_(datasets.size()) {
+      : request_(request),
+        datasets_(datasets),
+        remarks_(remarks),
+        ways_(datasets.size()),
+        detects_(asks_for_detection(request)) {
     for (std::size_t set = 0; set < datasets.size(); ++set) {
       const std::string& role = request.sets[set].role;
       if (role == "eval") {
@@ -164,7 +173,10 @@ class Importer {
       const OutputFile read = read_output_file(file.path);
       for (const Remark& remark : read.remarks) remarks_.add(remark, name, id);
       const Matched matched =
-          match_outputs(read, {name, &data, trained_on_, classes_for(request_, file), way_to_match(request_.match)});
+          match_outputs(read, {name, &data, trained_on_, classes_for(request_, file), way_to_match(request_.match),
+                               false, detects_ && request_.sets[set].role == "eval"});
+      if (matched.is_foreign && std::ranges::count(roles_["foreign"], Json(name)) == 0)
+        roles_["foreign"].push_back(name);
       results.add_outputs(id, epoch, name, matched.outputs);
       add_once(ways_[set], matched.how);
       const auto remark = [&](const std::string& text) { remarks_.add({file.path, text}, name, id); };
@@ -195,6 +207,7 @@ class Importer {
   const std::vector<NamedDataset>& datasets_;
   ImportRemarks& remarks_;
   std::vector<Words> ways_;  // For each set, what its files' rows were matched by.
+  bool detects_;
   std::set<std::size_t> sets_of_probabilities_;
   Json roles_{{"train", ""}, {"dev", ""}, {"eval", Json::array()}, {"aux", Json::array()}};
   const LabelSet* trained_on_ = nullptr;
