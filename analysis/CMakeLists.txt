@@ -9,7 +9,8 @@ sweepmap_library(analysis
   SOURCES
     request/declaration.cpp request/keys.cpp request/report_check.cpp
     results/predictions.cpp results/results_file.cpp results/sweep.cpp results/trained_rows.cpp
-    scores/best_of.cpp scores/bootstrap.cpp scores/comparison.cpp scores/errors.cpp scores/intervals.cpp
+    scores/best_of.cpp scores/bootstrap.cpp scores/comparison.cpp scores/errors.cpp scores/gathering.cpp
+    scores/intervals.cpp
     scores/remarks.cpp scores/scores.cpp scores/selection.cpp scores/slices.cpp scores/set_notes.cpp
     scores/statistics.cpp scores/summary.cpp scores/training_loss.cpp
     dynamics/conditions.cpp dynamics/correlation.cpp dynamics/data_map.cpp dynamics/dynamics.cpp

@@ -1,9 +1,12 @@
-// The steps that `summarize` takes beside gathering each run's values. Each has a source file of its own.
+// The steps that `summarize` takes. Each has a source file of its own.
 #pragma once
 
 #include "analysis/scores/summary.hpp"
 
 namespace sweepmap::analysis {
+
+// With the entries' samples, and no statistics yet.
+Summary gather_samples(Sweep& sweep, Scores& scores, const Item& item);
 
 // For each combination of the other axes, the cells with the best mean over their finished runs; the first of equals.
 // No set but dev is looked at. `notes` say what was chosen.
