@@ -34,25 +34,23 @@ int clean_command(const CleanArguments& arguments) {
   }
   if (arguments.yes) lock.emplace(out, 0);
   const std::vector<Leftover> leftovers = find_leftovers(out);
+  for (const fs::path& file : results_files_in(out)) {
+    if (file.filename() != out.results("").filename() && read_contents(file))
+      std::cout << "The runs of " << file.string() << " stay. To give them up, remove that file.\n";
+  }
   if (leftovers.empty()) {
     std::cout << "The jobs of " << out.path.string() << " use all that it holds.\n";
     return exit_status::done;
   }
   std::vector<std::vector<std::string>> lines;
   double bytes = 0;
-  const std::map<std::string, Json> listed = read_stored_specs(out);
-  bool is_in_earlier_results = false;
   for (const Leftover& leftover : leftovers) {
     lines.push_back({describe_leftover(leftover), bytes_text(static_cast<double>(leftover.bytes)), leftover.path});
     bytes += static_cast<double>(leftover.bytes);
-    is_in_earlier_results |= listed.contains(leftover.path.filename());
   }
   print_columns(lines);
   std::cout << '\n';
   if (!arguments.yes) {
-    if (is_in_earlier_results)
-      std::cout << "Earlier results, such as results.1.h5, link to some of these runs. `sweepmap export results` keeps "
-                   "their numbers.\n";
     std::cout << "No job uses these " << bytes_text(bytes) << ". Add --yes to remove them.\n";
     return exit_status::done;
   }

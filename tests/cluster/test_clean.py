@@ -40,8 +40,9 @@ def test_it_removes_only_on_yes_and_leaves_what_a_fresh_sweep_would_make(tmp_pat
     for folder in [out, tmp_path / "fresh"]:
         run(job, folder, env=NO_DRAWING)
     before = files_in(out)
+    (out / "job/results.1.h5").unlink()
     listed = sweepmap("clean", out).stdout
-    assert listed.count("done run") == 2 and "dataset" in listed and "cache" in listed and "results.1.h5" in listed
+    assert listed.count("done run") == 2 and "dataset" in listed and "cache" in listed
     assert files_in(out) == before
     unused = sum(
         (out / path).stat().st_size for path in before - files_in(tmp_path / "fresh") if path.parts[0] == "runs"
@@ -70,6 +71,7 @@ def test_files_that_the_user_added_or_changed_stay(tmp_path, out):
     (tmp_path / "elsewhere/log.txt").write_text("mine")
     (out / "runs" / ("a" * 16)).symlink_to(tmp_path / "elsewhere")
     run(write_job(tmp_path, {"seed": [3]}, **SMALL), out, env=NO_DRAWING)
+    (out / "job/results.1.h5").unlink()
     assert sweepmap("clean", out, "--yes").stderr.count("is kept") == 3
     assert sorted(path for path in old.rglob("*") if path.is_file()) == mine
     assert (tmp_path / "elsewhere/log.txt").exists()
@@ -104,7 +106,26 @@ def test_what_an_unfinished_redo_is_to_replace_stays_until_it_is_done(tmp_path, 
     assert status_of(out)["done"] == 0
     assert_no_run_goes(out)
     run(job, out, "--redo", env=NO_DRAWING)
+    for earlier in out.glob("job/results.*.h5"):
+        earlier.unlink()
     assert status_of(out)["unused"]["runs"] == 4
+
+
+def test_the_seeds_that_set_left_out_stay_with_their_late_scores(tmp_path, out):
+    job = write_job(tmp_path, {"seed": [1, 2]}, eval="toy_aux_nli", **SMALL)
+    run(job, out, env=NO_DRAWING)
+    run(job, out, "--set", "seed=1", env=NO_DRAWING)
+    assert "results.1.h5 stay. To give them up, remove that file" in sweepmap("clean", out).stdout
+    assert_no_run_goes(out)
+    assert plan(job, "--out", out)["to_train"] == 0
+
+
+def test_the_runs_of_results_without_a_status_stay(tmp_path, out):
+    run(write_job(tmp_path, {"seed": [3]}, "other", **SMALL), out, env=NO_DRAWING)
+    (out / "job/status.json").unlink()
+    before = files_in(out)
+    sweepmap("clean", out, "--yes", status=None)
+    assert files_in(out) == before
 
 
 def test_the_seeds_of_a_candidate_that_may_win_again_stay(tmp_path):

@@ -25,8 +25,7 @@ bool is_key(std::string_view name) { return is_hex(name, 16); }
 
 void add_job(const OutputFolder& out, const std::string& job, InUse& used) {
   const std::optional<JobStatus> status = read_job_status(out, job);
-  const std::optional<ResultsContents> contents = read_contents(out.results(job));
-  if (!status || !contents) {
+  if (!status || !read_contents(out.results(job))) {
     throw InputError(
         "{}: cannot tell which runs this job uses, as it has not begun, or its results.h5 or status.json is damaged. "
         "Run the job, or move its folder away.",
@@ -34,21 +33,28 @@ void add_job(const OutputFolder& out, const std::string& job, InUse& used) {
   }
   for (const RunEntry& entry : status->runs) used.runs.insert(entry.id);
   used.runs.insert(status->reserved.begin(), status->reserved.end());
+}
+
+void add_results(const ResultsContents& contents, InUse& used) {
+  used.runs.insert(contents.scorings.begin(), contents.scorings.end());
   // Any path into a run's folder.
-  for (const std::string_view part : split(contents->job, '/')) {
+  for (const std::string_view part : split(contents.job, '/')) {
     if (is_key(part)) used.runs.emplace(part);
   }
-  for (const auto& [id, json] : contents->specs) {
+  for (const auto& [id, json] : contents.specs) {
     used.runs.insert(id);
     const RunSpec spec = spec_from_json(json);
     for (const std::string& key : keys_of_values(spec)) used.keys.insert(key);
-    for (const auto& [key, data] : contents->hashes) used.keys.insert({key, tokens_key(spec, data)});
+    for (const auto& [key, data] : contents.hashes) used.keys.insert({key, tokens_key(spec, data)});
   }
 }
 
 InUse find_in_use(const OutputFolder& out) {
   InUse used;
   for (const std::string& job : jobs_in(out)) add_job(out, job, used);
+  for (const fs::path& file : results_files_in(out)) {
+    if (const std::optional<ResultsContents> contents = read_contents(file)) add_results(*contents, used);
+  }
   // An adapter's base, and what shows whether a run is stale, lie in the very run that it started from.
   for (Words left(used.runs.begin(), used.runs.end()); !left.empty();) {
     const RunState state = read_run_state(out.run(left.back()));
