@@ -10,9 +10,9 @@ namespace sweepmap::analysis {
 namespace {
 
 std::string known(const Yaml& name, std::string_view noun, const Reading& reading, Words Vocabulary::* list,
-                  Words more) {
+                  const Words& more) {
   if (!reading.vocabulary) return name.text();
-  const Words choices = (*reading.vocabulary).*list + std::move(more);
+  const Words choices = (*reading.vocabulary).*list + more;
   if (has(choices, name.text())) return name.text();
   const std::string hint = did_you_mean(name.text(), choices);
   name.fail("this job has no {} '{}'{}", noun, name.text(), hint.empty() ? ", only [" + join(choices) + "]." : hint);

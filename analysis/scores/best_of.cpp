@@ -22,7 +22,7 @@ EpochRule rule_on_dev(const Item& item) {
 // One for all candidates: the rule's, or that which all runs choose by, or else the entry's first that can choose.
 Measure common_measure(Scores& scores, const std::vector<const Cell*>& cells, const Item& item) {
   if (!item.select.is_the_runs_own) return scores.measure_of(item.select.metric, item);
-  const Measure first = scores.measure_of(*cells.front());
+  Measure first = scores.measure_of(*cells.front());
   if (std::ranges::all_of(cells, [&](const Cell* cell) { return scores.measure_of(*cell) == first; })) return first;
   const auto shown = std::ranges::find_if(item.metrics, [](auto& name) { return metric_named(name).can_select(); });
   return scores.measure_of(shown == item.metrics.end() ? "accuracy" : *shown, item);

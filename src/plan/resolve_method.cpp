@@ -38,6 +38,9 @@ void check_combination(const Settings& s) {
                 "values, as in groups: label & black, and cut a number with bins: {black: [0.5]}.");
   refuse_if(is_dro && s.balance == Balance::weight, "balance",
             "group_dro takes each group's mean, which balance: weight does not change. Use resample or subsample.");
+  refuse_if(s.batch_size == 1 && (s.balance == Balance::weight || !s.weights_column.empty()), "batch_size",
+            "a batch's loss is divided by its rows' weights, so with one row they cancel. Use a larger batch_size, and "
+            "micro_batch: 1 if memory is short.");
   refuse_if(balances && s.repeats(), "balance",
             "balance and repeat both decide how often a row is trained on. Keep one.");
   const bool needs_more_than_labels =
@@ -84,6 +87,7 @@ class MethodResolver {
     // The control of added rows alone is a subsample.
     if (method.add && spec.train.front().rule.subsample == 0 && settings_.add.control != Control::none) {
       spec.train.front().rule.subsample = spec.train.front().rows = rows;
+      spec.warmup_steps = warmup_steps(spec, settings_.warmup);
       method.add.reset();
     }
     if (!method.keep && !method.repeat && !method.add && spec.balance != Balance::subsample) return;

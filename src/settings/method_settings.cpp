@@ -36,7 +36,9 @@ void to_json(Json& json, const GroupsSetting& groups) {
 }
 
 void from_json(const Json& json, GroupsSetting& groups) {
-  groups = {json.is_array() ? json.get<Words>() : json == "" ? Words() : Words{json.get<std::string>()}};
+  groups = {json.is_array()                   ? json.get<Words>()
+            : json.get<std::string>().empty() ? Words()
+                                              : Words{json.get<std::string>()}};
 }
 
 void to_json(Json& json, const WhichEpoch& epoch) {

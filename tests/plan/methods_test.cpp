@@ -203,6 +203,17 @@ TEST_F(Methods, ANamedAxisMayHaveTheNameOfASetting) {
             id({"epochs=1", "seed=3"}));
 }
 
+TEST_F(Methods, TheControlOfAddedRowsAloneHasTheirWarmUp) {
+  for (const std::string control : {"none", "random"}) {
+    const std::string run =
+        "start_from: first, epochs: 4, batch_size: 8, optimizer.warmup: 25%, subsample.count: 0, "
+        "add: {dataset: toy_aux_nli, count: 80, control: " +
+        control + "}";
+    EXPECT_EQ(job(run, "stages: {first: {subsample.count: 100, add.count: 0}}").runs.back().spec.warmup_steps, 10)
+        << control;
+  }
+}
+
 TEST_F(Methods, NarrowingAnAxisMakesAnIdleSettingOnlyAWarning) {
   EXPECT_EQ(job("repeat.times: 3", "sweep: {method: [plain, jtt]}", {"method=plain"}).runs.size(), 1);
   EXPECT_THAT(join(inputs.warnings), HasSubstr("repeat.times has no effect in any run"));
@@ -250,6 +261,7 @@ TEST_F(Methods, WhatMakesNoSenseIsRefused) {
       {"groups: label=neutral, balance: weight", "balance needs each row in one group"},
       {"groups: has()", "Write a list of words as"},
       {"groups: heuristic, eval: toy_challenge, balance: weight", "no column or feature 'heuristic' in toy_train"},
+      {"groups: label, balance: weight, batch_size: 1", "with one row they cancel"},
       {"groups: heuristic, eval: toy_challenge, select_by: worst_group_accuracy", "set select_by: accuracy"},
       {"groups: has(zebra), balance: weight", "are in one group"},
       {own + "w", "row 1 of w (id '1') has no number in column 'w'"},
