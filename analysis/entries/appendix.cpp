@@ -3,6 +3,7 @@
 #include <format>
 #include <ostream>
 #include <set>
+#include <span>
 
 #include "analysis/entries/entry.hpp"
 #include "analysis/page.hpp"
@@ -17,6 +18,13 @@ namespace {
 
 constexpr std::size_t most_values_listed = 8;
 
+std::string text_of(const Json& value) {
+  if (!value.is_array()) return plain_text(value);
+  Words items;
+  for (const Json& item : value) items.push_back(plain_text(item));
+  return join(items, " and ");
+}
+
 class Appendix {
  public:
   Appendix(Sweep& sweep, const Item& item) : sweep_(sweep), item_(item), cells_(sweep.cells_of(item)), all_(cells_) {
@@ -28,7 +36,11 @@ class Appendix {
   }
 
   [[nodiscard]] std::vector<Table> tables() const {
-    std::vector<Table> tables{grid(), settings(), tuned(), models(), data(), hardware()};
+    std::vector<Table> tables{grid(), settings("", cells_)};
+    std::map<std::string, std::vector<const Cell*>> stages;
+    for (const Cell* stage : std::span(all_).subspan(cells_.size())) stages[stage->stage].push_back(stage);
+    for (const auto& [name, cells] : stages) tables.push_back(settings(name, cells));
+    tables.insert(tables.end(), {tuned(), models(), data(), hardware()});
     std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
     return tables;
   }
@@ -56,9 +68,12 @@ class Appendix {
     const Settings settings = settings_with(chosen);
     std::vector<std::pair<std::string, std::string>> values;
     for (const Setting& setting : setting_table()) {
-      if (!setting.has_effect(settings) || has({"seed", "model", "train", "dev", "eval", "aux"}, setting.key)) continue;
-      const std::string text =
-          plain_text(chosen.contains(setting.key) ? chosen[setting.key] : setting.written_default());
+      if (!setting.has_effect(settings) || has({"seed", "eval"}, setting.key)) continue;
+      // An amount has two keys and one field.
+      if (chosen.contains(setting.key) &&
+          setting.key.ends_with(chosen[setting.key].is_number_float() ? ".count" : ".fraction"))
+        continue;
+      const std::string text = text_of(chosen.contains(setting.key) ? chosen[setting.key] : setting.written_default());
       const bool is_off = has({"", "none", "null", "auto", "[]", "{}"}, text) ||
                           (has({"0", "false"}, text) && !setting.key.starts_with("optimizer."));
       if (chosen.contains(setting.key) || (!is_off && setting.field.part != SettingField::Part::options))
@@ -67,28 +82,47 @@ class Appendix {
     return values;
   }
 
-  [[nodiscard]] Table settings() const {
-    Table table = start("settings", "Settings", {"setting", "value"});
-    Words keys;
-    std::map<std::string, std::pair<Words, std::size_t>> found;
-    for (const Cell* cell : cells_) {
-      for (const auto& [key, value] : settings_of(*cell)) {
-        add_once(keys, key);
-        add_once(found[key].first, value);
-        ++found[key].second;
+  // "3", or "3 (plain); 5 (jtt, dro)" by the first axis that decides it. "" stands for off.
+  [[nodiscard]] std::string by_cell(const Words& values, const std::vector<const Cell*>& cells) const {
+    Words distinct;
+    for (const std::string& value : values) add_once(distinct, value);
+    if (distinct.size() == 1) return distinct.front();
+    std::map<std::string, Words> places;
+    for (const std::string& axis : sweep_.axes()) {
+      std::map<std::string, std::string> value_at;
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        const std::string place = cells[i]->axes.contains(axis) ? cells[i]->axes.at(axis) : "";
+        if (place.empty() || value_at.emplace(place, values[i]).first->second != values[i]) {
+          places.clear();
+          break;
+        }
+        add_once(places[values[i]], item_.shown(place));
       }
+      if (!places.empty()) break;
     }
-    for (const std::string& key : keys) {
-      const auto& [values, cells] = found[key];
-      table.add_row(
-          {key, join_some(values, most_values_listed, ", ") + (cells < cells_.size() ? " (some cells)" : "")});
+    for (std::string& value : distinct) {
+      const std::string where = join(places[value]);
+      value = (value.empty() ? "off" : value) + (where.empty() || where == value ? "" : " (" + where + ")");
     }
-    table.notes = {
-        "Defaults are included. What is not listed is off, or the model's own. Several values are those of different "
-        "cells."};
-    if (std::ranges::any_of(cells_, [](const Cell* cell) { return cell->settings.empty(); }))
-      table.add_row(
-          {"(some cells)", "not recorded. For a job of an earlier release, run it again: that trains nothing"});
+    return join_some(distinct, most_values_listed);
+  }
+
+  [[nodiscard]] Table settings(const std::string& stage, const std::vector<const Cell*>& cells) const {
+    Table table = start("settings" + safe_file_name(stage), stage.empty() ? "Settings" : "Settings of stage " + stage,
+                        {"setting", "value"});
+    if (std::ranges::any_of(cells, &std::string::empty, &Cell::settings)) {
+      table.add_row({"all", "not recorded. For a job of an earlier release, run it again: that trains nothing"});
+      return table;
+    }
+    std::map<std::string, Words> values;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      for (const auto& [key, value] : settings_of(*cells[i]))
+        values.try_emplace(key, cells.size()).first->second[i] = value;
+    }
+    for (const Setting& setting : setting_table()) {
+      if (values.contains(setting.key)) table.add_row({setting.key, by_cell(values[setting.key], cells)});
+    }
+    table.notes = {"Defaults are included. What is not listed is off, or the model's own."};
     return table;
   }
 
@@ -120,7 +154,7 @@ class Appendix {
     std::vector<Words> rows;
     for (const Cell* cell : all_) {
       const Json spec = Json::parse(cell->run->spec, nullptr, false);
-      if (!spec.contains("model") || spec.contains("start")) continue;
+      if (!spec.contains("model") || cell->stages.contains("start_from")) continue;
       const std::string weights = spec.value("/model/weights"_json_pointer, "");
       const auto known = [&](const char* key, const std::string& otherwise) {
         return cell->model.contains(key) ? cell->model.at(key) : otherwise;

@@ -10,6 +10,7 @@ namespace sweepmap::analysis {
 namespace {
 
 constexpr std::size_t most_groups_named = 4;
+constexpr std::size_t most_ranges_listed = 12;
 
 std::string epochs_text(const Summary& summary) {
   std::set<std::int64_t> epochs;
@@ -92,6 +93,10 @@ void add_footnotes(Table& table, const Summary& summary) {
       for (const Caveat* caveat : caveats[place]) parts.push_back(caveat->*part);
       return join(parts, "; ");
     };
+    if (caveats[place].size() > most_ranges_listed) {
+      text = reasons[place] + " The table's .csv has each mean's range, and what it is without any collapsed runs.";
+      continue;
+    }
     text = reasons[place] + " In reading order, the ranges are " + each(&Caveat::range) + ".";
     if (!caveats[place].front()->without_collapsed.empty())
       text += " Without the collapsed: " + each(&Caveat::without_collapsed) + ".";

@@ -1,6 +1,7 @@
 #include "analysis/tables/fitting.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace sweepmap::analysis {
 namespace {
@@ -80,6 +81,10 @@ std::vector<Table> split_by_width(const Table& table, std::size_t letters) {
     cut(own.headings);
     std::ranges::for_each(own.rows, cut);
     std::ranges::for_each(own.footer, cut);
+    std::erase_if(own.rows, [&](const auto& row) {
+      return parts.size() > 1 &&
+             std::ranges::all_of(std::span(row).subspan(table.text_columns), &std::string::empty, &TableCell::text);
+    });
   }
   return tables;
 }
