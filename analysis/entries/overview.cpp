@@ -36,7 +36,7 @@ Table overview_table(Sweep& sweep, const Item& item) {
   Words names;
   for (const Cell* cell : sweep.cells_of(item)) {
     const Words references = item.datasets.empty() ? Words{"train", "dev", "eval"} : item.datasets;
-    for (const SetInRole& set : sweep.sets_of(*cell, references)) add_once(names, set.name);
+    for (const SetInRole& set : sweep.all_sets_of(*cell, references)) add_once(names, set.name);
     for (const std::string& name : cell->aux) {
       if (item.datasets.empty() || has(item.datasets, name)) add_once(names, name);
     }
@@ -58,7 +58,7 @@ Table roles_table(const Sweep& sweep, const Item& item) {
   std::vector<Words> mixes;
   for (const Cell* cell : sweep.cells_of(item)) {
     Words mix;
-    for (Words names : {Words{cell->train}, cell->aux, Words{cell->dev}, cell->eval}) {
+    for (Words names : {Words{cell->train}, cell->aux, Words{cell->dev}, cell->eval + cell->foreign}) {
       for (std::string& name : names) name = item.shown(name);
       mix.push_back(join(names).empty() ? "-" : join(names));
     }

@@ -25,6 +25,11 @@ const Predictions& PredictionReader::read_without_labels(const Cell& cell, Momen
 }
 
 const Predictions& PredictionReader::read(const Cell& cell, Moment moment, const std::string& dataset) {
+  if (has(cell.foreign, dataset)) {
+    read_without_labels(cell, moment, dataset);
+    std::ranges::replace(predictions_.label, 0, no_label);
+    return predictions_;
+  }
   const Examples& examples = sweep_.examples(dataset);
   const std::size_t rows = examples.size();
   sweep_.read_outputs(*cell.run, moment, dataset, outputs_);

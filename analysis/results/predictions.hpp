@@ -10,7 +10,8 @@ class PredictionReader {
  public:
   explicit PredictionReader(Sweep& sweep) : sweep_(sweep) {}
 
-  // Valid until the next call. Throws InputError if the classes do not fit the labels.
+  // Valid until the next call. Throws InputError if the classes do not fit the labels. Of a foreign set, every
+  // prediction is of no label.
   const Predictions& read(const Cell& cell, Moment moment, const std::string& dataset);
   // For a metric that reads no label: every row, and every class, has label 0.
   const Predictions& read_without_labels(const Cell& cell, Moment moment, const std::string& dataset);

@@ -152,6 +152,7 @@ Cell Sweep::read_cell(const ResultsFile& file, const std::string& text, std::map
         cell.stages[key] = &stage->second;
     }
     if (stored.contains("settings")) cell.settings = json_text(stored["settings"]);
+    cell.stage = stored.value("stage", "");
     cell.model = stored.value("model", cell.model);
     for (const auto& [key, value] : stored.value("tuned", std::map<std::string, Json>()))
       cell.tuned[key] = plain_text(value);
@@ -255,13 +256,16 @@ std::vector<SetInRole> Sweep::sets_of(const Cell& cell, const Words& references)
   return sets;
 }
 
-Words Sweep::foreign_sets_of(const Cell& cell, const Words& references) {
-  Words sets = cell.foreign;
-  std::erase_if(sets, [&](const std::string& name) {
-    return !references.empty() && !has(references, "eval") && !has(references, name) &&
-           !has(references, cell.run->file->stored_name(name));
-  });
-  return sets;
+std::vector<SetInRole> Sweep::all_sets_of(const Cell& cell, const Words& references) const {
+  if (cell.foreign.empty()) return sets_of(cell, references);
+  Cell whole = cell;
+  whole.eval = cell.eval + cell.foreign;
+  return sets_of(whole, references);
+}
+
+std::string Sweep::cluster() const {
+  const auto found = std::ranges::find_if_not(cells_, &std::string::empty, &Cell::cluster);
+  return found == cells_.end() ? "" : found->cluster;
 }
 
 bool Sweep::is_same_set(const std::string& name, const std::string& other) {

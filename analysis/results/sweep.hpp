@@ -55,6 +55,7 @@ struct Cell {
   Grouping groups;
   std::string select_by, cluster;
   std::map<std::string, std::string> model;  // Its name, hub_id and commit, as far as they are known.
+  std::string stage;                         // Its name, if it is one.
   Coordinates tuned;
   std::string settings;  // As JSON, those that are not at their defaults. Empty if the file does not say.
   std::map<std::string, const Cell*> stages;  // That it builds on, by the key of the setting that names each.
@@ -88,8 +89,10 @@ class Sweep {
   // The sets of a cell that names or roles stand for. A role that the cell fills wins over a dataset of that name,
   // which ROLE:NAME still reaches.
   [[nodiscard]] std::vector<SetInRole> sets_of(const Cell& cell, const Words& references) const;
-  // Likewise, of its foreign sets.
-  [[nodiscard]] static Words foreign_sets_of(const Cell& cell, const Words& references);
+  // Likewise, with its foreign sets among `eval`.
+  [[nodiscard]] std::vector<SetInRole> all_sets_of(const Cell& cell, const Words& references) const;
+  // Of the first cell that has one.
+  [[nodiscard]] std::string cluster() const;
   void read_outputs(const Run& run, Moment moment, const std::string& dataset, StoredOutputs& outputs);
   std::optional<Rows> row_list(const Run& run, const std::string& kind, const std::string& dataset);
   // The part of each row; empty if all rows are in `all`.

@@ -43,6 +43,8 @@ std::vector<int> class_of_each_label(const StoredOutputs& stored, const analysis
 void write_dynamics(const Exporter& exporter, const Target& target) {
   const analysis::Cell& cell = *target.cell;
   const analysis::SetInRole set = choose_set(exporter, cell, {"train"});
+  if (has(cell.foreign, set.name))
+    throw InputError("{}: its labels are not the model's classes, so it has no dynamics. Use export rows.", set.name);
   const analysis::Examples& examples = exporter.sweep.examples(set.name);
   const Rows rows = analysis::rows_in_play(exporter.sweep, *cell.run, set);
   if (rows.empty()) throw InputError("{}: no row has a label, so there are no dynamics.", set.name);

@@ -33,7 +33,7 @@ std::vector<ScoredSet> sets_to_export(const Exporter& exporter) {
       exporter.notes << std::format("warning: {} was {}.\n", name_of_run(exporter, *cell), run.staleness);
     const Moment moment = moments_asked_for(exporter, *cell, Epochs::one).front();
     for (const analysis::SetInRole& set :
-         exporter.sweep.sets_of(*cell, request.dataset.empty() ? Words() : Words{request.dataset})) {
+         exporter.sweep.all_sets_of(*cell, request.dataset.empty() ? Words() : Words{request.dataset})) {
       if (run.has_scored(set.name, moment)) {
         sets.push_back({cell, set, moment});
       } else {
@@ -134,8 +134,9 @@ class RowExport {
       const auto field = [&](const Words& column) { return column.empty() ? Field() : column[row]; };
       const Field label = data.label[row] == unlabelled ? Field() : data.labels.names[data.label[row]];
       line.resize(shared);
-      line.insert(line.end(), {std::to_string(row), field(data.id), field(data.text_a), field(data.text_b), label,
-                               *prediction, label ? Field(label == *prediction ? "1" : "0") : Field()});
+      line.insert(line.end(),
+                  {std::to_string(row), field(data.id), field(data.text_a), field(data.text_b), label, *prediction,
+                   label && !has(cell->foreign, set.name) ? Field(label == *prediction ? "1" : "0") : Field()});
       add_probabilities(logits, line);
       for (const auto& [name, type] : columns_) {
         const std::string text = data.columns.contains(name) ? cell_text(data.columns.at(name), row) : "";

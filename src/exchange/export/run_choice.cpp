@@ -143,7 +143,7 @@ analysis::SetInRole choose_set(const Exporter& exporter, const Cell& cell, const
   const std::string& wanted = exporter.request.dataset;
   for (const std::string& reference : wanted.empty() ? roles : Words{wanted}) {
     std::vector<analysis::SetInRole> sets =
-        wanted.empty() ? analysis::sets_in_role(cell, reference) : exporter.sweep.sets_of(cell, {reference});
+        wanted.empty() ? analysis::sets_in_role(cell, reference) : exporter.sweep.all_sets_of(cell, {reference});
     if (sets.empty() && has(cell.aux, reference)) sets.push_back({reference, false});
     std::erase_if(sets, [&](const auto& set) { return !cell.run->moments_of_set.contains(set.name); });
     if (sets.size() == 1) return sets.front();
