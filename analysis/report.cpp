@@ -69,6 +69,7 @@ std::string render_figures(Output& output, Words& notes) {
 // The results, as `plan` sees a job.
 ReportedJob as_reported(Sweep& sweep) {
   ReportedJob job{.names = {sweep.axes(), sweep.dataset_names()},
+                  .cluster = sweep.cluster(),
                   .features = &sweep.features(),
                   .load_texts = [&](const std::string& name) { sweep.examples(name).with_texts(); }};
   for (const std::string& name : sweep.dataset_names()) job.datasets[name] = &sweep.examples(name).data();
@@ -80,16 +81,36 @@ ReportedJob as_reported(Sweep& sweep) {
     }
     for (const std::string& name : cell.foreign) add_once(job.sets_in_role["eval"], name);
   }
+  for (const std::string& name : sweep.dataset_names()) {
+    if (std::ranges::all_of(sweep.cells(), [&](const Cell& cell) { return has(cell.foreign, name); }))
+      job.foreign.push_back(name);
+  }
   for (const ResultsFile& file : sweep.files()) {
     if (const std::optional<Yaml> left_out = file.section("left_out")) job.names.add(read_left_out(*left_out));
     // What a stored report names has passed for its job.
     for (const Item& item : read_declaration(file.section("report").value_or(Yaml::parse("", ""))).items) {
       job.names.add(item.where);
+      for (const int epoch : item.epochs) job.names.add({{"epoch", {std::to_string(epoch)}}});
       job.names.add({{"dataset", item.datasets}});
       for (const auto& [dimension, value] : item.baseline) job.names.add({{dimension, {value}}});
     }
   }
   return job;
+}
+
+// Only finished results show that an epoch will never come. A map has the last in its place.
+void check_epochs(const Declaration& declaration, const Sweep& sweep, Vocabulary names) {
+  if (names.values.contains("epochs") && !has(sweep.axes(), "epochs")) return;  // --set has changed them.
+  Words& known = names.values["epoch"];
+  for (const auto& [id, run] : sweep.runs()) {
+    if (!run.is_done()) return;
+    for (const int epoch : run.epochs) add_once(known, std::to_string(epoch));
+  }
+  for (const Item& item : declaration.items) {
+    if (shows_scores(item) && !item.epochs.empty() &&
+        std::ranges::none_of(item.epochs, [&](int epoch) { return has(known, std::to_string(epoch)); }))
+      throw InputError("{}: no run has epoch {}. Name another.", item.origin, item.epochs.front());
+  }
 }
 
 }  // namespace
@@ -114,7 +135,11 @@ Words write_report(const ReportRequest& request, std::ostream& terminal) {
   const Declaration declaration =
       declaration_of(sweep, request.job.empty() ? std::nullopt : std::optional(report_section(request.job)));
   Scores scores(sweep, declaration);
-  if (!request.job.empty()) check_report(report_section(request.job), as_reported(sweep));
+  if (!request.job.empty()) {
+    const ReportedJob job = as_reported(sweep);
+    check_report(report_section(request.job), job);
+    check_epochs(declaration, sweep, job.names);
+  }
   ReportFolder folder(request.out, name_of_report(sweep, request.job), request.results.front());
   Page page;
   Output output{sweep, scores, folder, page, terminal};

@@ -46,7 +46,9 @@ void choose_sets(Condition& condition, Sweep& sweep, Scores& scores, const Item&
     for (const SetInRole& set : condition.sets) {
       set_notes.add(*cell, set, moment);
       const std::string lack = gap_in(scores, *cell, set);
-      if (!lack.empty())
+      const bool is_late =
+          !cell->run->scored_by.empty() && cell->run->epochs_of_set.at(set.name).size() < cell->run->epochs.size();
+      if (!lack.empty() && !is_late)
         condition.notes.push_back("Counted only in part, " + lack + ": " + replicate_of(*cell, item) + ".");
     }
     if (!cell->run->irregularity.empty())

@@ -19,6 +19,8 @@ const std::vector<EntryKind>& entry_kinds() {
 
 const EntryKind& kind_of(const Item& item) { return *std::ranges::find(entry_kinds(), item.kind, &EntryKind::name); }
 
+bool shows_scores(const Item& item) { return std::ranges::count(kind_of(item).keys, "select", &Key::name) > 0; }
+
 void Output::add_table(const Table& table, const Summary* summary, const Item& item) {
   folder.write(table.name + ".md", markdown_table(table));
   folder.write(table.name + ".tex", latex_table(table));

@@ -53,5 +53,7 @@ EntryKind appendix_entry();
 
 const std::vector<EntryKind>& entry_kinds();
 const EntryKind& kind_of(const Item& item);
+// At an epoch that it chooses, as a table does and a map does not.
+bool shows_scores(const Item& item);
 
 }  // namespace sweepmap::analysis

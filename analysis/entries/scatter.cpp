@@ -176,7 +176,7 @@ EntryKind scatter_entry() {
                   [](auto& name, auto& in) { in.item.against = in.dataset(name); }}};
   return {.name = "scatter",
           .help = "Scores out of distribution against those on dev, by run and epoch, under this file name.",
-          .keys = keys_of_scores() + shared_keys({"metric", "panels"}) + own,
+          .keys = keys_of_scores() + shared_keys({"metric", "panels", "cluster"}) + own,
           .write = [](Output& output,
                       const Item& item) { output.add_figure(scatter_figure(output.sweep, output.scores, item)); },
           .check =
@@ -187,6 +187,11 @@ EntryKind scatter_entry() {
               [](const Yaml& entry, Item& item) {
                 if (item.metrics.size() > 1 || metric_named(item.metrics.front()).terms == nullptr)
                   entry.fail("a scatter has one metric, which both of its sets are scored by.");
+                if (!item.interval.empty())
+                  entry.fail("a scatter has no intervals, so cluster is only for consistency.");
+                if (item.against == "dev" && item.uses(Metric::against_dev))
+                  entry.fail("dev is not told from itself, so it has no {}. Name another set with against.",
+                             item.metrics.front());
               }};
 }
 

@@ -57,9 +57,10 @@ std::vector<Aspect> aspects_of(const Item& item, bool names_groups) {
            pairs;
   });
   aspects.emplace_back("p", [](const Entry& entry) -> std::string {
-    if (!entry.difference || std::isnan(entry.difference->corrected_p)) return "";
+    if (!entry.difference) return "";
     // Accuracies are discrete, so a few seeds may differ by the very same amount, and a t-test then says p = 0.
     if (entry.difference->paired.error < 1e-12) return "no spread";
+    if (std::isnan(entry.difference->corrected_p)) return "";
     return entry.difference->corrected_p < 0.001 ? "<0.001" : std::format("{:.3f}", entry.difference->corrected_p);
   });
   aspects.emplace_back("published", [](const Entry& entry) -> std::string {

@@ -1,6 +1,7 @@
 #include "analysis/request/declaration.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "analysis/entries/entry.hpp"
@@ -31,11 +32,10 @@ void fill(const Yaml& map, const Keys& keys, Reading& reading) {
   for (const YamlEntry& field : fields) std::ranges::find(keys, field.key, &Key::name)->read(field.value, reading);
   const auto cluster = std::ranges::find(fields, "cluster", &YamlEntry::key);
   if (cluster == fields.end() || reading.item.cluster.empty()) return;
-  if (reading.item.interval != "seeds" || std::ranges::count(fields, "interval", &YamlEntry::key) == 0) {
-    reading.item.interval = "bootstrap";
-  } else if (!reading.item.uses(Metric::needs_clusters)) {
+  if (reading.item.uses(Metric::needs_clusters)) return;
+  if (reading.item.interval == "seeds" && std::ranges::count(fields, "interval", &YamlEntry::key) > 0)
     cluster->at_key.fail("cluster is for interval: bootstrap. An interval over seeds draws no rows.");
-  }
+  reading.item.interval = "bootstrap";
 }
 
 // `item` has the defaults, and `taken` the names so far.
@@ -56,8 +56,6 @@ Item read_item(const Yaml& entry, Item item, const std::optional<Vocabulary>& vo
   if (kind.finish != nullptr) kind.finish(entry, item);
   if (!item.positive.empty() && !item.uses(Metric::of_one_class))
     entry.fail("positive is for a metric of one class, such as f1 or roc_auc. Name one with metric.");
-  if (item.cluster.empty() && item.uses(Metric::needs_clusters))
-    entry.fail("consistency needs the column that says which rows belong together. Name it with cluster.");
   const std::set<std::string>& placed = reading.placed;
   if (placed.contains("seed")) std::erase(item.over, "seed");
   for (const std::string& axis : item.over) {
@@ -84,6 +82,10 @@ void Vocabulary::add(const std::map<std::string, Words>& more) {
 bool Item::uses(Metric::Traits trait) const {
   return std::ranges::any_of(metrics + Words{select.metric},
                              [&](auto& metric) { return metric_named(metric).has(trait); });
+}
+
+std::string Item::shown_apart(const std::string& word) const {
+  return std::ranges::count(names | std::views::values, shown(word)) > 1 ? word : shown(word);
 }
 
 std::string Item::shown(const std::string& word) const {

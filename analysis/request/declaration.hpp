@@ -86,6 +86,8 @@ struct Item {
   [[nodiscard]] bool uses(Metric::Traits trait) const;
   // What the reader is to see in place of `word`.
   [[nodiscard]] std::string shown(const std::string& word) const;
+  // In a note, where a name that several sets share would mislead.
+  [[nodiscard]] std::string shown_apart(const std::string& word) const;
 };
 
 struct Declaration {

@@ -12,7 +12,8 @@ namespace {
 std::string known(const Yaml& name, std::string_view noun, const Reading& reading, Words Vocabulary::* list,
                   const Words& more) {
   if (!reading.vocabulary) return name.text();
-  const Words choices = (*reading.vocabulary).*list + more;
+  Words choices = (*reading.vocabulary).*list;
+  for (const std::string& word : more) add_once(choices, word);
   if (has(choices, name.text())) return name.text();
   const std::string hint = did_you_mean(name.text(), choices);
   name.fail("this job has no {} '{}'{}", noun, name.text(), hint.empty() ? ", only [" + join(choices) + "]." : hint);

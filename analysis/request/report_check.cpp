@@ -78,6 +78,35 @@ void check_positive(const Item& item, const Words& references, const ReportedJob
                    join_some(labels, 10));
 }
 
+bool has_scores(const std::string& name, const ReportedJob& job) {
+  const Dataset* data = job.datasets.at(name);
+  return !has(job.foreign, name) &&
+         (data == nullptr || std::ranges::any_of(data->label, [](auto label) { return label != unlabelled; }));
+}
+
+// An entry that asks by name for what no set can give would replace its files with nothing.
+void check_scores(const Item& item, const ReportedJob& job) {
+  if (item.cluster.empty() && job.cluster.empty() && item.uses(Metric::needs_clusters))
+    throw InputError("{}: consistency needs the column that says which rows belong together. Name it with cluster.",
+                     item.origin);
+  const Words choosers = sets_named({item.select.dataset}, job);
+  if (!choosers.empty() && std::ranges::none_of(choosers, [&](auto& name) { return has_scores(name, job); }))
+    throw InputError("{}: {} has no labels of the model's task, so it cannot choose the epoch.", item.origin,
+                     join(choosers));
+  const Words sets = sets_named(item.datasets, job);
+  const Words dev = sets_named({"dev"}, job);
+  const auto gives_any = [&](const std::string& name) {
+    return std::ranges::any_of(item.metrics, [&](const std::string& metric) {
+      const Metric& own = metric_named(metric);
+      return own.has(Metric::against_dev) ? dev != Words{name} : own.has(Metric::of_whole_run) || has_scores(name, job);
+    });
+  };
+  if (sets.empty() || std::ranges::any_of(sets, gives_any)) return;
+  throw InputError("{}: {} has no {}. {}", item.origin, join(sets), join(item.metrics, " or "),
+                   sets == dev ? "Name a set to tell from dev."
+                               : "With no labels of the model's task, it can only be told from dev, as by auroc.");
+}
+
 }  // namespace
 
 void ReportCheck::feature(const std::string& name, const Item& item) const {
@@ -106,6 +135,10 @@ void check_report(const Yaml& report, const ReportedJob& job) {
     for (const std::string& metric : item.metrics) {
       if (metric_named(metric).has(Metric::needs_dev)) check.needs_dev(metric, item);
     }
+    if (shows_scores(item)) check_scores(item, job);
+    // They may be for a set that --set has taken away.
+    for (const std::string& feature : job.names.datasets.size() == all.size() ? keys_of(item.bins) : Words())
+      check_slice({.terms = {{feature}}, .origin = item.origin}, all, job);
     if (!item.best_of.empty()) check.needs_dev("best_of", item);
     if (!item.positive.empty() || item.uses(Metric::ranks_rows)) check_positive(item, sets, job);
     if ((item.interval == "bootstrap" || item.uses(Metric::needs_clusters)) && !has({"", "text_a"}, item.cluster))

@@ -13,6 +13,8 @@ struct ReportedJob {
   Vocabulary names;                                // Also those that --set has taken away.
   std::map<std::string, const Dataset*> datasets;  // Those in use. Null for one that cannot be read whole.
   std::map<std::string, Words> sets_in_role;       // In any cell.
+  Words foreign;                                   // Sets of another task than every cell's model.
+  std::string cluster;                             // Of the first cell that has one.
   Grouping groups;                                 // Of the first cell that has any.
   JobFeatures* features = nullptr;                 // Of `datasets`.
   std::function<void(const std::string&)> load_texts = [](const std::string&) {};

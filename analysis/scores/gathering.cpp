@@ -61,13 +61,10 @@ class Gatherer {
       if (choice.set && !by_time_) set_notes_.add(*cell, *choice.set, choice.moment);
       if (!choice.moment && !cell->run->epochs.empty()) note_rule_in_vain(*cell);
       if (has(item_.metrics, "train_loss")) add_training_loss(*cell, choice);
-      for (const SetInRole& set : sweep_.sets_of(*cell, item_.datasets)) {
+      for (const SetInRole& set : sweep_.all_sets_of(*cell, item_.datasets)) {
         if (!has(sweep_.dataset_names(), set.name) || item_.metrics == Words{"train_loss"}) continue;
         set_notes_.add(*cell, set, choice.moment);
         for (const SliceSpec& spec : item_.slices) add_slices(*cell, choice, set, spec);
-      }
-      for (const std::string& name : Sweep::foreign_sets_of(*cell, item_.datasets)) {
-        for (const SliceSpec& spec : item_.slices) add_slices(*cell, choice, {name, true}, spec);
       }
     }
     if (item_.select.is_the_runs_own && !item_.select.is_last && !by_time_) note_rules_of_their_own();
@@ -176,10 +173,10 @@ class Gatherer {
     if (has(cell.foreign, set.name)) {
       add_once(summary_.notes,
                std::format("The labels of {} are not the model's classes, so it can only be told from dev.",
-                           item_.shown(set.name)));
+                           item_.shown_apart(set.name)));
     } else if (scores_.slices(set.name).all().empty()) {
       add_once(summary_.notes,
-               std::format("{} has no labels, so it can only be told from dev.", item_.shown(set.name)));
+               std::format("{} has no labels, so it can only be told from dev.", item_.shown_apart(set.name)));
     }
     return metric != "train_loss" && !has(cell.foreign, set.name);
   }
@@ -261,7 +258,7 @@ class Gatherer {
     const Cell& cell = *sample.cell;
     const Metric& metric = *measure.metric;
     at["metric"] = metric.name;
-    if (const std::string dev = item_.shown(cell.dev); !metric.meaning.empty())
+    if (const std::string dev = item_.shown_apart(cell.dev); !metric.meaning.empty())
       add_once(summary_.notes, std::vformat(metric.meaning, std::make_format_args(dev)));
     for (const auto& [moment, step] : moments_shown(cell, choice, set, sample.part)) {
       if (by_epoch_) at["epoch"] = std::to_string(moment.epoch);
@@ -271,9 +268,10 @@ class Gatherer {
       const Measured& measured = sample.measured =
           scores_.measure({&cell, set.name, moment}, sample.part, sample.slice, measure);
       sample.worst_group = measured.group < 0 ? "" : scores_.slices(set.name).all()[measured.group].terms;
-      if (std::isnan(measured.value) && measured.rows > 0 && !metric.need.empty())
+      if (std::isnan(measured.value) && (measured.rows > 0 || metric.has(Metric::against_dev)) &&
+          cell.run->has_scored(set.name, moment) && !metric.need.empty())
         add_once(summary_.notes, std::format("Some runs have no {} on {}: it needs {}.", metric.name,
-                                             item_.shown(set.name), metric.need));
+                                             item_.shown_apart(set.name), metric.need));
       add_sample(at, sample);
     }
   }

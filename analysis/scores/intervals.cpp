@@ -8,10 +8,11 @@ namespace sweepmap::analysis {
 namespace {
 
 // From 0, as they first occur among the rows that the metric is of.
-Rows units_of(Scores& scores, const std::string& dataset, const Metric& metric, const Item& item, Summary& summary) {
+Rows units_of(Scores& scores, const std::string& dataset, const Metric& metric, const std::string& cluster,
+              const Item& item, Summary& summary) {
   Rows units = scores.slices(dataset, &metric).atom_of_row();
-  const Rows& clusters = item.cluster.empty() ? Rows() : scores.clusters(dataset, item.cluster);
-  summary.has_clusters = summary.has_clusters || !clusters.empty();
+  const Rows& clusters = cluster.empty() ? Rows() : scores.clusters(dataset, cluster);
+  summary.has_clusters = summary.has_clusters || (!clusters.empty() && !item.cluster.empty());
   if (!item.cluster.empty() && clusters.empty())
     add_once(summary.notes,
              std::format("{} has no {}, so its rows are drawn one by one.", item.shown(dataset), item.cluster));
@@ -49,7 +50,7 @@ void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Ite
     throw InputError("{}: no set has a column or feature '{}' to cluster by. Check its spelling.", item.origin,
                      item.cluster);
   for (const std::string& dataset : summary.values.contains("dataset") ? summary.values.at("dataset") : Words()) {
-    std::array<std::optional<RowDraws>, 2> of_rows;  // The labelled ones, and all.
+    std::map<std::pair<bool, std::string>, std::optional<RowDraws>> of_rows;
     for (Entry& entry : summary.entries) {
       if (entry.at.at("dataset") != dataset || entry.statistics.count == 0) continue;
       const Metric& metric = metric_named(entry.at.at("metric"));
@@ -57,8 +58,10 @@ void bootstrap_entries(Summary& summary, Sweep& sweep, Scores& scores, const Ite
         add_once(summary.notes, std::format("The intervals of {} cover the seeds alone.", metric.name));
         continue;
       }
-      std::optional<RowDraws>& draws = of_rows.at(metric.has(Metric::against_dev) ? 1 : 0);
-      if (!draws) draws.emplace(units_of(scores, dataset, metric, item, summary), item.draws, RandomKey(0, dataset));
+      const std::string cluster = item.cluster.empty() ? scores.measure_of(metric.name, item).cluster : item.cluster;
+      std::optional<RowDraws>& draws = of_rows[{metric.has(Metric::against_dev), cluster}];
+      if (!draws)
+        draws.emplace(units_of(scores, dataset, metric, cluster, item, summary), item.draws, RandomKey(0, dataset));
       bootstrap_entry(entry, *draws, scores, item);
       if (entry.units < 2) add_once(summary.notes, "A slice of one row, or within one cluster, has no interval.");
       if (entry.statistics.low == entry.statistics.high)

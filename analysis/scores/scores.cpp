@@ -104,7 +104,8 @@ Measure Scores::measure_of(const std::string& metric, const Item& item) {
   Measure measure{&metric_named(metric)};
   if (measure.metric->has(Metric::needs_groups))
     measure.grouping = add_grouping(first_grouping({item.groups, groupings_.front()}, item.bins));
-  if (measure.metric->has(Metric::needs_clusters)) measure.cluster = item.cluster;
+  if (measure.metric->has(Metric::needs_clusters))
+    measure.cluster = item.cluster.empty() ? sweep_.cluster() : item.cluster;
   if (measure.metric->has(Metric::of_one_class)) measure.positive = item.positive;
   return measure;
 }
@@ -156,16 +157,21 @@ const Membership& Scores::membership(const std::string& dataset, std::size_t gro
   return membership;
 }
 
-RowTerms Scores::terms_of(const Predictions& predictions, const Scoring& scoring, const Measure& measure) {
+RowTerms Scores::terms_of(const Predictions& predictions, int head, const Scoring& scoring, const Measure& measure) {
   const auto& [cell, dataset, moment] = scoring;
   const LabelSet& labels = sweep_.examples(dataset).labels();
   MetricContext context{labels.names.size(), label_of_interest(labels, measure.positive)};
   if (!measure.positive.empty() && context.positive < 0) return {};
-  if (measure.metric->has(Metric::needs_clusters)) context.clusters = clusters(dataset, measure.cluster);
+  Rows apart = measure.metric->has(Metric::needs_clusters) ? clusters(dataset, measure.cluster) : Rows();
+  const std::vector<RowPart> parts = apart.empty() ? std::vector<RowPart>() : sweep_.parts(*cell->run, dataset);
+  for (std::size_t row = 0; row < parts.size(); ++row)
+    apart[row] += static_cast<int>(parts[row]) * static_cast<int>(parts.size());
+  context.clusters = apart;
   if (measure.metric->has(Metric::needs_groups)) context.groups = &membership(dataset, measure.grouping);
   PredictionReader dev_reader(sweep_);
   if (measure.metric->has(Metric::needs_dev) && cell->run->has_scored(cell->dev, moment)) {
     const Predictions& dev = *(context.dev = &dev_reader.read(*cell, moment, cell->dev));
+    if (dev_reader.stored().head != head) return {};
     context.dev_rows = rows_in_play(sweep_, *cell->run, {cell->dev, true});
     std::erase_if(context.dev_rows, [&](std::int32_t row) { return dev.logits.empty() || !dev.counts(row); });
   }
@@ -176,7 +182,9 @@ RowTerms Scores::terms(const Scoring& scoring, const Measure& measure) {
   if (!scoring.cell->run->has_scored(scoring.dataset, scoring.moment)) return {};
   const auto read =
       measure.metric->has(Metric::against_dev) ? &PredictionReader::read_without_labels : &PredictionReader::read;
-  return terms_of((PredictionReader(sweep_).*read)(*scoring.cell, scoring.moment, scoring.dataset), scoring, measure);
+  PredictionReader reader(sweep_);
+  const Predictions& predictions = (reader.*read)(*scoring.cell, scoring.moment, scoring.dataset);
+  return terms_of(predictions, reader.stored().head, scoring, measure);
 }
 
 void Scores::take(const std::vector<Measure>& measures, const RowTerms& terms, const Scoring& scoring,
@@ -219,7 +227,8 @@ const SetScores& Scores::of(const Cell& cell, const std::string& dataset) {
     };
     const Scoring scoring{&cell, dataset, moment};
     for (const std::vector<Measure>& measures : of_metrics_csv_)
-      take(measures, terms_of(predictions, scoring, measures.front()), scoring, parts, std::exchange(also, {}));
+      take(measures, terms_of(predictions, reader.stored().head, scoring, measures.front()), scoring, parts,
+           std::exchange(also, {}));
   }
   return scores;
 }

@@ -97,7 +97,7 @@ class Scores {
 
   std::size_t add_grouping(const Grouping& groups);
   const Membership& membership(const std::string& dataset, std::size_t grouping);
-  RowTerms terms_of(const Predictions& predictions, const Scoring& scoring, const Measure& measure);
+  RowTerms terms_of(const Predictions& predictions, int head, const Scoring& scoring, const Measure& measure);
   // They share their terms. `also` sees the totals of each part and slice.
   void take(const std::vector<Measure>& measures, const RowTerms& terms, const Scoring& scoring,
             const std::vector<RowPart>& parts, const Slices::Visitor& also = {});

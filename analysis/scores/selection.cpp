@@ -82,9 +82,11 @@ Choice choose_epoch(Sweep& sweep, Scores& scores, const Cell& cell, const Item& 
   choice.moment = cell.run->moments[*place];
   const Measured best = scores.measure({&cell, set.name, *choice.moment}, part, slice, measure);
   const std::string rows = slice_name(part, scores.slices(set.name).all()[slice].terms);
-  choice.reason = std::format("the {} with the best {} on {}",
-                              cell.run->moments.size() > cell.run->epochs.size() ? "step" : "epoch",
-                              measure.metric->name, item.shown(set.name));
+  const LabelSet& labels = sweep.examples(set.name).labels();
+  const int positive = measure.metric->has(Metric::of_one_class) ? label_of_interest(labels, measure.positive) : -1;
+  choice.reason = std::format(
+      "the {} with the best {} on {}", cell.run->moments.size() > cell.run->epochs.size() ? "step" : "epoch",
+      measure.metric->name + (positive < 0 ? "" : " of " + labels.names[positive]), item.shown(set.name));
   if (measure.metric->has(Metric::needs_groups))
     choice.reason += ", over groups by " + terms_text(scores.groups(measure));
   if (rows != "all") choice.reason += std::format(" ({}, n = {})", rows, best.rows);

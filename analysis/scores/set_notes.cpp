@@ -25,7 +25,7 @@ void SetNotes::add(const Cell& cell, const SetInRole& set, std::optional<Moment>
 void SetNotes::add_meaning(const Cell& cell, const std::string& name) {
   const SetScores& scores = scores_.of(cell, name);
   const LabelSet& labels = sweep_.examples(name).labels();
-  const std::string shown = item_.shown(name);
+  const std::string shown = item_.shown_apart(name);
   for (auto [label, classes] : scores.classes_of_label) {
     std::ranges::sort(classes);
     if (label == no_label) {
@@ -67,7 +67,7 @@ void SetNotes::add_suspicions(const Cell& cell, const SetInRole& set, Moment epo
   if (cell.dev.empty() && !cell.train.empty() && !cell.run->moments_of_set.contains(cell.train)) {
     add_once(notes_, "Runs with no dev set and no logits of their training rows are not checked for collapse.");
   }
-  const std::string shown = item_.shown(set.name);
+  const std::string shown = item_.shown_apart(set.name);
   // On the dev set that is a collapse, which has its footnote.
   if (whole->predicts_one_class && set.name != (cell.dev.empty() ? cell.train : cell.dev))
     one_class_[shown].emplace(cell.run->id, describe(cell.axes, sweep_.axes()));
@@ -109,11 +109,12 @@ Words SetNotes::finish() const {
   Words notes;
   for (const auto& [name, range] : trained_) {
     if (range.are_all) {
-      notes.push_back(std::format(
-          "{} is scored on rows that were TRAINED ON, so its scores say nothing of unseen rows.", item_.shown(name)));
+      notes.push_back(
+          std::format("{} is scored on rows that were TRAINED ON, so its scores say nothing of unseen rows.",
+                      item_.shown_apart(name)));
     } else if (range.most > 0) {
       notes.push_back(std::format("{} of the {} scored rows of {} have the texts of a row that was trained on.",
-                                  range_text(range.least, range.most), range.scored, item_.shown(name)));
+                                  range_text(range.least, range.most), range.scored, item_.shown_apart(name)));
     }
   }
   for (const std::string& name : datasets_) {
@@ -122,15 +123,15 @@ Words SetNotes::finish() const {
     const auto count = std::ranges::count(gold, unlabelled);
     const auto reads_none = [](auto& metric) { return metric_named(metric).has(Metric::against_dev); };
     if (count == 0 || count == std::ssize(gold) || std::ranges::all_of(item_.metrics, reads_none)) continue;
-    notes.push_back(
-        std::format("Left out for having no label: {} of the {} rows of {}.", count, gold.size(), item_.shown(name)));
+    notes.push_back(std::format("Left out for having no label: {} of the {} rows of {}.", count, gold.size(),
+                                item_.shown_apart(name)));
   }
   notes = notes + notes_ + suspicions();
   for (const StoredRemark& remark : sweep_.remarks()) {
     if (!remark.dataset.empty() && !datasets_.contains(remark.dataset)) continue;
     if (!remark.runs.empty() && std::ranges::none_of(remark.runs, [&](auto& id) { return runs_.contains(id); }))
       continue;
-    add_once(notes, (remark.dataset.empty() ? "Note" : item_.shown(remark.dataset)) + ": " + remark.text);
+    add_once(notes, (remark.dataset.empty() ? "Note" : item_.shown_apart(remark.dataset)) + ": " + remark.text);
   }
   return notes;
 }

@@ -18,12 +18,16 @@ analysis::ReportedJob as_reported(const PlannedJob& planned) {
     job.datasets[name] = dataset->missing || dataset->lacks_side_file ? nullptr : &dataset->data;
   for (const PlannedCell& cell : planned.cells) {
     for (const auto& [axis, value] : cell.axes.items()) add_once(job.names.values[axis], plain_text(value));
+    if (job.cluster.empty()) job.cluster = cell.roles.cluster;
     if (job.groups.empty())
       job.groups = parse_groups(cell.roles.groups.entries, cell.roles.bins, planned.job.file).value_or(Grouping());
     if (!cell.roles.train.empty()) add_once(job.sets_in_role["train"], cell.roles.train);
     if (!cell.roles.dev.empty()) add_once(job.sets_in_role["dev"], cell.roles.dev);
     for (const std::string& name : cell.roles.eval) add_once(job.sets_in_role["eval"], name);
   }
+  job.foreign = planned.cells.front().roles.foreign;
+  for (const PlannedCell& cell : planned.cells)
+    std::erase_if(job.foreign, [&](auto& name) { return !has(cell.roles.foreign, name); });
   return job;
 }
 

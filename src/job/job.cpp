@@ -119,9 +119,13 @@ void change_stage(Job& job, const YamlEntry& entry, Names& names) {
     entry.at_key.fail("write stages.NAME.SETTING=VALUE, with the name of a stage of the job, or METHOD.STAGE.");
 }
 
-void note_what_the_file_has(Job& job, Names& names) {
+void note_what_the_file_has(Job& job, const std::vector<YamlEntry>& overrides, Names& names) {
   for (const Axis& axis : job.axes) {
     for (const AxisValue& value : axis.values) add_once(job.left_out[axis.name], plain_text(value.label));
+  }
+  if (std::ranges::count(overrides, "epochs", &YamlEntry::key) > 0) {
+    const auto own = std::ranges::find(job.run, "epochs", &Assignment::key);
+    add_once(job.left_out["epochs"], plain_text(own == job.run.end() ? Json(Settings().epochs) : own->value));
   }
   for (const auto& [name, source] : names.sources().datasets) add_once(job.left_out["dataset"], name);
 }
@@ -142,7 +146,7 @@ Job read_job(const fs::path& file, const std::vector<YamlEntry>& entries, const 
   }
   check_axes_are_apart(job.axes);
   check_tune_is_not_swept(job);
-  if (!overrides.empty()) note_what_the_file_has(job, names);
+  if (!overrides.empty()) note_what_the_file_has(job, overrides, names);
   for (const YamlEntry& entry : overrides) {
     if (entry.key == "name") {
       job.name = entry.value.text();

@@ -68,7 +68,7 @@ Json not_among(const std::map<std::string, Words>& had, const Json& written) {
   Json lost = Json::object();
   for (const auto& [name, values] : had) {
     const Json now = name == "dataset" ? written.flatten() : written["sweep"].value(name, Json::array());
-    Words kept;
+    Words kept{plain_text(written["run"].value(name, Json("")))};
     for (const auto& [key, value] : now.items())
       kept.push_back(now.is_object() && name != "dataset" ? key : plain_text(value));
     for (const std::string& value : values) {

@@ -92,8 +92,8 @@ RowTerms loss_terms(const Predictions& predictions, const MetricContext& /*conte
 RowTerms consistency_terms(const Predictions& predictions, const MetricContext& context) {
   const std::size_t rows = context.clusters.size();
   RowTerms terms{.bins = 2, .bin = Rows(rows, -1), .value = std::vector<double>(rows)};
-  Rows sizes(rows);
-  Rows errors(rows);
+  Rows sizes(rows == 0 ? 0 : std::ranges::max(context.clusters) + 1);
+  Rows errors(sizes.size());
   for (std::size_t row = 0; row < rows; ++row) {
     if (!predictions.counts(row)) continue;
     ++sizes[context.clusters[row]];
@@ -178,7 +178,8 @@ const std::vector<Metric>& all_metrics() {
   constexpr const char* accepted =
       "FPR95 is the share of the set's rows whose confidence reaches the highest threshold that 95% of {0} reach.";
   constexpr const char* too_high = "a calibration error comes out too high";
-  constexpr const char* to_fit = "logits, and an error on dev to fit the temperature to";
+  constexpr const char* to_fit = "logits of the head that scores dev, and an error on dev to fit the temperature to";
+  constexpr const char* to_detect = "logits of the head that scores dev";
   constexpr const char* to_rank = "logits, and rows with and without one label, which positive names";
   static const std::vector<Metric> metrics{
       {"accuracy", "Accuracy (%)", higher, percentage, in_metrics_csv, confusion_terms, accuracy},
@@ -209,11 +210,11 @@ const std::vector<Metric>& all_metrics() {
       {"scaled_loss", "Loss after scaling", lower, positive, needs_dev, confidence_terms<&Confidence::loss, true>, mean,
        fitted, "", to_fit},
       {"auroc", "OOD detection AUROC", higher, share, detects, detection_terms<&Confidence::top, share_above>, mean,
-       detected},
+       detected, "", to_detect},
       {"energy_auroc", "OOD detection AUROC by energy", higher, share, detects,
-       detection_terms<&Confidence::energy, share_above>, mean, detected},
+       detection_terms<&Confidence::energy, share_above>, mean, detected, "", to_detect},
       {"fpr95", "OOD detection FPR95", lower, share, detects, detection_terms<&Confidence::top, is_accepted>, mean,
-       accepted},
+       accepted, "", to_detect},
       {"train_loss", "Training loss", lower, positive, of_whole_run}};
   return metrics;
 }

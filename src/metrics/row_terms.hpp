@@ -20,7 +20,7 @@ struct MetricContext {
   std::size_t labels = 0;
   int positive = -1;  // The label that a metric of one class is of.
   const Membership* groups = nullptr;
-  std::span<const std::int32_t> clusters;  // Of each row.
+  std::span<const std::int32_t> clusters;  // Of each row. None has both held-out rows and others.
   const Predictions* dev = nullptr;
   Rows dev_rows;
 };

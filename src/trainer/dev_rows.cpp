@@ -13,7 +13,10 @@ DevRows::DevRows(std::string key, const Dataset& dataset, const Rows& held_out, 
       groups_(metric_of_dev(key_).has(Metric::needs_groups) ? Membership::of(values, dataset.size()) : Membership()),
       clusters_(std::move(values)),
       rows_(held_out.empty() ? dataset.labelled_rows() : held_out),
-      label_of_class_(std::move(label_of_class)) {}
+      label_of_class_(std::move(label_of_class)) {
+  if (!metric_of_dev(key_).has(Metric::needs_clusters)) return;
+  for (const std::int32_t row : held_out) clusters_[row] += static_cast<std::int32_t>(clusters_.size());
+}
 
 void DevRows::score(const std::vector<float>& logits, Scored& scored) const {
   Predictions predictions{logits, label_of_class_, labels_};

@@ -102,7 +102,7 @@ def test_consistency_is_the_share_of_clusters_that_are_all_right_and_a_blank_is_
     two_classes(results, gold, logits_for(predicted), pair=column)
     clusters = np.where(np.isnan(pair), -1 - np.arange(500), pair)
     expected = pd.Series(gold == predicted).groupby(clusters).all()
-    line = results.report("[{table: t, metric: consistency, cluster: pair}]").line("t")
+    line = results.report("[{table: t, metric: consistency, cluster: pair, interval: bootstrap}]").line("t")
     assert float(line["mean"]) == pytest.approx(expected.mean())
     assert float(line["se"]) == pytest.approx(expected.sem(), rel=0.1)
     assert "Name it with cluster" in results.report("[{table: t, metric: consistency}]", status=2).errors
@@ -155,7 +155,7 @@ def test_a_dev_set_with_no_error_gives_no_temperature(results):
     results.run({"dev": [logits_for(gold)], "test": [logits_with_accuracy(gold, 0.8)]}, dev="dev")
     report = results.report("[{table: t, dataset: test, metric: [temperature, scaled_loss, loss]}]")
     assert {line["metric"] for line in report.csv("t") if line["mean"]} == {"loss"}
-    assert "no temperature on test: it needs logits, and an error on dev" in report.printed
+    assert "no temperature on test: it needs logits of the head that scores dev, and an error on dev" in report.printed
 
 
 def test_imported_logits_of_another_task_are_told_from_dev(tmp_path, rng):

@@ -53,19 +53,25 @@ def test_best_of_takes_the_least_loss_where_the_runs_choose_by_loss(results):
     ("keys", "message"),
     [
         ("slice: lable", "no column or feature 'lable'"),
-        ("slice: genre=poetry", "no row of test is in the slice"),
-        ("slice: male>=5", "no row of test is in the slice"),
+        ("slice: genre=poetry", "is in the slice"),
+        ("slice: male>=5", "is in the slice"),
         ("dataset: tset", "no dataset 'tset'"),
         ("where: {model: brt}", "the axis model has no value 'brt'"),
         ("where: {modle: bert}", "no axis 'modle'"),
         ("baseline: {model: brt}", "the axis model has no value 'brt'"),
         ("baseline: {dataset: tset}", "no dataset 'tset'"),
+        ("dataset: bare", "bare has no accuracy"),
+        ("dataset: dev, metric: auroc", "Name a set to tell from dev"),
+        ("select: {dataset: bare}", "cannot choose the epoch"),
+        ("epoch: 9", "no run has epoch 9"),
+        ("slice: male, bins: {mael: 3}", "no column or feature 'mael'"),
         ("rows: modle", "no axis 'modle'"),
     ],
 )
 def test_a_mistake_in_a_report_changes_nothing(results, keys, message):
     results.dataset("test", GOLD, genre=["a", "b"] * 50, male=GOLD / 2)
-    results.run({"test": [logits_for(GOLD)]}, axes={"model": "bert"})
+    results.dataset("bare", [-1] * 100)
+    results.run({"test": [logits_for(GOLD)], "bare": [logits_for(GOLD)]}, axes={"model": "bert"}, dev="test")
     folder = results.report("[{table: t}]").folder
     before = {file: file.read_bytes() for file in folder.iterdir()}
     errors = results.report(f"[{{table: t, {keys}}}]", status=2).errors
@@ -120,3 +126,10 @@ def test_the_bootstrap_of_a_thousand_classes_takes_little_memory(results, rng):
     command = ["prlimit", f"--data={300 << 20}", "sweepmap", "report", results.path, "--job", job]
     subprocess.run(command, check=True, env=environment(NO_DRAWING), capture_output=True)
     assert float(Report(results.path.with_name("report"), "", "").line("t")["se"]) > 0
+
+
+def test_the_caption_names_the_label_whose_f1_chose_the_epoch(results):
+    results.dataset("d", GOLD, ["hate", "normal"], task="other", positive="")
+    results.run({"d": [logits_for(GOLD)]}, ["hate", "normal"], dev="d")
+    set_in_cells(results, select_by=["f1"])
+    assert "best f1 of normal on d" in results.report("[{table: t, metric: f1, positive: hate}]").printed

@@ -34,15 +34,27 @@ def test_a_set_of_another_task_is_told_from_dev_and_has_no_accuracy(tmp_path, ou
     )
     assert "can only be told from dev" in report.printed
     assert not any(report.csv(name, dataset="toy_aux_paraphrase") for name in ["metrics", "m", "e"])
+    sweepmap("export", "rows", out / "job/results.h5", "--out", tmp_path / "rows.csv")
+    lines = read_csv(tmp_path / "rows.csv", dataset="toy_aux_paraphrase")
+    assert [float(line["p_" + line["prediction"]]) for line in lines] == pytest.approx(other)
+    assert {line["correct"] for line in lines} == {""}
+
+
+def test_a_set_that_another_head_scores_is_not_told_from_dev(tmp_path, out):
+    sets = {"aux": ["toy_aux_paraphrase"], "eval": ["toy_aux_paraphrase"]}
+    report = report_of(write_job(tmp_path, report=[{"table": "t", "metric": "auroc"}], epochs=1, **sets), out)
+    assert report.line("t")["mean"] == ""
+    assert "it needs logits of the head that scores dev" in report.printed
 
 
 def test_a_value_that_set_left_out_is_a_note_and_any_other_a_mistake(tmp_path, out):
-    job = write_job(tmp_path, {"seed": [1, 2]}, epochs=1, eval=["toy_train"])
-    report_of(job, out, "--set", "seed=1", "--set", "eval=none")
+    job = write_job(tmp_path, {"seed": [1, 2]}, eval=["toy_train"])
+    report_of(job, out, "--set", "seed=1", "--set", "eval=none", "--set", "epochs=1")
     questions = tmp_path / "questions.yaml"
     for keys, status, text in [
         ("where: {seed: 2}", 0, "No run has seed=2"),
         ("dataset: toy_train", 0, "no dataset toy_train"),
+        ("epoch: 3", 0, "no such epoch"),
         ("where: {seed: 3}", 2, "the axis seed has no value '3'"),
     ]:
         questions.write_text(f"report: [{{table: t, {keys}}}]")
@@ -110,7 +122,12 @@ def test_parquet_that_the_system_refuses_names_the_cause_as_csv_does(tmp_path, o
 def test_the_appendix_says_what_was_run(tmp_path, out, compile_latex):
     tune = {"tune": {"batch_size": [16, 64]}}
     job = write_job(
-        tmp_path, {"method": ["plain", "jtt"], "seed": [1, 2]}, report=[{"appendix": "a"}], sections=tune, epochs=1
+        tmp_path,
+        {"method": ["plain", "jtt"], "seed": [1, 2]},
+        report=[{"appendix": "a"}],
+        sections=tune,
+        epochs=1,
+        subsample={"count": 400},
     )
     report = report_of(job, out)
     text = report.text("a.md").replace("\\", "")
@@ -128,4 +145,7 @@ def test_the_appendix_says_what_was_run(tmp_path, out, compile_latex):
         line in text
         for line in ["| seed | 1, 2 |", "| optimizer.lr | 0.001 |", "| dropout | 0.5 |", "| toy | a folder |"]
     )
+    assert "| subsample.count | 400 |" in text and "subsample.fraction" not in text
+    assert "| select_by | accuracy (plain); worst_group_accuracy (jtt) |" in text
+    assert "| epochs | 2 |" in text.split("Settings of stage jtt.first")[1]
     compile_latex(report.folder)

@@ -134,3 +134,22 @@ def test_status_shows_the_metric_that_chooses_also_after_the_job_has_changed_it(
 )
 def test_plan_refuses_a_metric_that_dev_cannot_give(tmp_path, settings, message):
     assert message in sweepmap("plan", write_job(tmp_path, **settings), status=2).stderr
+
+
+def test_held_out_rows_are_consistent_or_not_without_their_trained_mates(tmp_path):
+    write_sets(tmp_path, np.random.default_rng(4))
+    rows = pd.read_csv(tmp_path / "train.csv")
+    settings = {"train": "train.csv", "dev": "train.csv", "hold_out": {"count": 100}, "epochs": 1}
+    entries = [{"table": "t", "metric": "consistency"}]
+    run(
+        write_job(tmp_path, report=entries, select_by="consistency", cluster="pair", **settings),
+        tmp_path / "out",
+        env=NO_DRAWING,
+    )
+    with results(tmp_path / "out") as file:
+        (group,) = file["runs"].values()
+        held_out = group["held_out/train"][:]
+        logits = group["epochs/1/train/logits"][:][held_out]
+    expected = REFERENCES["consistency"](rows.label.to_numpy()[held_out], logits, rows.pair.to_numpy()[held_out])
+    assert float(read_csv(tmp_path / "out/job/report/t.csv")[0]["mean"]) == pytest.approx(expected)
+    assert status_of(tmp_path / "out")["runs"][0]["dev_score"] == pytest.approx(expected)
