@@ -42,19 +42,25 @@ RowDraws::RowDraws(std::vector<std::int32_t> unit_of_row, std::size_t draws, Ran
 
 Draws RowDraws::of(const Metric& metric, const RowTerms& terms, const Rows& rows) const {
   Draws values;
-  Totals totals{terms};
+  // A ranking has a bin for each row, so the draws that share a cache line are taken out together.
+  constexpr std::size_t together = 8;
+  std::vector<Totals> totals(together, Totals{terms});
+  std::vector<float> all_counts(terms.bins * draws_in_block);
+  std::vector<float> all_sums(terms.value.empty() ? 0 : all_counts.size());
   for (std::size_t first = 0; first < draws_; first += draws_in_block) {
-    std::vector<float> all_counts(terms.bins * draws_in_block);
-    std::vector<float> all_sums(terms.value.empty() ? 0 : all_counts.size());
+    std::ranges::fill(all_counts, 0);
+    std::ranges::fill(all_sums, 0);
     add_rows(terms, rows, unit_of_row_.data(), times_.data() + first * units_, all_counts.data(), all_sums.data());
-    for (std::size_t i = 0; i < std::min(draws_in_block, draws_ - first); ++i) {
+    for (std::size_t start = 0; start < draws_in_block && first + start < draws_; start += together) {
       for (std::size_t bin = 0; bin < terms.bins; ++bin) {
-        totals.counts[bin] = all_counts[bin * draws_in_block + i];
-        if (!terms.value.empty()) totals.sums[bin] = all_sums[bin * draws_in_block + i];
+        const std::size_t place = bin * draws_in_block + start;
+        for (std::size_t i = 0; i < together; ++i) totals[i].counts[bin] = all_counts[place + i];
+        for (std::size_t i = 0; i < together && !all_sums.empty(); ++i) totals[i].sums[bin] = all_sums[place + i];
       }
-      values.push_back(metric.statistic(totals));
+      for (const Totals& one : totals) values.push_back(metric.statistic(one));
     }
   }
+  values.resize(draws_);
   return values;
 }
 
