@@ -76,6 +76,9 @@ SpecialTokens read_special_tokens(const TokenizerFiles& files, const TokenizerCl
     }
     if (type.kind == TokenizerKind::camembert && key == "mask_token" && !value.is_object())
       token.takes_space_before = true;
+    // As it stands in each tokenizer.json that transformers 4 made of a DeBERTa's spm.model.
+    if (type.kind == TokenizerKind::deberta_v2 && key == "unk_token" && !value.is_object() && !files.tokenizer.exists())
+      token.normalized = true;
     tokens.by_role[key] = token.content;
     tokens.all.push_back(token);
   }

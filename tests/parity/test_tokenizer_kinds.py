@@ -152,11 +152,14 @@ def test_small_sentencepiece_model_and_its_saved_copies(tmp_path, model_type, co
     assert int(probe("describe", folder).split()[0]) == len(auto)
     reference = auto.backend_tokenizer
     if model_type == "deberta-v2":
-        # The steps that transformers 4 makes of the file. Version 5 leaves out its character map.
+        # The steps that transformers 4 makes of the file. Version 5 leaves out its character map, and seeks [UNK] raw.
         character_map = ModelProto.FromString((folder / "spm.model").read_bytes()).normalizer_spec.precompiled_charsmap
         steps = [normalizers.Precompiled(character_map), normalizers.Replace(Regex(" {2,}"), " ")]
         reference.normalizer = normalizers.Sequence([normalizers.Lowercase(), normalizers.Strip(), *steps])
-    reference.save(str(tmp_path / "reference.json"))
+    content = json.loads(reference.to_str())
+    for token in content["added_tokens"]:
+        token["normalized"] |= model_type == "deberta-v2" and token["content"] == "[UNK]"
+    (tmp_path / "reference.json").write_text(json.dumps(content))
     assert_as_its_file(folder, file=tmp_path / "reference.json")
 
 
