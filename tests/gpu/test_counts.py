@@ -69,7 +69,7 @@ def test_plan_is_over_the_peak_but_not_by_much(tmp_path, counts, name):
     case = CASES[name]
     cached = write_model_without_weights(tmp_path / "hub", case.config)
     lengths = row_lengths(case.batch_size * STEPS_HERE)
-    rows = (f"{'the ' * (length - 2)}\t{row % 3}\n" for row, length in enumerate(lengths))
+    rows = (f"{'never ' * (length - 2)}\t{row % 3}\n" for row, length in enumerate(lengths))
     (tmp_path / "rows.tsv").write_text("text\tlabel\n" + "".join(rows))
     settings = {"train": "rows.tsv", "dev": "none", "epochs": 1, "batch_size": case.batch_size, "max_length": LONGEST}
     run = settings | {"model": "made/up"} | ({"lora": case.lora} if case.lora else {})
