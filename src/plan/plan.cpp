@@ -231,7 +231,10 @@ class Planner {
     for (const auto& [key, stage] : links) run.stages[key] = stages[stage].run;
     check_for_leaks(settings, cell.roles, run, plan_.runs, job.job.sources, inputs_);
     cell.dev = run.options.dev;
-    cell.settings = {json_text(chosen_values(settings))};
+    Settings as_run = settings;  // A run that only scores takes these two from its checkpoint.
+    as_run.max_length = run.spec.max_length;
+    as_run.input = run.spec.input;
+    cell.settings = {json_text(chosen_values(as_run))};
     if (const PlannedRun* stage = stage_that_covers(run.spec)) run.id = stage->id;
     for (const TableNote& note : inputs_.take_notes()) job.remarks[note].insert(run.id);
     for (const TableNote& note : notes) token_notes_[note].insert(run.id);

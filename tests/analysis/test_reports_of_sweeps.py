@@ -149,3 +149,10 @@ def test_the_appendix_says_what_was_run(tmp_path, out, compile_latex):
     assert "| select_by | accuracy (plain); worst_group_accuracy (jtt) |" in text
     assert "| epochs | 2 |" in text.split("Settings of stage jtt.first")[1]
     compile_latex(report.folder)
+
+
+def test_the_appendix_gives_what_a_run_that_only_scores_has_read(tmp_path, out):
+    stages = {"stages": {"first": {"epochs": 1, "max_length": 32, "input": "text_b"}}}
+    job = write_job(tmp_path, report=[{"appendix": "a"}], sections=stages, epochs=0, start_from="first")
+    own = report_of(job, out).text("a.md").split("Settings of stage")[0]
+    assert "| max_length | 32 |" in own and "| input | text_b |" in own
