@@ -135,7 +135,7 @@ void add_trends(Sweep& sweep, const Condition& condition, const SetInRole& set, 
     const auto add = [&](int epoch, const std::vector<RowDynamics>& dynamics, const Predictions& predictions) {
       std::ranges::transform(dynamics, confidence.begin(),
                              [](const RowDynamics& row) { return row.epochs > 0 ? row.confidence : NAN; });
-      if ((item.classes == "predicted")) classes = examples.as_binary(predictions.label);
+      if (item.classes == "predicted") classes = examples.as_binary(predictions.label);
       if (by_rank) ranking.assign(confidence);
       const RandomKey key = RandomKey(1, "control").with(cell->run->id);
       for (Measure& measure : measures) measure.add(epoch, confidence, by_rank ? &ranking : nullptr, classes, key);

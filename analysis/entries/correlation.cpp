@@ -49,8 +49,7 @@ Json layers_for(const Json& points) {
 }
 
 std::string trend_caption(const Condition& condition, const Item& item) {
-  std::string text =
-      (item.classes == "predicted") ? "Classes are the predicted ones, and n is at the last epoch. " : "";
+  std::string text = item.classes == "predicted" ? "Classes are the predicted ones, and n is at the last epoch. " : "";
   if (condition.cells.size() > 1) {
     text += std::string("Mean and ") + item.deviation + " std over " + count_of(condition.cells.size(), "run") + ". ";
   }

@@ -52,9 +52,9 @@ class ErrorFiles {
   }
 
   [[nodiscard]] Table start_table(const std::string& name, const std::string& title) const {
-    Table table{.name = name, .title = title, .text_columns = shown_.size()};
-    for (const std::string& dimension : shown_) table.headings.push_back({item_.shown(dimension)});
-    return table;
+    Words headings;
+    for (const std::string& dimension : shown_) headings.push_back(item_.shown(dimension));
+    return Table::of_text(name, title, headings);
   }
 
   [[nodiscard]] std::vector<TableCell> labels_of(const EntryErrors& errors) const {

@@ -103,8 +103,7 @@ const KeyedValues& MethodInputs::weights(const Settings& settings, LoadedDataset
 
 const KeyedValues& MethodInputs::clusters(const Settings& settings, LoadedDataset& dataset, const std::string& name) {
   return once(dataset, "clusters " + settings.cluster, [&] {
-    Features features(dataset.data);
-    const std::optional<Rows> clusters = clusters_of(dataset.data, features, settings.cluster);
+    const std::optional<Rows> clusters = clusters_of(dataset.data, dataset.features, settings.cluster);
     if (!clusters)
       throw InputError("{}: there is no column or feature '{}' in {}{}", settings.where("cluster"), settings.cluster,
                        name, hint_for_feature(settings.cluster, features_of(dataset.data)));

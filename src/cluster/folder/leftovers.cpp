@@ -23,9 +23,9 @@ struct InUse {
 
 bool is_key(std::string_view name) { return is_hex(name, 16); }
 
-void add_job(const OutputFolder& out, const std::string& job, InUse& used) {
+void add_job(const OutputFolder& out, const std::string& job, bool has_results, InUse& used) {
   const std::optional<JobStatus> status = read_job_status(out, job);
-  if (!status || !read_contents(out.results(job))) {
+  if (!status || !has_results) {
     throw InputError(
         "{}: cannot tell which runs this job uses, as it has not begun, or its results.h5 or status.json is damaged. "
         "Run the job, or move its folder away.",
@@ -51,10 +51,14 @@ void add_results(const ResultsContents& contents, InUse& used) {
 
 InUse find_in_use(const OutputFolder& out) {
   InUse used;
-  for (const std::string& job : jobs_in(out)) add_job(out, job, used);
+  std::set<fs::path> readable;
   for (const fs::path& file : results_files_in(out)) {
-    if (const std::optional<ResultsContents> contents = read_contents(file)) add_results(*contents, used);
+    const std::optional<ResultsContents> contents = read_contents(file);
+    if (!contents) continue;
+    add_results(*contents, used);
+    readable.insert(file);
   }
+  for (const std::string& job : jobs_in(out)) add_job(out, job, readable.contains(out.results(job)), used);
   // An adapter's base, and what shows whether a run is stale, lie in the very run that it started from.
   for (Words left(used.runs.begin(), used.runs.end()); !left.empty();) {
     const RunState state = read_run_state(out.run(left.back()));
